@@ -1,0 +1,1 @@
+"""Each figure in the manual, measured beside its peers. Run as `python -m benchmarks.NAME`."""

@@ -1,0 +1,1 @@
+"""Grow a part-of-speech tagger from raw text in any language."""

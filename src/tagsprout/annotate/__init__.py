@@ -1,0 +1,1 @@
+"""Histogram hopping: what to ask a speaker, and what the answers imply."""

@@ -1,0 +1,51 @@
+"""The `tagsprout` command. Commands import their work lazily, so that `--help` is quick."""
+
+import importlib
+import logging
+import os
+import pkgutil
+import sys
+
+import typer
+
+from tagsprout.cli import commands
+from tagsprout.core.errors import TagsproutError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.callback()
+def tagsprout() -> None:
+    """Grow a part-of-speech tagger from raw text in any language."""
+
+
+for module in pkgutil.iter_modules(commands.__path__):
+    app.command(module.name)(importlib.import_module(f"{commands.__name__}.{module.name}").command)
+
+
+class _Messages(logging.Handler):
+    """Looks up standard error each time, since a progress bar replaces it while it runs."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(record.getMessage(), file=sys.stderr)
+
+
+def main() -> None:
+    # Our own threads do the parallel work, and BLAS's would make sums depend on their number.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    logger = logging.getLogger("tagsprout")
+    logger.addHandler(_Messages())
+    logger.setLevel(logging.INFO)
+    try:
+        app(prog_name="tagsprout")
+    except TagsproutError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        cause = f"{error.strerror or error}."
+        sys.exit(f"Error: {TagsproutError(cause, 'Check the path and the disk.', error.filename)}")

@@ -1,0 +1,1 @@
+"""Word classes from context and word form."""

@@ -1,0 +1,22 @@
+"""Names for the array types that the stages exchange."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+Bytes: TypeAlias = NDArray[np.uint8]
+
+
+def normalise_rows(weights: Floats) -> Floats:
+    """Scale each row to sum to one. A row of zeros stays zero."""
+    totals = weights.sum(axis=-1, keepdims=True)
+    shares: Floats = weights / np.where(totals > 0, totals, 1)
+    return shares
+
+
+def softmax(scores: Floats) -> Floats:
+    return normalise_rows(np.exp(scores - scores.max(axis=-1, keepdims=True)))

@@ -1,0 +1,132 @@
+"""Running text as arrays."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, pairwise
+
+import numpy as np
+
+from tagsprout.core.arrays import Ints
+from tagsprout.core.errors import TagsproutError
+from tagsprout.core.tagset import MAX_TAGS, UNTAGGED, Tagset
+from tagsprout.core.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """Sentence `s` is `word_ids[offsets[s]:offsets[s + 1]]`, and is never empty."""
+
+    vocabulary: Vocabulary
+    word_ids: Ints  # int32, one for each token
+    offsets: Ints  # int64, one more than there are sentences
+    tagset: Tagset
+    tags: Ints  # int16, one for each token; UNTAGGED where it has none
+
+    @classmethod
+    def from_words(cls, sentences: Iterable[Sequence[str]]) -> "Corpus":
+        kept = [sentence for sentence in sentences if sentence]
+        vocabulary, word_ids = Vocabulary.intern(chain.from_iterable(kept))
+        offsets = np.cumsum([0, *map(len, kept)], dtype=np.int64)
+        untagged = np.full(len(word_ids), UNTAGGED, np.int16)
+        return cls(vocabulary, word_ids, offsets, Tagset(), untagged)
+
+    @classmethod
+    def from_tagged(cls, sentences: Iterable[Sequence[tuple[str, str | None]]]) -> "Corpus":
+        """From (word, tag) pairs. A tag of `None` leaves its word untagged."""
+        kept = list(sentences)
+        names = [tag for sentence in kept for _, tag in sentence]
+        tagset = _sorted_tagset(name for name in names if name is not None)
+        tags = np.array([UNTAGGED if n is None else tagset.ids[n] for n in names], np.int16)
+        corpus = cls.from_words([word for word, _ in sentence] for sentence in kept)
+        return corpus.with_tags(tagset, tags)
+
+    @classmethod
+    def join(cls, parts: Sequence["Corpus"]) -> "Corpus":
+        if len(parts) == 1:
+            return parts[0]
+        vocabulary, ids = Vocabulary.intern(chain.from_iterable(p.vocabulary.typed for p in parts))
+        firsts = np.cumsum([0, *(len(part.vocabulary) for part in parts)])
+        word_ids = [ids[at:][part.word_ids] for at, part in zip(firsts, parts, strict=False)]
+        tagset = _sorted_tagset(name for part in parts for name in part.tagset.names)
+        offsets = np.cumsum(np.concatenate([[0], *(part.lengths for part in parts)]))
+        tags = np.concatenate([part.tags_in(tagset) for part in parts])
+        return cls(vocabulary, np.concatenate(word_ids), offsets.astype(np.int64), tagset, tags)
+
+    def __len__(self) -> int:
+        return len(self.word_ids)
+
+    @property
+    def sentence_count(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def lengths(self) -> Ints:
+        """The number of tokens in each sentence."""
+        return np.diff(self.offsets)
+
+    @cached_property
+    def counts(self) -> Ints:
+        """The number of tokens of each word."""
+        return np.bincount(self.word_ids, minlength=len(self.vocabulary))
+
+    def words(self, start: int, end: int) -> list[str]:
+        return [self.vocabulary.words[word] for word in self.word_ids[start:end].tolist()]
+
+    def sentences(self) -> Iterator[list[str]]:
+        return (self.words(start, end) for start, end in pairwise(self.offsets.tolist()))
+
+    def sentence_of(self, tokens: Ints) -> Ints:
+        return np.searchsorted(self.offsets, tokens, side="right") - 1
+
+    def neighbours(self, distance: int) -> Ints:
+        """The word `distance` places after each token; `len(vocabulary)` past a sentence's edge."""
+        shifted = np.roll(self.word_ids, -distance)
+        for step in range(abs(distance)):
+            edge = self.offsets[1:] - 1 - step if distance > 0 else self.offsets[:-1] + step
+            shifted[edge[self.lengths > step]] = len(self.vocabulary)
+        return shifted
+
+    def with_tags(self, tagset: Tagset, tags: Ints) -> "Corpus":
+        return replace(self, tagset=tagset, tags=tags.astype(np.int16, copy=False))
+
+    def without_tags(self) -> "Corpus":
+        return self.with_tags(Tagset(), np.full(len(self), UNTAGGED, np.int16))
+
+    def tags_in(self, tagset: Tagset) -> Ints:
+        """The tags as ids of another tagset. One that it lacks becomes `UNTAGGED`."""
+        ids = [tagset.ids.get(name, UNTAGGED) for name in self.tagset.names]
+        return np.array([*ids, UNTAGGED], np.int16)[self.tags]
+
+    def tokens_of(self, sentences: Ints) -> Ints:
+        """The positions of those sentences' tokens."""
+        lengths = self.lengths[sentences]
+        shifts = self.offsets[sentences] - (np.cumsum(lengths) - lengths)
+        positions: Ints = np.arange(lengths.sum()) + np.repeat(shifts, lengths)
+        return positions
+
+    def select(self, sentences: Ints) -> "Corpus":
+        """Those sentences, with a vocabulary of only their words."""
+        tokens = self.tokens_of(sentences)
+        offsets = np.concatenate([[0], np.cumsum(self.lengths[sentences])]).astype(np.int64)
+        part = replace(self, offsets=offsets, tags=self.tags[tokens])
+        return part.with_words(self.vocabulary, self.word_ids[tokens])
+
+    def with_words(self, vocabulary: Vocabulary, word_ids: Ints) -> "Corpus":
+        """The same sentences spelled with other words. Unused words leave the vocabulary."""
+        used = np.bincount(word_ids, minlength=len(vocabulary)) > 0
+        kept = np.flatnonzero(used).tolist()
+        words = tuple(vocabulary.words[word] for word in kept)
+        typed = tuple(vocabulary.typed[word] for word in kept)
+        renumbered = (np.cumsum(used) - 1).astype(np.int32)[word_ids]
+        return replace(self, vocabulary=Vocabulary(words, typed), word_ids=renumbered)
+
+
+def _sorted_tagset(names: Iterable[str]) -> Tagset:
+    distinct = sorted(set(names))
+    if len(distinct) > MAX_TAGS:
+        raise TagsproutError(
+            f"There are {len(distinct):,} different tags, and the limit is {MAX_TAGS:,}.",
+            "Check whether the word and tag columns are swapped.",
+        )
+    return Tagset.of(distinct)

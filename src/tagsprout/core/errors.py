@@ -1,0 +1,27 @@
+"""The one error that users see."""
+
+from os import PathLike
+
+
+class TagsproutError(Exception):
+    """Something that the user can put right: its place, its cause and its remedy."""
+
+    def __init__(
+        self,
+        cause: str,
+        remedy: str,
+        path: str | PathLike[str] | None = None,
+        line: int | None = None,
+    ) -> None:
+        super().__init__(cause, remedy, path, line)
+        self.cause = cause
+        self.remedy = remedy
+        self.path = path
+        self.line = line
+
+    def __str__(self) -> str:
+        place = [str(self.path)] if self.path is not None else []
+        if self.line is not None:
+            place.append(f"line {self.line}")
+        prefix = f"{', '.join(place)}: " if place else ""
+        return f"{prefix}{self.cause} {self.remedy}"

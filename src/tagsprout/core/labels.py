@@ -1,0 +1,61 @@
+"""Tags going into a tagger, and coming out of one."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.tagset import Tagset
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """Hard, soft or missing labels: token `i` has the distribution `table[rows[i]]`.
+
+    Tokens share rows, so a belief about a word is stored once however often the word is used.
+    """
+
+    tagset: Tagset
+    table: Floats  # float32, rows x tags
+    rows: Ints  # int32, one for each token; -1 where it has no label
+
+    @classmethod
+    def hard(cls, corpus: Corpus) -> "Labels":
+        identity = np.eye(len(corpus.tagset), dtype=np.float32)
+        return cls(corpus.tagset, identity, corpus.tags.astype(np.int32))
+
+    @classmethod
+    def missing(cls, tagset: Tagset, tokens: int) -> "Labels":
+        return cls(tagset, np.zeros((0, len(tagset)), np.float32), np.full(tokens, -1, np.int32))
+
+    def over(self, weaker: "Labels") -> "Labels":
+        """These labels where there are any, and `weaker` elsewhere."""
+        rows = np.where(self.rows >= 0, self.rows + len(weaker.table), weaker.rows)
+        return Labels(self.tagset, np.vstack([weaker.table, self.table]), rows)
+
+
+class Source(IntEnum):
+    """Where a token's tag came from. A later source outranks an earlier one."""
+
+    MODEL = 0
+    LEXICON = 1
+    WORD_ANSWER = 2
+    INPUT = 3
+    TOKEN_ANSWER = 4
+
+    @property
+    def label(self) -> str:
+        """As written in CoNLL-U's MISC column: `Model`, `WordAnswer`."""
+        return self.name.title().replace("_", "")
+
+
+@dataclass(frozen=True, eq=False)
+class Tagging:
+    """A tag for each token of a corpus, with the details if they were asked for."""
+
+    tagset: Tagset
+    tags: Ints  # int16
+    confidence: Floats | None = None  # float32
+    sources: Ints | None = None  # int8 values of `Source`

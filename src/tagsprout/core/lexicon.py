@@ -1,0 +1,57 @@
+"""What someone says about words, apart from any one use of them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from tagsprout.core.arrays import Floats, Ints, normalise_rows
+from tagsprout.core.casing import first_words, in_capitals
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.settings import Orthography
+from tagsprout.core.tagset import Tagset
+from tagsprout.core.vocabulary import word_key
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A word's tags, main tag first, with their weights if someone gave any."""
+
+    tags: tuple[str, ...]
+    weights: tuple[float, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """Entries by word key. An entry also covers its word capitalised at a sentence's start."""
+
+    entries: Mapping[str, Entry] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, words: Iterable[tuple[str, Sequence[str]]]) -> "Lexicon":
+        return cls({word_key(word): Entry(tuple(tags)) for word, tags in words})
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def __or__(self, newer: "Lexicon") -> "Lexicon":
+        return Lexicon({**self.entries, **newer.entries})
+
+    def table(self, tagset: Tagset, minor_weight: float = 1.0) -> Floats:
+        """Each entry's distribution over tags. Unweighted later tags get `minor_weight`."""
+        table = np.zeros((len(self), len(tagset)), np.float32)
+        for row, entry in enumerate(self.entries.values()):
+            weights = entry.weights or (1.0, *[minor_weight] * (len(entry.tags) - 1))
+            table[row, [tagset.ids[tag] for tag in entry.tags]] = weights
+        return normalise_rows(table)
+
+    def rows(self, corpus: Corpus, orthography: Orthography) -> Ints:
+        """The row of `table` that covers each token, or -1."""
+        if not self.entries:
+            return np.full(len(corpus), -1, np.int32)
+        row_of = {word: row for row, word in enumerate(self.entries)}
+        words = corpus.vocabulary.words
+        exact = np.array([row_of.get(word, -1) for word in words], np.int32)[corpus.word_ids]
+        lower = np.array([row_of.get(word_key(orthography.lower(w)), -1) for w in words], np.int32)
+        positional = (exact < 0) & (first_words(corpus) | in_capitals(corpus))
+        return np.where(positional, lower[corpus.word_ids], exact)

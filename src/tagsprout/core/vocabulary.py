@@ -1,0 +1,48 @@
+"""The distinct words of a corpus."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tagsprout.core.arrays import Ints
+
+
+def word_key(spelling: str) -> str:
+    """What makes two spellings one word. NFC, never NFKC: `kʷa²` is not `kwa2`."""
+    return unicodedata.normalize("NFC", spelling)
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """A word's id is its position. `words` are keys; `typed` is how each was first typed."""
+
+    words: tuple[str, ...]
+    typed: tuple[str, ...]
+
+    @classmethod
+    def intern(cls, spellings: Iterable[str]) -> tuple["Vocabulary", Ints]:
+        """The vocabulary of `spellings`, in order of first use, and the id of each."""
+        ids: dict[str, int] = {}
+        typed: list[str] = []
+        found = []
+        for spelling in spellings:
+            word_id = ids.setdefault(word_key(spelling), len(ids))
+            if word_id == len(typed):
+                typed.append(spelling)
+            found.append(word_id)
+        return cls(tuple(ids), tuple(typed)), np.array(found, np.int32)
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        return {word: index for index, word in enumerate(self.words)}
+
+    def find(self, words: Iterable[str]) -> Ints:
+        """The id of each key, or -1."""
+        ids = self.ids
+        return np.array([ids.get(word, -1) for word in words], np.int32)
+
+    def __len__(self) -> int:
+        return len(self.words)

@@ -1,0 +1,1 @@
+"""Affixes and stems, induced from raw text."""

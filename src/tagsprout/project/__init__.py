@@ -1,0 +1,1 @@
+"""The project folder, and what joins the stages."""

@@ -1,0 +1,1 @@
+"""Raw text into words and sentences."""

@@ -1,0 +1,1 @@
+"""Algorithms over tag sequences."""

@@ -1,0 +1,1 @@
+"""Taggers that share one contract and one model format."""

@@ -1,0 +1,52 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+def require(present, reason):
+    """Skip on a machine that lacks something. CI must lack nothing."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    require(SHARED.is_dir(), "needs the corpora and samples in ../shared")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    require(chromium, "needs chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        offline = ["--disable-background-networking", "--disable-component-update"]
+        yield playwright.chromium.launch(executable_path=chromium, args=offline)
+
+
+@pytest.fixture(scope="session")
+def run():
+    """Runs the real command, and checks that it ends as expected, with no traceback."""
+
+    def run_command(*arguments, stdin=None, fails=False, **options):
+        command = [sys.executable, "-m", "tagsprout", *map(str, arguments)]
+        done = subprocess.run(
+            command, input=stdin, capture_output=True, encoding="utf-8", check=False, **options
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert (done.returncode != 0) == fails, done.stderr
+        return done
+
+    return run_command

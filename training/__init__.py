@@ -1,0 +1,1 @@
+"""Rebuilds the models that ship in the package. Run as `python -m training.NAME`."""

@@ -1,0 +1,91 @@
+"""A folder of treebanks: one subfolder each, and an optional `treebanks.tsv` of families."""
+
+import csv
+import gzip
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from tagsprout.core.corpus import Corpus
+
+SPLITS = ("train", "dev", "test")
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A gold sentence: its `# text`, and the ten columns of each word and range line."""
+
+    text: str
+    rows: list[list[str]]
+
+    def words(self) -> list[tuple[str, str | None]]:
+        return [(row[1], _tag(row)) for row in self.rows if row[0].isdigit()]
+
+    def surface_tokens(self) -> list[tuple[str, str | None]]:
+        """The tokens as written. A multiword token takes the tag of its longest word."""
+        words = {int(row[0]): row for row in self.rows if row[0].isdigit()}
+        tokens = []
+        covered = 0
+        for row in self.rows:
+            first, _, last = row[0].partition("-")
+            if int(first) > covered:
+                covered = int(last or first)
+                parts = [words[index] for index in range(int(first), covered + 1)]
+                tokens.append((row[1], _tag(max(parts, key=lambda part: len(part[1])))))
+        return tokens
+
+
+def _tag(row: list[str]) -> str | None:
+    return None if row[3] == "_" else row[3]
+
+
+def read_sentences(path: Path) -> Iterator[Sentence]:
+    opener = gzip.open if path.suffix == ".gz" else open
+    text, rows = "", []
+    with opener(path, "rt", encoding="utf-8") as lines:
+        for line in (*lines, "\n"):
+            if line.startswith("# text ="):
+                text = line.partition("=")[2].strip()
+            elif line[0].isdigit():
+                row = line.rstrip("\n").split("\t")
+                if "." not in row[0]:
+                    rows.append(row)
+            elif rows and not line.strip():
+                yield Sentence(text, rows)
+                text, rows = "", []
+
+
+@dataclass(frozen=True)
+class Treebank:
+    name: str
+    folder: Path
+    family: str
+    fold: int
+    licence: str
+
+    def files(self, *splits: str) -> list[Path]:
+        """The files of those splits. With none named, all: train, dev, then test."""
+        found = sorted(self.folder.glob("*.conllu*"))
+        ranked = [path for split in splits or SPLITS for path in found if split in path.name]
+        return list(dict.fromkeys(ranked if splits else ranked + found))
+
+    def sentences(self, *splits: str) -> list[Sentence]:
+        return [sentence for path in self.files(*splits) for sentence in read_sentences(path)]
+
+    def gold(self, *splits: str) -> Corpus:
+        return Corpus.from_tagged(sentence.words() for sentence in self.sentences(*splits))
+
+
+def find_treebanks(folder: Path) -> list[Treebank]:
+    """Without `treebanks.tsv`, each treebank is its own family."""
+    index = folder / "treebanks.tsv"
+    lines = index.read_text(encoding="utf-8").splitlines() if index.exists() else []
+    listed = {row["treebank"]: row for row in csv.DictReader(lines, delimiter="\t")}
+    names = sorted({path.parent.name for path in folder.glob("*/*.conllu*")})
+    treebanks = []
+    for position, name in enumerate(names):
+        row = listed.get(name, {"family": name, "fold": str(position % 5), "licence": ""})
+        treebanks.append(
+            Treebank(name, folder / name, row["family"], int(row["fold"]), row["licence"])
+        )
+    return treebanks
