@@ -1,0 +1,91 @@
+"""What every tagger can do, and how it becomes arrays and JSON."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from tagsprout.core.arrays import Floats
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.labels import Labels, Tagging
+from tagsprout.core.ranking import Ranking
+from tagsprout.core.settings import Orthography
+from tagsprout.core.tagset import Tagset
+
+
+@dataclass(frozen=True, eq=False)
+class Parts:
+    """A tagger taken apart for storage.
+
+    Kernels check no bounds, so a tagger reads its parts only through these checks. Each raises
+    `ValueError` or `KeyError`, which `load_model` reports as a damaged model.
+    """
+
+    arrays: Mapping[str, NDArray[Any]]
+    values: Mapping[str, Any]  # Anything that JSON can hold.
+
+    def array(self, name: str, dtype: DTypeLike, *shape: int | None) -> NDArray[Any]:
+        """A finite array of that type and shape. `None` allows any length."""
+        array = self.arrays[name]
+        fits = array.ndim == len(shape) and all(
+            wanted in (None, length) for wanted, length in zip(shape, array.shape, strict=True)
+        )
+        if array.dtype != dtype or not fits or not np.isfinite(array).all():
+            raise ValueError(f"bad array {name}")
+        return array
+
+    def ids(self, name: str, dtype: DTypeLike, within: range, *shape: int | None) -> NDArray[Any]:
+        """An array whose values all lie `within` a range, so that they are safe as indices."""
+        array = self.array(name, dtype, *shape)
+        if array.size and not within.start <= array.min() <= array.max() < within.stop:
+            raise ValueError(f"{name} is out of range")
+        return array
+
+    def strings(self, name: str) -> tuple[str, ...]:
+        strings = self.values[name]
+        if not isinstance(strings, list) or not set(map(type, strings)) <= {str}:
+            raise ValueError(f"{name} is not a list of strings")
+        return tuple(strings)
+
+
+class Tagger(ABC):
+    """A finished tagger. It never changes, so threads may share it.
+
+    A sentence's tags depend on that sentence alone. `allowed` has the tagger's own tagset, and
+    keeps each labelled token to the tags that have weight in its row, even to tags that the
+    tagger has never seen on that word.
+    """
+
+    method: ClassVar[str]  # As given to `train --method`.
+    tagset: Tagset
+
+    @abstractmethod
+    def tag(
+        self, corpus: Corpus, allowed: Labels | None = None, *, confidence: bool = False
+    ) -> Tagging:
+        """The best tags. A tag's confidence is its share in `probabilities`."""
+
+    @abstractmethod
+    def probabilities(self, corpus: Corpus, allowed: Labels | None = None) -> Floats:
+        """Each token's distribution over tags: float32, tokens x tags."""
+
+    def top(self, corpus: Corpus, n: int, allowed: Labels | None = None) -> Ranking:
+        """Each sentence's `n` best sequences, of which `tag` gives the first.
+
+        A tagger with no model of sequences takes its tokens as independent.
+        """
+        from tagsprout.sequence.ranking import rank_independent
+
+        return rank_independent(self.tagset, self.probabilities(corpus, allowed), corpus.offsets, n)
+
+    @abstractmethod
+    def to_parts(self) -> Parts:
+        """Everything but the tagset and the orthography, which the model stores."""
+
+    @classmethod
+    @abstractmethod
+    def from_parts(cls, parts: Parts, tagset: Tagset, orthography: Orthography) -> Self:
+        """The tagger that `to_parts` took apart."""
