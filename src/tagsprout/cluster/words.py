@@ -1,0 +1,97 @@
+"""What clustering knows about each word: its neighbours and its form. Counted once per corpus."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagsprout.core.arrays import Ints
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.vocabulary import Vocabulary
+
+# How much each trait counts: shape, the last one, two and three letters, the first two.
+TRAIT_WEIGHTS = np.array([2.0, 0.25, 0.3, 0.35, 0.25], np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class WordStatistics:
+    """Words are numbered by rank, commonest first, and a sentence's edge comes after the last.
+
+    Row `2 * w` of the sparse matrix (`starts`, `neighbours`, `pair_counts`) lists the words before
+    `w`, and row `2 * w + 1` those after it. A word next to itself is only in `repeats`.
+    """
+
+    vocabulary: Vocabulary
+    rank: Ints  # of each word of the vocabulary
+    counts: Ints  # int32
+    starts: Ints  # int64
+    neighbours: Ints  # int32
+    pair_counts: Ints  # int32
+    repeats: Ints  # int32
+    traits: Ints  # int32, words x traits; no two traits share an id
+    trait_sizes: Ints  # how many values each trait has
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> "WordStatistics":
+        size = len(corpus.vocabulary)
+        by_rank = np.argsort(-corpus.counts, kind="stable")
+        rank = np.argsort(by_rank).astype(np.int32)
+        first, second, pairs = _count_bigrams(rank[corpus.word_ids], corpus.offsets, size)
+        repeats = np.zeros(size, np.int32)
+        repeats[first[first == second]] = pairs[first == second]
+        before, after = (second < size) & (first != second), (first < size) & (first != second)
+        rows = np.concatenate([2 * second[before], 2 * first[after] + 1])
+        order = np.argsort(rows, kind="stable")
+        traits, sizes = _traits([corpus.vocabulary.words[word] for word in by_rank.tolist()])
+        return cls(
+            corpus.vocabulary,
+            rank,
+            corpus.counts[by_rank].astype(np.int32),
+            np.append(0, np.cumsum(np.bincount(rows, minlength=2 * size))).astype(np.int64),
+            np.concatenate([first[before], second[after]])[order],
+            np.concatenate([pairs[before], pairs[after]])[order],
+            repeats,
+            traits,
+            sizes,
+        )
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+
+def _count_bigrams(words: Ints, offsets: Ints, edge: int) -> tuple[Ints, Ints, Ints]:
+    padded = np.insert(words, offsets, edge)
+    keys = padded[:-1].astype(np.int64)
+    keys *= edge + 1
+    keys += padded[1:]
+    distinct, counts = np.unique(keys, return_counts=True)
+    first, second = np.divmod(distinct, edge + 1)
+    return first.astype(np.int32), second.astype(np.int32), counts.astype(np.int32)
+
+
+def shape(word: str) -> str:
+    """The kind of characters that a word is made of."""
+    if not word.isalpha():
+        kinds = {unicodedata.category(character)[0] for character in word}
+        if "N" in kinds and (word[0].isnumeric() or "L" not in kinds):
+            return "number"
+        if not kinds & {"L", "M"}:
+            return "symbol" if "S" in kinds else "punctuation"
+    return "capital" if word[:1].isupper() else "plain"
+
+
+def _traits(words: Sequence[str]) -> tuple[Ints, Ints]:
+    lower = [word.lower() for word in words]
+    columns = [
+        _number(map(shape, words)),
+        *(_number(word[-length:] for word in lower) for length in (1, 2, 3)),
+        _number(word[:2] for word in lower),
+    ]
+    sizes = np.array([column.max(initial=0) + 1 for column in columns])
+    return (np.column_stack(columns) + np.cumsum(sizes) - sizes).astype(np.int32), sizes
+
+
+def _number(values: Iterable[str]) -> Ints:
+    ids: dict[str, int] = {}
+    return np.array([ids.setdefault(value, len(ids)) for value in values], np.int32)
