@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from tagsprout.core.arrays import Floats
+from tagsprout.core.arrays import Bools, Floats
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels, Tagging
 from tagsprout.core.ranking import Ranking
@@ -44,11 +44,24 @@ class Parts:
             raise ValueError(f"{name} is out of range")
         return array
 
+    def scores(self, name: str, *shape: int | None) -> Floats:
+        """Natural logarithms, of a size that leaves any sum of them finite."""
+        array = self.array(name, np.float32, *shape)
+        if np.abs(array).max(initial=0) > 1e4:
+            raise ValueError(f"{name} is out of range")
+        return array
+
     def strings(self, name: str) -> tuple[str, ...]:
         strings = self.values[name]
         if not isinstance(strings, list) or not set(map(type, strings)) <= {str}:
             raise ValueError(f"{name} is not a list of strings")
         return tuple(strings)
+
+
+def permitted(allowed: Labels) -> Bools:
+    """The tags that each row allows. A row with no weight says nothing, and so allows all."""
+    weighted = allowed.table > 0
+    return weighted | ~weighted.any(axis=1, keepdims=True)
 
 
 class Tagger(ABC):

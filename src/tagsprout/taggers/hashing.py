@@ -1,0 +1,64 @@
+"""Words and features as 64-bit keys, so that kernels can look them up without strings."""
+
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tagsprout.core.arrays import Ints
+from tagsprout.core.kernels import kernel
+
+Keys: TypeAlias = NDArray[np.uint64]
+NO_KEY = np.uint64(0)
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+_HALF = np.uint64(32)
+
+
+class KeyTable(NamedTuple):
+    """Open addressing. A slot holds a key's high half, and under it a value that is never 0."""
+
+    slots: Keys
+
+    @classmethod
+    def of(cls, keys: Keys, values: Ints) -> "KeyTable":
+        slots = np.zeros(1 << (3 * len(keys)).bit_length(), np.uint64)
+        _fill(slots, keys, values.astype(np.uint64))
+        return cls(slots)
+
+    def find(self, keys: Keys) -> Ints:
+        """The value of each key, or 0."""
+        values = np.empty(keys.shape, np.int32)
+        _find_all(self.slots, keys.ravel(), values.reshape(-1))
+        return values
+
+
+@kernel
+def mix(key: Any, value: Any) -> Any:
+    """The key of a sequence, from the key of its beginning and its next item."""
+    product = (key ^ value) * _ODD + _ODD
+    return product ^ (product >> _HALF)
+
+
+@kernel
+def find(slots: Keys, key: Any) -> int:
+    last = np.uint64(len(slots) - 1)
+    slot = key & last
+    while slots[slot] and (slots[slot] ^ key) >> _HALF:
+        slot = (slot + np.uint64(1)) & last
+    return np.int32(slots[slot])  # type: ignore[return-value]
+
+
+@kernel
+def _find_all(slots: Keys, keys: Keys, values: Ints) -> None:
+    for index in range(len(keys)):
+        values[index] = find(slots, keys[index])
+
+
+@kernel
+def _fill(slots: Keys, keys: Keys, values: Keys) -> None:
+    last = np.uint64(len(slots) - 1)
+    for index in range(len(keys)):
+        slot = keys[index] & last
+        while slots[slot]:
+            slot = (slot + np.uint64(1)) & last
+        slots[slot] = (keys[index] >> _HALF << _HALF) | values[index]

@@ -1,0 +1,166 @@
+"""A tagger with the settings and the lexicon that travel with it, and the file that holds them.
+
+The file is safetensors: arrays, and one JSON value. Nothing in it is code. See
+docs/model-format.md.
+"""
+
+import importlib
+import json
+import zlib
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from tagsprout.core.arrays import Floats
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.errors import TagsproutError
+from tagsprout.core.files import atomic_write
+from tagsprout.core.labels import Labels, Source, Tagging
+from tagsprout.core.lexicon import Entry, Lexicon
+from tagsprout.core.parallel import ordered_map
+from tagsprout.core.plain import from_plain
+from tagsprout.core.ranking import Ranking
+from tagsprout.core.settings import Settings
+from tagsprout.core.tagset import MAX_TAGS, Tagset
+from tagsprout.taggers.tagger import Parts, Tagger
+
+FORMAT_VERSION = 1
+_KEY = "tagsprout"
+_CLASSES = {
+    "baseline": "BaselineTagger",
+    "brill": "BrillTagger",
+    "crf": "CrfTagger",
+    "hmm": "HmmTagger",
+}
+_BLOCK_CELLS = 10_000_000  # A longer corpus is tagged in blocks of this many tokens x tags.
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A word in the lexicon gets one of its tags there, whatever the tagger would prefer."""
+
+    tagger: Tagger
+    settings: Settings = field(default_factory=Settings)
+    lexicon: Lexicon = field(default_factory=Lexicon)
+
+    @property
+    def tagset(self) -> Tagset:
+        return self.tagger.tagset
+
+    def tag(self, corpus: Corpus, details: bool = False, threads: int | None = 1) -> Tagging:
+        """`details` adds each tag's confidence and source."""
+        parts = list(ordered_map(lambda b: self._tag(b, details), self._blocks(corpus), threads))
+        tags = np.concatenate([part.tags for part in parts])
+        if not details:
+            return Tagging(self.tagset, tags)
+        confidence = np.concatenate([np.asarray(part.confidence) for part in parts])
+        sources = np.concatenate([np.asarray(part.sources) for part in parts])
+        return Tagging(self.tagset, tags, confidence, sources)
+
+    def probabilities(self, corpus: Corpus) -> Floats:
+        blocks = self._blocks(corpus)
+        return np.concatenate([self.tagger.probabilities(b, self._allowed(b)) for b in blocks])
+
+    def top(self, corpus: Corpus, n: int) -> Ranking:
+        parts = [self.tagger.top(b, n, self._allowed(b)) for b in self._blocks(corpus, 8)]
+        tags = np.hstack([part.tags for part in parts])
+        return Ranking(self.tagset, tags, np.hstack([part.probabilities for part in parts]))
+
+    def _tag(self, corpus: Corpus, details: bool) -> Tagging:
+        allowed = self._allowed(corpus)
+        tagging = self.tagger.tag(corpus, allowed, confidence=details)
+        sources = np.full(len(corpus), Source.MODEL, np.int8)
+        if details and allowed is not None:
+            sources[allowed.rows >= 0] = Source.LEXICON
+        return Tagging(self.tagset, tagging.tags, tagging.confidence, sources)
+
+    def _allowed(self, corpus: Corpus) -> Labels | None:
+        if not self.lexicon or not len(corpus):
+            return None
+        rows = self.lexicon.rows(corpus, self.settings.orthography)
+        used = np.bincount(rows + 1, minlength=len(self.lexicon) + 1)[1:] > 0
+        renumbered = np.append(np.cumsum(used) - 1, -1).astype(np.int32)
+        return Labels(self.tagset, self._lexicon_table[used], renumbered[rows])
+
+    @cached_property
+    def _lexicon_table(self) -> Floats:
+        return self.lexicon.table(self.tagset)
+
+    def _blocks(self, corpus: Corpus, cost: int = 1) -> Iterator[Corpus]:
+        size = _BLOCK_CELLS // max(len(self.tagset), 16) // cost
+        if len(corpus) <= size:
+            yield corpus
+            return
+        cuts = np.searchsorted(corpus.offsets, np.arange(0, len(corpus), size))
+        for first, end in pairwise(np.unique(np.append(cuts, corpus.sentence_count))):
+            yield corpus.select(np.arange(first, end))
+
+
+def save_model(model: Model, path: Path) -> None:
+    parts = model.tagger.to_parts()
+    arrays = {name: np.ascontiguousarray(array) for name, array in parts.arrays.items()}
+    entries = model.lexicon.entries.items()
+    contents = {
+        "method": model.tagger.method,
+        "tagset": asdict(model.tagset),
+        "settings": asdict(model.settings),
+        "lexicon": [[word, entry.tags, entry.weights] for word, entry in entries],
+        "tagger": parts.values,
+    }
+    text = json.dumps(contents, sort_keys=True, separators=(",", ":"))
+    arrays["contents"] = np.frombuffer(text.encode(), np.uint8)
+    header = json.dumps({"version": FORMAT_VERSION, "checksum": _checksum(arrays)})
+    with atomic_write(path) as file:
+        file.write(safetensors.numpy.save(arrays, {_KEY: header}))
+
+
+def load_model(path: Path) -> Model:
+    remedy = "Give a file that `train` or `induce` wrote, or make the model again."
+    if not path.is_file():
+        raise TagsproutError("There is no model file here.", remedy, path)
+    path.open("rb").close()  # The system explains an unreadable file better than safetensors does.
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            header = json.loads((file.metadata() or {})[_KEY])
+            if header["version"] > FORMAT_VERSION:
+                cause = f"This model has format {header['version']}, from a newer Tagsprout."
+                raise TagsproutError(cause, "Upgrade Tagsprout to use it.", path)
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        if header["checksum"] != _checksum(arrays):
+            raise ValueError("wrong checksum")
+        return _assemble(json.loads(arrays.pop("contents").tobytes()), arrays)
+    except (safetensors.SafetensorError, ValueError, LookupError, TypeError) as error:
+        raise TagsproutError("This is not a model, or it is damaged.", remedy, path) from error
+
+
+def _assemble(contents: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> Model:
+    tagset = from_plain(Tagset, contents["tagset"])
+    if not 0 < len(tagset) == len(tagset.ids) <= MAX_TAGS:
+        raise ValueError("bad tagset")
+    settings = from_plain(Settings, contents["settings"])
+    name = _CLASSES[contents["method"]]
+    kind = getattr(importlib.import_module(f"{__package__}.{contents['method']}"), name)
+    tagger = kind.from_parts(Parts(arrays, contents["tagger"]), tagset, settings.orthography)
+    entries = {
+        word: Entry(tuple(tags), weights and tuple(weights))
+        for word, tags, weights in contents["lexicon"]
+    }
+    model = Model(tagger, settings, Lexicon(entries))
+    if not set(map(type, entries)) <= {str} or not (model._lexicon_table >= 0).all():
+        raise ValueError("bad lexicon")
+    return model
+
+
+def _checksum(arrays: Mapping[str, NDArray[Any]]) -> int:
+    checksum = 0
+    for name in sorted(arrays):
+        layout = f"{name} {arrays[name].dtype} {arrays[name].shape}"
+        checksum = zlib.crc32(arrays[name].data, zlib.crc32(layout.encode(), checksum))
+    return checksum
