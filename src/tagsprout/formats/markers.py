@@ -1,0 +1,52 @@
+"""SIL's Standard Format, in which Toolbox and Shoebox keep both texts and dictionaries."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from tagsprout.core.errors import TagsproutError
+from tagsprout.formats.editing import Original
+
+_MARKER = re.compile(rb"(?<![^\r\n])[ \t]*(?:\xef\xbb\xbf)?\\(\S+)[ \t]?")
+
+
+class Field(NamedTuple):
+    """`value` keeps its spaces and wrapped lines. The field is the file's bytes `start:end`."""
+
+    marker: str
+    value: str
+    start: int
+    end: int
+
+
+def read_fields(original: Original) -> list[Field]:
+    data = original.utf8
+    markers = list(_MARKER.finditer(data))
+    if not markers:
+        raise TagsproutError(
+            "This is not a Toolbox file: no line starts with a backslash marker.",
+            "Check the file's extension, or --format.",
+            original.path,
+        )
+    fields = []
+    stops = [*(marker.start() for marker in markers[1:]), len(data)]
+    for marker, stop in zip(markers, stops, strict=True):
+        # DOS programs end a file with Ctrl-Z.
+        whole = data[marker.start() : stop].rstrip(b"\x1a").rstrip()
+        end = marker.start() + len(whole)
+        while data[end : end + 1] in (b" ", b"\t"):
+            end += 1
+        value = whole[len(marker[0]) :].decode()
+        fields.append(Field(marker[1].decode(), value, marker.start(), end))
+    return fields
+
+
+def first_used(markers: Iterable[str], fields: Sequence[Field]) -> str | None:
+    """The first of those markers that has a value somewhere."""
+    used = {field.marker for field in fields if field.value}
+    return next((marker for marker in markers if marker in used), None)
+
+
+def list_markers(fields: Sequence[Field]) -> str:
+    used = dict.fromkeys(field.marker for field in fields if not field.marker.startswith("_"))
+    return " ".join(f"\\{marker}" for marker in list(used)[:30])

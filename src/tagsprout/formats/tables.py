@@ -1,0 +1,128 @@
+"""Rows of text cells, from TSV, CSV or `.xlsx`, as people and spreadsheets save them."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from tagsprout.core.errors import TagsproutError
+from tagsprout.formats.decoding import decode, read_bytes
+
+HEADER_DEPTH = 20  # A header is looked for among this many rows.
+_PADDING = " \t\r\n\u00a0\u202f\u3000\u200b\u200e\u200f\u2060\ufeff"
+_SAMPLED_LINES = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """A row that is not empty. `converted` has the cells that a spreadsheet no longer holds as
+    typed, with what they became."""
+
+    path: Path
+    line: int
+    cells: tuple[str, ...]
+    converted: Mapping[int, str] = field(default_factory=dict)
+
+    def __getitem__(self, column: int | None) -> str:
+        if column is None or column >= len(self.cells):
+            return ""
+        if column in self.converted:
+            raise self.error(
+                f"The spreadsheet has turned column {column + 1} of this row into "
+                f"{self.converted[column]} ({self.cells[column]}).",
+                "Format the column as Text, and type the cell again.",
+            )
+        return self.cells[column]
+
+    @property
+    def filled(self) -> list[int]:
+        return [column for column, cell in enumerate(self.cells) if cell]
+
+    def columns(self, names: Collection[str]) -> list[int]:
+        """The columns that this row heads with one of `names`."""
+        return [at for at, cell in enumerate(self.cells) if heading(cell) in names]
+
+    def column(self, names: Sequence[str]) -> int | None:
+        """The column headed by the earliest of `names` that this row has."""
+        found = self.columns(names)
+        return min(found, key=lambda at: names.index(heading(self.cells[at])), default=None)
+
+    def error(self, cause: str, remedy: str) -> TagsproutError:
+        return TagsproutError(cause, remedy, self.path, self.line)
+
+
+def heading(cell: str) -> str:
+    """A column's name without its case, number, brackets or punctuation: `Tag_2 (UD)` is `tag`."""
+    return " ".join(re.findall(r"[^\W\d_]+", cell.partition("(")[0].casefold().replace(".", "")))
+
+
+def read_rows(path: Path, encoding: str = "utf-8", *, delimiters: str = "\t;,") -> list[Row]:
+    """The rows that have any text. A tie between `delimiters` goes to the earlier one."""
+    converted: Mapping[int, Mapping[int, str]] = {}
+    numbered: Iterable[tuple[int, Sequence[str]]]
+    if is_workbook(path):
+        from tagsprout.formats.workbooks import read_workbook
+
+        numbered, converted = read_workbook(path)
+    else:
+        text = re.sub(r"\r\n?", "\n", decode(read_bytes(path), encoding, path))
+        delimiter = _likeliest(delimiters, text)
+        numbered = _split_tabs(text, path) if delimiter == "\t" else _split(text, delimiter, path)
+    rows = []
+    for line, cells in numbered:
+        trimmed = tuple(cell.strip(_PADDING) for cell in cells)
+        if any(trimmed):
+            rows.append(Row(path, line, trimmed, converted.get(line, {})))
+    return rows
+
+
+def is_workbook(path: Path) -> bool:
+    name = path.name.lower().removesuffix(".gz")
+    if name.endswith((".xls", ".ods", ".numbers")):
+        raise TagsproutError("This kind of spreadsheet cannot be read.", "Save it as .xlsx.", path)
+    return name.endswith((".xlsx", ".xlsm"))
+
+
+def _likeliest(delimiters: str, text: str) -> str:
+    """The delimiter that the most lines have. Cells seldom hold tabs, and often hold spaces."""
+    lines = [line.strip(" ") for line in islice(io.StringIO(text), _SAMPLED_LINES)]
+    bare = [re.sub(r'"[^"\t]*"', "", line) for line in lines]
+    trust = {"\t": 4.0, ";": 1.25, ",": 1.0, " ": 0.4}
+    return max(delimiters, key=lambda mark: trust[mark] * sum(mark in line for line in bare))
+
+
+def _split_tabs(text: str, path: Path) -> Iterable[tuple[int, Sequence[str]]]:
+    """Programs write quotation marks in TSV as they are, and spreadsheets quote them."""
+    plain = [(line, cells.split("\t")) for line, cells in enumerate(text.split("\n"), 1)]
+    quoted_cell = r'"(?:[^"\t]|"")++"(?![^\t\n])'
+    rest, quoted = re.subn(rf"(?<![^\t\n]){quoted_cell}", "", text)
+    # A spreadsheet quotes a cell only for a reason, unless it quotes all the text.
+    for_a_reason = re.search(r'""|\t"|^"[^"]*[,;\n]', text, re.MULTILINE)
+    return _split(text, "\t", path) if quoted and for_a_reason and '"' not in rest else plain
+
+
+def _split(text: str, delimiter: str, path: Path) -> Iterator[tuple[int, Sequence[str]]]:
+    if delimiter == " ":
+        yield from enumerate((line.split() for line in text.split("\n")), 1)
+        return
+    # A line's only quotation mark, alone in its first cell, is a word that someone typed.
+    text = re.sub(rf'^"(?={delimiter}[^"\n]*$)', '""""', text, flags=re.MULTILINE)
+    reader = csv.reader(io.StringIO(f"{text}\n\n"), delimiter=delimiter, skipinitialspace=True)
+    line, last = 1, text.count("\n") + 2
+    try:
+        for cells in reader:
+            if cells and reader.line_num == last:  # It has swallowed the empty line at the end.
+                raise csv.Error
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise TagsproutError(
+            f"A quotation mark is never closed, or a cell has over {csv.field_size_limit():,} "
+            "characters.",
+            "Close the quotation mark, or save the table as .xlsx.",
+            path,
+            line,
+        ) from error
