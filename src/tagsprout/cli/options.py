@@ -32,3 +32,23 @@ LexiconFile = Annotated[
 ]
 Seed = Annotated[int, typer.Option("--seed", min=0, help="The same seed gives the same bytes.")]
 Threads = Annotated[int | None, typer.Option("--threads", min=1, help="All cores by default.")]
+Letters = Annotated[
+    str,
+    typer.Option("--letters", metavar="MARKS", help="Marks and digits that are parts of words."),
+]
+Column = Annotated[
+    str | None,
+    typer.Option(
+        "--column", metavar="NAME", help="CoNLL-U's upos or xpos, or a spreadsheet's text column."
+    ),
+]
+Tier = Annotated[
+    str | None, typer.Option("--tier", metavar="NAME", help="ELAN's tier, or Toolbox's marker.")
+]
+Workers = Annotated[
+    int | None, typer.Option("--workers", min=1, help="Start a local Dask cluster of this size.")
+]
+Scheduler = Annotated[
+    str | None,
+    typer.Option("--scheduler", metavar="ADDRESS", help="Use this running Dask cluster."),
+]

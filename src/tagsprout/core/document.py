@@ -1,10 +1,16 @@
 """One input text, before and after it is split into words."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from tagsprout.core.arrays import Ints
+import numpy as np
+
+from tagsprout.core.arrays import Bools, Ints
 from tagsprout.core.corpus import Corpus
+from tagsprout.core.errors import TagsproutError
+
+MAX_TOKEN_LENGTH = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,8 +26,32 @@ class Prose:
 
 
 @dataclass(frozen=True, eq=False)
+class Passage:
+    """A bounded stretch of a plain file that can be read apart from the rest."""
+
+    name: str
+    format: str
+    text: str
+    first_line: int = 1
+    continues: bool = False  # It follows another passage of the same file.
+
+    def error(self, offset: int, cause: str, remedy: str) -> TagsproutError:
+        line = self.first_line + self.text.count("\n", 0, offset)
+        return TagsproutError(cause, remedy, self.name, line)
+
+    def refuse_long_tokens(self, spans: Ints) -> None:
+        too_long = np.flatnonzero(spans[:, 1] - spans[:, 0] > MAX_TOKEN_LENGTH)
+        if len(too_long):
+            cause = f"A word here is longer than the limit of {MAX_TOKEN_LENGTH:,} characters."
+            raise self.error(spans[too_long[0], 0], cause, "Remove it, or put spaces in it.")
+
+
+@dataclass(frozen=True, eq=False)
 class Document:
-    """A text and its words. Token `i` is `text[spans[i, 0]:spans[i, 1]]`, exactly as typed."""
+    """A text and its words. Token `i` is `text[spans[i, 0]:spans[i, 1]]`, exactly as typed.
+
+    The text of a tagged file is the file itself, so what lies between its tokens is not prose.
+    """
 
     name: str
     format: str
@@ -30,3 +60,35 @@ class Document:
     spans: Ints
     glosses: Mapping[int, str] = field(default_factory=dict)  # by token
     translations: Mapping[int, str] = field(default_factory=dict)  # by sentence
+    spaces: Bools | None = None  # Given where the spans do not tell `space_after`.
+
+    @classmethod
+    def join(cls, parts: Sequence["Document"]) -> "Document":
+        """The document that these passages were cut from."""
+        first = parts[0]
+        if len(parts) == 1:
+            return first
+        shifts = np.cumsum([0, *(len(part.text) for part in parts[:-1])]).tolist()
+        return cls(
+            first.name,
+            first.format,
+            "".join(part.text for part in parts),
+            Corpus.join([part.corpus for part in parts]),
+            np.concatenate([part.spans + at for part, at in zip(parts, shifts, strict=True)]),
+            spaces=np.concatenate([part.space_after for part in parts]),
+        )
+
+    @cached_property
+    def space_after(self) -> Bools:
+        """Whether a space follows each token in running text."""
+        if self.spaces is not None:
+            return self.spaces
+        spaced = np.ones(len(self.spans), bool)
+        spaced[:-1] = self.spans[1:, 0] > self.spans[:-1, 1]
+        return spaced
+
+    def sentence_text(self, sentence: int) -> str:
+        """The sentence as running text, on one line."""
+        first, last = self.corpus.offsets[sentence : sentence + 2]
+        tokens = zip(self.spans[first:last].tolist(), self.space_after[first:last], strict=True)
+        return "".join(self.text[a:b] + " " * bool(spaced) for (a, b), spaced in tokens).rstrip()

@@ -1,11 +1,13 @@
 """What differs between languages. It lives in `settings.toml`, and travels inside the model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from tagsprout.core.tagset import UPOS, Tagset
 
 CaseFolding = Literal["default", "turkic", "none"]
+LineBreaks = Literal["auto", "end", "wrap"]
+TagColumn = Literal["upos", "xpos"]
 
 
 @dataclass(frozen=True)
@@ -13,7 +15,16 @@ class Orthography:
     letters: str = ""  # Marks and digits that are parts of words.
     case_folding: CaseFolding = "default"
     sentence_ends: str = ""  # Marks that end a sentence, besides Unicode's.
-    clitics: tuple[str, ...] = ()
+    clitics: tuple[str, ...] = ()  # Split off their hosts: "l'", "'s", "wa+", "+que".
+    abbreviations: tuple[str, ...] = ()  # Each with its full stop.
+    line_breaks: LineBreaks = "auto"  # Whether a line break ends a sentence.
+    infer: bool = True  # Add to the above what the text's statistics make clear.
+
+    def with_letters(self, letters: str) -> "Orthography":
+        """With these marks as letters too, as `--letters` asks."""
+        return replace(
+            self, letters="".join(dict.fromkeys("".join((self.letters + letters).split())))
+        )
 
     def lower(self, word: str) -> str:
         if self.case_folding == "none":
@@ -29,3 +40,4 @@ class Settings:
     orthography: Orthography = Orthography()
     tagset: Tagset = UPOS
     facts: tuple[str, ...] = ()  # What the user knows of the language: "SOV", "no articles".
+    column: TagColumn = "upos"  # Where the tags go in CoNLL-U.

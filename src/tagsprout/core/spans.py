@@ -1,0 +1,67 @@
+"""From stretches of a text to a corpus, with no Python object for a token."""
+
+import unicodedata
+
+import numpy as np
+
+from tagsprout.core.arrays import Ints
+from tagsprout.core.characters import text_of
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.kernels import kernel
+from tagsprout.core.tagset import UNTAGGED, Tagset
+from tagsprout.core.vocabulary import Vocabulary
+
+
+def corpus_of(codes: Ints, spans: Ints, offsets: Ints) -> Corpus:
+    """The untagged corpus whose token `i` is `codes[spans[i, 0]:spans[i, 1]]`."""
+    vocabulary, word_ids = intern_spans(codes, spans)
+    untagged = np.full(len(spans), UNTAGGED, np.int16)
+    return Corpus(vocabulary, word_ids, offsets.astype(np.int64), Tagset(), untagged)
+
+
+def intern_spans(codes: Ints, spans: Ints) -> tuple[Vocabulary, Ints]:
+    """Like `Vocabulary.intern`, for spans that do not overlap and hold no NUL."""
+    ids = np.empty(len(spans), np.int32)
+    slots = np.zeros(2 << len(spans).bit_length(), np.int32)
+    pool = np.empty(len(codes) + len(spans), np.uint32)
+    starts = np.zeros(len(spans) + 1, np.int32)
+    used = _intern(codes, np.ascontiguousarray(spans, np.int32), slots, pool, starts, ids)
+    pooled = text_of(pool[:used])
+    spellings = tuple(pooled.split("\0")[:-1])
+    if unicodedata.is_normalized("NFC", pooled):
+        return Vocabulary(spellings, spellings), ids
+    vocabulary, merged = Vocabulary.intern(spellings)
+    return vocabulary, merged[ids]
+
+
+@kernel
+def _intern(codes: Ints, spans: Ints, slots: Ints, pool: Ints, starts: Ints, ids: Ints) -> int:
+    """An open-addressed hash table. A slot holds a spelling's id plus one, and `pool` holds the
+    spellings from `starts`, each followed by NUL. Returns how much of the pool is used."""
+    count = 0
+    mask = len(slots) - 1
+    for token in range(len(spans)):
+        start, length = spans[token, 0], spans[token, 1] - spans[token, 0]
+        hashed = 0
+        for step in range(length):
+            hashed = (hashed + codes[start + step]) * 0x2545F4914F6CDD1D
+        slot = (hashed >> 32) & mask
+        while slots[slot] != 0:
+            at = starts[slots[slot] - 1]
+            if starts[slots[slot]] - at == length + 1:
+                step = 0
+                while step < length and pool[at + step] == codes[start + step]:
+                    step += 1
+                if step == length:
+                    break
+            slot = (slot + 1) & mask
+        if slots[slot] == 0:
+            at = starts[count]
+            for step in range(length):
+                pool[at + step] = codes[start + step]
+            pool[at + length] = 0
+            count += 1
+            starts[count] = at + length + 1
+            slots[slot] = count
+        ids[token] = slots[slot] - 1
+    return int(starts[count])

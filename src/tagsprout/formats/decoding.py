@@ -1,0 +1,106 @@
+"""Bytes to text. A byte order mark decides the encoding, or else the user does; we never guess."""
+
+import gzip
+import io
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from pathlib import Path
+
+import webencodings
+
+from tagsprout.core.errors import TagsproutError
+
+MAX_FILE_BYTES = 1 << 30  # For a file that is held in memory, once unpacked.
+_BLOCK_BYTES = 1 << 18
+
+
+def read_bytes(path: Path) -> bytes:
+    """The whole of a file, a `.gz` file, or standard input for `-`."""
+    return b"".join(read_blocks(path))
+
+
+def decode(data: bytes, encoding: str, path: Path | str) -> str:
+    """The text, with its line ends as they are."""
+    return "".join(_decoded([data], encoding, path, translate=False))
+
+
+def read_text(path: Path, encoding: str = "utf-8") -> str:
+    """The whole text, with `\\n` for every style of line end."""
+    return "".join(stream_text(path, encoding))
+
+
+def stream_text(path: Path, encoding: str, limited: bool = True) -> Iterator[str]:
+    """Like `read_text`, a block at a time."""
+    return _decoded(read_blocks(path, limited), encoding, name_of(path), translate=True)
+
+
+def name_of(path: Path) -> str:
+    return "standard input" if str(path) == "-" else str(path)
+
+
+def read_blocks(path: Path, limited: bool = True) -> Iterator[bytes]:
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else opener(path, "rb") as file:
+            stated = path.stat().st_size if path.is_file() else 0
+            size = 0
+            while block := file.read(_BLOCK_BYTES):
+                size += len(block)
+                if limited and max(size, stated) > MAX_FILE_BYTES:
+                    cause = f"This file holds more than the limit of {MAX_FILE_BYTES >> 20:,} MB."
+                    raise TagsproutError(cause, "Split it, or use a part of it.", name_of(path))
+                yield block
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        cause = "This is not a whole gzip file."
+        raise TagsproutError(cause, "Copy it again, or take .gz off its name.", path) from error
+    except OSError as error:
+        cause = f"Cannot read this file: {error.strerror}."
+        raise TagsproutError(cause, "Check the path.", name_of(path)) from error
+
+
+def find_encoding(encoding: str) -> webencodings.Encoding:
+    # Python spells some names otherwise than the web does: latin-1, utf_8, utf-8-sig, mac_roman.
+    names = (encoding, *(encoding.removesuffix("-sig").replace(mark, "") for mark in "-_"))
+    known = next(filter(None, map(webencodings.lookup, names)), None)
+    if known is None:
+        cause = f"There is no encoding called {encoding!r}."
+        raise TagsproutError(cause, "Give --encoding a name such as utf-8 or windows-1252.")
+    return known
+
+
+def _decoded(
+    blocks: Iterable[bytes], encoding: str, path: Path | str, translate: bool
+) -> Iterator[str]:
+    known = find_encoding(encoding)
+    line_ends = io.IncrementalNewlineDecoder(None, translate)
+    line = 1
+    try:
+        for decoded in webencodings.iter_decode(blocks, known, errors="strict")[0]:
+            text = line_ends.decode(decoded)
+            if "\0" in text:
+                raise _not_text(path)
+            line += text.count("\n")
+            yield text
+    except UnicodeDecodeError as error:
+        if b"\0" in error.object and not error.encoding.startswith("utf-16"):
+            raise _not_text(path) from error
+        before = line_ends.decode(
+            error.object[: error.start].decode(error.encoding, "ignore"), True
+        )
+        raise TagsproutError(
+            f"The byte 0x{error.object[error.start]:02X} is not valid in the encoding {encoding}.",
+            "Name the file's encoding, as in --encoding windows-1252, or save it as UTF-8.",
+            path,
+            line + before.replace("\r\n", "\n").replace("\r", "\n").count("\n"),
+        ) from error
+    yield line_ends.decode("", final=True)
+
+
+def _not_text(path: Path | str) -> TagsproutError:
+    return TagsproutError(
+        "This is a binary file, not text.",
+        "Save it as plain text. If it is UTF-16 with no byte order mark, give --encoding utf-16le.",
+        path,
+    )

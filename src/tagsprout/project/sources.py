@@ -1,0 +1,131 @@
+"""Finds the user's files, and opens each with the reader for its format."""
+
+import logging
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import TypeAlias
+
+from tagsprout.core.document import Document, Passage, Prose
+from tagsprout.core.errors import TagsproutError
+from tagsprout.formats.decoding import name_of, stream_text
+from tagsprout.formats.passages import PLAIN_FORMATS, cut_passages
+
+log = logging.getLogger(__name__)
+
+Source: TypeAlias = Passage | Prose | Document
+
+EXTENSIONS = {
+    "text": (".txt", ".text"),
+    "tokens": (".tok", ".tokens"),
+    "slash": (".pos", ".slash"),
+    "vertical": (".vert", ".vrt"),
+    "conllu": (".conllu", ".conll"),
+    "flex": (".flextext",),
+    "elan": (".eaf",),
+    "toolbox": (".db", ".sfm", ".tbt"),
+    "docx": (".docx",),
+    "spreadsheet": (".xlsx", ".csv", ".tsv"),
+}
+_FORMATS = {suffix: format for format, suffixes in EXTENSIONS.items() for suffix in suffixes}
+_PROJECT_MARKER = "tagsprout.json"
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    format: str | None = None  # By default each file's extension decides.
+    encoding: str = "utf-8"
+    column: str | None = None  # CoNLL-U's "upos" or "xpos", or a spreadsheet's column.
+    tier: str | None = None  # ELAN's tier, or Toolbox's marker.
+
+    def __post_init__(self) -> None:
+        if self.format is not None and self.format not in EXTENSIONS:
+            remedy = f"Give --format one of {', '.join(EXTENSIONS)}."
+            raise TagsproutError(f"There is no format called {self.format!r}.", remedy)
+
+
+def find_files(paths: Iterable[Path]) -> list[Path]:
+    """The files named, and those in the folders named that have an extension that we read."""
+    files: list[Path] = []
+    for path in map(Path, paths):
+        if str(path) != "-" and not path.exists():
+            raise TagsproutError("There is no such file or folder.", "Check the path.", path)
+        files.extend(_texts_in(path) if str(path) != "-" and path.is_dir() else [path])
+    return files
+
+
+def _texts_in(folder: Path) -> list[Path]:
+    found = []
+    for parent, subfolders, names in os.walk(folder):
+        if _PROJECT_MARKER in names:
+            names = subfolders[:] = []
+        subfolders[:] = [name for name in subfolders if not name.startswith((".", "__MACOSX"))]
+        found += [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
+    found.sort(key=lambda path: path.parts)
+    texts = [path for path in found if format_of(path)] or [p for p in found if not p.suffix]
+    if not texts:
+        remedy = f"Name the files themselves, or end their names in one of {' '.join(_FORMATS)}."
+        raise TagsproutError("This folder has no texts that we recognise.", remedy, folder)
+    if left := sorted(set(found) - set(texts)):
+        names = ", ".join(path.name for path in left[:3]) + ", ..." * (len(left) > 3)
+        log.info("%s: left out %d of an unknown kind: %s", folder, len(left), names)
+    return texts
+
+
+def format_of(path: Path) -> str | None:
+    return _FORMATS.get(Path(path.name.lower().removesuffix(".gz")).suffix)
+
+
+def open_sources(
+    files: Iterable[Path], options: ReadOptions, letters: str, limited: bool
+) -> Iterator[Source]:
+    """Plain files come in passages, and need no size limit unless they are to be kept."""
+    for path in files:
+        format = options.format or format_of(path) or "text"
+        if format not in PLAIN_FORMATS:
+            yield _read_whole(path, format, options, letters)
+            continue
+        blocks = stream_text(path, options.encoding, limited)
+        head = next(blocks)
+        if format == "text" and options.format is None:
+            format = _evident_format(head, path)
+        if format in PLAIN_FORMATS:
+            yield from cut_passages(chain([head], blocks), name_of(path), format)
+        else:
+            yield _read_whole(path, format, options, letters)
+
+
+def _evident_format(head: str, path: Path) -> str:
+    """Tagged text is often saved as .txt or piped in, and would make nonsense as raw text."""
+    tokens = head[:5000].split()[:-1]
+    if head.lstrip().startswith("\\_sh"):
+        if str(path) == "-":
+            raise TagsproutError("This is a Toolbox file.", "Give --format toolbox.", name_of(path))
+        return "toolbox"
+    if re.search(r"(?m)^1(\t[^\t\n]+){9}$", head[:20_000]):
+        format = "conllu"
+    elif len(tokens) > 1 and all(re.fullmatch(r".+/[^/a-z]*[A-Z.,_][^/a-z]*", t) for t in tokens):
+        format = "slash"
+    else:
+        return "text"
+    log.info("%s: read as %s. For raw text, give --format text.", name_of(path), format)
+    return format
+
+
+def _read_whole(path: Path, format: str, options: ReadOptions, letters: str) -> Prose | Document:
+    from tagsprout.formats import docx, elan, flex, spreadsheets, toolbox
+
+    match format:
+        case "flex":
+            return flex.read_flex(path, letters)
+        case "elan":
+            return elan.read_elan(path, options.tier, letters)
+        case "toolbox":
+            return toolbox.read_toolbox(path, options.encoding, options.tier, letters)
+        case "docx":
+            return docx.read_docx(path)
+    column = None if options.column in ("upos", "xpos") else options.column
+    return spreadsheets.read_sheet(path, options.encoding, column, letters)
