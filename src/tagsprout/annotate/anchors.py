@@ -1,0 +1,143 @@
+"""Ties marks to tokens, so that answers outlive re-tokenising and edits to the texts.
+
+While a text is unchanged, a mark belongs to the token with its character offsets. Once the text
+has been edited, it belongs to a token with the same spelling and the same letters on both sides.
+"""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from tagsprout.annotate.events import Mark
+from tagsprout.core.arrays import Ints
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.document import Document
+
+CONTEXT_LETTERS = 16
+NOWHERE = -1
+
+_Context = tuple[str, str]
+
+
+class Anchors:
+    """`corpus` is the documents' tokens, joined in order."""
+
+    def __init__(self, documents: Sequence[Document], corpus: Corpus) -> None:
+        self.documents = documents
+        self.corpus = corpus
+        self.firsts = np.cumsum([0, *(len(document.corpus) for document in documents)])
+        self._uses: dict[str, dict[_Context, list[int]]] = {}
+
+    def document_of(self, tokens: Ints) -> Ints:
+        return np.searchsorted(self.firsts, tokens, side="right") - 1
+
+    def marks(self, tokens: Ints, tags: Sequence[str]) -> tuple[Mark, ...]:
+        names = [document.name for document in self.documents]
+        spellings = self.corpus.vocabulary.words
+        columns = zip(
+            tags,
+            self.document_of(tokens).tolist(),
+            self._spans[tokens].tolist(),
+            self.corpus.word_ids[tokens].tolist(),
+            self._contexts(tokens),
+            strict=True,
+        )
+        return tuple(
+            Mark(tag, names[at], self._digests[at], start, end, spellings[word], *context)
+            for tag, at, (start, end), word, context in columns
+        )
+
+    def place(self, marks: Sequence[Mark]) -> Ints:
+        """The token of each mark, or `NOWHERE`."""
+        by_text = defaultdict(list)
+        for index, mark in enumerate(marks):
+            by_text[mark.document, mark.digest].append(index)
+        tokens = np.full(len(marks), NOWHERE, np.int64)
+        for (name, digest), indices in by_text.items():
+            group = [marks[index] for index in indices]
+            same = [at for at, other in enumerate(self._digests) if other == digest]
+            if same:
+                at = next((at for at in same if self.documents[at].name == name), same[0])
+                tokens[indices] = self._by_offsets(at, group)
+            else:
+                tokens[indices] = self._by_context(name, group)
+        return tokens
+
+    def _by_offsets(self, at: int, marks: Sequence[Mark]) -> Ints:
+        spans = self.documents[at].spans
+        if not len(spans):
+            return np.full(len(marks), NOWHERE)
+        wanted = np.array([(mark.start, mark.end) for mark in marks])
+        # A tiered file's tokens need not come in the order of their characters.
+        order = self._orders[at]
+        found = order[np.searchsorted(spans[:, 0], wanted[:, 0], sorter=order) % len(spans)]
+        return np.where((spans[found] == wanted).all(axis=1), found + self.firsts[at], NOWHERE)
+
+    def _by_context(self, name: str, marks: Sequence[Mark]) -> list[int]:
+        """Look in the text of the same name or, if it is gone, in any that leaves no doubt."""
+        named = [at for at, document in enumerate(self.documents) if document.name == name]
+        first, end = self.firsts[[named[0], named[-1] + 1]] if named else (0, len(self.corpus))
+        alike = defaultdict(list)
+        for index, mark in enumerate(marks):
+            alike[mark.spelling, _letters(mark.before, mark.after)].append(index)
+        tokens = [NOWHERE] * len(marks)
+        for (spelling, context), indices in alike.items():
+            uses = [use for use in self._uses_of(spelling).get(context, ()) if first <= use < end]
+            indices.sort(key=lambda index: marks[index].start)
+            if len(uses) == len(indices):
+                for index, use in zip(indices, uses, strict=True):
+                    tokens[index] = use
+            elif uses and named:  # A repeated sentence: the nearest repeat is the likeliest.
+                starts = self._spans[uses, 0]
+                for index in indices[: len(uses)]:
+                    nearest = int(np.abs(starts - marks[index].start).argmin())
+                    tokens[index] = uses[nearest]
+                    starts[nearest] = np.iinfo(starts.dtype).max
+        return tokens
+
+    def _uses_of(self, spelling: str) -> dict[_Context, list[int]]:
+        if spelling not in self._uses:
+            word = self.corpus.vocabulary.ids.get(spelling, NOWHERE)
+            tokens = np.flatnonzero(self.corpus.word_ids == word)
+            uses = self._uses[spelling] = {}
+            for token, context in zip(tokens.tolist(), self._contexts(tokens), strict=True):
+                uses.setdefault(_letters(*context), []).append(token)
+        return self._uses[spelling]
+
+    def _contexts(self, tokens: Ints) -> list[_Context]:
+        """Enough of the sentence on each side to hold `CONTEXT_LETTERS`, spaces aside."""
+        text, starts = self._spaced
+        sentences = self.corpus.sentence_of(tokens)
+        reach = 2 * CONTEXT_LETTERS
+        left = np.maximum(starts[self.corpus.offsets[sentences]], starts[tokens] - reach)
+        right = np.minimum(starts[self.corpus.offsets[sentences + 1]], starts[tokens + 1] + reach)
+        edges = np.column_stack([left, starts[tokens], starts[tokens + 1], right]).tolist()
+        return [(text[a:b].strip(), text[c:d].strip()) for a, b, c, d in edges]
+
+    @cached_property
+    def _spaced(self) -> tuple[str, Ints]:
+        """All the tokens with a space between them, and where each starts."""
+        words = self.corpus.vocabulary.words
+        widths = np.array([len(word) + 1 for word in words], np.int64)[self.corpus.word_ids]
+        return " ".join(self.corpus.words(0, len(self.corpus))), np.append(0, np.cumsum(widths))
+
+    @cached_property
+    def _spans(self) -> Ints:
+        return np.concatenate([document.spans for document in self.documents])
+
+    @cached_property
+    def _orders(self) -> list[Ints]:
+        return [np.argsort(document.spans[:, 0], kind="stable") for document in self.documents]
+
+    @cached_property
+    def _digests(self) -> list[str]:
+        texts = (document.text.encode("utf-8", "surrogatepass") for document in self.documents)
+        return [hashlib.sha256(text).hexdigest()[:16] for text in texts]
+
+
+def _letters(before: str, after: str) -> _Context:
+    """A context without its spaces, which depend on how the text was split."""
+    return before.replace(" ", "")[-CONTEXT_LETTERS:], after.replace(" ", "")[:CONTEXT_LETTERS]

@@ -1,0 +1,186 @@
+"""The answers that stand, once a log's revisions and undos are played through."""
+
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagsprout.annotate.anchors import NOWHERE, Anchors
+from tagsprout.annotate.events import Event, Mark
+from tagsprout.annotate.retagging import TagHistory, entry_weights, weighted_entry
+from tagsprout.core.arrays import Bools, Ints, normalise_rows
+from tagsprout.core.labels import Labels
+from tagsprout.core.lexicon import Entry, Lexicon
+from tagsprout.core.tagset import Tagset
+
+
+@dataclass(eq=False)
+class Placed:
+    """An event's marks on today's tokens. Mark `i` has the tag `names[tags[i]]`."""
+
+    event: Event
+    tokens: Ints
+    names: list[str]
+    tags: Ints
+    standing: Bools
+
+
+@dataclass(frozen=True)
+class Misfit:
+    """An answer that is kept, but that fits no token or tag of the project as it is now."""
+
+    event: Event
+    word: str
+    tags: tuple[str, ...]
+    reason: str
+    mark: Mark | None = None
+
+
+class Answers:
+    """A word or a token has several standing answers only if annotators gave them apart."""
+
+    def __init__(self, anchors: Anchors, tagset: Tagset, events: Iterable[Event] = ()) -> None:
+        self.anchors = anchors
+        self.tagset = tagset
+        self.events: list[Event] = []
+        self._placements: dict[str, Placed] = {}
+        self._replay()
+        self.extend(events)
+
+    def extend(self, events: Iterable[Event]) -> None:
+        new = list(events)
+        self.events += new
+        if any(event.kind == "undo" for event in new):
+            self._replay()
+        else:
+            for event in new:
+                self._play(event)
+
+    def _replay(self) -> None:
+        self.counted: dict[str, Event] = {}  # Every event that was not undone, in order.
+        self.by_word: dict[str, list[Event]] = {}
+        self.set_aside: dict[str, Event] = {}
+        self.placed: dict[str, Placed] = {}
+        self._undone: dict[str, set[str]] = {}  # What each undone event had replaced.
+        undone = {target for e in self.events if e.kind == "undo" for target in e.replaces}
+        for event in self.events:
+            if event.id in undone:
+                self._undone[event.id] = self._replaced_by(event)
+            elif event.kind != "undo":
+                self._play(event)
+
+    def _replaced_by(self, event: Event) -> set[str]:
+        """Undoing the second of three answers must not set the first beside the third."""
+        return set(event.replaces).union(*(self._undone.get(old, ()) for old in event.replaces))
+
+    def _play(self, event: Event) -> None:
+        self.counted[event.id] = event
+        replaced = self._replaced_by(event)
+        if event.kind in ("skip", "unsure"):
+            self.set_aside.update(dict.fromkeys(event.entries, event))
+        elif event.kind == "answer":
+            for word in event.entries:
+                self.set_aside.pop(word, None)
+                earlier = self.by_word.get(word, [])
+                self.by_word[word] = [*(e for e in earlier if e.id not in replaced), event]
+        if event.marks:
+            self.placed[event.id] = self._place(event)
+        for old in filter(None, map(self.placed.get, replaced)):
+            if not old.event.entries.keys().isdisjoint(event.entries):
+                old.standing[:] = False  # A word's lines go with the answer that they were part of.
+            elif event.marks:
+                new = self.placed[event.id].tokens
+                old.standing &= ~np.isin(old.tokens, new[new != NOWHERE])
+
+    def _place(self, event: Event) -> Placed:
+        if event.id not in self._placements:
+            ids: dict[str, int] = {}
+            tags = np.array([ids.setdefault(mark.tag, len(ids)) for mark in event.marks])
+            tokens = self.anchors.place(event.marks)
+            standing = np.ones(len(tokens), bool)
+            self._placements[event.id] = Placed(event, tokens, list(ids), tags, standing)
+        placed = self._placements[event.id]
+        placed.standing[:] = True
+        return placed
+
+    def overridden_by(self, words: Iterable[str], tokens: Ints) -> tuple[str, ...]:
+        """The standing answers that a new one about these words and tokens would replace."""
+        ids = [event.id for word in words for event in self.by_word.get(word, ())]
+        if len(tokens):
+            wanted = np.zeros(len(self.anchors.corpus) + 1, bool)  # The last is for `NOWHERE`.
+            wanted[tokens] = True
+            ids += [p.event.id for p in self.marks("answer") if wanted[p.tokens[p.standing]].any()]
+        return tuple(dict.fromkeys(ids))
+
+    @property
+    def history(self) -> TagHistory:
+        return TagHistory.of(self.tagset, self.counted.values())
+
+    def marks(self, kind: str) -> list[Placed]:
+        return [placed for placed in self.placed.values() if placed.event.kind == kind]
+
+    def lexicon(self) -> Lexicon:
+        """The word answers. Where annotators disagree, each has an equal share of the weight."""
+        history = self.history
+        entries = {}
+        for word, events in self.by_word.items():
+            given = [entry for e in events if (entry := history.entry(e.entries[word]))]
+            if given:
+                entries[word] = _pool(given)
+        return Lexicon(entries)
+
+    def labels(self, kind: str = "answer") -> Labels:
+        """The token answers, or with `"check"` the blind sample. Disagreement is a distribution."""
+        ids: dict[str, int] = {}
+        token_parts, tag_parts = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
+        history = self.history
+        for placed in self.marks(kind):
+            named = [ids.setdefault(n, len(ids)) if history.today(n) else -1 for n in placed.names]
+            tags = np.array(named)[placed.tags]
+            fits = placed.standing & (placed.tokens != NOWHERE) & (tags >= 0)
+            token_parts.append(placed.tokens[fits])
+            tag_parts.append(tags[fits])
+        tokens, tags = np.concatenate(token_parts), np.concatenate(tag_parts)
+        table = history.table(list(ids))
+        rows = np.full(len(self.anchors.corpus), -1, np.int32)
+        rows[tokens] = tags
+        disputed = np.unique(tokens[rows[tokens] != tags])
+        votes = np.zeros((len(disputed), len(self.tagset)), np.float32)
+        involved = np.isin(tokens, disputed)
+        np.add.at(votes, np.searchsorted(disputed, tokens[involved]), table[tags[involved]])
+        rows[disputed] = len(table) + np.arange(len(disputed))
+        return Labels(self.tagset, np.vstack([table, normalise_rows(votes)]), rows)
+
+    def misfits(self, words: Container[str]) -> Iterator[Misfit]:
+        """The standing answers that cannot be used on a text with these `words`."""
+        history = self.history
+        for word, events in self.by_word.items():
+            for event in events:
+                entry = event.entries[word]
+                if history.entry(entry) is None:
+                    yield Misfit(event, word, entry.tags, "Its tag is no longer in the tagset.")
+                elif word not in words:
+                    reason = "No text has this word now. It still applies to later texts."
+                    yield Misfit(event, word, entry.tags, reason)
+        for placed in self.marks("answer") + self.marks("check"):
+            retired = np.array([not history.today(name) for name in placed.names])[placed.tags]
+            for at in np.flatnonzero(placed.standing & (retired | (placed.tokens == NOWHERE))):
+                mark = placed.event.marks[at]
+                reason = (
+                    "Its tag is no longer in the tagset."
+                    if retired[at]
+                    else "Its text was changed or removed, or is split into other words."
+                )
+                yield Misfit(placed.event, mark.spelling, (mark.tag,), reason, mark)
+
+
+def _pool(entries: Sequence[Entry]) -> Entry:
+    if len(set(entries)) == 1:
+        return entries[0]
+    if len({entry.tags[0] for entry in entries}) == 1 and not any(e.weights for e in entries):
+        return Entry(tuple(dict.fromkeys(tag for entry in entries for tag in entry.tags)))
+    weights: Counter[str] = Counter()
+    for entry in entries:
+        weights.update(dict(zip(entry.tags, entry_weights(entry), strict=True)))
+    return weighted_entry({tag: weight / len(entries) for tag, weight in weights.items()})

@@ -1,0 +1,118 @@
+"""All the uses of one word, together: the keyword-in-context display of histogram hopping.
+
+Vilain, "Building Part-of-speech Corpora through Histogram Hopping", shows the lines in the order
+of the text. Here they can also be sorted by their neighbours, or grouped by similar contexts.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from tagsprout.core.arrays import Bools, Ints
+from tagsprout.core.corpus import Corpus
+
+Order = Literal["similar", "before", "after", "text"]
+
+SORT_DEPTH = 3
+MAX_GROUPS = 12
+MIN_GROUP_SHARE = 0.06  # Of a word's uses, for a group that is alike on both sides.
+MIN_LINES_TO_GROUP = 6
+CONTEXT_WORDS = 14
+
+
+@dataclass(frozen=True)
+class Group:
+    """The next `size` lines, and their commonest neighbours on the sides where they are alike.
+
+    A sentence's edge is the empty word. The lines that are left over have no neighbours listed.
+    """
+
+    size: int
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+
+
+class Concordance:
+    """Words are those of `folded`, and lines are spelled as in `corpus`."""
+
+    def __init__(self, corpus: Corpus, folded: Corpus) -> None:
+        self.corpus = corpus
+        self.folded = folded
+        self._by_word = np.argsort(folded.word_ids, kind="stable")
+        self._starts = np.append(0, np.cumsum(folded.counts))
+        words = folded.vocabulary.words
+        alphabetical = sorted(range(len(words)), key=lambda word: words[word].casefold())
+        self._ranks = np.append(np.argsort(alphabetical), -1)  # A sentence's edge sorts first.
+
+    def uses(self, word: int) -> Ints:
+        return self._by_word[self._starts[word] : self._starts[word + 1]]
+
+    def line(self, token: int, width: int = CONTEXT_WORDS) -> tuple[str, str, str]:
+        """The words before the token, the token, and the words after, within its sentence."""
+        sentence = int(self.corpus.offsets.searchsorted(token, side="right"))
+        start = max(int(self.corpus.offsets[sentence - 1]), token - width)
+        words = self.corpus.words(start, min(int(self.corpus.offsets[sentence]), token + width + 1))
+        at = token - start
+        return " ".join(words[:at]), words[at], " ".join(words[at + 1 :])
+
+    def arrange(self, word: int, order: Order, tags: Ints) -> tuple[Ints, list[Group]]:
+        """The word's tokens in that order. `tags`, one for each token, say what is similar."""
+        tokens = self.uses(word)
+        if order == "text":
+            return tokens, []
+        if order == "similar" and len(tokens) >= MIN_LINES_TO_GROUP:
+            return self._grouped(tokens, tags)
+        steps = np.arange(1, SORT_DEPTH + 1) * (1 if order == "after" else -1)
+        keys = self._ranks[self._words_at(self._neighbours(tokens, steps))]
+        return tokens[np.lexsort(keys[::-1])], []
+
+    def _grouped(self, tokens: Ints, tags: Ints) -> tuple[Ints, list[Group]]:
+        sides = self._neighbours(tokens, np.array([-1, 1]))
+        words = self._words_at(sides)
+        left, right = np.where(sides >= 0, tags[sides].astype(np.int64) + 1, 0)
+        group_of = np.full(len(tokens), MAX_GROUPS)
+        groups: list[Group] = []
+        while len(groups) < MAX_GROUPS:
+            members, alike = _largest_group(left, right, group_of == MAX_GROUPS)
+            if members.sum() < 2:
+                break
+            group_of[members] = len(groups)
+            labels = (
+                self._commonest(side[members]) if same else ()
+                for side, same in zip(words, alike, strict=True)
+            )
+            groups.append(Group(int(members.sum()), *labels))
+        if rest := int((group_of == MAX_GROUPS).sum()):
+            groups.append(Group(rest))
+        before, after = self._ranks[words] + 1
+        key = (group_of * len(self._ranks) + before) * len(self._ranks) + after
+        return tokens[np.argsort(key, kind="stable")], groups if len(groups) > 1 else []
+
+    def _neighbours(self, tokens: Ints, steps: Ints) -> Ints:
+        """Steps x tokens: the token that far away, or -1 past the edge of the sentence."""
+        sentences = self.corpus.sentence_of(tokens)
+        others = tokens + steps[:, None]
+        start, end = self.corpus.offsets[sentences], self.corpus.offsets[sentences + 1]
+        return np.where((others >= start) & (others < end), others, -1)
+
+    def _words_at(self, tokens: Ints) -> Ints:
+        return np.where(tokens >= 0, self.folded.word_ids[tokens], -1)
+
+    def _commonest(self, words: Ints) -> tuple[str, ...]:
+        distinct, counts = np.unique(words, return_counts=True)
+        top = distinct[np.argsort(-counts, kind="stable")[:3]].tolist()
+        return tuple(self.folded.vocabulary.words[word] if word >= 0 else "" for word in top)
+
+
+def _largest_group(left: Ints, right: Ints, free: Bools) -> tuple[Bools, tuple[bool, bool]]:
+    """The free lines that share both neighbours' tags if there are many, or else share one."""
+    both = left * (right.max() + 1) + right
+    pair, by_left, by_right = (
+        free & (cue == np.bincount(cue[free], minlength=1).argmax()) for cue in (both, left, right)
+    )
+    if pair.sum() >= max(3, MIN_GROUP_SHARE * len(free)):
+        return pair, (True, True)
+    if by_left.sum() >= by_right.sum():
+        return by_left, (True, False)
+    return by_right, (False, True)

@@ -1,0 +1,48 @@
+"""What a person did. A project's log is a list of these, and only ever grows."""
+
+import time
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from tagsprout.core.lexicon import Entry
+
+Kind = Literal["answer", "check", "skip", "unsure", "undo", "retag"]
+
+
+class Mark(NamedTuple):
+    """A tag for one token, tied to its characters and not to its number."""
+
+    tag: str
+    document: str
+    digest: str  # Of the document's text, which `start` and `end` point into.
+    start: int
+    end: int
+    spelling: str
+    # The words on each side, which find the token again after its text is edited.
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Event:
+    """One action, which one undo takes back.
+
+    - `answer`: `entries` by word, `marks` on tokens, or both for a word answered in token mode.
+    - `check`: a mark from the blind sample, which is never trained on.
+    - `skip`, `unsure`: the words of `entries` leave the queue.
+    - `undo`: the events in `replaces` no longer count.
+    - `retag`: `entries` gives the tags that take the place of each old tag.
+
+    An answer overrides only those named in `replaces`, which its giver could see. Answers given
+    in ignorance of each other both stand, and may disagree.
+    """
+
+    kind: Kind
+    entries: Mapping[str, Entry] = field(default_factory=dict)
+    marks: tuple[Mark, ...] = ()
+    replaces: tuple[str, ...] = ()
+    annotator: str = ""
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    time: float = field(default_factory=time.time)

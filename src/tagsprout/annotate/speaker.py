@@ -1,0 +1,70 @@
+"""A simulated speaker, who answers from a gold corpus and sometimes errs."""
+
+from typing import Literal
+
+import numpy as np
+
+from tagsprout.core.arrays import Ints
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.lexicon import Entry, Lexicon
+from tagsprout.core.tagset import UNTAGGED
+
+AnswerKind = Literal["main", "all", "tokens"]
+
+
+class SimulatedSpeaker:
+    """Each answer is wrong with probability `noise`, and the same whenever it is asked for.
+
+    A wrong answer about a word swaps its main tag with another, drawn by how many words have it.
+    """
+
+    def __init__(self, gold: Corpus, noise: float = 0.0, seed: int = 0) -> None:
+        self.gold = gold
+        words, tags = len(gold.vocabulary), len(gold.tagset)
+        tagged = gold.tags >= 0
+        cells = gold.word_ids[tagged].astype(np.int64) * tags + gold.tags[tagged]
+        self._uses = np.bincount(cells, minlength=words * tags).reshape(words, tags)
+        self.knows = self._uses.any(axis=1)
+        self._main = self._uses.argmax(axis=1)
+        random = np.random.default_rng(seed)
+        self._said = self._with_errors(self._main, noise, random)
+        self._running = np.where(tagged, self._with_errors(gold.tags, noise, random), UNTAGGED)
+
+    def lexicon(self, words: Ints, kind: AnswerKind) -> Lexicon:
+        """The main tag of each word, or all its tags. Answers by token also give their counts."""
+        names, spellings = self.gold.tagset.names, self.gold.vocabulary.words
+        entries = {}
+        for word in words.tolist():
+            uses = self._uses[word]
+            ranked = np.argsort(-uses, kind="stable")
+            tags = ranked[: 1 if kind == "main" else np.count_nonzero(uses)]
+            said = tuple(names[tag] for tag in self._swap(tags, word).tolist())
+            weighted = kind == "tokens" and len(tags) > 1
+            entries[spellings[word]] = Entry(said, tuple(uses[tags].tolist()) if weighted else None)
+        return Lexicon(entries)
+
+    def tags_of_words(self, words: Ints) -> Ints:
+        """A tag for each token of those words, as token mode gives them."""
+        asked = np.zeros(len(self.gold.vocabulary), bool)
+        asked[words] = True
+        answered = asked[self.gold.word_ids] & (self.gold.tags >= 0)
+        return np.where(answered, self._swap(self.gold.tags, self.gold.word_ids), UNTAGGED)
+
+    def tags_of_text(self, tokens: int) -> Ints:
+        """A tag for each of the first tokens, as reading from the start gives them."""
+        return np.where(np.arange(len(self.gold)) < tokens, self._running, UNTAGGED)
+
+    def _swap(self, tags: Ints, words: Ints | int) -> Ints:
+        main, said = self._main[words], self._said[words]
+        return np.where(tags == main, said, np.where(tags == said, main, tags))
+
+    def _with_errors(self, right: Ints, noise: float, random: np.random.Generator) -> Ints:
+        popularity = np.bincount(self._main[self.knows], minlength=len(self.gold.tagset))
+        said = right.copy()
+        errs = random.random(len(right)) < noise
+        for tag in np.flatnonzero(self._uses.any(axis=0)):
+            others = np.where(np.arange(len(popularity)) == tag, 0, popularity)
+            wrong = errs & (right == tag)
+            if others.any():
+                said[wrong] = random.choice(len(others), wrong.sum(), p=others / others.sum())
+        return said

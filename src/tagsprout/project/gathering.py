@@ -1,0 +1,69 @@
+"""What people have said about a project's words, as evidence in today's tags."""
+
+import logging
+from dataclasses import replace
+
+import numpy as np
+
+from tagsprout.annotate.anchors import Anchors
+from tagsprout.annotate.answers import Answers
+from tagsprout.annotate.retagging import TagHistory
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.labels import Labels
+from tagsprout.core.lexicon import Lexicon
+from tagsprout.core.tagset import UNTAGGED, Tag, Tagset
+from tagsprout.formats.lexicon import read_lexicon
+from tagsprout.project.categories import corpus_labels
+from tagsprout.project.evidence import Evidence
+from tagsprout.project.folder import Project
+from tagsprout.project.reading import Texts
+
+
+def read_answers(project: Project, texts: Texts) -> Answers:
+    anchors = Anchors(texts.documents, texts.corpus)
+    return Answers(anchors, project.settings.tagset, project.log.read())
+
+
+def gather_evidence(project: Project, texts: Texts) -> Evidence:
+    """The lexicon, the input's own tags and the answers."""
+    answers = read_answers(project, texts)
+    if misfits := sum(1 for _ in answers.misfits(texts.corpus.vocabulary.ids)):
+        logging.getLogger(__name__).info(
+            "%s of the answers no longer fit the texts or the tagset. They are kept, and"
+            " `tagsprout answers %s --misfits` lists them.",
+            f"{misfits:,}",
+            project.path,
+        )
+    corpus = texts.corpus.without_tags() if project.run.ignore_tags else texts.corpus
+    given = Evidence(
+        lexicon=_stored_lexicon(project, answers.history),
+        input_labels=_input_labels(project, corpus, answers.history),
+    )
+    return with_answers(given, answers)
+
+
+def with_answers(evidence: Evidence, answers: Answers) -> Evidence:
+    return replace(
+        evidence,
+        word_answers=answers.lexicon(),
+        token_answers=answers.labels(),
+        checks=answers.labels("check"),
+    )
+
+
+def _stored_lexicon(project: Project, history: TagHistory) -> Lexicon:
+    path = project.stored("lexicon")
+    if path is None:
+        return Lexicon()
+    accepted = Tagset((*history.tagset.tags, *map(Tag, history.former_names)))
+    entries = read_lexicon(path, accepted, project.read_options.encoding).entries
+    return Lexicon({word: new for word, old in entries.items() if (new := history.entry(old))})
+
+
+def _input_labels(project: Project, corpus: Corpus, history: TagHistory) -> Labels:
+    """A tag that was renamed since follows its new name. Others go through the category table."""
+    former = Tagset.of(history.former_names)
+    rows = corpus.tags_in(former).astype(np.int32)
+    renamed = Labels(history.tagset, history.table(former.names), rows)
+    others = corpus.with_tags(corpus.tagset, np.where(rows >= 0, UNTAGGED, corpus.tags))
+    return renamed.over(corpus_labels(others, history.tagset, project.categories_path))

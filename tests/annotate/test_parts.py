@@ -1,0 +1,136 @@
+import numpy as np
+import pytest
+
+from tagsprout.annotate.concordance import Concordance, Group
+from tagsprout.annotate.effort import measure_effort
+from tagsprout.annotate.estimate import blind_sample, estimate_accuracy
+from tagsprout.annotate.events import Event
+from tagsprout.annotate.queue import by_expected_gain, by_frequency
+from tagsprout.annotate.replies import Reply, parse_reply
+from tagsprout.annotate.speaker import SimulatedSpeaker
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.errors import TagsproutError
+from tagsprout.core.labels import Labels
+from tagsprout.core.lexicon import Entry
+from tagsprout.core.tagset import Tagset
+
+FRENCH = Tagset.of(["DT", "INDT", "NN", "NNS", ","])
+
+
+def tagged(*sentences):
+    return Corpus.from_tagged([tuple(t.split("/")) for t in s.split()] for s in sentences)
+
+
+def arranged(corpus, word, order):
+    concordance = Concordance(corpus, corpus)
+    tokens, groups = concordance.arrange(corpus.vocabulary.ids[word], order, corpus.tags)
+    return [" ".join(concordance.line(token)).strip() for token in tokens], groups
+
+
+def test_lines_sort_outwards_from_the_keyword_and_stay_in_their_sentence():
+    corpus = Corpus.from_words(s.split() for s in ["b a K z", "K b", "a b K a b", "a a K a a"])
+    assert arranged(corpus, "K", "before")[0] == ["K b", "a a K a a", "b a K z", "a b K a b"]
+    assert arranged(corpus, "K", "after")[0] == ["a a K a a", "a b K a b", "K b", "b a K z"]
+
+
+def test_similar_contexts_come_together():
+    nouns = ["the/D saw/X broke/V", "a/D saw/X cuts/V"] * 2
+    verbs = ["we/P saw/X it/P", "I/P saw/X us/P", "we/P saw/X us/P"]
+    lines, groups = arranged(tagged(*verbs[:1], *nouns, "saw/X", *verbs[1:]), "saw", "similar")
+    assert groups == [
+        Group(4, ("the", "a"), ("broke", "cuts")),
+        Group(3, ("we", "I"), ("us", "it")),
+        Group(1),
+    ]
+    assert [line.split()[0] for line in lines] == ["a", "a", "the", "the", "I", "we", "we", "saw"]
+
+
+def test_expected_gain_passes_over_a_common_word_that_is_certain():
+    counts, beliefs = np.array([100, 30, 1]), np.array([[1, 0], [0.5, 0.5], [0.5, 0.5]])
+    assert by_frequency(counts).tolist() == [0, 1, 2]
+    assert by_expected_gain(counts, beliefs).tolist() == [1, 0, 2]
+
+
+@pytest.mark.parametrize(
+    ("typed", "reply"),
+    [
+        ("DT INDT", Reply(("DT", "INDT"), {})),
+        ("DT 4 INDT", Reply(("INDT",), {4: "DT"})),
+        ("in dt 0,2-3 nn 7", Reply(("INDT",), {0: "DT", 2: "DT", 3: "DT", 7: "NN"})),
+        ("NN, NNS", Reply(("NN", "NNS"), {})),
+        (", 1", Reply((), {1: ","})),
+    ],
+)
+def test_the_papers_replies(typed, reply):
+    assert parse_reply(typed, FRENCH, lines=8) == reply
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        ("DT 8 INDT", "no line 8"),
+        ("4 DT", "tag first"),
+        ("DT 4 NN 4 INDT", "two tags"),
+        ("DT 4 INDT NN", "cannot both"),
+        ("N", "NN or NNS"),
+        ("DET", "Did you mean DT"),
+    ],
+)
+def test_an_unclear_reply_is_refused(typed, message):
+    with pytest.raises(TagsproutError, match=message):
+        parse_reply(typed, FRENCH, lines=8)
+
+
+def checks_of(tokens, tags, size):
+    rows = np.full(size, -1)
+    rows[tokens] = tags
+    return Labels(Tagset.of("AB"), np.eye(2), rows)
+
+
+def test_wilsons_interval_for_81_of_263():
+    # The worked example of Newcombe (1998).
+    checks = checks_of(np.arange(263), np.arange(263) >= 81, 300)
+    estimate = estimate_accuracy(np.arange(300), checks, np.zeros(300, bool), np.zeros(300, int))
+    assert (round(estimate.low, 4), round(estimate.high, 4)) == (0.2553, 0.3662)
+
+
+def test_only_an_unbroken_run_of_checks_counts_and_doubt_widens_the_interval():
+    sample, tags = np.arange(30), np.zeros(30, int)
+    checks = checks_of([*range(10), *range(15, 20)], 0, 30)
+    sure = estimate_accuracy(sample, checks, np.zeros(30, bool), tags)
+    doubtful = estimate_accuracy(sample, checks, (sample >= 10) & (sample < 15), tags)
+    assert (sure.checked, doubtful.checked) == (10, 20)
+    assert doubtful.low < sure.low
+
+
+def test_an_added_text_joins_the_sample_in_proportion():
+    old = [[f"w{n}", "ka", "su"] for n in range(500)]
+    new = [["mi", "ka", "su"]] * 500
+    before = blind_sample(Corpus.from_words(old), np.ones(1500, bool), 0)
+    after = blind_sample(Corpus.from_words(new + old), np.ones(3000, bool), 0)
+    assert (after[after >= 1500] - 1500).tolist() == before.tolist()
+    assert 120 < (after[:300] < 1500).sum() < 180
+
+
+def test_rates_leave_out_breaks_and_count_a_revised_word_once():
+    corpus = Corpus.from_words([["a"] * 10 + ["b"] * 5 + ["c"]])
+    steps = [(0, "a"), (30, "a"), (9000, "bc")]
+    events = [Event("answer", dict.fromkeys(w, Entry(("X",))), time=t) for t, w in steps]
+    effort = measure_effort(events, corpus)
+    assert (effort.answers, effort.answers_an_hour, effort.words_an_hour) == (4, 160, 640)
+
+
+def test_the_simulated_speaker_gives_three_kinds_of_answer():
+    speaker = SimulatedSpeaker(tagged("saw/V saw/N saw/V it/P"))
+    saw = np.array([0])
+    assert speaker.lexicon(saw, "main").entries == {"saw": Entry(("V",))}
+    assert speaker.lexicon(saw, "all").entries == {"saw": Entry(("V", "N"))}
+    assert speaker.tags_of_words(saw).tolist() == [2, 0, 2, -1]
+    assert speaker.tags_of_text(2).tolist() == [2, 0, -1, -1]
+
+
+def test_noise_makes_that_share_of_answers_wrong():
+    gold = tagged(" ".join(f"w{n}/{'NVA'[n % 3]}" for n in range(3000)))
+    speaker = SimulatedSpeaker(gold, noise=0.1)
+    for said in (speaker.tags_of_words(np.arange(3000)), speaker.tags_of_text(3000)):
+        assert (said != gold.tags).mean() == pytest.approx(0.1, abs=0.02)
