@@ -1,0 +1,132 @@
+"""The finished tagger: stage 0, then the rules that narrow, then the rules that change."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, Self
+
+import numpy as np
+
+from tagsprout.core.arrays import Floats, Ints, normalise_rows
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.errors import TagsproutError
+from tagsprout.core.labels import Labels, Tagging
+from tagsprout.core.settings import Orthography
+from tagsprout.core.tagset import Tagset
+from tagsprout.core.vocabulary import Vocabulary
+from tagsprout.taggers.brill.applying import RuleIndex
+from tagsprout.taggers.brill.rules import Grade, Rule
+from tagsprout.taggers.brill.start import Start, WordTags
+from tagsprout.taggers.brill.wording import describe, parse_rules
+from tagsprout.taggers.guessers import ShareGuesser
+from tagsprout.taggers.tagger import Parts, Tagger
+
+# Rules give no probabilities. A tag's confidence is the accuracy, in training, of the tags that
+# had about as large a share of their word's uses. These are the bounds between the bands.
+BANDS = np.array([0.1, 0.25, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99], np.float32)
+PRIOR_TOKENS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class BrillTagger(Tagger):
+    method: ClassVar[str] = "brill"
+    tagset: Tagset
+    words: WordTags
+    rules: tuple[Rule, ...]
+    band_accuracy: Floats  # float32
+
+    def tag(
+        self, corpus: Corpus, allowed: Labels | None = None, *, confidence: bool = False
+    ) -> Tagging:
+        start = self.words.start(corpus).within(allowed)
+        tags = self.apply_rules(start)
+        if not confidence:
+            return Tagging(self.tagset, tags.astype(np.int16))
+        table, rows = self._distributions(start, tags)
+        return Tagging(self.tagset, tags.astype(np.int16), table[rows, tags])
+
+    def probabilities(self, corpus: Corpus, allowed: Labels | None = None) -> Floats:
+        start = self.words.start(corpus).within(allowed)
+        table, rows = self._distributions(start, self.apply_rules(start))
+        return table[rows]
+
+    def apply_rules(self, start: Start) -> Ints:
+        """A token that no rule narrows takes its word's likeliest tag."""
+        narrowing, changing = self._indexes
+        tags = start.tags
+        if narrowing.narrowed:
+            sets, set_of = start.tag_sets()
+            states = [
+                narrowing.narrowed.get(tags, narrowing.undecided) if len(tags) > 1 else tags[0]
+                for tags in sets
+            ]
+            narrowed = narrowing.apply(start, np.array(states, np.int32)[set_of])
+            tags = np.where(narrowed < len(self.tagset), narrowed, tags)
+        return changing.apply(start, tags)
+
+    @cached_property
+    def _indexes(self) -> tuple[RuleIndex, RuleIndex]:
+        narrowing = [rule for rule in self.rules if rule.narrows]
+        changing = [rule for rule in self.rules if not rule.narrows]
+        return RuleIndex(narrowing, self.tagset), RuleIndex(changing, self.tagset)
+
+    def _distributions(self, start: Start, tags: Ints) -> tuple[Floats, Ints]:
+        """A distribution for each pair of a word and its chosen tag, and each token's pair."""
+        count = len(self.tagset)
+        pairs, pair_of = np.unique(start.rows.astype(np.int64) * count + tags, return_inverse=True)
+        rows, tags = np.divmod(pairs, count)
+        chosen = np.arange(len(pairs)), tags
+        table = start.shares[rows] + np.float32(1e-4) * (start.grades[rows] > Grade.FORBIDDEN)
+        table[chosen] = 0
+        table = normalise_rows(table)
+        accuracy = self.band_accuracy[np.digitize(start.shares[rows, tags], BANDS)]
+        # As odds against all other tags together. The chosen tag must stay the likeliest.
+        table[chosen] = np.maximum(accuracy / (1 - accuracy), 1.01 * table.max(axis=1))
+        return normalise_rows(table), pair_of
+
+    def to_parts(self) -> Parts:
+        cells = np.flatnonzero(self.words.shares).astype(np.int64)
+        arrays = {
+            "cells": cells,
+            "shares": self.words.shares.ravel()[cells],
+            "cue_keys": self.words.guesser.keys.view(np.int64),
+            "cue_weights": self.words.guesser.weights,
+            "band_accuracy": self.band_accuracy,
+        }
+        rules = [describe(rule) for rule in self.rules]
+        return Parts(arrays, {"words": list(self.words.known.words), "rules": rules})
+
+    @classmethod
+    def from_parts(cls, parts: Parts, tagset: Tagset, orthography: Orthography) -> Self:
+        known = parts.strings("words")
+        shares = np.zeros((len(known), len(tagset)), np.float32)
+        cells = parts.ids("cells", np.int64, range(shares.size), None)
+        shares.flat[cells] = parts.array("shares", np.float32, len(cells))
+        band_accuracy = parts.array("band_accuracy", np.float32, len(BANDS) + 1)
+        if (
+            not known
+            or not shares.max(axis=1).all()
+            or shares.min() < 0
+            or band_accuracy.max() >= 1
+        ):
+            raise ValueError("bad shares")
+        keys = parts.array("cue_keys", np.int64, None).view(np.uint64)
+        weights = parts.array("cue_weights", np.float32, len(keys) + 1, len(tagset))
+        guesser = ShareGuesser(tagset, orthography, keys, weights)
+        try:
+            rules = parse_rules(parts.strings("rules"), tagset, orthography)
+        except TagsproutError as error:
+            raise ValueError("bad rules") from error
+        return cls(
+            tagset, WordTags(Vocabulary(known, known), shares, guesser), rules, band_accuracy
+        )
+
+
+def measure_bands(start: Start, tags: Ints, gold: Ints) -> Floats:
+    """The accuracy in each band. With no gold tags, it is halfway from the band's share to one."""
+    scored = gold >= 0
+    bands = np.digitize(start.shares[start.rows[scored], tags[scored]], BANDS)
+    right = np.bincount(bands, tags[scored] == gold[scored], len(BANDS) + 1)
+    total = np.bincount(bands, minlength=len(BANDS) + 1)
+    prior = (1 + np.append(0, BANDS)) / 2
+    accuracy = (right + PRIOR_TOKENS * prior) / (total + PRIOR_TOKENS)
+    return np.minimum(accuracy, 0.9999).astype(np.float32)
