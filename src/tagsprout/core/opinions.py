@@ -12,6 +12,7 @@ class Opinions:
 
     name: str  # As a sentence would call them: "the hints in faroese.conllu".
     labels: Labels
+    calibrated: bool = False  # Whether the model learned its confidence across many languages.
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,1 @@
+"""A pretrained encoder: loading it, its vectors, and a classifier on them."""
