@@ -1,0 +1,117 @@
+"""One way in for every outside opinion: judge it, check it against any answers, and blend."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagsprout.core.arrays import Floats, Ints, normalise_rows, softmax
+from tagsprout.core.classes import WordClasses
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.labels import Labels
+from tagsprout.core.opinions import Opinions, Trust
+from tagsprout.core.tagset import UPOS, Tagset
+from tagsprout.naming.opinions.judge import Judge, load_judge
+from tagsprout.naming.opinions.signals import Cases, Signals, read_signals, sum_by
+
+# How far answers may move the weight of the opinions, in log-odds, and the spread of its prior.
+SHIFTS = np.linspace(-8, 8, 65)
+SHIFT_SPREAD = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Blend:
+    beliefs: Floats  # Words x UPOS.
+    trust: tuple[Trust, ...]
+    cases: Cases
+    leanings: (
+        Floats  # Cases x UPOS: how much likelier a tag is there than in the word's other uses.
+    )
+
+    def in_context(self, beliefs: Floats, tagset: Tagset) -> Labels:
+        """Labels for every token, from the words' final beliefs and the opinions of each use."""
+        leanings = self.leanings @ _upos_of(tagset).T
+        leanings[:, [tag.upos is None for tag in tagset.tags]] = 1
+        table = normalise_rows(beliefs[self.cases.words] * leanings)
+        return Labels(tagset, table.astype(np.float32), self.cases.of_token)
+
+
+def blend(
+    corpus: Corpus,
+    runs: Sequence[WordClasses],
+    beliefs: Floats,
+    opinions: Sequence[Opinions],
+    answers: Labels | None = None,
+    judge: Judge | None = None,
+) -> Blend:
+    """Each set of opinions is weighed against the beliefs that the ones before it left.
+
+    `corpus` has its capitals folded, `beliefs` is its words x UPOS, and `answers` are a person's.
+    """
+    size = len(corpus.vocabulary)
+    cases = Cases(np.arange(size), np.full(size, -1), corpus.counts, corpus.word_ids)
+    leanings = np.ones_like(beliefs)
+    answered = _answers_by_word(corpus, answers)
+    trust = []
+    for given in opinions:
+        signals = read_signals(corpus, runs, beliefs, given)
+        own = signals.cases
+        scores = (judge or load_judge()).scores(signals)
+        checked = np.flatnonzero(answered.any(axis=1) & (signals.uses > 0))
+        shift = _shift(signals, scores, answered, checked)
+        shares = softmax(scores + shift * signals.of_word[own.words].astype(np.float32))
+        beliefs = _mean_by_word(own.words, own.counts, shares, size).astype(np.float32)
+        trust.append(_trust(given.name, signals, shares, len(checked)))
+        pairs = Cases.of(cases.of_token, own.of_token)
+        leaning = (shares + 1e-6) / (beliefs[own.words] + 1e-6)
+        leanings = leanings[pairs.words] * leaning[pairs.rows]
+        cases = Cases(cases.words[pairs.words], pairs.rows, pairs.counts, pairs.of_token)
+    return Blend(beliefs, tuple(trust), cases, leanings)
+
+
+def _upos_of(tagset: Tagset) -> Floats:
+    """Tags x UPOS, with a one where a tag maps to it."""
+    return np.array([[tag.upos == name for name in UPOS.names] for tag in tagset.tags], np.float32)
+
+
+def _mean_by_word(words: Ints, counts: Ints, shares: Floats, size: int) -> Floats:
+    return normalise_rows(sum_by(words, shares * counts[:, None], size))
+
+
+def _answers_by_word(corpus: Corpus, answers: Labels | None) -> Floats:
+    size = len(corpus.vocabulary)
+    if answers is None:
+        return np.zeros((size, len(UPOS)))
+    cases = Cases.of(corpus.word_ids, answers.rows)
+    table = np.vstack([answers.table @ _upos_of(answers.tagset), np.zeros(len(UPOS))])
+    return _mean_by_word(cases.words, cases.counts, table[cases.rows], size)
+
+
+def _shift(signals: Signals, scores: Floats, answered: Floats, checked: Ints) -> float:
+    """The extra weight for the opinions under which the answers are likeliest."""
+    cases = signals.cases
+    chosen = np.flatnonzero(np.isin(cases.words, checked))
+    words, place = np.unique(cases.words[chosen], return_inverse=True)
+    pooled = _mean_by_word(place, cases.counts[chosen], softmax(scores[chosen]), len(words))
+    logs, opinions = np.log(pooled + 1e-4), signals.of_word[words]
+    fits = [(answered[words] * np.log(softmax(logs + s * opinions))).sum() for s in SHIFTS]
+    return float(SHIFTS[np.argmax(fits - (SHIFTS / SHIFT_SPREAD) ** 2 / 2)])
+
+
+def _trust(name: str, signals: Signals, shares: Floats, answers: int) -> Trust:
+    """An opinion is as likely to be right as the blend finds its tag."""
+    cases, uses = signals.cases, signals.uses
+    stated = cases.counts * (cases.rows >= 0)
+    right = shares[np.arange(len(shares)), signals.opinions.argmax(axis=1)] * stated
+    changed = shares.argmax(axis=1) != signals.beliefs.argmax(axis=1)[cases.words]
+    return Trust(
+        name=name,
+        text=float(right.sum() / stated.sum()),
+        words=np.bincount(cases.words, right, len(uses)) / np.where(uses > 0, uses, np.nan),
+        coverage=float(stated.sum() / cases.counts.sum()),
+        confidence=signals.confidence,
+        consistency=signals.consistency,
+        class_agreement=signals.class_agreement,
+        changed=float(np.average(changed, weights=cases.counts)),
+        answers=answers,
+    )

@@ -1,0 +1,169 @@
+"""The signs, short of gold labels, of whether outside opinions are right.
+
+Good opinions are confident, give a word the same tag in most of its uses, give the words of one
+class the same tag, and agree with our own beliefs. Poor ones fail some of these tests.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagsprout.core.arrays import Floats, Ints, normalise_rows
+from tagsprout.core.classes import WordClasses
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.opinions import Opinions
+
+ENDING = 3
+TEXT_SIGNALS = 12  # The last of the features, which are the same for every word.
+MANY_USES = 30  # More uses tell us no more, so a large text looks like the ones we trained on.
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """The distinct pairs of a word and an opinion. Tokens that share a case are judged once."""
+
+    words: Ints
+    rows: Ints  # Of the opinions' table; -1 for the uses that have no opinion.
+    counts: Ints
+    of_token: Ints
+
+    @classmethod
+    def of(cls, word_ids: Ints, rows: Ints) -> "Cases":
+        span = int(rows.max()) + 2
+        keys = word_ids.astype(np.int64) * span + rows + 1
+        distinct, counts = np.unique(keys, return_counts=True)
+        of_token = np.searchsorted(distinct, keys).astype(np.int32)
+        return cls(distinct // span, distinct % span - 1, counts, of_token)
+
+
+def sum_by(groups: Ints, rows: Floats, size: int) -> Floats:
+    return np.column_stack([np.bincount(groups, column, size) for column in rows.T])
+
+
+@dataclass(frozen=True, eq=False)
+class Signals:
+    cases: Cases
+    opinions: Floats  # Cases x tags; zero where there is none.
+    beliefs: Floats  # Words x tags, as are the next three.
+    of_word: Floats  # The mean opinion of the word's uses.
+    of_classes: Floats  # The mean opinion of the other words in its classes.
+    of_ending: Floats  # The same, of the other words that end as it does.
+    uses: Floats  # How many of each word's uses have an opinion.
+    confidence: float | None
+    consistency: float
+    class_agreement: float
+    of_text: Floats  # Tags x signals: what the whole text says of each tag.
+
+    def features(self, chosen: Ints) -> Floats:
+        """Cases x tags x signals, for the judge."""
+        words, opinions = self.cases.words[chosen], self.opinions[chosen]
+        beliefs, of_word = self.beliefs[words], self.of_word[words]
+        of_classes = self.of_classes[words]
+        voices = np.stack([beliefs, opinions, of_word, of_classes, self.of_ending[words]], axis=2)
+        of_case = [
+            self.cases.rows[chosen] >= 0,
+            np.log1p(np.minimum(self.uses[words], MANY_USES)) / 2,
+            *(voice.max(axis=1) for voice in (beliefs, opinions, of_word, of_classes)),
+            (of_word * beliefs).sum(axis=1),
+            (of_word * of_classes).sum(axis=1),
+        ]
+        parts = [voices, _log(voices), np.column_stack(of_case)[:, None], self.of_text]
+        wide = [np.broadcast_to(part, (*beliefs.shape, part.shape[-1])) for part in parts]
+        return np.concatenate(wide, axis=2, dtype=np.float32)
+
+
+def read_signals(
+    corpus: Corpus, runs: Sequence[WordClasses], beliefs: Floats, opinions: Opinions
+) -> Signals:
+    size, table = len(corpus.vocabulary), opinions.labels.table
+    cases = Cases.of(corpus.word_ids, opinions.labels.rows)
+    of_case = np.vstack([table, np.zeros_like(table[:1])])[cases.rows]
+    stated = cases.counts * (cases.rows >= 0)
+    uses = np.bincount(cases.words, stated, size)
+    of_word = normalise_rows(sum_by(cases.words, of_case * stated[:, None], size))
+    of_classes = sum(_of_others(run.of_word, of_word, uses) for run in runs) / len(runs)
+
+    # Any tagger gets punctuation right, so only words count towards the text's signals.
+    is_word = np.array([any(map(str.isalpha, word)) for word in corpus.vocabulary.words])
+    weights = uses * np.where(is_word, 1, 1e-6)
+    theirs, ours = (np.average(v, axis=0, weights=weights) for v in (of_word, beliefs))
+    shared = np.average(of_word * beliefs, axis=0, weights=weights)
+    coherent = np.average(of_word * of_classes, axis=0, weights=weights)
+    votes = np.eye(table.shape[1])[of_case.argmax(axis=1)] * stated[:, None]
+    votes = sum_by(cases.words, votes, size) * is_word[:, None]
+    consistency = _consistency(votes)
+    class_agreement = float(np.mean([_class_agreement(run.of_word, votes) for run in runs]))
+    confidence = np.average(of_case.max(axis=1), weights=stated * (is_word[cases.words] + 1e-6))
+    graded = bool(confidence < 0.999)
+    of_text = [
+        _log(theirs),
+        _log(ours),
+        shared / (theirs + 0.002),
+        shared / (ours + 0.002),
+        coherent / (theirs + 0.002),
+        2 * _beyond_chance(shared.sum(), theirs @ ours),
+        2 * theirs.max(),
+        2 * consistency,
+        2 * class_agreement,
+        4 * (confidence - 0.7),
+        graded,
+        opinions.calibrated,
+    ]
+    return Signals(
+        cases,
+        of_case,
+        beliefs,
+        of_word,
+        of_classes,
+        _of_others(_endings(corpus), of_word, uses),
+        uses,
+        float(confidence) if graded else None,
+        consistency,
+        class_agreement,
+        np.column_stack(np.broadcast_arrays(*of_text)),
+    )
+
+
+def _log(shares: Floats) -> Floats:
+    return np.log(shares + 0.003) / 3 + 1
+
+
+def _endings(corpus: Corpus) -> Ints:
+    ids: dict[tuple[bool, str], int] = {}
+    keys = ((word[:1].isupper(), word[-ENDING:]) for word in corpus.vocabulary.words)
+    return np.array([ids.setdefault(key, len(ids)) for key in keys])
+
+
+def _of_others(groups: Ints, of_word: Floats, uses: Floats) -> Floats:
+    """The mean opinion of the rest of each word's group. It fades where the rest are few."""
+    weights = np.minimum(uses, MANY_USES) ** 0.5
+    own = of_word * weights[:, None]
+    others = np.maximum(sum_by(groups, own, int(groups.max()) + 1)[groups] - own, 0)
+    return others / (others.sum(axis=1, keepdims=True) + 1)
+
+
+def _beyond_chance(agreement: float, chance: float) -> float:
+    """Cohen's kappa, kept from 0 to 1. One tag for every word shows nothing."""
+    return float(np.clip((agreement - chance) / (1 - chance + 1e-6), 0, 1))
+
+
+def _pair_agreement(same: Floats, pairs: Floats, votes: Floats) -> float:
+    """Each word has `pairs` partners, of which `same` share its tag."""
+    weights = votes.sum(axis=1) * (pairs > 0)
+    if not weights.any():
+        return 0
+    shares = normalise_rows(votes[pairs > 0].sum(axis=0))
+    agreement = np.average(same / np.maximum(pairs, 1e-9), weights=weights)
+    return _beyond_chance(float(agreement), float(shares @ shares))
+
+
+def _consistency(votes: Floats) -> float:
+    uses = votes.sum(axis=1)
+    return _pair_agreement((votes * (votes - 1)).sum(axis=1), uses * (uses - 1), votes)
+
+
+def _class_agreement(classes: Ints, votes: Floats) -> float:
+    own = normalise_rows(votes)
+    others = sum_by(classes, own, int(classes.max()) + 1)[classes] - own
+    return _pair_agreement((own * others).sum(axis=1), others.sum(axis=1).round(), votes)
