@@ -10,7 +10,7 @@ from typing import NamedTuple
 import webencodings
 
 from tagsprout.core.errors import TagsproutError
-from tagsprout.formats.decoding import decode
+from tagsprout.formats.decoding import decode, find_encoding
 
 _BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16le", codecs.BOM_UTF16_BE: "utf-16be"}
 
@@ -35,7 +35,8 @@ class Original:
     @classmethod
     def of(cls, data: bytes, encoding: str, path: Path) -> "Original":
         bom = next((bom for bom in _BOMS if data.startswith(bom)), b"")
-        return cls(path, decode(data, encoding, path).encode(), bom, _BOMS.get(bom, encoding))
+        named = find_encoding(encoding).name
+        return cls(path, decode(data, encoding, path).encode(), bom, _BOMS.get(bom) or named)
 
     @property
     def line_end(self) -> str:

@@ -232,7 +232,7 @@ def _width_of(bundle: _Bundle, encoding: str) -> Width:
         for width in _WIDTHS:
             if _column_sizes(_starts(bundle.text.value, width), _starts(line.value, width)):
                 return width
-    return _WIDTHS[0] if encoding.lower().startswith("utf") else len
+    return _WIDTHS[0] if encoding.startswith("utf") else len
 
 
 def _pad(tags: Sequence[str], columns: Sequence[int]) -> str:
