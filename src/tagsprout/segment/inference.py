@@ -1,7 +1,114 @@
-"""What a text's own statistics make clear about its orthography."""
+"""What a text's own statistics make clear about its orthography.
 
+Abbreviations follow Kiss and Strunk (2006): short words that hardly ever lose their full stop.
+We also ask that the sentence is seen to go on, since in many languages a verb always ends it.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+import regex
+
+from tagsprout.core.arrays import Bools, Ints
+from tagsprout.core.characters import (
+    CLOSER,
+    DIGIT,
+    ENDS_SENTENCE,
+    LETTER,
+    LOWER,
+    OPENER,
+    PAUSE,
+    QUOTE,
+    UPPER,
+)
 from tagsprout.core.settings import Orthography
+from tagsprout.core.vocabulary import Vocabulary
+from tagsprout.segment.clitics import clitic_families
+from tagsprout.segment.context import MAX_ABBREVIATION, WORD, Context
+from tagsprout.segment.marks import mark_uses
+from tagsprout.segment.scanner import GLUED, LINE_BREAK, SPACED
+from tagsprout.segment.words import find_tokens
+
+_LONE_LETTER = regex.compile(r"[\p{Ll}--\p{Latin}]", regex.V1)
 
 
 def infer_orthography(text: str, given: Orthography) -> Orthography:
-    return given
+    """`given`, with more in its lists. To infer again from the same text adds nothing."""
+    if not text:
+        return given
+    orthography = given.with_letters("".join(use.mark for use in mark_uses(text) if use.is_letter))
+    if given.case_folding == "default" and _is_turkic(text):
+        orthography = replace(orthography, case_folding="turkic")
+    bare = replace(orthography, clitics=(), abbreviations=(), sentence_ends="")
+    context = Context.of(find_tokens(text, bare), bare)
+    words = zip(context.vocabulary.words, context.counts.tolist(), strict=True)
+    clear = (family for family in clitic_families(words, bare) if family.is_clear)
+    if clitics := tuple(form for family in clear for form in family.forms):
+        context = Context.of(find_tokens(text, replace(bare, clitics=clitics)), bare)
+    return replace(
+        orthography,
+        clitics=_extended(given.clitics, clitics),
+        abbreviations=_extended(given.abbreviations, _abbreviations(context)),
+        sentence_ends="".join(_extended(given.sentence_ends, _sentence_ends(context))),
+    )
+
+
+def _extended(given: Iterable[str], found: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*given, *sorted(found)]))
+
+
+def _is_turkic(text: str) -> bool:
+    """Whether dotted and dotless i are two letters here, each with its own capital."""
+    dotted_capital = "İ" in text or "I\u0307" in text
+    return dotted_capital and text.count("ı") > 0.05 * text.count("i")
+
+
+def _abbreviations(context: Context) -> Iterator[str]:
+    tokens = context.tokens
+    dotted = np.flatnonzero((tokens.gaps[:-2] == GLUED) & tokens.are(".")[1:-1])
+    dotted = dotted[
+        context.start_with(dotted, LETTER) & (tokens.lengths[dotted] <= MAX_ABBREVIATION)
+    ]
+    forms, form_of = Vocabulary.intern(map(context.orthography.lower, context.vocabulary.words))
+
+    def count(marked: Ints) -> Ints:
+        return np.bincount(form_of[context.ids[marked]], minlength=len(forms))
+
+    inside = dotted[tokens.gaps[dotted + 1] <= SPACED]
+    signs = PAUSE | DIGIT | (LOWER if context.uses_capitals else 0)
+    going_on = count(inside[context.start_with(inside + 2, signs)])
+    titles = count(inside[_are_titles(context, inside)])
+    uses, all_uses = count(dotted), count(np.arange(len(context.ids)))
+    for form in np.flatnonzero((uses > 0) & (uses >= 0.75 * all_uses)).tolist():
+        word = forms.words[form]
+        enough = 1 if len(word) <= 2 and context.uses_capitals else 2
+        if max(going_on[form], titles[form]) >= enough and (
+            going_on[form] + titles[form] >= 0.5 * uses[form]
+        ):
+            yield f"{word}."
+        elif _LONE_LETTER.fullmatch(word) and not context.uses_capitals:
+            yield f"{word}."  # An initial, in an alphabet that writes no capitals.
+
+
+def _are_titles(context: Context, dotted: Ints) -> Bools:
+    """Capitalised, and before a name: a word that is never written in lower case."""
+    titles = context.start_with(dotted, UPPER) & context.start_with(dotted + 2, UPPER)
+    titles[titles] = context.lower_case_counts(dotted[titles] + 2) == 0
+    return titles & context.uses_capitals
+
+
+def _sentence_ends(context: Context) -> Iterator[str]:
+    """Common marks that Unicode does not list, but that end lines or come before capitals."""
+    tokens, initials = context.tokens, context.initials
+    known = WORD | ENDS_SENTENCE | OPENER | CLOSER | QUOTE
+    marks = np.flatnonzero(initials[: max(len(tokens.gaps) - 1, 0)] & known == 0)
+    closing = (tokens.gaps[marks - 1] == GLUED) & (tokens.gaps[marks] == SPACED)
+    has_case = np.count_nonzero(initials & LOWER) > 2 * np.count_nonzero(initials & UPPER)
+    ending = closing & context.start_with(marks + 1, UPPER) & has_case
+    ending |= tokens.gaps[marks] >= LINE_BREAK
+    ends = np.bincount(context.ids[marks[ending]], minlength=len(context.vocabulary))
+    common = max(10, 0.3 * len(context.marks), 0.005 * len(context.ids))
+    for word in np.flatnonzero(ends >= np.maximum(common, 0.7 * context.counts)).tolist():
+        if not regex.search(r"[\w\-,،，、]", mark := context.vocabulary.words[word]):
+            yield mark[0]

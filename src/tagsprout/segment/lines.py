@@ -3,43 +3,48 @@
 import numpy as np
 
 from tagsprout.core.arrays import Bools, Ints
-from tagsprout.core.characters import LOWER
+from tagsprout.core.characters import ENDS_SENTENCE, LOWER, code_points
+from tagsprout.segment.context import Context
 from tagsprout.segment.scanner import LINE_BREAK
 from tagsprout.segment.words import Tokens
 
 # Full stops for each line break, below which the text is taken to have none, or few.
 _NO_STOPS, _FEW_STOPS = 0.03, 0.25
 _FULL_LINE, _SHORT_LINE = 0.8, 0.6  # Shares of the width.
+_MAX_WIDTH = 200
+_NOT_STOPS = code_points("!?…؟！？")  # Transcripts have these too.
 
 
-def ending_lines(tokens: Tokens, ends: Bools, stops: int, capitals: bool) -> Ints:
-    """The last tokens of the lines that end a sentence although no mark says so.
-
-    `ends` marks the sentence ends already found, `stops` counts the full stops among them, and
-    `capitals` says whether this text starts its sentences with them.
-    """
+def ending_lines(context: Context, ends: Bools) -> Ints:
+    """The last tokens of lines that end a sentence, besides the `ends` that are known."""
+    tokens, setting = context.tokens, context.orthography.line_breaks
     lasts = np.flatnonzero(tokens.gaps[:-1] >= LINE_BREAK)
     single = tokens.gaps[lasts] == LINE_BREAK
     in_doubt = single & ~ends[lasts]
     doubtful = lasts[in_doubt]
-    if not len(doubtful) or stops <= _NO_STOPS * single.sum():
+    marks = np.flatnonzero(context.initials & ENDS_SENTENCE)
+    stops = np.count_nonzero(~np.isin(tokens.first_codes[marks], _NOT_STOPS))
+    if setting == "wrap" or not len(doubtful):
+        return doubtful[:0]
+    if setting == "end" or stops <= _NO_STOPS * single.sum():
         return doubtful
 
-    starts, stops_at = tokens.spans.T
-    lengths = stops_at[lasts] - starts[np.append(0, lasts[:-1] + 1)]
-    width = np.quantile(lengths[single], 0.95)
-    with_next_word = (lengths + 1 + _next_word_lengths(tokens, lasts))[in_doubt]
-    goes_on = tokens.flags[starts[doubtful + 1]] & LOWER > 0
-    if np.mean(with_next_word >= _FULL_LINE * width) >= 0.5:
-        return doubtful[(with_next_word < _SHORT_LINE * width) & ~(goes_on)]
-    if stops < _FEW_STOPS * single.sum():
+    goes_on = context.start_with(doubtful + 1, LOWER)
+    lengths = tokens.spans[lasts, 1] - tokens.spans[np.append(0, lasts[:-1] + 1), 0]
+    width = np.quantile(lengths[single], 0.9)
+    needed = (lengths + 1 + _next_word_lengths(tokens, lasts))[in_doubt]
+    if width <= _MAX_WIDTH and np.mean(needed >= _FULL_LINE * width) >= 0.5:
+        return doubtful[(needed < _SHORT_LINE * width) & ~goes_on]
+
+    # The lines are ragged, so someone chose where each one ends.
+    unmarked = len(doubtful) / single.sum()
+    if stops < _FEW_STOPS * single.sum() or (unmarked > 0.1 and not context.uses_capitals):
         return doubtful
-    line_by_line = 0.1 < len(doubtful) / single.sum() < 0.5
-    return doubtful if line_by_line and not capitals else doubtful[~goes_on]
+    return doubtful[~goes_on]
 
 
 def _next_word_lengths(tokens: Tokens, lasts: Ints) -> Ints:
-    """The length of the next line's first word, with its punctuation."""
+    """The length of the next line's first word with its punctuation, up to a long word's."""
     spaced = np.append(np.flatnonzero(tokens.gaps[:-1]), len(tokens.gaps) - 1)
     word_lasts = spaced[np.searchsorted(spaced, lasts + 1)]
-    return np.minimum(tokens.spans[word_lasts, 1] - tokens.spans[lasts + 1, 0], 30)
+    return np.minimum(tokens.spans[word_lasts, 1] - tokens.spans[lasts + 1, 0], 20)

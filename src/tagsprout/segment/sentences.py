@@ -1,18 +1,132 @@
-"""Tokens to sentences."""
+"""Where sentences end: at marks, at some line breaks, and before words that only start them.
+
+How far capitals can be trusted is learned from the passage itself, in the manner of the
+orthographic heuristic of Kiss and Strunk (2006), "Unsupervised multilingual sentence boundary
+detection". So a full stop ends a sentence in a text that has no capitals.
+"""
+
+import numpy as np
 
 from tagsprout.core.arrays import Bools, Ints
-from tagsprout.core.characters import ENDS_SENTENCE
-from tagsprout.core.settings import Orthography
-from tagsprout.core.vocabulary import Vocabulary
+from tagsprout.core.characters import (
+    CLOSER,
+    DIGIT,
+    ENDS_SENTENCE,
+    LETTER,
+    LOWER,
+    PAUSE,
+    QUOTE,
+    UPPER,
+    code_points,
+)
+from tagsprout.segment.context import MAX_ABBREVIATION, WORD, Context
 from tagsprout.segment.lines import ending_lines
-from tagsprout.segment.scanner import BLANK_LINE
-from tagsprout.segment.words import Tokens
+from tagsprout.segment.scanner import BLANK_LINE, GLUED, LINE_BREAK
+
+_CLOSING_QUOTES, _STRAIGHT_QUOTES = code_points("”’»›"), code_points("\"'")
+_MAX_CLOSERS = 4
 
 
-def sentence_ends(
-    tokens: Tokens, vocabulary: Vocabulary, ids: Ints, orthography: Orthography
-) -> Bools:
-    ends = tokens.flags[tokens.spans[:, 1] - 1] & ENDS_SENTENCE > 0
-    ends[ending_lines(tokens, ends, int(ends.sum()), False)] = True
+def sentence_ends(context: Context) -> Bools:
+    """Marks the last token of each sentence."""
+    ends = context.tokens.gaps == BLANK_LINE
+    if len(ends) > 1:
+        ends[_marked_ends(context)] = True
+        ends[ending_lines(context, ends)] = True
+        ends[_unmarked_ends(context, ends)] = True
     ends[-1:] = True
-    return ends | (tokens.gaps == BLANK_LINE)
+    return ends
+
+
+def _marked_ends(context: Context) -> Ints:
+    tokens, marks = context.tokens, context.marks
+    lasts = _with_closers(context, marks)
+    word = context.next_words(lasts)
+    is_dot = tokens.first_codes[marks] == ord(".")
+    trails_off = (is_dot & (tokens.lengths[marks] > 1)) | (tokens.first_codes[marks] == ord("…"))
+    is_stop = is_dot & ~trails_off & (lasts == marks) & (marks > 0)
+
+    after_quote = lasts + 1 + context.start_with(lasts + 1, QUOTE)
+    goes_on = context.start_with(after_quote, PAUSE | ENDS_SENTENCE)
+    goes_on |= is_dot & (tokens.gaps[lasts] == GLUED) & context.start_with(lasts + 1, DIGIT)
+    goes_on |= trails_off & context.start_with(word, LOWER if context.uses_capitals else 0)
+    goes_on |= is_stop & _is_ordinal(context, marks, word)
+    if context.uses_capitals:
+        small = context.start_with(word, LOWER)
+        # Some orthographies use the dot as a pause, and another mark as their full stop.
+        dots_end = np.count_nonzero(is_dot & small) < np.count_nonzero(is_dot & ~small)
+        sure = (word == marks + 1) & (~is_dot | dots_end & _follows_whole_word(context, marks))
+        goes_on |= small & ~sure
+    ends = np.unique(lasts[~goes_on | (tokens.gaps[lasts] >= LINE_BREAK)])
+
+    # A sentence needs a word, so "1." or "..." starts the next one.
+    words = np.cumsum(context.initials & LETTER > 0, dtype=np.int32)
+    has_words = np.diff(words[ends], prepend=0) > 0
+    return ends[has_words | (tokens.gaps[ends] >= LINE_BREAK) | (words[-1] == 0)]
+
+
+def _follows_whole_word(context: Context, stops: Ints) -> Bools:
+    """Whether the word before each stop is too long, or too often undotted, to be cut short."""
+    words = context.ids[stops - 1]
+    dotted = np.bincount(words, minlength=len(context.vocabulary))[words]
+    length = context.tokens.lengths[stops - 1]
+    whole = (length > MAX_ABBREVIATION) | ((context.counts[words] >= 2 * dotted) & (length > 1))
+    return whole & context.start_with(stops - 1, LETTER)
+
+
+def _is_ordinal(context: Context, stops: Ints, next_words: Ints) -> Bools:
+    """As in "3. Oktober" and "21. 3.", or the number of an item at the start of a line."""
+    tokens = context.tokens
+    numbered = context.start_with(stops - 1, DIGIT) & (tokens.lengths[stops - 1] <= 2)
+    ordinal = context.start_with(stops + 1, DIGIT) | (tokens.gaps[stops - 2] >= LINE_BREAK)
+    capitals = np.flatnonzero(numbered & context.start_with(next_words, UPPER))
+    named = context.inner_counts[context.ids[next_words[capitals]]] > 0
+    ordinal[capitals] |= named & (context.lower_case_counts(next_words[capitals]) == 0)
+    return numbered & ordinal
+
+
+def _with_closers(context: Context, marks: Ints) -> Ints:
+    """The last of the quotation marks and brackets that close after each mark."""
+    tokens, lasts = context.tokens, marks.copy()
+    going = np.arange(len(marks))
+    for _ in range(_MAX_CLOSERS):
+        going = going[context.start_with(lasts[going] + 1, CLOSER | QUOTE)]
+        if not len(going):
+            break
+        at = lasts[going] + 1
+        before, after, code = tokens.gaps[at - 1], tokens.gaps[at], tokens.first_codes[at]
+        by_shape = np.isin(code, _CLOSING_QUOTES)
+        by_shape |= np.isin(code, _STRAIGHT_QUOTES) & _answers_a_quote(context, at)
+        leans_back = (before < after) | (at == len(tokens.gaps) - 1)
+        closes = context.start_with(at, CLOSER) | leans_back | ((before == after) & by_shape)
+        going = going[closes & (before < BLANK_LINE)]
+        lasts[going] += 1
+    return lasts
+
+
+def _answers_a_quote(context: Context, at: Ints) -> Bools:
+    """Whether a straight quotation mark is the second in its sentence, or another follows."""
+    quotes = np.flatnonzero(context.tokens.are('"'))
+    start = np.append([0, 0], context.marks)[np.searchsorted(context.marks, at)]
+    is_second = (np.searchsorted(quotes, at) - np.searchsorted(quotes, start)) % 2 == 1
+    return is_second | context.start_with(at + 1, QUOTE)
+
+
+def _unmarked_ends(context: Context, ends: Bools) -> Ints:
+    """Ends before a capital that nothing else explains: after "etc.", or a run-in heading."""
+    if not context.uses_capitals:
+        return np.zeros(0, np.int64)
+    tokens = context.tokens
+    lasts = np.flatnonzero(context.initials[1 : len(ends)] & UPPER)
+    lasts = lasts[~ends[lasts] & (tokens.gaps[lasts] != GLUED)]
+    lasts = lasts[context.start_with(lasts, WORD | CLOSER)]
+    words = context.ids[lasts + 1]
+    inner = context.inner_counts[words]
+    dotted = tokens.codes[tokens.spans[lasts, 1] - 1] == ord(".")
+    starts_sentences = context.counts[words] - inner >= 2 * np.maximum(inner, 1)
+    in_a_name = context.start_with(lasts + 2, UPPER)
+    near_start = ends.take(lasts[:, None] - [1, 2, 3], mode="clip").any(axis=1)
+    after_label = near_start & ~context.start_with(lasts, LETTER)  # As in "(2) The".
+    likely = np.flatnonzero(dotted | (starts_sentences & ~in_a_name & ~after_label))
+    lasts, inner = lasts[likely], inner[likely]
+    return lasts[context.lower_case_counts(lasts + 1) > 3 * inner]

@@ -7,8 +7,8 @@ import numpy as np
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Document, Passage, Prose
 from tagsprout.core.settings import Orthography
-from tagsprout.core.spans import intern_spans
 from tagsprout.core.tagset import UNTAGGED, Tagset
+from tagsprout.segment.context import Context
 from tagsprout.segment.scanner import BLANK_LINE, GLUED
 from tagsprout.segment.sentences import sentence_ends
 from tagsprout.segment.words import find_tokens
@@ -24,8 +24,8 @@ def split_text(source: Passage | Prose, orthography: Orthography) -> Document:
         utterance = np.searchsorted(utterances[:, 0], tokens.spans[:, 0], side="right") - 1
         tokens.gaps[:-1][np.diff(utterance) > 0] = BLANK_LINE
 
-    vocabulary, ids = intern_spans(tokens.codes, tokens.spans)
-    ends = sentence_ends(tokens, vocabulary, ids, orthography)
+    context = Context.of(tokens, orthography)
+    vocabulary, ids, ends = context.vocabulary, context.ids, sentence_ends(context)
     offsets = np.append(0, np.flatnonzero(ends) + 1).astype(np.int64)
     corpus = Corpus(vocabulary, ids, offsets, Tagset(), np.full(len(ids), UNTAGGED, np.int16))
     spaces = tokens.gaps != GLUED

@@ -1,7 +1,7 @@
 """Raw text to tokens: the scan, then the orthography's clitics and abbreviations."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 import regex
@@ -30,12 +30,16 @@ class Tokens:
     spans: Ints
     gaps: Ints  # After each token: GLUED, SPACED, LINE_BREAK or BLANK_LINE.
 
-    @property
+    @cached_property
+    def first_codes(self) -> Ints:
+        return self.codes[self.spans[:, 0]]
+
+    @cached_property
     def lengths(self) -> Ints:
         return self.spans[:, 1] - self.spans[:, 0]
 
     def are(self, mark: str) -> Bools:
-        return (self.codes[self.spans[:, 0]] == ord(mark)) & (self.lengths == 1)
+        return (self.first_codes == ord(mark)) & (self.lengths == 1)
 
 
 def find_tokens(text: str, orthography: Orthography) -> Tokens:
