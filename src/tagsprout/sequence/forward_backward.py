@@ -22,6 +22,7 @@ class Posteriors:
 
     tokens: Ints
     tags: Ints
+    candidates: Ints  # Where in the lattice each came from.
     shares: Floats
     moves: Floats  # The expected number of uses of each of the chain's moves.
     log_totals: Floats  # For each sentence, the log of the summed weight of its paths.
@@ -64,7 +65,8 @@ def forward_backward(lattice: Lattice, chain: Chain) -> Posteriors:
     with_room(search, lattice)
     removed = peaks[lattice.rows].astype(np.float64) + peak
     log_totals += np.add.reduceat(removed, lattice.offsets[:-1]) + peak
-    return Posteriors(tokens, lattice.tags[candidates], np.minimum(shares, 1), used, log_totals)
+    tags = lattice.tags[candidates]
+    return Posteriors(tokens, tags, candidates, np.minimum(shares, 1), used, log_totals)
 
 
 @kernel

@@ -4,19 +4,23 @@ from abc import abstractmethod
 
 import numpy as np
 
-from tagsprout.core.arrays import Floats
+from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.corpus import Corpus
+from tagsprout.core.kernels import kernel
 from tagsprout.core.labels import Labels, Tagging
 from tagsprout.core.ranking import Ranking
 from tagsprout.sequence.forward_backward import forward_backward
 from tagsprout.sequence.lattice import Chain, Lattice
 from tagsprout.sequence.ranking import rank
 from tagsprout.sequence.viterbi import viterbi
-from tagsprout.taggers.tagger import Tagger
+from tagsprout.taggers.tagger import Tagger, permitted
 
 # How far behind the best path, in natural logarithms, a path still matters.
 _SLACK_FOR_PROBABILITIES = 6.0
 _SLACK_FOR_RANKING = 20.0
+
+_LEAST_SHARE = 1e-12
+_UNLIKELY = 1e-3  # A tag with less than this of the share of a word's best tag is no candidate.
 
 
 class LatticeTagger(Tagger):
@@ -56,3 +60,47 @@ class LatticeTagger(Tagger):
 
     def _chain_with(self, slack: float) -> Chain:
         return self.chain._replace(beam=self.chain.beam + slack)
+
+
+def word_lattice(
+    offsets: Ints,
+    forms: Ints,
+    shares: Floats,
+    prior: Floats,
+    allowed: Labels | None,
+    tilt: bool = False,
+) -> Lattice:
+    """The lattice in which a token scores its form's `shares` of the tags, over their `prior`.
+
+    With `tilt`, the weights in `allowed` multiply the shares, and do not merely rule tags out.
+    """
+    shares = np.maximum(shares, np.float32(_LEAST_SHARE))
+    if allowed is not None:
+        labelled = np.flatnonzero(allowed.rows >= 0)
+        kinds = max(len(allowed.table), 1)
+        both = forms[labelled].astype(np.int64) * kinds + allowed.rows[labelled]
+        both, which = np.unique(both, return_inverse=True)
+        forms = forms.copy()
+        forms[labelled] = len(shares) + which
+        weights = (allowed.table if tilt else permitted(allowed))[both % kinds]
+        shares = np.vstack([shares, shares[both // kinds] * weights])
+    starts = np.zeros(len(shares) + 1, np.int64)
+    tags, scores = np.empty(shares.size, np.int16), np.empty(shares.size, np.float32)
+    _list_candidates(shares.astype(np.float32, copy=False), prior, starts, tags, scores)
+    return Lattice(offsets, forms, starts, tags[: starts[-1]], scores[: starts[-1]])
+
+
+@kernel
+def _list_candidates(
+    shares: Floats, prior: Floats, starts: Ints, tags: Ints, scores: Floats
+) -> None:
+    count = 0
+    for row in range(len(shares)):
+        top = np.float32(0)
+        for tag in range(shares.shape[1]):
+            top = max(top, shares[row, tag])
+        for tag in range(shares.shape[1]):
+            if not shares[row, tag] < top * _UNLIKELY:
+                tags[count], scores[count] = tag, np.log(shares[row, tag] / prior[tag])
+                count += 1
+        starts[row + 1] = count

@@ -118,16 +118,9 @@ class Forms(NamedTuple):
     @classmethod
     def of(cls, corpus: Corpus, known: KnownWords, orthography: Orthography) -> "Forms":
         spellings = Spellings.of(corpus.vocabulary.words, orthography)
-        size = len(corpus.vocabulary)
-        firsts = spellings.first_tokens(corpus)
-        firsts = firsts[spellings.capitalised[corpus.word_ids[firsts]]]
-        openers, which = np.unique(corpus.word_ids[firsts], return_inverse=True)
-        of_token = corpus.word_ids.astype(np.int32)
-        of_token[firsts] = size + which
-
+        of_token, words = spellings.forms(corpus)
         rows = known.find(spellings)
-        rows = np.append(rows, known.opening_rows[rows[openers]])
-        words = np.append(np.arange(size), openers)
+        rows = np.append(rows, known.opening_rows[rows[words[len(rows) :]]])
         traits = np.empty((len(words) + 1, len(known.reaches)), np.uint64)
         _describe(spellings, words, rows, known.classes, _names(traits.shape[1]), traits)
         return cls(of_token, traits)

@@ -57,6 +57,19 @@ class Spellings(NamedTuple):
         found = np.empty(corpus.sentence_count, np.int64)
         return found[: _find_firsts(corpus.word_ids, corpus.offsets, is_word, found)]
 
+    def forms(self, corpus: Corpus) -> tuple[Ints, Ints]:
+        """The form of each token, and the word of each form.
+
+        A form is a word, except that capitalised words get further forms, after all the others,
+        for their uses at the start of a sentence, where the capital says little.
+        """
+        firsts = self.first_tokens(corpus)
+        firsts = firsts[self.capitalised[corpus.word_ids[firsts]]]
+        openers, which = np.unique(corpus.word_ids[firsts], return_inverse=True)
+        of_token = corpus.word_ids.astype(np.int32)
+        of_token[firsts] = len(self.exact) + which
+        return of_token, np.append(np.arange(len(self.exact)), openers)
+
 
 def _kind(character: str, orthography: Orthography) -> Kind:
     category = unicodedata.category(character)

@@ -51,6 +51,12 @@ class Parts:
             raise ValueError(f"{name} is out of range")
         return array
 
+    def shares(self, name: str, *shape: int | None) -> Floats:
+        array = self.array(name, np.float32, *shape)
+        if array.size and not 0 <= array.min() <= array.max() <= 1:
+            raise ValueError(f"{name} is out of range")
+        return array
+
     def strings(self, name: str) -> tuple[str, ...]:
         strings = self.values[name]
         if not isinstance(strings, list) or not set(map(type, strings)) <= {str}:

@@ -1,0 +1,73 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tagsprout.cli import options
+from tagsprout.cli.console import progress_bar
+from tagsprout.core.files import refuse_to_overwrite
+
+
+def command(
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")
+    ],
+    tagged: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="TAGGED...", help="Files or folders, tagged fully or in part."),
+    ] = None,
+    method: Annotated[
+        str, typer.Option("--method", metavar="NAME", help="crf, hmm, brill or baseline.")
+    ] = "crf",
+    raw: Annotated[
+        list[Path] | None,
+        typer.Option("--raw", metavar="TEXT", help="Further text with no tags. May be repeated."),
+    ] = None,
+    lexicon: options.LexiconFile = None,
+    encoder: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="A pretrained encoder, to teach by tagging --raw."),
+    ] = None,
+    epochs: Annotated[
+        int | None, typer.Option(min=1, help="The CRF's passes, or the rounds of Baum-Welch.")
+    ] = None,
+    order: Annotated[int | None, typer.Option(help="The HMM's order: 1, or by default 2.")] = None,
+    max_rules: Annotated[
+        int | None, typer.Option(min=0, help="The most rules for Brill's tagger to learn.")
+    ] = None,
+    rules: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Rules for Brill's tagger to use instead.")
+    ] = None,
+    column: options.Column = None,
+    format: options.Format = None,
+    encoding: options.Encoding = "utf-8",
+    tier: options.Tier = None,
+    letters: options.Letters = "",
+    settings: options.SettingsFile = None,
+    seed: options.Seed = 0,
+    threads: options.Threads = None,
+) -> None:
+    """Train a tagger from tagged text, partly tagged text, or a lexicon and raw text."""
+    from dataclasses import replace
+
+    from tagsprout.formats.settings import read_settings
+    from tagsprout.project.machines import Machines
+    from tagsprout.project.reading import ReadOptions
+    from tagsprout.project.train import TrainOptions, train
+    from tagsprout.taggers.model import save_model
+
+    refuse_to_overwrite(output, [*(tagged or ()), *(raw or ()), lexicon, rules, settings])
+    given = read_settings(settings)
+    with progress_bar() as progress:
+        model = train(
+            tagged or (),
+            TrainOptions(method, seed, epochs, order, max_rules, encoder),
+            raw=raw or (),
+            lexicon=lexicon,
+            rules=rules,
+            settings=replace(given, orthography=given.orthography.with_letters(letters)),
+            reading=ReadOptions(format, encoding, column, tier),
+            machines=Machines(threads),
+            progress=progress,
+        )
+    save_model(model, output)

@@ -1,0 +1,204 @@
+"""`train`: a tagger by any method, from full, partial or no token labels."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tagsprout.cluster.consensus import cluster_runs
+from tagsprout.core.casing import fold_capitals
+from tagsprout.core.classes import WordClasses
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.errors import TagsproutError
+from tagsprout.core.labels import Labels
+from tagsprout.core.lexicon import Lexicon
+from tagsprout.core.progress import Progress, part_of, silent
+from tagsprout.core.settings import Orthography, Settings
+from tagsprout.morphology import induce_morphology
+from tagsprout.project.machines import Machines
+from tagsprout.project.reading import ALL_CORES, BY_EXTENSION, NO_SETTINGS, ReadOptions
+from tagsprout.project.training_data import read_training_data
+from tagsprout.taggers.baseline import train_baseline
+from tagsprout.taggers.crf_training import CrfOptions, train_crf
+from tagsprout.taggers.hmm import ROUNDS, train_hmm
+from tagsprout.taggers.model import Model
+from tagsprout.taggers.tagger import Tagger
+
+if TYPE_CHECKING:
+    from tagsprout.taggers.brill.rules import Rule
+
+log = logging.getLogger(__name__)
+
+METHODS = ("crf", "hmm", "brill", "baseline")
+_MINOR_TAG = 0.9  # The weight of an entry's later tags, where the lexicon gives none.
+_LEXICON_WEIGHT = 0.2  # How much a token that only the lexicon labels counts beside a tagged one.
+
+
+@dataclass(frozen=True)
+class TrainOptions:
+    method: str = "crf"
+    seed: int = 0
+    epochs: int | None = None  # The CRF's passes, or the HMM's rounds of Baum-Welch.
+    order: int | None = None  # The HMM's: 1, or by default 2.
+    max_rules: int | None = None
+    encoder: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            remedy = f"Give --method one of {', '.join(METHODS)}."
+            raise TagsproutError(f"There is no method called {self.method!r}.", remedy)
+        if self.order not in (None, 1, 2):
+            raise TagsproutError(f"There is no HMM of order {self.order}.", "Give --order 1 or 2.")
+        self.refuse_unless("--epochs", self.epochs, "crf", "hmm")
+        self.refuse_unless("--order", self.order, "hmm")
+        self.refuse_unless("--max-rules", self.max_rules, "brill")
+        self.refuse_unless("--encoder", self.encoder, "crf", "hmm")
+
+    def refuse_unless(self, option: str, value: object, *methods: str) -> None:
+        if value is not None and self.method not in methods:
+            remedy = f"Leave it out, or give --method {' or '.join(methods)}."
+            raise TagsproutError(f"{option} does not go with --method {self.method}.", remedy)
+
+
+DEFAULTS = TrainOptions()
+
+
+def train(
+    tagged: Sequence[Path],
+    options: TrainOptions = DEFAULTS,
+    *,
+    raw: Sequence[Path] = (),
+    lexicon: Path | None = None,
+    rules: Path | None = None,
+    settings: Settings | None = None,
+    reading: ReadOptions = BY_EXTENSION,
+    machines: Machines = ALL_CORES,
+    progress: Progress = silent,
+) -> Model:
+    """A model from files. `rules` gives Brill's tagger its rules, and it then learns none."""
+    options.refuse_unless("--rules", rules, "brill")
+    if options.encoder and not raw:
+        raise TagsproutError("--encoder teaches by tagging raw text.", "Give some with --raw.")
+    progress("Reading", 0)
+    data = read_training_data(tagged, raw, lexicon, settings or Settings(), reading, machines)
+    trainer = Trainer(options, data.lexicon, data.settings.orthography, machines.threads, progress)
+    if rules is not None:
+        from tagsprout.project.rules import read_rules
+
+        trainer = replace(trainer, rules=read_rules(rules, data.corpus.tagset))
+    tagger = trainer.train(data.corpus, data.labels, data.raw)
+    log.info(
+        f"Trained the {options.method} tagger on {np.count_nonzero(data.labels.rows >= 0):,} "
+        f"tagged words out of {len(data.corpus) + len(data.raw or ()):,}, "
+        + (f"a lexicon of {len(data.lexicon):,} words, " if data.lexicon else "")
+        + f"with {len(tagger.tagset):,} tags."
+    )
+    return Model(tagger, data.settings, data.lexicon)
+
+
+def train_tagger(
+    corpus: Corpus,
+    options: TrainOptions = DEFAULTS,
+    *,
+    raw: Corpus | None = None,
+    lexicon: Lexicon | None = None,
+    orthography: Orthography = NO_SETTINGS,
+    threads: int | None = None,
+    progress: Progress = silent,
+) -> Tagger:
+    """Like `train`, from a corpus in memory. Its tagset must have the lexicon's tags."""
+    trainer = Trainer(options, lexicon or Lexicon(), orthography, threads, progress)
+    return trainer.train(corpus, Labels.hard(corpus), raw)
+
+
+@dataclass(frozen=True, eq=False)
+class Trainer:
+    options: TrainOptions
+    lexicon: Lexicon
+    orthography: Orthography
+    threads: int | None
+    progress: Progress
+    rules: "Sequence[Rule] | None" = None
+    classes: Sequence[WordClasses] = field(default=())
+
+    def train(self, corpus: Corpus, labels: Labels, raw: Corpus | None) -> Tagger:
+        """The labels are those of `corpus`, whose own tags are the likeliest of them."""
+        whole = corpus if raw is None else _followed_by(corpus, raw)
+        trainer = self._with_classes(whole) if self.options.method == "crf" else self
+        if self.options.encoder and raw is not None:
+            from tagsprout.project.teaching import teach
+
+            quiet = replace(trainer, progress=silent)
+            return teach(
+                self.options.encoder,
+                corpus,
+                labels,
+                raw,
+                quiet._fit,
+                seed=self.options.seed,
+                threads=self.threads,
+                progress=trainer.progress,
+            )
+        rows = np.pad(labels.rows, (0, len(whole) - len(corpus)), constant_values=-1)
+        return trainer._fit(whole, replace(labels, rows=rows))
+
+    def _with_classes(self, corpus: Corpus) -> "Trainer":
+        folded = fold_capitals(corpus, self.orthography)
+        runs = cluster_runs(folded, self.options.seed, self.threads, part_of(self.progress, 0, 0.3))
+        found = induce_morphology(folded, self.orthography)
+        affixes = [
+            WordClasses(folded.vocabulary, found.suffix_of, len(found.suffixes)),
+            WordClasses(folded.vocabulary, found.prefix_of, len(found.prefixes)),
+        ]
+        classes = [*reversed(runs), *affixes]
+        return replace(self, classes=classes, progress=part_of(self.progress, 0.3, 1))
+
+    def _fit(self, corpus: Corpus, labels: Labels) -> Tagger:
+        options, orthography = self.options, self.orthography
+        if options.method == "brill":
+            from tagsprout.taggers.brill import train_brill
+
+            return train_brill(
+                corpus,
+                orthography=orthography,
+                lexicon=self.lexicon,
+                rules=self.rules,
+                max_rules=options.max_rules,
+                seed=options.seed,
+                progress=self.progress,
+            )
+        listed = self.lexicon.table(labels.tagset, _MINOR_TAG)
+        both = labels.over(Labels(labels.tagset, listed, self.lexicon.rows(corpus, orthography)))
+        if options.method == "baseline":
+            return train_baseline(corpus, both, orthography=orthography)
+        if options.method == "hmm":
+            return train_hmm(
+                corpus,
+                both,
+                orthography=orthography,
+                order=options.order or 2,
+                rounds=options.epochs or ROUNDS,
+                threads=self.threads,
+                progress=self.progress,
+            )
+        from_lexicon = np.arange(len(both.table)) < len(listed)
+        return train_crf(
+            corpus,
+            both,
+            self.classes,
+            orthography=orthography,
+            weights=np.where(from_lexicon & (labels.rows >= 0).any(), _LEXICON_WEIGHT, 1),
+            choices=from_lexicon,
+            options=CrfOptions(epochs=options.epochs),
+            seed=options.seed,
+            threads=self.threads,
+            progress=self.progress,
+        )
+
+
+def _followed_by(corpus: Corpus, raw: Corpus) -> Corpus:
+    whole = Corpus.join([corpus, raw.without_tags()])
+    return whole.with_tags(corpus.tagset, whole.tags_in(corpus.tagset))

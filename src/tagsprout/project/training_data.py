@@ -1,0 +1,135 @@
+"""What `train` learns from: tagged files, raw text and a lexicon, brought to one tagset."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.errors import TagsproutError
+from tagsprout.core.labels import Labels
+from tagsprout.core.lexicon import Lexicon
+from tagsprout.core.settings import Settings
+from tagsprout.core.tagset import MAX_TAGS, UNTAGGED, UPOS, Tagset
+from tagsprout.formats.lexicon import read_lexicon
+from tagsprout.project.annotations import pool_annotations
+from tagsprout.project.machines import Machines
+from tagsprout.project.reading import ReadOptions, read_corpus, read_texts
+
+log = logging.getLogger(__name__)
+
+_FORMATS_WITH_TAGS = ("slash", "conllu", "vertical", "flex", "toolbox", "elan")
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingData:
+    corpus: Corpus
+    labels: Labels
+    raw: Corpus | None
+    lexicon: Lexicon
+    settings: Settings
+
+
+def read_training_data(
+    tagged: Sequence[Path],
+    raw: Sequence[Path],
+    lexicon_path: Path | None,
+    settings: Settings,
+    reading: ReadOptions,
+    machines: Machines,
+) -> TrainingData:
+    if not tagged and not raw:
+        raise TagsproutError("There is no text to train on.", "Name a tagged file or folder.")
+    raw_reading = replace(reading, format=None) if reading.format in _FORMATS_WITH_TAGS else reading
+    column = (reading.column or settings.column).lower()
+    if column == "xpos":
+        settings, reading = replace(settings, column="xpos"), replace(reading, column="xpos")
+    elif column == "upos":
+        settings = replace(settings, column="upos")
+
+    texts = read_texts(tagged or raw, reading, settings.orthography, machines)
+    corpus = texts.corpus if tagged else texts.corpus.without_tags()
+    sentence_counts = [document.corpus.sentence_count for document in texts.documents]
+    more = read_corpus(raw, raw_reading, texts.orthography, machines) if tagged and raw else None
+    settings = replace(settings, orthography=(more or texts).orthography)
+
+    place = tagged[0] if len(tagged) == 1 else None
+    if lexicon_path is None and not (corpus.tags >= 0).any():
+        raise TagsproutError(
+            f"There are no tags to learn from (CoNLL-U's are read from {settings.column.upper()}).",
+            "To grow a tagger from raw text, run `tagsprout induce`. If the file does have tags, "
+            "check --format and --column.",
+            place,
+        )
+    corpus = _in_declared_tags(corpus, settings.tagset, place)
+    lexicon = _read_lexicon(lexicon_path, corpus.tagset, settings.tagset, reading.encoding)
+    tagset = _tagset(corpus.tagset, lexicon, settings.tagset)
+    corpus, labels = pool_annotations(
+        corpus.with_tags(tagset, corpus.tags_in(tagset)), sentence_counts
+    )
+    data = TrainingData(corpus, labels, more.corpus if more else None, lexicon, settings)
+    _require_coverage(data, lexicon_path)
+    return data
+
+
+def _in_declared_tags(corpus: Corpus, declared: Tagset, place: Path | None) -> Corpus:
+    """A tagset in the settings is binding. Without one, the files' tags are taken as typed."""
+    if declared == UPOS:
+        return corpus
+    names = [declared.match(name) for name in corpus.tagset.names]
+    if None in names:
+        stray = corpus.tagset.names[names.index(None)]
+        cause = f"The tag {stray!r} is not in the tagset; the nearest is {declared.nearest(stray)}."
+        raise TagsproutError(cause, "Correct it, or add it to the settings' tagset.", place)
+    tagset = Tagset.of(sorted(set(map(str, names))))
+    ids = np.array([*(tagset.ids[str(name)] for name in names), UNTAGGED])
+    return corpus.with_tags(tagset, ids[corpus.tags])
+
+
+def _read_lexicon(path: Path | None, used: Tagset, declared: Tagset, encoding: str) -> Lexicon:
+    if path is None:
+        return Lexicon()
+    if declared != UPOS or (used and all(name in UPOS for name in used.names)):
+        return read_lexicon(path, declared, encoding)
+    # The lexicon may have tags of its own, but one that differs only by case is not among them.
+    own = _tags_of(read_lexicon(path, None, encoding))
+    known = used or UPOS
+    new = [name for name in own if not known.match(name)]
+    if not used and new:
+        return read_lexicon(path, None if 2 * len(new) > len(own) else _beside(UPOS, new), encoding)
+    return read_lexicon(path, _beside(known, new), encoding)
+
+
+def _beside(known: Tagset, new: Sequence[str]) -> Tagset:
+    if new:
+        log.info("The lexicon brings tags of its own: %s", " ".join(new[:20]))
+    return Tagset.of([*known.names, *new])
+
+
+def _tags_of(lexicon: Lexicon) -> list[str]:
+    return sorted({tag for entry in lexicon.entries.values() for tag in entry.tags})
+
+
+def _tagset(used: Tagset, lexicon: Lexicon, declared: Tagset) -> Tagset:
+    """The tags that there is evidence for, with the descriptions that the settings give."""
+    names = sorted({*used.names, *_tags_of(lexicon)})
+    if len(names) > MAX_TAGS:
+        cause = f"The text and the lexicon have {len(names):,} tags, and the limit is {MAX_TAGS:,}."
+        raise TagsproutError(cause, "Check that they use the same tagset.")
+    plain = Tagset.of(names).tags
+    return Tagset(
+        tuple(declared.tags[declared.ids[t.name]] if t.name in declared else t for t in plain)
+    )
+
+
+def _require_coverage(data: TrainingData, lexicon_path: Path | None) -> None:
+    texts = [data.corpus, *([data.raw] if data.raw else [])]
+    covered = ((data.lexicon.rows(text, data.settings.orthography) >= 0).any() for text in texts)
+    if not (data.labels.rows >= 0).any() and not any(covered):
+        raise TagsproutError(
+            "The text has no tags, and uses none of this lexicon's words.",
+            "Check that they are in the same language and spelling, or run `tagsprout induce`.",
+            lexicon_path,
+        )

@@ -1,0 +1,105 @@
+"""The HMM's channel model: how likely each tag makes a word, known or not.
+
+Unknown words follow TnT (Brants 2000): the endings of rare words, of up to ten letters, are
+smoothed in succession, and kept apart for capitalised words. Bayes' rule then turns P(tag | word)
+into P(word | tag), up to a factor that no tag changes.
+
+It departs from TnT in four ways, each of which helped on held-out text. An ending's weight grows
+with its count, where TnT's is fixed. Beginnings have a say too. A known word is smoothed with its
+spelling's guess, so it can take a tag that it has not yet had. And a capital at the start of a
+sentence is not taken at face value.
+"""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.kernels import kernel
+from tagsprout.core.settings import Orthography
+from tagsprout.taggers.backoff import Backoff
+from tagsprout.taggers.hashing import NO_KEY, Keys, mix
+from tagsprout.taggers.spellings import Spellings
+from tagsprout.taggers.tagger import Parts
+
+RARE = 10  # Words used at most this often stand in for unknown ones.
+ENDING, BEGINNING = 10, 5
+P = dict(ak=1.0, at=3.0, wk=0.25, wt=0.25, power=0.7, typew=0.7)
+
+
+class Clues(NamedTuple):
+    """The keys under which each form of a corpus is counted, each row from general to specific."""
+
+    of_token: Ints
+    endings: Keys  # The first is the empty ending, which tells only the kind of the first letter.
+    beginnings: Keys
+    words: Keys  # Regardless of case, and then as typed.
+
+    @classmethod
+    def of(cls, corpus: Corpus, orthography: Orthography) -> "Clues":
+        spellings = Spellings.of(corpus.vocabulary.words, orthography)
+        of_token, words = spellings.forms(corpus)
+        endings = np.zeros((len(words), ENDING + 1), np.uint64)
+        beginnings = np.zeros((len(words), BEGINNING), np.uint64)
+        _list_affixes(spellings, words, endings, beginnings)
+        whole = np.column_stack([~spellings.lower[words], spellings.exact[words]])
+        whole[len(spellings.exact) :, 1] += np.uint64(1)
+        return cls(of_token, endings, beginnings, whole)
+
+
+@dataclass(frozen=True, eq=False)
+class Channel:
+    prior: Floats  # float32: P(tag)
+    affixes: Backoff
+    words: Backoff
+
+    @classmethod
+    def estimate(cls, clues: Clues, forms: Ints, tags: Ints, counts: Floats, size: int) -> Self:
+        """From how often each form had each of the `size` tags."""
+        prior = np.bincount(tags, counts, size) + 0.1
+        _, word = np.unique(clues.words[forms, 0], return_inverse=True)
+        uses = np.bincount(word, counts)[word]
+        rare = uses <= max(RARE, uses.min(initial=np.inf))
+        keys = np.hstack([clues.endings, clues.beginnings])[forms[rare]]
+        votes = counts[rare] / np.maximum(uses[rare], 1) ** P["typew"]
+        affixes = Backoff.of(keys, tags[rare], votes, P["ak"], P["at"])
+        words = Backoff.of(clues.words[forms], tags, counts, P["wk"], P["wt"])
+        return cls((prior / prior.sum()).astype(np.float32), affixes, words)
+
+    def shares(self, clues: Clues) -> Floats:
+        """P(tag | form)."""
+        general = np.tile(self.prior, (len(clues.words), 1))
+        self.affixes.refine(general, np.ascontiguousarray(clues.endings[:, :1]))
+        general += np.float32(1e-9)
+        guess = self.affixes.refine(general.copy(), np.ascontiguousarray(clues.endings[:, 1:]))
+        guess *= (self.affixes.refine(general.copy(), clues.beginnings) / general) ** P["power"]
+        guess /= np.einsum("ft->f", guess)[:, None] + np.float32(1e-30)
+        return self.words.refine(guess, clues.words)
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return {"prior": self.prior, **self.affixes.arrays("affixes"), **self.words.arrays("words")}
+
+    @classmethod
+    def from_parts(cls, parts: Parts, size: int) -> Self:
+        prior = parts.shares("prior", size)
+        if prior.min() < 1e-20:
+            raise ValueError("a tag has no prior")
+        affixes, words = (Backoff.from_parts(parts, name, size) for name in ("affixes", "words"))
+        return cls(prior, affixes, words)
+
+
+@kernel
+def _list_affixes(spellings: Spellings, words: Ints, endings: Keys, beginnings: Keys) -> None:
+    starts, letters, kinds, exact, _ = spellings
+    for form in range(len(words)):
+        start, end = starts[words[form]], starts[words[form] + 1]
+        kind = kinds[start] if form < len(exact) and end > start else 0
+        ending = endings[form, 0] = mix(NO_KEY, np.uint64(kind))
+        beginning = ~ending
+        for size in range(min(end - start, ENDING)):
+            ending = endings[form, size + 1] = mix(ending, np.uint64(letters[end - 1 - size]))
+        for size in range(min(end - start, BEGINNING)):
+            beginning = beginnings[form, size] = mix(beginning, np.uint64(letters[start + size]))
