@@ -1,6 +1,6 @@
 """Where passages are worked on: this process's threads, or the workers of a Dask cluster."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -27,13 +27,16 @@ class Machines:
     def uses_dask(self) -> bool:
         return bool(self.workers or self.scheduler)
 
-    def map(self, job: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    def map(
+        self, job: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Generator[Result, None, None]:
         """The results in order, with only a few items in hand at a time."""
         if not self.uses_dask:
-            return ordered_map(job, items, self.threads)
+            yield from ordered_map(job, items, self.threads)
+            return
         try:
             from tagsprout.project.distributed import distributed_map
         except ImportError as error:
             remedy = "Install it with: pip install 'tagsprout[dask]'"
             raise TagsproutError("--workers and --scheduler need Dask.", remedy) from error
-        return distributed_map(job, items, self.workers, self.scheduler)
+        yield from distributed_map(job, items, self.workers, self.scheduler)

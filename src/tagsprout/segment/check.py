@@ -107,8 +107,8 @@ def _marks(documents: Sequence[Document], orthography: Orthography) -> Iterator[
 
 def _describe(use: MarkUses, applied: bool) -> str:
     places = (
-        f"inside a word {use.inside.total():,} times, first {use.first.total():,} times "
-        f"and last {use.last.total():,} times"
+        f"inside {use.inside.total():,} of the words, first in {use.first.total():,} "
+        f"and last in {use.last.total():,}"
     )
     verdict = "It is read as a letter." if applied else "If it is a letter, say so."
     return f"{use.mark} ({_name(use.mark)}) stands {places}. {verdict}"
@@ -121,13 +121,15 @@ def _for_a_shell(marks: str) -> str:
 
 def _look_alikes(words: Counter[str]) -> Iterator[Finding]:
     for (rare, usual), pairs in list(look_alike_groups(words).items())[:_EXAMPLES]:
-        wanted = f"{usual} ({', '.join(map(_name, usual))})" if usual else "nothing"
+        fix = f"In your texts, write each of these words always with {_name(rare)}, or never."
+        if usual:
+            fix = f"In these words, replace {rare} ({_name(rare)}) with {usual} ({_name(usual)})."
         yield Finding(
             "look-alike",
             f"{len(pairs):,} {'word is' if len(pairs) == 1 else 'words are'} spelled in two ways "
             "that look alike, and each way counts as a different word.",
             tuple(f"{a} ×{words[a]}, {b} ×{words[b]}" for a, b in pairs[:_EXAMPLES]),
-            f"In your texts, replace {rare} ({', '.join(map(_name, rare))}) with {wanted}.",
+            fix,
             applied=False,
         )
 

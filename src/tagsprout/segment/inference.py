@@ -106,7 +106,10 @@ def _sentence_ends(context: Context) -> Iterator[str]:
     closing = (tokens.gaps[marks - 1] == GLUED) & (tokens.gaps[marks] == SPACED)
     has_case = np.count_nonzero(initials & LOWER) > 2 * np.count_nonzero(initials & UPPER)
     ending = closing & context.start_with(marks + 1, UPPER) & has_case
-    ending |= tokens.gaps[marks] >= LINE_BREAK
+    # Lists and headings end their lines with a pause, and so do not make it a sentence end.
+    ending |= (tokens.gaps[marks] >= LINE_BREAK) & (
+        ~context.start_with(marks, PAUSE) | has_case & context.start_with(marks + 1, UPPER)
+    )
     ends = np.bincount(context.ids[marks[ending]], minlength=len(context.vocabulary))
     common = max(10, 0.3 * len(context.marks), 0.005 * len(context.ids))
     for word in np.flatnonzero(ends >= np.maximum(common, 0.7 * context.counts)).tolist():

@@ -58,10 +58,10 @@ class MarkUses:
     @property
     def may_be_letter(self) -> bool:
         """Whether there is enough to ask the user about."""
-        first = self.first.total() if self.mark in _STARTS_WORDS + APOSTROPHES else 0
-        last = self.last.total() if self.mark in APOSTROPHES else 0
-        signs = self.inside.total() + first + last
-        return signs >= _RARE * self.words and bool(first or last or self.mark not in APOSTROPHES)
+        if self.mark in APOSTROPHES:  # Inside a word it is kept in any case.
+            return self.first.total() + self.last.total() > _RARE * self.words
+        first = self.first.total() if self.mark in _STARTS_WORDS else 0
+        return self.inside.total() + first > _RARE * self.words
 
     @property
     def _is_sound(self) -> bool:

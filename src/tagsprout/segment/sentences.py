@@ -54,7 +54,7 @@ def _marked_ends(context: Context) -> Ints:
     if context.uses_capitals:
         small = context.start_with(word, LOWER)
         # Some orthographies use the dot as a pause, and another mark as their full stop.
-        dots_end = np.count_nonzero(is_dot & small) < np.count_nonzero(is_dot & ~small)
+        dots_end = np.count_nonzero(is_dot & small) < 0.3 * np.count_nonzero(is_dot)
         sure = (word == marks + 1) & (~is_dot | dots_end & _follows_whole_word(context, marks))
         goes_on |= small & ~sure
     ends = np.unique(lasts[~goes_on | (tokens.gaps[lasts] >= LINE_BREAK)])

@@ -8,13 +8,13 @@ from typing import BinaryIO
 
 import numpy as np
 
-from tagsprout.core.arrays import Ints
+from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.characters import DIVIDERS, code_points
 from tagsprout.core.document import Document
 from tagsprout.core.labels import Source, Tagging
-from tagsprout.core.ranking import Ranking
 from tagsprout.core.settings import TagColumn
 from tagsprout.core.spans import intern_spans
+from tagsprout.core.tagset import UNTAGGED
 from tagsprout.formats.cells import Lines
 from tagsprout.formats.conllu.reader import MISC, TAG_COLUMNS
 from tagsprout.formats.pieces import Piece, pieces, with_taggings
@@ -23,7 +23,7 @@ from tagsprout.formats.splicing import spell, splice
 _SOURCE, _CONFIDENCE = "TagSource=", "TagConfidence="
 _PERCENTS = 102  # 0 to 100, and one for no confidence.
 _HEADER_ROWS = 3
-_SENTENCE = re.compile(rb"((?:#.*\n|\s*\n)*)((?:[0-9].*\n)+)")
+_SENTENCE = re.compile(rb"(?m)^((?:#.*\n|[^#0-9\n].*\n|\n)*+)((?:[0-9].*\n)+|\Z)")
 
 
 @dataclass(frozen=True)
@@ -56,25 +56,23 @@ def conllu_bytes(document: Document, tagging: Tagging, layout: Layout) -> Iterat
         yield document.text.encode()
 
 
-def ranked_bytes(document: Document, ranking: Ranking, layout: Layout) -> Iterator[bytes]:
+def ranked_bytes(
+    document: Document, ranks: Sequence[Tagging], probabilities: Floats, layout: Layout
+) -> Iterator[bytes]:
     """Each sentence once for each of its tag sequences, best first."""
-    renderings = (
-        b"".join(conllu_bytes(document, Tagging(ranking.tagset, tags), layout))
-        for tags in ranking.tags
-    )
-    ranks = zip(*map(_SENTENCE.findall, renderings), strict=True)
-    exists = ranking.tags[:, document.corpus.offsets[:-1]] >= 0
-    for sentence, versions in enumerate(ranks):
-        for rank in np.flatnonzero(exists[:, sentence]).tolist():
-            comments, rows = versions[rank]
-            kept = [line for line in comments.split(b"\n") if line.startswith(b"#")]
-            if rank:
-                kept = [line for line in kept if not line.startswith((b"# newdoc", b"# newpar"))]
-                kept = [re.sub(rb"^# sent_id.*", rb"\g<0>-r%d" % (rank + 1), line) for line in kept]
-            chance = ranking.probabilities[rank, sentence]
-            yield b"\n".join(
-                [*kept, b"# rank = %d\n# probability = %.4g" % (rank + 1, chance), rows, b""]
-            )
+    versions = [_SENTENCE.findall(b"".join(conllu_bytes(document, tags, layout))) for tags in ranks]
+    for sentence, first in enumerate(document.corpus.offsets[:-1].tolist()):
+        for rank, tagging in enumerate(ranks):
+            if tagging.tags[first] == UNTAGGED:  # This sentence has no more sequences.
+                break
+            comments, rows = versions[rank][sentence]
+            for comment in re.findall(rb"(?m)^#.*", comments):
+                if rank and comment.startswith(b"# sent_id"):
+                    yield b"%s-r%d\n" % (comment, rank + 1)
+                elif not rank or not comment.startswith((b"# newdoc", b"# newpar")):
+                    yield comment + b"\n"
+            chance = probabilities[rank, sentence]
+            yield b"# rank = %d\n# probability = %.4g\n%s\n" % (rank + 1, chance, rows)
 
 
 def _retagged(piece: Piece, layout: Layout) -> bytes:
