@@ -108,6 +108,12 @@ def test_weights(read, text):
     assert read(text).entries == {"ka": Entry(("NOUN", "VERB"), pytest.approx((0.8, 0.2)))}
 
 
+@pytest.mark.parametrize("row", ["{0}\t{1}\tsome gloss", "{1}\t{0}"])
+def test_columns_with_no_header(read, row):
+    entries = [("mi", "PRON"), ("ka", "NOUN"), ("ka", "VERB")]
+    assert read("\n".join(row.format(*entry) for entry in entries)) == CLEAN
+
+
 @pytest.mark.parametrize("name", ["lexicon.tsv", "lexicon.xlsx"])
 def test_awkward_words_stay_text_in_and_out(read, name):
     lexicon = Lexicon.of((word, ["X"]) for word in AWKWARD)
@@ -140,6 +146,19 @@ def test_what_a_spreadsheet_made_of_typed_words(read):
         read(workbook([*rows, [datetime.date(2024, 1, 2), "NUM"]]), name="a.xlsx")
 
 
+def test_sheets_that_share_the_header_are_read_and_notes_are_not(read):
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["Exported by", "me"])
+    for name, row in [("A-L", ["ka", "NOUN VERB"]), ("M-Z", ["mi", "PRON"])]:
+        sheet = book.create_sheet(name)
+        for cells in [["Letters", name], ["word", "tag"], row]:
+            sheet.append(cells)
+    book.save(stream)
+    assert read(stream.getvalue(), name="a.xlsx") == CLEAN
+    with pytest.raises(TagsproutError, match="sheet 'M-Z', line 3"):
+        read(stream.getvalue(), Tagset.of(["NOUN", "VERB"]), name="a.xlsx")
+
+
 def test_tags_that_are_punctuation_or_have_spaces(read):
     text = "word\ttag\n,\t,\n's\tPOS\nhis\tPP$, NN+BEZ\n;\t: ,\n"
     expected = Lexicon.of([(",", [","]), ("'s", ["POS"]), ("his", ["PP$", "NN+BEZ"]), (";", ":,")])
@@ -167,7 +186,7 @@ def test_a_fault_is_named_with_its_row(read, text, message):
 
 def test_swapped_columns_are_refused(read):
     with pytest.raises(TagsproutError, match="swapped"):
-        read("".join(f"NOUN\tw{number}\n" for number in range(2000)), None)
+        read("".join(f"NN\tw{number}\n" for number in range(2000)), None)
 
 
 def test_a_workbook_that_unpacks_too_far_is_refused(read, monkeypatch):

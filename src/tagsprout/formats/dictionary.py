@@ -27,7 +27,7 @@ def read_dictionary(path: Path, encoding: str = "utf-8") -> Dictionary:
     if path.name.lower().removesuffix(".gz").endswith((".lift", ".xml")):
         headwords = _from_lift(decode_xml(read_bytes(path), path))
     elif is_workbook(path):
-        headwords = _from_table(read_rows(path))
+        headwords = _from_table(read_rows(path, headed=headings.TAG))
     elif re.match(rb"\s*\\\w", (original := Original.of(read_bytes(path), encoding, path)).utf8):
         headwords = _from_toolbox(read_fields(original), path)
     else:

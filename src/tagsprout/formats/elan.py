@@ -192,7 +192,9 @@ class _NewTiers:
             for kind in sorted(kinds - known)
         ]
         missing = sorted({_OUR_CONSTRAINTS[kind] for kind in kinds} - known)
-        constraints = [f'<CONSTRAINT STEREOTYPE="{name}"/>' for name in missing]
+        constraints = [
+            f'<CONSTRAINT DESCRIPTION="{name}" STEREOTYPE="{name}"/>' for name in missing
+        ]
         return [
             insert_after(original, types[-1], new_types),
             insert_after(original, declared[-1], constraints),

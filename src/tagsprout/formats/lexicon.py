@@ -1,6 +1,7 @@
 """The lexicon table: a word and its tags, main tag first, with optional weights and header."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,13 +25,13 @@ Weighted = list[tuple[str, float | None]]
 @dataclass(frozen=True)
 class _Layout:
     word: int
-    tags: Sequence[int] | None = None  # Without a header, every column after the word.
+    tags: Sequence[int]
     weights: Sequence[int] = ()
 
 
 def read_lexicon(path: Path, tagset: Tagset | None, encoding: str = "utf-8") -> Lexicon:
     """Read TSV, CSV or `.xlsx`. With no `tagset`, the file's own tags are taken as typed."""
-    rows = read_rows(path, encoding, delimiters="\t;, ")
+    rows = read_rows(path, encoding, delimiters="\t;, ", headed=headings.TAG)
     uncommented = [row for row in rows if not row.cells[0].startswith("# ")]
     layout, rows = _find_layout(uncommented, tagset or UPOS)
     found: dict[str, dict[str, float | None]] = {}
@@ -69,7 +70,25 @@ def _find_layout(rows: list[Row], tagset: Tagset) -> tuple[_Layout, list[Row]]:
             )
             above = [earlier for earlier in rows[:at] if _has_tag(earlier, tagset)]
             return layout, above + [later for later in rows[at:] if later.cells != row.cells]
-    return _Layout(min((row.filled[0] for row in rows if len(row.filled) > 1), default=0)), rows
+    return _without_header([row for row in rows if len(row.filled) > 1], tagset), rows
+
+
+def _without_header(rows: Sequence[Row], tagset: Tagset) -> _Layout:
+    """The word, then its tags. Beside a column of tags, one with none is the word or a note."""
+    cells = defaultdict(list)
+    for row in rows:
+        for column in row.filled:
+            cells[column].append(re.split("[ ,;:/|]", row.cells[column])[0])
+    columns = sorted(cells) or [0]
+    tags = {at: sum(tagset.match(cell) is not None for cell in cells[at][:100]) for at in columns}
+    if all(tags[at] <= len(cells[at][:100]) / 2 for at in columns):
+        return _Layout(columns[0], columns[1:])
+    word = columns[1] if tags[columns[0]] > max(tags[columns[1]], 2) else columns[0]
+
+    def is_note(at: int) -> bool:
+        return len(cells[at]) > 2 and not tags[at] and not all(map(_WEIGHT.match, cells[at]))
+
+    return _Layout(word, [at for at in columns if at != word and not is_note(at)])
 
 
 def _has_tag(row: Row, tagset: Tagset) -> bool:
@@ -77,15 +96,14 @@ def _has_tag(row: Row, tagset: Tagset) -> bool:
 
 
 def _read_row(row: Row, layout: _Layout, tagset: Tagset | None) -> tuple[str, Weighted]:
-    columns = layout.tags or range(layout.word + 1, len(row.cells))
-    cells = [row[column] for column in columns if row[column]]
-    if not cells and layout.word in row.converted:  # A date above the table.
-        return "", []
-    word = row[layout.word]
-    if len(row.filled) == 1 and not cells:  # A title, a word left open, or a space for the tab.
-        pieces = word.split()
-        if len(pieces) > 1 and all(piece.rstrip(",") in (tagset or UPOS) for piece in pieces[1:]):
-            word, cells = pieces[0], pieces[1:]
+    if len(row.filled) > 1:
+        word, cells = row[layout.word], [row[column] for column in layout.tags if row[column]]
+    else:  # A title, a word left open, or a space typed for the tab.
+        word, *cells = row.cells[row.filled[0]].split() or [""]
+        if not all(cell.rstrip(",") in (tagset or UPOS) for cell in cells):
+            return "", []
+        if word in (tagset or UPOS) and row.filled[0] != layout.word:
+            word, cells = "", [word]
     tags = _read_tags(cells, row, tagset)
     if tags and (not word or re.search("[\t\n]", word)):
         raise row.error(
@@ -201,4 +219,5 @@ def write_lexicon(
 
         write_workbook(stream, "Lexicon", header, rows)
     else:
-        stream.writelines(("\t".join(map(str, row)) + "\n").encode() for row in [header, *rows])
+        lines = ["\t".join(header), *("\t".join(map(str, row)) for row in rows)]
+        stream.writelines(f"{line}\n".encode() for line in lines)

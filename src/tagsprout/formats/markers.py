@@ -7,7 +7,10 @@ from typing import NamedTuple
 from tagsprout.core.errors import TagsproutError
 from tagsprout.formats.editing import Original
 
-_MARKER = re.compile(rb"(?<![^\r\n])[ \t]*(?:\xef\xbb\xbf)?\\(\S+)[ \t]?")
+# In UTF-8, EF BB BF is the BOM of a joined file, and C2 A0 is a no-break space.
+_MARKER = re.compile(
+    rb"(?<![^\r\n])[ \t]*(?:\xef\xbb\xbf)?\\((?:(?!\xc2\xa0)\S)+)(?:[ \t]|\xc2\xa0)?"
+)
 
 
 class Field(NamedTuple):

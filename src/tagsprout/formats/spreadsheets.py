@@ -31,7 +31,9 @@ def read_sheet(
     path: Path, encoding: str = "utf-8", column: str | None = None, letters: str = ""
 ) -> Prose | Document:
     """`column` is a heading, a letter or a number. Without it, the column must be clear."""
-    rows = read_rows(path, encoding)
+    named = column and _column_number(column) is None
+    headed = [heading(column)] if column and named else [*headings.TEXT, *headings.WORD]
+    rows = read_rows(path, encoding, headed=headed)
     if not rows:
         raise TagsproutError("There is no text in this table.", "Leave the file out.", path)
     at, text = _find_text(rows, column)
@@ -50,27 +52,29 @@ def read_sheet(
 def _find_text(rows: Sequence[Row], wanted: str | None) -> tuple[int | None, int]:
     """The position of the header, if there is one, and the column of the text."""
     top = rows[:HEADER_DEPTH]
-    for at, row in enumerate(top):
-        for column, cell in enumerate(row.cells):
-            if wanted and cell.casefold() == wanted.strip().casefold():
-                return at, column
-    # A title such as `Text 1` is alone in its row, above rows that are wider.
     widest = max(len(row.filled) for row in top)
+    shown = next(row for row in top if len(row.filled) == widest)
+    numbered = _column_number(wanted or "")
+    if wanted and not wanted.isdigit():
+        for at, row in enumerate(top):
+            # A lone letter may be a word of the text, further down.
+            named = [n for n in row.filled if row.cells[n].casefold() == wanted.strip().casefold()]
+            if named and (numbered is None or row is shown):
+                return at, named[0]
+    # A title such as `Text 1` is alone in its row, above rows that are wider.
     headers = [at for at, row in enumerate(top) if row.columns(_KNOWN)]
     wide = [at for at in headers if len(top[at].filled) > 1]
     header = next(iter(wide or [at for at in headers if widest == 1 or at == 0]), None)
-    numbered = _column_number(wanted or "")
     if numbered is not None and any(numbered in row.filled for row in top):
         return header, numbered
     if not wanted:
         if header is not None:
-            named = top[header].column((*headings.WORD, *headings.TEXT))
-            if named is not None:
-                return header, _fullest(rows, top[header], named)
+            headed = top[header].column((*headings.WORD, *headings.TEXT))
+            if headed is not None:
+                return header, _fullest(rows[header + 1 :], top[header], headed)
         used = {column for row in rows for column in row.filled}
         if len(used) == 1:
             return header, used.pop()
-    shown = next(row for row in top if len(row.filled) == widest)
     listed = ", ".join(f"{at + 1} '{shown.cells[at][:30]}'" for at in shown.filled[:20])
     cause = f"There is no column '{wanted}'." if wanted else "The column of the text is not clear."
     raise shown.error(

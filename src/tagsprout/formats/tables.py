@@ -2,6 +2,7 @@
 
 import csv
 import io
+import logging
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from tagsprout.core.errors import TagsproutError
-from tagsprout.formats.decoding import decode, read_bytes
+from tagsprout.formats.decoding import read_text
 
 HEADER_DEPTH = 20  # A header is looked for among this many rows.
 _PADDING = " \t\r\n\u00a0\u202f\u3000\u200b\u200e\u200f\u2060\ufeff"
@@ -21,7 +22,7 @@ class Row:
     """A row that is not empty. `converted` has the cells that a spreadsheet no longer holds as
     typed, with what they became."""
 
-    path: Path
+    place: str
     line: int
     cells: tuple[str, ...]
     converted: Mapping[int, str] = field(default_factory=dict)
@@ -51,7 +52,7 @@ class Row:
         return min(found, key=lambda at: names.index(heading(self.cells[at])), default=None)
 
     def error(self, cause: str, remedy: str) -> TagsproutError:
-        return TagsproutError(cause, remedy, self.path, self.line)
+        return TagsproutError(cause, remedy, self.place, self.line)
 
 
 def heading(cell: str) -> str:
@@ -59,24 +60,47 @@ def heading(cell: str) -> str:
     return " ".join(re.findall(r"[^\W\d_]+", cell.partition("(")[0].casefold().replace(".", "")))
 
 
-def read_rows(path: Path, encoding: str = "utf-8", *, delimiters: str = "\t;,") -> list[Row]:
-    """The rows that have any text. A tie between `delimiters` goes to the earlier one."""
-    converted: Mapping[int, Mapping[int, str]] = {}
-    numbered: Iterable[tuple[int, Sequence[str]]]
+def read_rows(
+    path: Path, encoding: str = "utf-8", *, delimiters: str = "\t;,", headed: Collection[str] = ()
+) -> list[Row]:
+    """The rows that have any text. The headings `headed` show which of several sheets to read."""
     if is_workbook(path):
-        from tagsprout.formats.workbooks import read_workbook
+        return _from_workbook(path, headed)
+    text = read_text(path, encoding)
+    delimiter = _likeliest(delimiters, text)
+    numbered = _split_tabs(text, path) if delimiter == "\t" else _split(text, delimiter, path)
+    return _rows(str(path), numbered, {})
 
-        numbered, converted = read_workbook(path)
-    else:
-        text = re.sub(r"\r\n?", "\n", decode(read_bytes(path), encoding, path))
-        delimiter = _likeliest(delimiters, text)
-        numbered = _split_tabs(text, path) if delimiter == "\t" else _split(text, delimiter, path)
-    rows = []
-    for line, cells in numbered:
-        trimmed = tuple(cell.strip(_PADDING) for cell in cells)
-        if any(trimmed):
-            rows.append(Row(path, line, trimmed, converted.get(line, {})))
-    return rows
+
+def _rows(
+    place: str,
+    numbered: Iterable[tuple[int, Sequence[str]]],
+    converted: Mapping[int, Mapping[int, str]],
+) -> list[Row]:
+    trimmed = ((line, tuple(cell.strip(_PADDING) for cell in cells)) for line, cells in numbered)
+    return [Row(place, at, cells, converted.get(at, {})) for at, cells in trimmed if any(cells)]
+
+
+def _from_workbook(path: Path, headed: Collection[str]) -> list[Row]:
+    """The first sheet with such a header and all that share it, or else the longest sheet."""
+    from tagsprout.formats.workbooks import read_workbook
+
+    book = read_workbook(path)
+    sheets, headers = {}, {}
+    for name, (cells, converted) in book.items():
+        place = f"{path}, sheet '{name}'" if len(book) > 1 else str(path)
+        sheets[name] = rows = _rows(place, cells.items(), converted)
+        found = [at for at, row in enumerate(rows[:HEADER_DEPTH]) if row.columns(headed)]
+        if found:
+            at = max(found, key=lambda at: len(rows[at].filled) > 1)
+            headers[name] = rows[at].cells, at
+    if not sheets:
+        return []
+    first = next(iter(headers), None) or max(sheets, key=lambda name: len(sheets[name]))
+    more = [name for name in headers if name != first and headers[name][0] == headers[first][0]]
+    if left := [name for name in sheets if name not in (first, *more)]:
+        logging.getLogger(__name__).info("%s: left out the sheets %s.", path, ", ".join(left))
+    return sheets[first] + [row for name in more for row in sheets[name][headers[name][1] :]]
 
 
 def is_workbook(path: Path) -> bool:
@@ -90,7 +114,7 @@ def _likeliest(delimiters: str, text: str) -> str:
     """The delimiter that the most lines have. Cells seldom hold tabs, and often hold spaces."""
     lines = [line.strip(" ") for line in islice(io.StringIO(text), _SAMPLED_LINES)]
     bare = [re.sub(r'"[^"\t]*"', "", line) for line in lines]
-    trust = {"\t": 4.0, ";": 1.25, ",": 1.0, " ": 0.4}
+    trust = {"\t": 2.5, ";": 1.25, ",": 1.0, " ": 0.4}
     return max(delimiters, key=lambda mark: trust[mark] * sum(mark in line for line in bare))
 
 

@@ -5,9 +5,11 @@ import io
 import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import openpyxl
 from openpyxl.cell import WriteOnlyCell
@@ -25,38 +27,41 @@ _ESCAPED = re.compile("_x(00[01][0-9A-F]|FFF[EF])_")
 _CONVERSIONS = {"d": "a date", "b": "a truth value", "e": "an error"}
 
 
-def read_workbook(path: Path) -> tuple[list[tuple[int, list[str]]], dict[int, dict[int, str]]]:
-    """The first sheet's numbered rows, and by row and column what any converted cell became."""
+class Sheet(NamedTuple):
+    """By row number: the cells' text, and by column what any converted cell became."""
+
+    rows: dict[int, list[str]]
+    converted: dict[int, dict[int, str]]
+
+
+def read_workbook(path: Path) -> dict[str, Sheet]:
+    """The visible sheets, by name."""
     with open_archive(path, ".xlsx") as data, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # They are about styles and charts.
-        cells = _first_sheet(data, computed=False)
-        if any(kind == "f" for _, kind in cells.values()):
-            results = _first_sheet(data, computed=True)
-            for place, (formula, kind) in cells.items():
-                if kind == "f":
-                    cells[place] = _formula_or_result(str(formula), results.get(place))
-    rows: dict[int, list[str]] = {}
-    converted: dict[int, dict[int, str]] = {}
-    for (line, column), (value, kind) in cells.items():
-        row = rows.setdefault(line, [])
+        cells = _filled_cells(data, computed=False)
+        if formulas := [place for place, (_, kind) in cells.items() if kind == "f"]:
+            results = _filled_cells(data, computed=True)
+            for place in formulas:
+                cells[place] = _formula_or_result(str(cells[place][0]), results.get(place))
+    sheets: dict[str, Sheet] = defaultdict(lambda: Sheet({}, {}))
+    for (name, line, column), (value, kind) in cells.items():
+        row = sheets[name].rows.setdefault(line, [])
         row += [""] * (column - len(row)) + [_as_text(value)]
         if kind in _CONVERSIONS:
-            converted.setdefault(line, {})[column] = _CONVERSIONS[kind]
-    return list(rows.items()), converted
+            sheets[name].converted.setdefault(line, {})[column] = _CONVERSIONS[kind]
+    return sheets
 
 
-def _first_sheet(data: io.BytesIO, computed: bool) -> dict[tuple[int, int], tuple[Any, str]]:
-    """The value and type of each filled cell, in the first visible sheet that has any."""
+def _filled_cells(data: io.BytesIO, computed: bool) -> dict[tuple[str, int, int], tuple[Any, str]]:
+    """The value and type of each, by sheet, row and column."""
     cells = {}
-    for sheet in openpyxl.load_workbook(data, read_only=True, data_only=computed).worksheets:
-        if sheet.sheet_state == "visible":
-            sheet.reset_dimensions()  # type: ignore[attr-defined]  # The stated size is often wrong.
-            for line, row in zip(range(1, MAX_ROWS + 1), sheet.iter_rows(), strict=False):
-                for column, cell in enumerate(row[:MAX_COLUMNS]):
-                    if cell.value is not None:
-                        cells[line, column] = cell.value, cell.data_type
-        if cells:
-            break
+    book: Any = openpyxl.load_workbook(data, read_only=True, data_only=computed)
+    for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
+        sheet.reset_dimensions()  # The size that a file states is often wrong.
+        for line, row in enumerate(islice(sheet.iter_rows(), MAX_ROWS), 1):
+            for column, cell in enumerate(row[:MAX_COLUMNS]):
+                if cell.value is not None:
+                    cells[sheet.title, line, column] = cell.value, cell.data_type
     return cells
 
 
