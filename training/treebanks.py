@@ -89,3 +89,14 @@ def find_treebanks(folder: Path) -> list[Treebank]:
             Treebank(name, folder / name, row["family"], int(row["fold"]), row["licence"])
         )
     return treebanks
+
+
+def may_ship(treebank: Treebank) -> bool:
+    """Shipped weights are under CC BY-SA 4.0. A treebank with no stated licence is one's own."""
+    return treebank.licence.split()[:2] in ([], ["CC", "BY"], ["CC", "BY-SA"])
+
+
+def held_out_weights(fold: int) -> Path:
+    """Where `training.namer --hold-out` puts the namer that has not seen that fold."""
+    cache = Path(__file__).resolve().parents[1] / ".cache"
+    return cache / "namers" / f"without-fold-{fold}.safetensors"

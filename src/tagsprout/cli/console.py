@@ -1,5 +1,6 @@
 """Where results and progress go."""
 
+import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -40,3 +41,12 @@ def progress_bar() -> Iterator[Progress]:
     ) as bar:
         task = bar.add_task("Starting", total=1)
         yield lambda step, done: bar.update(task, description=markup.escape(step), completed=done)
+
+
+def announce_project(path: Path) -> None:
+    print(
+        f"Wrote tagged.conllu, tagger.sprout, lexicon.tsv and report.html in {path}.\n"
+        f"Open {path / 'report.html'} in a browser, and improve the tags with"
+        f" `tagsprout annotate {shlex.quote(str(path))}`.",
+        file=sys.stderr,
+    )

@@ -52,3 +52,8 @@ Scheduler = Annotated[
     str | None,
     typer.Option("--scheduler", metavar="ADDRESS", help="Use this running Dask cluster."),
 ]
+ProjectFolder = Annotated[Path, typer.Argument(metavar="PROJECT", help="A folder made by induce.")]
+ProjectOutput = Annotated[
+    Path, typer.Option("--output", "-o", metavar="PROJECT", help="The project folder to write.")
+]
+Namer = Annotated[str, typer.Option("--namer", metavar="NAME", help="learned or universals.")]

@@ -1,5 +1,7 @@
 """Capitals that come from a word's position, not from the word."""
 
+from collections.abc import Callable, Iterable, Sequence
+
 import numpy as np
 
 from tagsprout.core.arrays import Bools
@@ -10,7 +12,7 @@ from tagsprout.core.vocabulary import Vocabulary
 
 def first_words(corpus: Corpus) -> Bools:
     """Marks each sentence's first word, looking past opening punctuation."""
-    is_word = np.array([any(map(str.isalnum, word)) for word in corpus.vocabulary.words], bool)
+    is_word = _has(str.isalnum, corpus.vocabulary.words)
     words = np.append(np.flatnonzero(is_word[corpus.word_ids]), len(corpus))
     firsts = words[np.searchsorted(words, corpus.offsets[:-1])]
     marked = np.zeros(len(corpus), bool)
@@ -21,10 +23,11 @@ def first_words(corpus: Corpus) -> Bools:
 def in_capitals(corpus: Corpus) -> Bools:
     """Marks the tokens of sentences that are written wholly in capitals."""
     words = corpus.vocabulary.words
-    upper = np.array([word.isupper() for word in words], bool)[corpus.word_ids]
-    other = np.array([not w.isupper() and any(map(str.isalpha, w)) for w in words], bool)
+    is_upper = _marks(map(str.isupper, words))
+    upper = is_upper[corpus.word_ids]
+    other = _has(str.isalpha, words) & ~is_upper
     starts = corpus.offsets[:-1]
-    if not other.any():
+    if not upper.any():
         return upper
     several = np.add.reduceat(upper, starts, dtype=np.int32) > 1
     shouted = several & ~np.logical_or.reduceat(other[corpus.word_ids], starts)
@@ -46,3 +49,15 @@ def fold_capitals(corpus: Corpus, orthography: Orthography) -> Corpus:
     lower_is_usual = (lower < size) & (inside[lower] >= inside[:size])
     fold = (first & lower_is_usual[corpus.word_ids]) | in_capitals(corpus)
     return corpus.with_words(vocabulary, np.where(fold, lower[corpus.word_ids], corpus.word_ids))
+
+
+def _marks(answers: Iterable[bool]) -> Bools:
+    return np.fromiter(answers, bool)
+
+
+def _has(test: Callable[[str], bool], words: Sequence[str]) -> Bools:
+    """Marks the words with a character that passes. Most pass whole, which is quicker to see."""
+    marks = _marks(map(test, words))
+    for word in np.flatnonzero(~marks).tolist():
+        marks[word] = any(map(test, words[word]))
+    return marks

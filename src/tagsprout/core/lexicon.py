@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
@@ -49,9 +51,14 @@ class Lexicon:
         """The row of `table` that covers each token, or -1."""
         if not self.entries:
             return np.full(len(corpus), -1, np.int32)
-        row_of = {word: row for row, word in enumerate(self.entries)}
         words = corpus.vocabulary.words
-        exact = np.array([row_of.get(word, -1) for word in words], np.int32)[corpus.word_ids]
-        lower = np.array([row_of.get(word_key(orthography.lower(w)), -1) for w in words], np.int32)
-        positional = (exact < 0) & (first_words(corpus) | in_capitals(corpus))
-        return np.where(positional, lower[corpus.word_ids], exact)
+        rows = np.fromiter(map(self._row_of.get, words, repeat(-1)), np.int32)[corpus.word_ids]
+        positional = (rows < 0) & (first_words(corpus) | in_capitals(corpus))
+        capitalised, which = np.unique(corpus.word_ids[positional], return_inverse=True)
+        lowered = (word_key(orthography.lower(words[word])) for word in capitalised.tolist())
+        rows[positional] = np.fromiter(map(self._row_of.get, lowered, repeat(-1)), np.int32)[which]
+        return rows
+
+    @cached_property
+    def _row_of(self) -> dict[str, int]:
+        return {word: row for row, word in enumerate(self.entries)}

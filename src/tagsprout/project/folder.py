@@ -18,8 +18,9 @@ from tagsprout.core.files import atomic_write
 from tagsprout.core.settings import Settings
 from tagsprout.formats.settings import read_settings, write_settings
 from tagsprout.project.answer_log import AnswerLog
+from tagsprout.project.machines import Machines
 from tagsprout.project.manifest import MANIFEST, Manifest, RunOptions, StoredFile
-from tagsprout.project.reading import ReadOptions, Texts, read_texts
+from tagsprout.project.reading import ALL_CORES, ReadOptions, Texts, read_texts
 
 if TYPE_CHECKING:
     from tagsprout.project.evidence import Evidence
@@ -104,11 +105,11 @@ class Project:
             raise TagsproutError(cause, "Run `tagsprout induce` on the texts again.", path)
         return path
 
-    def read_texts(self) -> Texts:
+    def read_texts(self, machines: Machines = ALL_CORES) -> Texts:
         """The stored texts, with any tags of their own, even if the run ignores those."""
         files = self.text_files
         texts = read_texts(
-            [path for _, path in files], self.read_options, self.settings.orthography
+            [path for _, path in files], self.read_options, self.settings.orthography, machines
         )
         named = zip(texts.documents, files, strict=True)
         return replace(texts, documents=tuple(replace(d, name=name) for d, (name, _) in named))
@@ -122,6 +123,10 @@ class Project:
         """The project with other settings, which are saved with its next results."""
         changed = self.settings_are_new or settings != self.settings
         return replace(self, settings=settings, settings_are_new=changed)
+
+    def same_inputs(self, other: "Project") -> bool:
+        manifest = replace(other.manifest, basis=self.manifest.basis)
+        return (manifest, other.settings) == (self.manifest, self.settings)
 
     @property
     def stale(self) -> bool:

@@ -1,0 +1,82 @@
+"""`induce` with no labels, each treebank scored by a namer that has not seen its family."""
+
+import argparse
+import sys
+
+import numpy as np
+
+from benchmarks.corpora import treebanks
+from tagsprout.core.arrays import Bools, Ints
+from tagsprout.core.casing import first_words
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.tagset import UPOS
+from tagsprout.evaluate.measures import accuracy, calibration_error
+from tagsprout.naming.learned.spelling import SHAPES
+from tagsprout.project.analysis import Analysis, analyse
+from tagsprout.project.evidence import Evidence
+from tagsprout.project.grow import grow
+from training.treebanks import Treebank, held_out_weights
+
+
+def analysed(treebank: Treebank, corpus: Corpus | None = None, **options) -> Analysis:
+    """The treebank's words, or another `corpus` in its language, with its family held out."""
+    weights = held_out_weights(treebank.fold)
+    if not weights.exists():
+        sys.exit("First run: python -m training.namer ../shared/corpora/ud --hold-out 0 1 2 3 4")
+    text = treebank.gold() if corpus is None else corpus
+    return analyse(text, weights=weights, threads=1, **options)
+
+
+def shape_baseline(corpus: Corpus) -> Ints:
+    """PUNCT, NUM, PROPN for a capital inside a sentence, and otherwise NOUN."""
+
+    def has(shape: str) -> Bools:
+        found = [SHAPES[shape].search(word) is not None for word in corpus.vocabulary.words]
+        return np.array(found)[corpus.word_ids]
+
+    shapes = has("punctuation"), has("number"), has("capital") & ~first_words(corpus)
+    return np.select(shapes, [UPOS.ids[t] for t in ("PUNCT", "NUM", "PROPN")], UPOS.ids["NOUN"])
+
+
+def print_table(header: list[str], rows: dict[str, list[float]], places: int = 1) -> None:
+    means = np.mean(list(rows.values()), axis=0)
+    print(f"| Treebank | {' | '.join(header)} |\n|---|{'--:|' * len(header)}")
+    for name, row in (*rows.items(), ("Mean", means)):
+        print(f"| {name} | {' | '.join(f'{value:.{places}f}' for value in row)} |")
+
+
+def measure(treebank: Treebank) -> list[float]:
+    corpus = treebank.gold()
+    gold = corpus.tags_in(UPOS)
+    analysis = analysed(treebank, corpus)
+    tagging = grow(analysis, Evidence(), threads=1).tagging
+    by_word = analysis.beliefs.argmax(axis=1)[analysis.folded.word_ids]
+    error = calibration_error(tagging.confidence[gold >= 0], (tagging.tags == gold)[gold >= 0])
+
+    spoken = (gold != UPOS.ids["PUNCT"]) & (gold >= 0)
+    transcript = Corpus.from_tagged(
+        [(word.lower(), tag) for word, tag in sentence.words() if tag != "PUNCT"]
+        for sentence in treebank.sentences()
+    )
+    heard = grow(analysed(treebank, transcript), Evidence(), threads=1).tagging
+    scores = [
+        *(accuracy(gold, tags) for tags in (shape_baseline(corpus), by_word, tagging.tags)),
+        error,
+        accuracy(gold[spoken], tagging.tags[spoken]),
+        accuracy(transcript.tags_in(UPOS), heard.tags),
+    ]
+    return [100 * score for score in scores]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true")
+    rows = {treebank.name: measure(treebank) for treebank in treebanks(parser.parse_args().quick)}
+    header = ["Shape", "Word beliefs", "`induce`", "Calibration error", "Without PUNCT"]
+    print_table([*header, "As a transcript"], rows)
+    print("Below the shape baseline:", [name for name, row in rows.items() if row[2] < row[0]])
+    print("Targets: 64 and above the beliefs; error under 8; a transcript within 5 points.")
+
+
+if __name__ == "__main__":
+    main()

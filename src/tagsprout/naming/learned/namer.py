@@ -1,0 +1,64 @@
+"""The learned namer, set to work on one text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagsprout.core.arrays import Floats, Ints, normalise_rows
+from tagsprout.core.classes import WordClasses
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.tagset import UPOS
+from tagsprout.naming.learned.graph import WordGraph, follow, group_route, word_graph
+from tagsprout.naming.learned.network import Ensemble
+
+# The network has seen no text longer than this, so it reads a longer one in passages.
+LONGEST_TEXT = 80_000
+PASSAGE = 40_000
+MOST_PASSAGES = 6
+_PIECES = 8  # A passage is made of this many stretches from all over the text.
+
+
+@dataclass(frozen=True, eq=False)
+class LearnedNamer:
+    ensemble: Ensemble
+    runs: Sequence[WordClasses]
+    counts: Ints
+    passages: tuple[tuple[Ints, WordGraph], ...]  # Each with its words' ids in the whole text.
+
+    @classmethod
+    def of(cls, corpus: Corpus, runs: Sequence[WordClasses], ensemble: Ensemble) -> "LearnedNamer":
+        """Fold the corpus's capitals beforehand."""
+        passages = []
+        for passage in _passages(corpus):
+            words = corpus.vocabulary.find(passage.vocabulary.words)
+            passages.append((words, word_graph(passage, [run.of_word[words] for run in runs])))
+        return cls(ensemble, runs, corpus.counts, tuple(passages))
+
+    def beliefs(self, given: Floats | None = None) -> Floats:
+        """Words x UPOS. `given` has the same shape, with the tags that a person gave some words."""
+        total = np.zeros((len(self.counts), len(UPOS)), np.float32)
+        given = total.copy() if given is None else given.astype(np.float32)
+        for words, graph in self.passages:
+            total[words] += self.ensemble.beliefs(graph, given[words]) * graph.counts[:, None]
+        beliefs = normalise_rows(total)
+        read = total.any(axis=1)
+        if not read.all():
+            classmates = group_route(
+                [run.of_word for run in self.runs], (read + 1e-6) / self.counts
+            )
+            beliefs[~read] = normalise_rows(follow(classmates, beliefs)[~read] + 1e-9)
+        return beliefs
+
+
+def _passages(corpus: Corpus) -> list[Corpus]:
+    if len(corpus) <= LONGEST_TEXT:
+        return [corpus]
+    count = min(round(len(corpus) / PASSAGE), MOST_PASSAGES)
+    starts = np.linspace(0, len(corpus), count * _PIECES, endpoint=False)
+    length = min(PASSAGE // _PIECES, starts[1])
+    # A sentence belongs to the stretch in which it starts.
+    stretch = np.searchsorted(starts, corpus.offsets[:-1], side="right") - 1
+    taken = corpus.offsets[:-1] - starts[stretch] < length
+    chosen = [np.flatnonzero(taken & (stretch % count == passage)) for passage in range(count)]
+    return [corpus.select(sentences) for sentences in chosen if len(sentences)]

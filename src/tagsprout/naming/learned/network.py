@@ -1,0 +1,103 @@
+"""The namer's network. Training runs this same forward pass on PyTorch tensors.
+
+Each word starts from its statistics and any tag that a person gave it. In each round it then
+hears from its neighbours, classmates and relatives, and from the tag sequences that the round
+before believed in.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+
+from tagsprout.core.arrays import Floats, softmax
+from tagsprout.naming.learned.graph import Route, WordGraph, follow
+
+SHIPPED_WEIGHTS = Path(__file__).with_name("namer.safetensors")
+ROUNDS = 3
+Tensor = Any  # A NumPy array, or in training a PyTorch tensor.
+
+
+def forward(
+    weights: Mapping[str, Tensor],
+    statistics: Tensor,
+    given: Tensor,
+    hear: Callable[[Tensor], Tensor],
+    fit_contexts: Callable[[Tensor], Tensor],
+) -> list[Tensor]:
+    """Each round's scores, words x UPOS."""
+    state = (statistics @ weights["read"] + given @ weights["given"] + weights["bias"]).clip(0)
+    scores: list[Tensor] = []
+    for step in range(ROUNDS):
+        thought = state @ weights[f"own{step}"] + weights[f"bias{step}"]
+        thought = thought + hear(state @ weights[f"say{step}"]) @ weights[f"heard{step}"]
+        if scores:
+            thought = thought + fit_contexts(scores[-1]) @ weights[f"fit{step}"]
+        state = state + thought.clip(0) @ weights[f"update{step}"]
+        scores.append(state @ weights["name"] + weights["prior"])
+    return scores
+
+
+def send(routes: tuple[Route, ...], messages: Floats) -> Floats:
+    """Sends an equal share of the columns along each route."""
+    parts = np.hsplit(messages, len(routes))
+    return np.hstack([follow(route, part) for route, part in zip(routes, parts, strict=True)])
+
+
+def context_fit(graph: WordGraph, given: Floats, scores: Floats) -> Floats:
+    """How well each tag would suit each word's neighbours, by this text's own tag bigrams."""
+    beliefs = np.where(given.any(axis=1, keepdims=True), given, softmax(scores))
+    tokens = beliefs * graph.counts[:, None].astype(np.float32)
+    fit = np.zeros_like(beliefs)
+    for side in graph.routes[:2]:
+        beside = follow(side, beliefs)
+        pairs = tokens.T @ beside + 0.5
+        chance = np.outer(pairs.sum(axis=1), pairs.sum(axis=0)) / pairs.sum()
+        fit += 2 * beside @ np.log(pairs / chance).T
+    return fit
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """Networks trained from different seeds, and the scale of the statistics that they read."""
+
+    centre: Floats
+    spread: Floats
+    members: tuple[Mapping[str, Floats], ...]
+
+    def standardise(self, statistics: Floats) -> Floats:
+        return ((statistics - self.centre) / self.spread).clip(-5, 5)
+
+    def beliefs(self, graph: WordGraph, given: Floats) -> Floats:
+        """`given` is words x UPOS, with a row of zeros where nobody has tagged the word."""
+        statistics = self.standardise(graph.statistics)
+        total = np.zeros_like(given)
+        for weights in self.members:
+            scores = forward(
+                weights,
+                statistics,
+                given,
+                lambda messages: send(graph.routes, messages),
+                lambda scores: context_fit(graph, given, scores),
+            )
+            total += softmax(scores[-1])
+        return total / len(self.members)
+
+    def to_bytes(self) -> bytes:
+        stacked = {
+            name: np.array([member[name] for member in self.members], np.float16)
+            for name in self.members[0]
+        }
+        return safetensors.numpy.save({"centre": self.centre, "spread": self.spread, **stacked})
+
+
+@cache
+def load_ensemble(path: Path = SHIPPED_WEIGHTS) -> Ensemble:
+    arrays = {name: a.astype(np.float32) for name, a in safetensors.numpy.load_file(path).items()}
+    centre, spread = arrays.pop("centre"), arrays.pop("spread")
+    members = range(len(arrays["read"]))
+    return Ensemble(centre, spread, tuple({n: a[m] for n, a in arrays.items()} for m in members))

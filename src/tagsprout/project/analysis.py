@@ -1,0 +1,62 @@
+"""What a text says about its own words, before anyone else has said anything."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from tagsprout.cluster.consensus import cluster_runs
+from tagsprout.core.arrays import Floats
+from tagsprout.core.casing import fold_capitals
+from tagsprout.core.classes import WordClasses
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.errors import TagsproutError
+from tagsprout.core.progress import Progress, part_of, silent
+from tagsprout.core.settings import Settings
+from tagsprout.morphology import Morphology, induce_morphology
+from tagsprout.naming.learned import SHIPPED_WEIGHTS, LearnedNamer, load_ensemble
+from tagsprout.naming.spreading import Likeness
+
+NAMERS = ("learned", "universals")
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """Everything about words is about the words of `folded`, which has the tokens of `corpus`."""
+
+    corpus: Corpus
+    folded: Corpus
+    settings: Settings
+    runs: list[WordClasses]
+    morphology: Morphology
+    beliefs: Floats  # Words x UPOS.
+    learned: LearnedNamer | None  # None where the universals named the words.
+
+    @cached_property
+    def likeness(self) -> Likeness:
+        return Likeness.of(self.folded, self.runs, self.morphology)
+
+
+def analyse(
+    corpus: Corpus,
+    settings: Settings = Settings(),  # noqa: B008
+    *,
+    namer: str = "learned",
+    weights: Path = SHIPPED_WEIGHTS,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: Progress = silent,
+) -> Analysis:
+    """Finds the classes and the affixes, and names the words. It never looks at the tags."""
+    corpus = corpus.without_tags()
+    folded = fold_capitals(corpus, settings.orthography)
+    runs = cluster_runs(folded, seed, threads, part_of(progress, 0, 0.55))
+    progress("Finding affixes", 0.55)
+    morphology = induce_morphology(folded, settings.orthography)
+    progress("Naming the words", 0.7)
+    learned = LearnedNamer.of(folded, runs, load_ensemble(weights))
+    return Analysis(corpus, folded, settings, runs, morphology, learned.beliefs(), learned)
+
+
+def check_namer(namer: str) -> None:
+    if namer not in NAMERS:
+        raise TagsproutError(f"There is no namer {namer!r}.", f"Choose {' or '.join(NAMERS)}.")
