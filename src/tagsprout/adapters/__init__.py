@@ -1,0 +1,1 @@
+"""Our taggers inside other libraries. Each module needs the extra of its own name."""

@@ -1,0 +1,22 @@
+"""A Tagsprout tagger as an NLTK `TaggerI`."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from nltk.tag.api import TaggerI
+
+from tagsprout.project.library import Tagger, load
+
+
+class NltkTagger(TaggerI):  # type: ignore[misc]
+    """From a model file, a project folder, or a tagger that is already loaded."""
+
+    def __init__(self, model: str | Path | Tagger) -> None:
+        self.tagger = model if isinstance(model, Tagger) else load(model)
+
+    def tag(self, tokens: Sequence[str]) -> list[tuple[str, str]]:
+        return self.tag_sents([tokens])[0]
+
+    def tag_sents(self, sentences: Iterable[Sequence[str]]) -> list[list[tuple[str, str]]]:
+        tagged = self.tagger.tag_words(sentences)
+        return [[(token.form, token.tag) for token in sentence] for sentence in tagged]

@@ -1,0 +1,95 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import spacy
+from nltk.tag.api import TaggerI
+
+import tagsprout
+from tagsprout.adapters.nltk import NltkTagger
+from tagsprout.adapters.spacy import SpacyTagger
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.settings import Orthography, Settings
+from tagsprout.core.tagset import Tag, Tagset
+from tagsprout.project.demo import demo_text
+from tagsprout.project.train import train_tagger
+from tagsprout.taggers.model import Model
+
+DOCS = Path(__file__).resolve().parents[1] / "docs"
+TAGSET = Tagset((Tag("N", "<i>a noun</i>", "NOUN"), Tag("STOP"), Tag("V", upos="VERB")))
+
+
+@pytest.fixture(scope="module")
+def model_path(tmp_path_factory):
+    corpus = Corpus.from_tagged([[("'olu", "N"), ("ka", "V"), (".", "STOP")]])
+    corpus = corpus.with_tags(TAGSET, corpus.tags_in(TAGSET))
+    tagger = train_tagger(corpus, tagsprout.TrainOptions(method="baseline"))
+    path = tmp_path_factory.mktemp("api") / "tagger.sprout"
+    tagsprout.save_model(Model(tagger, Settings(Orthography(letters="'"), TAGSET)), path)
+    return path
+
+
+def test_the_manuals_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("texts").mkdir()
+    Path("texts/help.txt").write_text(demo_text()[:8000], encoding="utf-8")
+    rows = ["1\tmi\t_\tPRON", "2\tka\t_\tVERB"]
+    Path("gold.conllu").write_text(("".join(row + "\t_" * 6 + "\n" for row in rows) + "\n") * 5)
+    examples = re.findall(r"```python\n(.*?)```", (DOCS / "python.md").read_text("utf-8"), re.S)
+    assert examples
+    exec("\n".join(examples), {})
+
+
+def test_importing_the_package_loads_nothing_heavy():
+    code = "import sys, tagsprout; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_type_checkers_see_the_names_that_exist():
+    stub = Path(tagsprout.__file__).with_suffix(".pyi").read_text()
+    typed = {}
+    exec(stub, typed)
+    public = {name: value for name, value in typed.items() if not name.startswith("_")}
+    assert public == {name: getattr(tagsprout, name) for name in tagsprout.__all__}
+
+
+def test_raw_text_is_split_with_the_models_settings(model_path):
+    tagger = tagsprout.load(model_path)
+    assert str(tagger.tag("'olu ka. 'olu")) == "'olu/N ka/V ./STOP\n'olu/N"
+    assert len(tagger.tag("")) == 0
+    assert [len(sentence) for sentence in tagger.tag_words([[], ["ka"], []])] == [0, 1, 0]
+    with pytest.raises(TypeError, match="list of words"):
+        tagger.tag_words(["mi ka"])
+
+
+def test_words_stay_text_in_a_notebook(model_path):
+    tagger = tagsprout.load(model_path)
+    assert "&lt;i&gt;a noun" in tagger._repr_html_()
+    table = tagger.tag_words([["<script>"] * 1000])._repr_html_()
+    assert "<script>" not in table
+    assert table.count("&lt;script&gt;") == 200
+
+
+def test_nltk(model_path):
+    tagger = NltkTagger(model_path)
+    assert isinstance(tagger, TaggerI)
+    assert tagger.tag([]) == []
+    assert tagger.accuracy([[("'olu", "N")], [("ka", "N")]]) == 0.5
+
+
+def test_spacy_and_a_saved_pipeline_that_outlives_the_model_file(model_path, tmp_path):
+    copy = tmp_path / "copy.sprout"
+    copy.write_bytes(model_path.read_bytes())
+    nlp = spacy.blank("xx")
+    assert isinstance(nlp.add_pipe("tagsprout", config={"model": str(copy)}), SpacyTagger)
+    nlp.to_disk(tmp_path / "pipeline")
+    copy.unlink()
+    revived = spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
+    for pipeline in (nlp, spacy.load(tmp_path / "pipeline"), revived):
+        doc, empty = pipeline.pipe(["ka  ka.", ""])
+        tags = [("V", "VERB"), ("_SP", "SPACE"), ("V", "VERB"), ("STOP", "")]
+        assert [(token.tag_, token.pos_) for token in doc] == tags
+        assert 0 < doc[0]._.tag_confidence <= 1
+        assert len(empty) == 0
