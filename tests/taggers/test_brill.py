@@ -185,7 +185,7 @@ narrowings = st.builds(
 @given(st.lists(narrowings, max_size=5), st.lists(changes, max_size=12), st.integers(0, 9))
 def test_indexed_tagging_equals_a_pass_for_each_rule(narrowing, changing, seed):
     corpus = random_corpus(seed)
-    rules = parse_rules(map(describe, narrowing + changing), TAGS, PLAIN)
+    rules = parse_rules(map(describe, narrowing + changing), TAGS)
     assert list(rules) == narrowing + changing
     raw = corpus.with_tags(TAGS, np.full(len(corpus), -1))
     tagger = train_brill(raw, orthography=PLAIN, lexicon=LEXICON, rules=rules)
@@ -228,7 +228,7 @@ def test_british_left_waffles_on_falklands():
 
 def test_a_rule_never_overrules_a_persons_tags():
     corpus = Corpus.from_tagged([[("ka", "A"), ("ka", "A"), ("mi", "B"), ("u", "C")]])
-    rules = parse_rules(["change any tag to B"], TAGS, PLAIN)
+    rules = parse_rules(["change any tag to B"], TAGS)
     tagger = train_brill(corpus, orthography=PLAIN, rules=rules)
     allowed = Labels(TAGS, np.array([[0, 0, 1]], np.float32), np.array([0, -1, -1, -1], np.int32))
     assert tagger.tag(corpus, allowed).tags.tolist() == [2, 1, 1, 1]
@@ -264,3 +264,10 @@ def test_the_rule_limit_keeps_the_first_rules():
     every = train_brill(corpus, orthography=PLAIN).rules
     assert len(every) > 2
     assert train_brill(corpus, orthography=PLAIN, max_rules=2).rules == every[:2]
+
+
+def test_a_rules_words_match_in_any_case_as_the_language_folds_it():
+    corpus = Corpus.from_tagged([[("ışık", "A"), ("Işık", "A"), ("işik", "A"), ("u", "B")]])
+    rules = parse_rules(['change A to B if the word is "IŞIK"'], TAGS)
+    tagger = train_brill(corpus, orthography=Orthography(case_folding="turkic"), rules=rules)
+    assert tagger.tag(corpus).tags.tolist() == [1, 1, 0, 1]

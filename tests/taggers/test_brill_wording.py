@@ -3,14 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import UPOS, Tagset
 from tagsprout.core.vocabulary import word_key
 from tagsprout.taggers.brill.rules import Condition, Question, Rule
 from tagsprout.taggers.brill.wording import describe, parse_rules
 from tagsprout.taggers.guessers.cues import Cue
-
-PLAIN = Orthography()
 
 
 @pytest.mark.parametrize(
@@ -26,13 +23,13 @@ PLAIN = Orthography()
     ],
 )
 def test_a_rule_prints_as_it_was_written(line):
-    assert describe(*parse_rules([line], UPOS, PLAIN)) == line
+    assert describe(*parse_rules([line], UPOS)) == line
 
 
 def test_a_rule_as_people_type_it_equals_the_clean_one():
-    typed = ["", "# Mine", "  Change noun\tTO verb if The previous word is “BE\u0301”#why "]
+    typed = ["", "# Mine", "  Change noun\tTO verb if The previous word is “be\u0301”#why "]
     clean = ['change NOUN to VERB if the previous word is "bé"']
-    assert parse_rules(typed, UPOS, PLAIN) == parse_rules(clean, UPOS, PLAIN)
+    assert parse_rules(typed, UPOS) == parse_rules(clean, UPOS)
 
 
 awkward = st.one_of(
@@ -45,10 +42,10 @@ awkward = st.one_of(
 def test_any_tag_and_any_word_survive_printing(old, new, word):
     conditions = (
         Condition(Question(None, 1, 1), old),
-        Condition(Question(Cue("word"), 0, 0), PLAIN.lower(word)),
+        Condition(Question(Cue("word"), 0, 0), word),
     )
     rule = Rule((old,), new, conditions)
-    assert parse_rules([describe(rule)], Tagset.of({old, new}), PLAIN) == (rule,)
+    assert parse_rules([describe(rule)], Tagset.of({old, new})) == (rule,)
 
 
 @pytest.mark.parametrize(
@@ -68,5 +65,5 @@ def test_any_tag_and_any_word_survive_printing(old, new, word):
 )
 def test_a_bad_rule_gets_its_line_and_cause(line, message):
     with pytest.raises(TagsproutError, match=message) as raised:
-        parse_rules(["change X to NOUN", "", line], UPOS, PLAIN)
+        parse_rules(["change X to NOUN", "", line], UPOS)
     assert raised.value.line == 3

@@ -72,4 +72,5 @@ def test_a_words_key_is_the_key_of_its_value(words):
     for cue in (Cue("word"), *SPELLING_CUES):
         for index, key in enumerate(spellings.keys(cue).tolist()):
             too_short = len(spellings.lowered[index]) < cue.size
-            assert key == (ABSENT if too_short else cue.key(spellings.value(cue, index)))
+            value = spellings.value(cue, index)
+            assert key == (ABSENT if too_short else cue.key(value, Orthography()))

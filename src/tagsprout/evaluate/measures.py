@@ -61,9 +61,9 @@ def kappa(first: Ints, second: Ints) -> float:
     if not both.any():
         return 0.0
     tags = int(max(first.max(), second.max())) + 1
-    shares = contingency(first[both], second[both], tags)[:, :-1] / both.sum()
-    chance = shares.sum(axis=0) @ shares.sum(axis=1)
-    return float((np.trace(shares) - chance) / (1 - chance)) if chance < 1 else 1.0
+    table = contingency(first[both], second[both], tags)[:, :-1]
+    chance = (table.sum(axis=0) / table.sum()) @ (table.sum(axis=1) / table.sum())
+    return float((np.trace(table) / table.sum() - chance) / (1 - chance)) if chance < 1 else 1.0
 
 
 def calibration_error(confidence: Floats, correct: Bools, bins: int = 10) -> float:

@@ -12,6 +12,7 @@ import numpy as np
 
 from tagsprout.core.arrays import Bools, Ints
 from tagsprout.core.kernels import kernel
+from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import Tagset
 from tagsprout.taggers.brill.rules import Condition, Grade, Rule
 from tagsprout.taggers.brill.start import Start
@@ -30,13 +31,13 @@ class RuleIndex:
     the sets in `narrowed`, numbered in that order.
     """
 
-    def __init__(self, rules: Sequence[Rule], tagset: Tagset) -> None:
-        self._tagset = tagset
+    def __init__(self, rules: Sequence[Rule], tagset: Tagset, orthography: Orthography) -> None:
+        self._tagset, self._orthography = tagset, orthography
         self.edge, self.undecided = len(tagset), len(tagset) + 1
         sets = sorted({self._ids(rule) for rule in rules if rule.narrows})
         self.narrowed = {tags: self.undecided + 1 + number for number, tags in enumerate(sets)}
         self._reach = max((rule.reach for rule in rules), default=0)
-        self._keys = _keys_by_cue(rules)
+        self._keys = _keys_by_cue(rules, orthography)
         conditions = [list(map(self._encode, _telling_first(rule))) for rule in rules]
         firsts = np.cumsum([0, *map(len, conditions)]).tolist()
         self._conditions = _table([row for rows in conditions for row in rows], 4)
@@ -78,7 +79,7 @@ class RuleIndex:
         (cue, first, last), value = condition
         if cue is None or value is None:
             return TAG, first, last, self.edge if value is None else self._tagset.ids[value]
-        position = self._keys[cue].searchsorted(np.uint64(cue.key(value)))
+        position = self._keys[cue].searchsorted(np.uint64(cue.key(value, self._orthography)))
         return list(self._keys).index(cue), first, last, int(position)
 
     def _file(self, conditions: Sequence[Sequence[tuple[int, int, int, int]]]) -> None:
@@ -106,13 +107,13 @@ def _telling_first(rule: Rule) -> list[Condition]:
     return sorted(rule.conditions, key=vagueness)
 
 
-def _keys_by_cue(rules: Sequence[Rule]) -> Mapping[Cue, Ints]:
+def _keys_by_cue(rules: Sequence[Rule], orthography: Orthography) -> Mapping[Cue, Ints]:
     """The sorted keys of the values that the rules name."""
     keys: dict[Cue, set[int]] = {}
     for rule in rules:
         for (cue, _, _), value in rule.conditions:
             if cue is not None and value is not None:
-                keys.setdefault(cue, set()).add(cue.key(value))
+                keys.setdefault(cue, set()).add(cue.key(value, orthography))
     return {cue: np.array(sorted(named), np.uint64) for cue, named in keys.items()}
 
 

@@ -67,7 +67,8 @@ class BrillTagger(Tagger):
     def _indexes(self) -> tuple[RuleIndex, RuleIndex]:
         narrowing = [rule for rule in self.rules if rule.narrows]
         changing = [rule for rule in self.rules if not rule.narrows]
-        return RuleIndex(narrowing, self.tagset), RuleIndex(changing, self.tagset)
+        language = self.tagset, self.words.orthography
+        return RuleIndex(narrowing, *language), RuleIndex(changing, *language)
 
     def _distributions(self, start: Start, tags: Ints) -> tuple[Floats, Ints]:
         """A distribution for each pair of a word and its chosen tag, and each token's pair."""
@@ -113,7 +114,7 @@ class BrillTagger(Tagger):
         weights = parts.array("cue_weights", np.float32, len(keys) + 1, len(tagset))
         guesser = ShareGuesser(tagset, orthography, keys, weights)
         try:
-            rules = parse_rules(parts.strings("rules"), tagset, orthography)
+            rules = parse_rules(parts.strings("rules"), tagset)
         except TagsproutError as error:
             raise ValueError("bad rules") from error
         return cls(

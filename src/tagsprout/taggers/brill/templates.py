@@ -24,7 +24,7 @@ def shape(offset: int) -> Question:
     return Question(Cue("shape"), offset, offset)
 
 
-# Brill (1995, Computational Linguistics 21:4). Of two rules that gain as much, the earlier wins.
+# After Brill's own tagger. Of two rules that gain as much, the earlier wins.
 BRILL_TEMPLATES: tuple[Template, ...] = (
     (tag(-1),),
     (tag(1),),

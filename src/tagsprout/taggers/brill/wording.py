@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import Tagset
 from tagsprout.core.vocabulary import word_key
 from tagsprout.taggers.brill.rules import MAX_REACH, Condition, Grade, Question, Rule
@@ -59,13 +58,11 @@ def describe(rule: Rule) -> str:
     return f"{line}  # {rule.note}" if rule.note else line
 
 
-def parse_rules(
-    lines: Iterable[str], tagset: Tagset, orthography: Orthography, path: Path | None = None
-) -> tuple[Rule, ...]:
+def parse_rules(lines: Iterable[str], tagset: Tagset, path: Path | None = None) -> tuple[Rule, ...]:
     """Blank lines and comments are skipped. `path` is only for messages."""
     rules: list[Rule] = []
     for number, text in enumerate(lines, 1):
-        line = _Line(text, tagset, orthography, path, number)
+        line = _Line(text, tagset, path, number)
         if not line.pieces:
             continue
         rule = line.rule()
@@ -93,10 +90,8 @@ _FIXED_CUES = {
 class _Line:
     """Reads one rule from left to right. `pieces` holds what is left, each as (text, quoted)."""
 
-    def __init__(
-        self, text: str, tagset: Tagset, orthography: Orthography, path: Path | None, number: int
-    ) -> None:
-        self._tagset, self._orthography, self._where = tagset, orthography, (path, number)
+    def __init__(self, text: str, tagset: Tagset, path: Path | None, number: int) -> None:
+        self._tagset, self._where = tagset, (path, number)
         found = _PIECE.findall(text)
         self._note = "".join(comment for _, _, comment, _ in found).strip()
         self.pieces = [
@@ -185,7 +180,7 @@ class _Line:
     def _letters(self) -> str:
         if not self.pieces or not self.pieces[0][1]:
             raise self._unexpected("letters in double quotes")
-        return self._orthography.lower(word_key(self.pieces.pop(0)[0]))
+        return word_key(self.pieces.pop(0)[0])
 
     def _tag(self) -> str:
         if not self.pieces:

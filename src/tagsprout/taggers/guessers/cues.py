@@ -34,13 +34,14 @@ class Cue(NamedTuple):
     kind: Literal["word", "suffix", "prefix", "shape", "length"]
     size: int = 0
 
-    def key(self, value: str) -> int:
+    def key(self, value: str, orthography: Orthography) -> int:
         """The key that `Spellings.keys` gives a word with this value."""
         if self.kind == "shape":
             return SHAPES.index(value) + 1
         if self.kind == "length":
             return int(value)
-        return sum(ord(c) * pow(_BASE, at, 2**64) for at, c in enumerate(value)) % 2**64
+        letters = enumerate(map(ord, orthography.lower(value)))
+        return sum(letter * pow(_BASE, at, 2**64) for at, letter in letters) % 2**64
 
     def describe(self, value: str) -> str:
         """In plain words, to follow "the word"."""

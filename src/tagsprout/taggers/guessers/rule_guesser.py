@@ -66,7 +66,9 @@ class RuleGuesser:
         keys = {cue: spellings.keys(cue) for cue in {rule.cue for rule in self.rules}}
         for rule in self.rules:
             open_to_change = tags != rule.new if rule.old == ANY else tags == rule.old
-            changed = open_to_change & (keys[rule.cue] == rule.cue.key(rule.value))
+            changed = open_to_change & (
+                keys[rule.cue] == rule.cue.key(rule.value, self.orthography)
+            )
             if changed.any():
                 tags[changed] = rule.new
                 yield rule

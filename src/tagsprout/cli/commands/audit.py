@@ -1,0 +1,62 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tagsprout.cli import options
+from tagsprout.cli.console import open_output, progress_bar
+from tagsprout.core.files import refuse_to_overwrite
+
+
+def command(
+    tagged: Annotated[
+        list[Path], typer.Argument(metavar="TAGGED...", help="Tagged files or folders.")
+    ],
+    top: Annotated[int, typer.Option(min=1, help="How many likely errors to list.")] = 100,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a page with plots of drift.")
+    ] = None,
+    word: Annotated[
+        list[str] | None, typer.Option(help="Plot this word's drift. May be repeated.")
+    ] = None,
+    sections: Annotated[
+        int | None, typer.Option(min=2, max=500, help="Measure drift over this many equal parts.")
+    ] = None,
+    output: options.Output = None,
+    column: options.Column = None,
+    format: options.Format = None,
+    encoding: options.Encoding = "utf-8",
+    tier: options.Tier = None,
+    settings: options.SettingsFile = None,
+    seed: options.Seed = 0,
+    threads: options.Threads = None,
+) -> None:
+    """List the likely errors in a tagged corpus, and the words whose tags drift."""
+    import json
+
+    from tagsprout.formats.settings import read_settings
+    from tagsprout.project.audit import audit
+    from tagsprout.project.audit.page import audit_page
+    from tagsprout.project.reading import ReadOptions
+
+    for target in (output, html):
+        refuse_to_overwrite(target, [*tagged, settings])
+    with progress_bar() as progress:
+        result = audit(
+            tagged,
+            top=top,
+            words=word or (),
+            sections=sections,
+            reading=ReadOptions(format, encoding, column, tier),
+            orthography=read_settings(settings).orthography,
+            seed=seed,
+            threads=threads,
+            progress=progress,
+        )
+    if html:
+        with open_output(html) as stream:
+            stream.write(audit_page(result).encode())
+    text = json.dumps(result.to_json(), indent=2) + "\n" if as_json else result.to_tsv()
+    with open_output(output) as stream:
+        stream.write(text.encode())

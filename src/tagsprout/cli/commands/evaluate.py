@@ -1,0 +1,94 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tagsprout.cli import options
+from tagsprout.cli.console import open_output, progress_bar
+from tagsprout.core.errors import TagsproutError
+from tagsprout.core.files import refuse_to_overwrite
+
+
+def command(
+    gold: Annotated[Path, typer.Argument(metavar="GOLD", help="The right tags.")],
+    predicted: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="PREDICTED", help="A tagged file, a file of classes, a project or a model."
+        ),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a confusion matrix here.")
+    ] = None,
+    against: Annotated[
+        str | None,
+        typer.Option(metavar="OTHER", help="A second prediction or, with --folds, a method."),
+    ] = None,
+    train: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="The training text, to score unknown words apart."),
+    ] = None,
+    folds: Annotated[
+        int | None, typer.Option(min=2, help="Cross-validate on GOLD, in place of PREDICTED.")
+    ] = None,
+    method: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The tagger to cross-validate: crf, ...")
+    ] = None,
+    output: options.Output = None,
+    column: options.Column = None,
+    format: options.Format = None,
+    encoding: options.Encoding = "utf-8",
+    tier: options.Tier = None,
+    settings: options.SettingsFile = None,
+    seed: options.Seed = 0,
+    threads: options.Threads = None,
+) -> None:
+    """Score predicted tags or classes against gold tags."""
+    import json
+
+    from tagsprout.formats.settings import read_settings
+    from tagsprout.project.evaluation import cross_validate, evaluate
+    from tagsprout.project.evaluation.summary import summary
+    from tagsprout.project.reading import ReadOptions
+
+    other = Path(against) if against else None
+    for target in (output, html):
+        refuse_to_overwrite(target, [gold, predicted, other, *(train or ()), settings])
+    reading = ReadOptions(format, encoding, column, tier)
+    orthography = read_settings(settings).orthography
+    if predicted and not folds and not method:
+        result = evaluate(
+            gold,
+            predicted,
+            against=other,
+            training=train or (),
+            reading=reading,
+            orthography=orthography,
+            seed=seed,
+        )
+    elif folds and not predicted and not train:
+        with progress_bar() as progress:
+            result = cross_validate(
+                gold,
+                folds,
+                method or "crf",
+                against=against,
+                reading=reading,
+                orthography=orthography,
+                seed=seed,
+                threads=threads,
+                progress=progress,
+            )
+    else:
+        raise TagsproutError(
+            "Give either PREDICTED or --folds.", "--train goes with one, --method with the other."
+        )
+    if html:
+        from tagsprout.project.evaluation.page import evaluation_page
+
+        with open_output(html) as stream:
+            stream.write(evaluation_page(result).encode())
+    text = json.dumps(result.to_json(), indent=2) + "\n" if as_json else summary(result)
+    with open_output(output) as stream:
+        stream.write(text.encode())
