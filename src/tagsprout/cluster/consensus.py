@@ -1,20 +1,30 @@
-"""Several exchange runs, and the classes that they agree on."""
+"""Several exchange runs, and the classes that they agree on.
 
-from collections.abc import Sequence
+One run ends in one of many local optima. Words that most runs keep together, coarse runs and fine
+ones, belong together more surely than those that any one run does.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import product
 
 import numpy as np
 
 from tagsprout.cluster.exchange import exchange
 from tagsprout.cluster.kmeans import kmeans
 from tagsprout.cluster.words import WordStatistics
-from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.arrays import Floats, Ints, normalise_rows
 from tagsprout.core.classes import WordClasses
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.parallel import ordered_map
 from tagsprout.core.progress import Progress, silent
 
 RUN_SIZES = (12, 16, 20, 24, 32, 40, 48, 64)
-WEIGHT_POWER = 1.0  # A word pulls on its class by this power of its count.
+
+# The runs behind `cluster_words`: their sizes, as multiples of the size asked for, and dampings.
+_SCALES = (0.75, 1, 1, 1, 1.25, 1.5, 2, 3)
+_DAMPINGS = (0.3, 0.42)
+_FINEST = 64  # No run has more classes than this, unless more are asked for.
+_CONTEXT_CLASSES = 17
 
 
 def cluster_runs(
@@ -22,11 +32,38 @@ def cluster_runs(
 ) -> list[WordClasses]:
     """A run for each of `RUN_SIZES`, coarsest first. Fold the corpus's capitals beforehand."""
     words = WordStatistics.of(corpus)
-    runs = []
-    for run in ordered_map(lambda size: exchange(words, size, seed), RUN_SIZES, threads):
-        runs.append(run)
-        progress("Finding word classes", len(runs) / len(RUN_SIZES))
-    return runs
+    runs = ordered_map(lambda size: exchange(words, size, seed), RUN_SIZES, threads)
+    return _collect(runs, len(RUN_SIZES), progress)
+
+
+def cluster_words(
+    corpus: Corpus,
+    classes: int,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: Progress = silent,
+) -> WordClasses:
+    """The consensus of sixteen runs, with each word's shape and neighbours as further evidence."""
+    words = WordStatistics.of(corpus)
+    sizes = [min(round(classes * scale), max(classes, _FINEST)) for scale in _SCALES]
+    plans = list(enumerate(product(sizes, _DAMPINGS), seed * len(sizes) * len(_DAMPINGS)))
+
+    def run(plan: tuple[int, tuple[int, float]]) -> WordClasses:
+        own_seed, (size, damping) = plan
+        return exchange(words, size, own_seed, damping=damping)
+
+    runs = _collect(ordered_map(run, plans, threads), len(plans), progress)
+    coarse = exchange(words, min(classes, _CONTEXT_CLASSES), seed, damping=_DAMPINGS[1])
+    return consensus(runs, corpus.counts, classes, _profiles(words, coarse), seed)
+
+
+def cluster_fast(
+    corpus: Corpus, classes: int, seed: int = 0, progress: Progress = silent
+) -> WordClasses:
+    """One short run."""
+    words = WordStatistics.of(corpus)
+    run = exchange(words, classes, seed, damping=_DAMPINGS[1], sweeps=10, progress=progress)
+    return by_size(run, corpus.counts)
 
 
 def consensus(
@@ -41,10 +78,10 @@ def consensus(
     Weighted k-means over each word's memberships in the runs. `vectors` adds a row of further
     evidence for each word; a one-hot row of it counts as much as half of the runs.
     """
-    extra = np.zeros((len(counts), 0)) if vectors is None else vectors * np.sqrt(len(runs) / 2)
+    extra = np.zeros((len(counts), 0)) if vectors is None else vectors * (len(runs) / 2) ** 0.5
     firsts = np.cumsum([0, *(run.count for run in runs)])
     memberships = np.column_stack([run.of_word for run in runs]) + firsts[:-1]
-    of_word = kmeans(memberships, extra, counts**WEIGHT_POWER, classes, np.random.default_rng(seed))
+    of_word = kmeans(memberships, extra, counts, classes, np.random.default_rng(seed))
     return by_size(WordClasses(runs[0].vocabulary, of_word, classes), counts)
 
 
@@ -53,3 +90,23 @@ def by_size(classes: WordClasses, counts: Ints) -> WordClasses:
     tokens = np.bincount(classes.of_word, counts)
     number = np.argsort(np.argsort(-tokens, kind="stable")).astype(np.int32)
     return WordClasses(classes.vocabulary, number[classes.of_word], int(np.count_nonzero(tokens)))
+
+
+def _collect(runs: Iterable[WordClasses], count: int, progress: Progress) -> list[WordClasses]:
+    done: list[WordClasses] = []
+    progress("Finding word classes", 0)
+    for run in runs:
+        done.append(run)
+        progress("Finding word classes", len(done) / count)
+    return done
+
+
+def _profiles(words: WordStatistics, coarse: WordClasses) -> Floats:
+    """Each word's shape, and the square roots of its shares of each class before and after it."""
+    of_rank = coarse.of_word[words.by_rank]
+    contexts = words.contexts(of_rank, coarse.count, 0, len(words))
+    usual = np.array([contexts[of_rank == c].sum(axis=0) for c in range(coarse.count)])
+    contexts += normalise_rows(usual)[of_rank]  # One more use, in its class's usual places.
+    roots = np.sqrt(normalise_rows(contexts)).reshape(len(words), -1)
+    shapes = words.traits[:, :1] == np.unique(words.traits[:, 0])
+    return np.hstack([shapes, roots])[words.rank]

@@ -12,58 +12,67 @@ in each class, and a prior that favours classes with many words. It departs from
 
 import numpy as np
 
-from tagsprout.cluster.sweep import sweep
+from tagsprout.cluster.sweep import Model, State, Words, sweep
 from tagsprout.cluster.words import TRAIT_WEIGHTS, WordStatistics
-from tagsprout.core.arrays import Floats
 from tagsprout.core.classes import WordClasses
 from tagsprout.core.progress import Progress, silent
 
 DAMPING = 0.35
 PAIR_PRIOR = 0.3
 TRAIT_PRIOR = 0.2
-TEMPERATURES = (1e6, *np.geomspace(2.0, 0.5, 20), 0.0, 0.0)  # The first places words at random.
+SWEEPS = 20
+HOT, COLD = 2.0, 0.5
 
 _LANES = 8  # Rows are padded to whole vectors.
-_NOISE = 4096  # Each word reads its noise at a random place in a table of this length.
+_NOISE = 4096  # Each word reads its noise from a random place among this many draws.
 
 
 def exchange(
-    words: WordStatistics, classes: int, seed: int = 0, progress: Progress = silent
+    words: WordStatistics,
+    classes: int,
+    seed: int = 0,
+    *,
+    damping: float = DAMPING,
+    sweeps: int = SWEEPS,
+    progress: Progress = silent,
 ) -> WordClasses:
-    """One annealed run. With fewer words than `classes`, each word is a class."""
+    """One annealed run. With fewer words than `classes`, there is a class for each word."""
     classes = min(classes, len(words))
-    search = _Search(words, classes, np.random.default_rng([seed, classes]))
-    for step, temperature in enumerate(TEMPERATURES):
-        progress("Finding word classes", step / len(TEMPERATURES))
-        search.sweep(len(words), np.full(len(words), temperature, np.float32))
-    return WordClasses(words.vocabulary, search.of_word[words.rank], classes)
+    random = np.random.default_rng([seed, classes])
+    arrays = Words(*(getattr(words, field) for field in Words._fields))
+    model, state = _model(words, damping), _empty_state(words, classes)
+    # The best score after Gumbel noise is a draw from the softmax of the scores.
+    noise = random.gumbel(size=_NOISE + classes).astype(np.float32)
+    temperatures = (1e6, *np.geomspace(HOT, COLD, sweeps), 0.0, 0.0)  # From random to greedy.
+    for step, temperature in enumerate(temperatures):
+        progress("Finding word classes", step / len(temperatures))
+        noise_at = random.integers(_NOISE, size=len(words), dtype=np.int32)
+        sweep(arrays, model, state, np.float32(temperature), noise, noise_at)
+    return WordClasses(words.vocabulary, state.of_word[words.rank], classes)
 
 
-class _Search:
-    def __init__(self, words: WordStatistics, classes: int, random: np.random.Generator) -> None:
-        self.words, self.classes, self.random = words, classes, random
-        width = -(-classes // _LANES) * _LANES
-        first_trait = 2 * classes + 3
-        self.table = np.zeros((first_trait + words.trait_sizes.sum(), width), np.int32)
-        self.trait_rows = words.traits + np.int32(first_trait)
-        self.sizes = np.zeros(classes, np.int32)
-        self.of_word = np.append(np.full(len(words), -1), classes).astype(np.int32)
-        self.weights = TRAIT_WEIGHTS
-        self.context_weights = (words.counts**-DAMPING).astype(np.float32)
-        sizes = np.arange(len(words) + 1)[:, None]
-        self.size_scores = (
-            np.log(sizes[:, 0] + 1) - np.log(sizes + TRAIT_PRIOR * words.trait_sizes) @ self.weights
-        ).astype(np.float32)
-        self.smoothing = np.array([PAIR_PRIOR, TRAIT_PRIOR], np.float32)
-        self.noise = random.gumbel(size=_NOISE + classes).astype(np.float32)
-        self.scratch = (np.zeros(width, np.float32), *np.zeros((2, first_trait), np.int32))
+def _model(words: WordStatistics, damping: float) -> Model:
+    sizes = np.arange(len(words) + 1)
+    size_scores = np.log(sizes + 1)
+    for weight, values in zip(TRAIT_WEIGHTS, words.trait_sizes, strict=True):
+        size_scores -= weight * np.log(sizes + TRAIT_PRIOR * values)
+    return Model(
+        np.float32(PAIR_PRIOR),
+        np.float32(TRAIT_PRIOR),
+        TRAIT_WEIGHTS,
+        (words.counts**-damping).astype(np.float32),
+        size_scores.astype(np.float32),
+    )
 
-    def sweep(self, count: int, temperatures: Floats) -> int:
-        words = self.words
-        return sweep(
-            words.starts, words.neighbours, words.pair_counts, words.repeats, words.counts,
-            self.trait_rows, self.weights, self.context_weights, self.size_scores, self.smoothing,
-            self.classes, self.table, self.sizes, self.of_word, count,
-            self.noise, self.random.integers(_NOISE, size=count, dtype=np.int32), temperatures,
-            *self.scratch,
-        )  # fmt: skip
+
+def _empty_state(words: WordStatistics, classes: int) -> State:
+    width = -(-classes // _LANES) * _LANES
+    rows = 2 * classes + 3
+    return State(
+        of_word=np.append(np.full(len(words), -1), classes).astype(np.int32),
+        sizes=np.zeros(classes, np.int32),
+        table=np.zeros((rows + words.traits.max() + 1, width), np.int32),
+        seen=np.zeros(rows, np.int32),
+        seen_rows=np.zeros(rows, np.int32),
+        scores=np.zeros(width, np.float32),
+    )

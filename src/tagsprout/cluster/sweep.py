@@ -1,9 +1,10 @@
 """The compiled inner loop of exchange clustering. `exchange.py` explains the model.
 
-All counts are in one table, with a column for each class and these rows: the class before (and the
-sentence's edge), the class after (and the edge), the class's tokens, then each value of each trait.
-Scoring a word against every class is then a few passes along rows, which the compiler vectorises.
+Scoring a word against every class is a few passes along the rows of one table of counts, which the
+compiler vectorises.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,11 +12,43 @@ from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.kernels import kernel
 
 _F = np.float32
+_U = np.uint32  # An unsigned index needs no check for counting from the end.
+
+
+class Words(NamedTuple):
+    """The arrays of `WordStatistics`."""
+
+    counts: Ints
+    starts: Ints
+    neighbours: Ints
+    pair_counts: Ints
+    repeats: Ints
+    traits: Ints
+
+
+class Model(NamedTuple):
+    pair_prior: np.float32
+    trait_prior: np.float32
+    trait_weights: Floats
+    context_weights: Floats  # of each word
+    size_scores: Floats  # what it scores to join a class of 0, 1, 2... words
+
+
+class State(NamedTuple):
+    of_word: Ints  # -1 until a word is placed; the sentence's edge is last, in a class of its own
+    sizes: Ints  # the number of words in each class
+    # A column for each class, and rows that count: the class before (then the edge), the class
+    # after (then the edge), the class's tokens, and each value of each trait.
+    table: Ints
+    # The visited word's own column of the class rows, and which of those rows are not zero.
+    seen: Ints
+    seen_rows: Ints
+    scores: Floats
 
 
 @kernel
 def fast_log(x: np.float32) -> np.float32:
-    """The logarithm to about 1e-5. Unlike the C library's, it vectorises and is the same anywhere."""
+    """The logarithm to 1e-4. Unlike the C library's, it vectorises and is the same anywhere."""
     bits = np.int32(_F(x).view(np.int32) - np.int32(0x3F3504F3))  # The bits of sqrt(1/2).
     t = np.int32((bits & np.int32(0x7FFFFF)) + np.int32(0x3F3504F3)).view(_F) - _F(1)
     series = _F(0.338614) + t * (_F(-0.270889) + t * _F(0.171650))
@@ -33,111 +66,93 @@ def log_rising(start: np.float32, steps: np.float32) -> np.float32:
 
 @kernel
 def sweep(
-    starts: Ints,
-    neighbours: Ints,
-    pair_counts: Ints,
-    repeats: Ints,
-    counts: Ints,
-    trait_rows: Ints,
-    trait_weights: Floats,
-    context_weights: Floats,
-    size_scores: Floats,
-    smoothing: Floats,
-    classes: int,
-    table: Ints,
-    sizes: Ints,
-    of_word: Ints,
-    words: int,
-    noise: Floats,
-    noise_at: Ints,
-    temperatures: Floats,
-    scores: Floats,
-    seen: Ints,
-    seen_rows: Ints,
-) -> int:
-    """Move each of the first `words` words to its best class, after noise. Returns the moves.
+    words: Words, model: Model, state: State, temperature: np.float32, noise: Floats, noise_at: Ints
+) -> None:
+    """Move each word in turn to its best class, after adding noise.
 
-    A word of class -1 is not counted yet: its neighbours ignore it until it is placed.
+    This is one function because Numba counts references to every array that a call passes, which
+    would double the time.
     """
-    after, tokens = classes + 1, 2 * classes + 2
-    width = table.shape[1]
-    pair_prior, trait_prior = smoothing[0], smoothing[1]
-    class_prior = _F(pair_prior * after)
-    moves = 0
-    for word in range(words):
+    counts, starts, neighbours, pair_counts, repeats, traits = words
+    pair_prior, trait_prior, trait_weights, context_weights, size_scores = model
+    of_word, sizes, table, seen, seen_rows, scores = state
+    classes, width = len(sizes), len(scores)
+    after, tokens, first_trait = classes + 1, 2 * classes + 2, 2 * classes + 3
+    class_prior = pair_prior * _F(classes + 1)
+    for word in range(len(counts)):
+        home = of_word[word]
+        if home >= 0 and sizes[home] == 1:  # No class is left empty.
+            continue
+
+        # Sum the word's neighbours by class.
         found = 0
         for side in range(2):
             for at in range(starts[2 * word + side], starts[2 * word + side + 1]):
-                other = of_word[neighbours[at]]
+                other = of_word[_U(neighbours[at])]
                 if other >= 0:
-                    row = other + side * after
-                    seen_rows[found] = row
-                    found += seen[row] == 0
-                    seen[row] += pair_counts[at]
-        old = of_word[word]
-        chosen = old
-        for change in (-1, 1):
-            if change == 1:
-                _score_context(
-                    table, seen, seen_rows, found, repeats[word], classes, pair_prior, scores
-                )
+                    row = side * after + other
+                    seen_rows[_U(found)] = row
+                    found += seen[_U(row)] == 0
+                    seen[_U(row)] += pair_counts[at]
+
+        # Take the word out of the counts, choose its class, and put it back.
+        for sign in range(-1 if home >= 0 else 1, 2, 2):
+            if sign == 1:
+                _score_pairs(table, seen, seen_rows, found, repeats[word], pair_prior, scores)
                 count, weight = _F(counts[word]), context_weights[word]
                 for c in range(width):
-                    total = log_rising(_F(table[tokens, c]) + class_prior, count)
-                    scores[c] = weight * (scores[c] - _F(2) * total)
+                    cost = _F(2) * log_rising(_F(table[tokens, c]) + class_prior, count)
+                    scores[c] = weight * (scores[c] - cost)
                 for trait in range(len(trait_weights)):
-                    row, weight = trait_rows[word, trait], trait_weights[trait]
-                    for c in range(width):
+                    row, weight = first_trait + traits[word, trait], trait_weights[trait]
+                    for c in range(width if row >= first_trait else 0):
                         scores[c] += weight * fast_log(_F(table[row, c]) + trait_prior)
-                best, heat, shift = _F(-np.inf), temperatures[word], noise_at[word]
+                best, shift = _F(-np.inf), noise_at[word]
                 for c in range(classes):
-                    score = scores[c] + size_scores[sizes[c]] + heat * noise[shift + c]
+                    score = scores[c] + size_scores[_U(sizes[c])]
+                    score += temperature * noise[_U(shift + c)]
                     if score > best:
-                        best, chosen = score, c
-                if old >= 0 and sizes[old] == 0:  # No class is left empty.
-                    chosen = old
-            if chosen >= 0:
-                for at in range(found):
-                    row = seen_rows[at]
-                    table[row, chosen] += change * seen[row]
-                    if row < classes:
-                        table[after + chosen, row] += change * seen[row]
-                    elif after <= row < after + classes:
-                        table[chosen, row - after] += change * seen[row]
-                table[chosen, chosen] += change * repeats[word]
-                table[after + chosen, chosen] += change * repeats[word]
-                table[tokens, chosen] += change * counts[word]
-                for trait in range(len(trait_weights)):
-                    table[trait_rows[word, trait], chosen] += change
-                sizes[chosen] += change
+                        best, home = score, c
+            for at in range(found):
+                row = seen_rows[at]
+                table[row, home] += sign * seen[row]
+                if row < classes:  # Each pair of classes is in the table twice.
+                    table[after + home, row] += sign * seen[row]
+                elif after <= row < after + classes:
+                    table[home, row - after] += sign * seen[row]
+            table[home, home] += sign * repeats[word]
+            table[after + home, home] += sign * repeats[word]
+            table[tokens, home] += sign * counts[word]
+            for trait in range(len(trait_weights)):
+                if traits[word, trait] >= 0:
+                    table[first_trait + traits[word, trait], home] += sign
+            sizes[home] += sign
+
+        of_word[word] = home
         for at in range(found):
             seen[seen_rows[at]] = 0
-        of_word[word] = chosen
-        moves += chosen != old
-    return moves
 
 
 @kernel
-def _score_context(
+def _score_pairs(
     table: Ints,
     seen: Ints,
     seen_rows: Ints,
     found: int,
     repeats: int,
-    classes: int,
     prior: np.float32,
     scores: Floats,
 ) -> None:
-    """The gain in the bigrams' likelihood from adding a word with these neighbours to each class."""
-    width = table.shape[1]
-    for c in range(width):
+    """Set each class's score to what its pairs gain in likelihood from the word's neighbours."""
+    classes = (len(seen) - 3) // 2
+    for c in range(len(scores)):
         scores[c] = 0
     for at in range(found):
         row = seen_rows[at]
         steps = _F(seen[row])
-        for c in range(width):
+        for c in range(len(scores)):
             scores[c] += log_rising(_F(table[row, c]) + prior, steps)
-    # A class's pairs with itself are one cell, which both sides add to.
+    # A class's pairs with itself are one cell, which both sides and the word's repeats add to.
     for at in range(classes if repeats else found):
         c = at if repeats else seen_rows[at]
         if c < classes and (repeats or seen[classes + 1 + c]):

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagsprout.core.arrays import Ints
+from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.vocabulary import Vocabulary
 
 # How much each trait counts: shape, the last one, two and three letters, the first two.
 TRAIT_WEIGHTS = np.array([2.0, 0.25, 0.3, 0.35, 0.25], np.float32)
+MAX_TRAIT_VALUES = 30_000  # Each is a row of counts, and logographic scripts have very many.
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,12 +25,13 @@ class WordStatistics:
 
     vocabulary: Vocabulary
     rank: Ints  # of each word of the vocabulary
+    by_rank: Ints  # the other way round
     counts: Ints  # int32
     starts: Ints  # int64
     neighbours: Ints  # int32
     pair_counts: Ints  # int32
     repeats: Ints  # int32
-    traits: Ints  # int32, words x traits; no two traits share an id
+    traits: Ints  # int32, words x traits; ids are unique across traits, and -1 for a rare value
     trait_sizes: Ints  # how many values each trait has
 
     @classmethod
@@ -47,6 +49,7 @@ class WordStatistics:
         return cls(
             corpus.vocabulary,
             rank,
+            by_rank,
             corpus.counts[by_rank].astype(np.int32),
             np.append(0, np.cumsum(np.bincount(rows, minlength=2 * size))).astype(np.int64),
             np.concatenate([first[before], second[after]])[order],
@@ -58,6 +61,15 @@ class WordStatistics:
 
     def __len__(self) -> int:
         return len(self.counts)
+
+    def contexts(self, of_rank: Ints, classes: int, start: int, end: int) -> Floats:
+        """Words x (before, after) x (classes, then the edge): how often each is a neighbour."""
+        starts = self.starts[2 * start : 2 * end + 1]
+        rows = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+        pairs = slice(starts[0], starts[-1])
+        cells = rows * (classes + 1) + np.append(of_rank, classes)[self.neighbours[pairs]]
+        counts = np.bincount(cells, self.pair_counts[pairs], (len(starts) - 1) * (classes + 1))
+        return counts.reshape(-1, 2, classes + 1).astype(np.float32)
 
 
 def _count_bigrams(words: Ints, offsets: Ints, edge: int) -> tuple[Ints, Ints, Ints]:
@@ -74,7 +86,7 @@ def shape(word: str) -> str:
     """The kind of characters that a word is made of."""
     if not word.isalpha():
         kinds = {unicodedata.category(character)[0] for character in word}
-        if "N" in kinds and (word[0].isnumeric() or "L" not in kinds):
+        if "N" in kinds and "L" not in kinds:
             return "number"
         if not kinds & {"L", "M"}:
             return "symbol" if "S" in kinds else "punctuation"
@@ -89,7 +101,13 @@ def _traits(words: Sequence[str]) -> tuple[Ints, Ints]:
         _number(word[:2] for word in lower),
     ]
     sizes = np.array([column.max(initial=0) + 1 for column in columns])
-    return (np.column_stack(columns) + np.cumsum(sizes) - sizes).astype(np.int32), sizes
+    values = np.column_stack(columns) + np.cumsum(sizes) - sizes
+    uses = np.bincount(values.ravel())
+    # A value that only one word has says nothing about that word's class.
+    kept = np.argsort(-uses, kind="stable")[: min(MAX_TRAIT_VALUES, np.count_nonzero(uses > 1))]
+    ids = np.full(len(uses), -1, np.int32)
+    ids[kept] = np.arange(len(kept))
+    return ids[values], sizes
 
 
 def _number(values: Iterable[str]) -> Ints:

@@ -1,0 +1,83 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tagsprout.cli import options
+from tagsprout.cli.console import open_output, progress_bar
+from tagsprout.core.errors import TagsproutError
+from tagsprout.core.files import refuse_to_overwrite
+
+Classes = Annotated[
+    int | None,
+    typer.Option("--classes", metavar="K", help="How many. By default 17, or 13 by entropy."),
+]
+Method = Annotated[str, typer.Option("--method", metavar="NAME", help="exchange or entropy.")]
+Fast = Annotated[bool, typer.Option("--fast", help="One run, not the consensus of many.")]
+NoWordForm = Annotated[
+    bool, typer.Option("--no-word-form", help="Let the entropy method use context alone.")
+]
+PathsFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--paths",
+        metavar="FILE",
+        help="Also write the classes' hierarchy, as brown-cluster does. The entropy method "
+        "writes it by default, under the output's name plus .paths.",
+    ),
+]
+
+
+def command(
+    texts: options.Texts,
+    classes: Classes = None,
+    method: Method = "exchange",
+    fast: Fast = False,
+    no_word_form: NoWordForm = False,
+    output: options.Output = None,
+    paths: PathsFile = None,
+    format: options.Format = None,
+    encoding: options.Encoding = "utf-8",
+    column: options.Column = None,
+    tier: options.Tier = None,
+    letters: options.Letters = "",
+    settings: options.SettingsFile = None,
+    seed: options.Seed = 0,
+    threads: options.Threads = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Group words into unnamed classes, by their contexts and forms."""
+    from tagsprout.formats.settings import read_settings
+    from tagsprout.project.clustering import ClusterOptions, cluster
+    from tagsprout.project.machines import Machines
+    from tagsprout.project.reading import ReadOptions
+
+    wanted = ClusterOptions(classes, method, fast, not no_word_form, seed)
+    if method == "entropy" and paths is None and _is_file(output):
+        paths = Path(f"{output}.paths")
+    if paths and paths.resolve() == (output or Path("-")).resolve():
+        raise TagsproutError("The classes and the paths would go to one place.", "Give two files.")
+    for written in (output, paths):
+        refuse_to_overwrite(written, [*texts, settings])
+    with progress_bar() as progress:
+        clustering = cluster(
+            texts,
+            wanted,
+            ReadOptions(format, encoding, column, tier),
+            read_settings(settings).orthography.with_letters(letters),
+            Machines(threads, workers, scheduler),
+            progress,
+        )
+    with open_output(output) as stream:
+        clustering.write(stream)
+    if paths:
+        with open_output(paths) as stream:
+            clustering.write_paths(stream)
+
+
+def _is_file(output: Path | None) -> bool:
+    """Whether the output is an ordinary file, which another can lie beside."""
+    if output is None or str(output) == "-":
+        return False
+    return not output.exists() or (output.is_file() and not output.is_symlink())
