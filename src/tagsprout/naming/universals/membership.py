@@ -39,6 +39,10 @@ class Membership:
     def of_classes(cls, corpus: Corpus, classes: WordClasses) -> "Membership":
         return cls.of_tokens(corpus, classes.of_word[corpus.word_ids], classes.count)
 
+    def keeps_words_apart(self) -> bool:
+        """Whether no word is in two classes, as in any clustering and no real tagging."""
+        return bool(((self.uses > 0).sum(axis=1) <= 1).all())
+
     @property
     def count(self) -> int:
         return self.table.shape[1]

@@ -65,11 +65,11 @@ def class_properties(classes: Membership, morphology: Morphology) -> Properties:
     following = classes.pairs(neighbours(corpus, 1))
     sizes = np.maximum(classes.sizes, 1e-9)[:, None]
     maps, mapped = affix_maps(classes, morphology)
-    words = classes.uses.T @ (1 / corpus.counts)
+    per_use = 1 / np.maximum(corpus.counts, 1)
     return Properties(
         share=share,
         openness=classes.word_mean(corpus.counts == 1),
-        affixation=classes.uses.T @ (mapped / corpus.counts) / np.maximum(words, 1e-9),
+        affixation=(mapped * per_use) @ classes.uses / np.maximum(per_use @ classes.uses, 1e-9),
         numeracy=classes.word_mean(morphology.is_numeral),
         optionality=classes.token_mean(deletable(classes)),
         order=following + classes.pairs(neighbours(corpus, 2)),

@@ -1,0 +1,69 @@
+"""Making any namer's beliefs respect what the user knows of the language.
+
+The universals score each word twice: in the language that the namer's own tags suggest, and in
+that language once the stated facts are entered. The ratio of the two reweighs each tag. A fact
+that the namer already agrees with changes little, and a tag that the facts rule out is never given.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from tagsprout.core.arrays import Floats, normalise_rows
+from tagsprout.core.classes import WordClasses
+from tagsprout.core.corpus import Corpus
+from tagsprout.morphology import Morphology
+from tagsprout.naming.universals.cues import Text
+from tagsprout.naming.universals.language import Typology
+from tagsprout.naming.universals.membership import Membership
+from tagsprout.naming.universals.namer import informed_scorer, name_tokens, pooled, sample
+from tagsprout.naming.universals.orders import observe
+from tagsprout.naming.universals.scoring import IMPOSSIBLE, Measured, Scorer, log_sum
+
+OWN_CLASS_WORDS = 40  # The commonest words are judged one by one, and the rest by their class.
+OWN_CLASS_COUNT = 30
+MOST_LOG_RATIO = 5.0
+
+
+def apply_facts(
+    folded: Corpus,
+    runs: Sequence[WordClasses],
+    morphology: Morphology,
+    beliefs: Floats,
+    typology: Typology,
+) -> Floats:
+    """Words x UPOS beliefs, reweighed by the facts that `typology` holds."""
+    if not typology.facts:
+        return beliefs
+    text = Text(sample(folded), morphology)
+    fine = _with_common_words_apart(runs[-1], text.corpus)
+    measured = Measured(text, Membership.of_classes(text.corpus, fine), False)
+    unaided = Typology(typology.universals)
+    scorer = informed_scorer(unaided, measured, pooled(measured.classes, beliefs))
+    seen = observe(typology.universals, text, name_tokens(scorer, beliefs))
+    before = _tag_scores(replace(scorer, language=unaided.language(seen)))
+    after = _tag_scores(replace(scorer, language=typology.language(seen)))
+    ratios = np.exp(np.clip(after - before, -MOST_LOG_RATIO, MOST_LOG_RATIO))
+    reweighed = (beliefs + 1e-6) * ratios[fine.of_word] * allowed_tags(typology)
+    return normalise_rows(reweighed).astype(beliefs.dtype)
+
+
+def allowed_tags(typology: Typology) -> Floats:
+    """For each UPOS tag, zero if the facts rule out all of its categories, and else one."""
+    to_upos = typology.universals.to_upos
+    return ((typology.possible_categories @ to_upos > 0) | ~to_upos.any(axis=0)).astype(float)
+
+
+def _with_common_words_apart(classes: WordClasses, corpus: Corpus) -> WordClasses:
+    commonest = np.argsort(-corpus.counts, kind="stable")[:OWN_CLASS_WORDS]
+    commonest = commonest[corpus.counts[commonest] >= OWN_CLASS_COUNT]
+    of_word = classes.of_word.copy()
+    of_word[commonest] = classes.count + np.arange(len(commonest))
+    return WordClasses(classes.vocabulary, of_word, classes.count + len(commonest))
+
+
+def _tag_scores(scorer: Scorer) -> Floats:
+    """Classes x UPOS."""
+    has_tag = scorer.universals.to_upos.T > 0
+    return log_sum(np.where(has_tag, scorer.scores[:, None, :], IMPOSSIBLE), 2)
