@@ -51,11 +51,11 @@ _PATTERNS = {
     JOINS_WORDS: rf"[\-‐‑֊־_@\u202f{APOSTROPHES}׳״՚՛՜՞]",
     JOINS_LETTERS: r"[:·&]",
     JOINS_DIGITS: r"[.,:/٫٬]",
-    ENDS_SENTENCE: r"[\p{Sentence_Terminal}…།༎\u037e--\u2024]",
+    ENDS_SENTENCE: r"[\p{Sentence_Terminal}…།༎\u037e\u1361--\u2024]",  # U+1361 only in twos.
     OPENER: r"[\p{Ps}¿¡]",
     CLOSER: r"\p{Pe}",
     QUOTE: r"[\p{Quotation_Mark}`--\p{Ps}\p{Pe}]",
-    PAUSE: r"[\p{Terminal_Punctuation}--\p{Sentence_Terminal}།༎\u037e]",
+    PAUSE: r"[\p{Terminal_Punctuation}--\p{Sentence_Terminal}།༎\u037e\u1361]",
 }
 _CLASSES = {flag: regex.compile(pattern, regex.V1) for flag, pattern in _PATTERNS.items()}
 

@@ -4,19 +4,29 @@ The cuts depend on the text alone, so any number of threads or machines reads th
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import product
 
 import regex
 
 from tagsprout.core.document import Passage
 
 PASSAGE_LENGTH = 2_000_000
+_NEAR = 100_000
 _MAX_SENTENCE_LENGTH = 50_000_000
 
 _BLANK_LINE = r"\n[ \t]*\n"
 _STOP = r"\p{Sentence_Terminal}[\p{Pe}\p{Quotation_Mark}]*"
 # For each format, the places to cut, best first.
 _CUTS = {
-    "text": (_BLANK_LINE, _STOP + r"[ \t]*\n", r"\w{4}" + _STOP + " ", r"\n", "[。！？]", r"\s"),
+    "text": (
+        _BLANK_LINE,
+        _STOP + r"[ \t]*\n",
+        r"\w{6}" + _STOP + " ",
+        _STOP + " ",
+        "[。！？]",
+        r"\n",
+        r"\s",
+    ),
     "tokens": (r"\n", " "),
     "slash": (r"\n", " "),
     "vertical": (_BLANK_LINE, r"\n</s>\n", r"\n\p{Sentence_Terminal}(\t.*)?\n", r"\n"),
@@ -50,11 +60,8 @@ def cut_passages(blocks: Iterable[str], name: str, format: str) -> Iterator[Pass
 
 
 def _last_cut(text: str, window: int, format: str) -> int | None:
-    for pattern in _CUTS[format]:
-        # A near place will do: searching further back would cost more than reading the passage.
-        if found := regex.search(f"(?r){pattern}", text, pos=window - window // 32, endpos=window):
-            return found.end()
-    for pattern in _CUTS[format]:
-        if found := regex.search(f"(?r){pattern}", text, endpos=window):
+    # The near places come first, since searching all the way back costs as much as reading.
+    for start, pattern in product((max(window - _NEAR, 0), 0), _CUTS[format]):
+        if found := regex.search(f"(?r){pattern}", text, pos=start, endpos=window):
             return found.end()
     return None if format == "conllu" else window

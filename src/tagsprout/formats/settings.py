@@ -125,7 +125,7 @@ class _SettingsFile:
         return Tagset(tuple(self._tag(name, entry) for name, entry in table.items()))
 
     def _tag(self, name: str, entry: Any) -> Tag:
-        if name in _COMMENTS:
+        if name in _COMMENTS and not isinstance(entry, dict):
             raise self._error(name, f"{name} is among the tags.", "Move it above [tagset].")
         if name == "_" or name.split() != [name] or "\0" in name:
             raise self._error(name, f"{name!r} cannot be a tag.", "Use a name without spaces.")

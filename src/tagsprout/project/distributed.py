@@ -54,7 +54,7 @@ def _connected(workers: int | None, scheduler: str | None) -> Iterator[Client]:
     with ExitStack() as stack:
         stack.enter_context(dask.config.set(_CONFIG))
         stack.enter_context(_quietly())
-        place = scheduler or stack.enter_context(_local_cluster(workers))
+        place = scheduler or stack.enter_context(local_cluster(workers))
         try:
             client = Client(
                 place,
@@ -89,16 +89,20 @@ def _quietly() -> Iterator[None]:
         logger.setLevel(level)
 
 
-def _local_cluster(workers: int | None) -> LocalCluster:
-    return LocalCluster(
-        n_workers=workers,
-        threads_per_worker=1,
-        host=_LOOPBACK,
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": f"{_LOOPBACK}:0"},
-        memory_limit=0,
-        silence_logs=logging.CRITICAL,
-    )
+def local_cluster(workers: int | None) -> LocalCluster:
+    try:
+        return LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            host=_LOOPBACK,
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": f"{_LOOPBACK}:0"},
+            memory_limit=0,
+            silence_logs=logging.CRITICAL,
+        )
+    except RuntimeError as error:
+        cause = f"Dask could not start its workers: {error}"
+        raise TagsproutError(cause, "Use --threads in place of --workers.") from error
 
 
 def _await_workers(client: Client) -> None:

@@ -18,7 +18,7 @@ from tagsprout.formats.tokens import read_tokens
 from tagsprout.formats.vertical import read_vertical
 from tagsprout.project.machines import Machines
 from tagsprout.project.sources import ReadOptions, Source, find_files, open_sources
-from tagsprout.segment.inference import infer_orthography
+from tagsprout.segment.inference import infer_orthography, learn_orthography
 from tagsprout.segment.splitting import split_text
 
 __all__ = ["ReadOptions", "Texts", "find_files", "read_corpus", "read_string", "read_texts"]
@@ -114,6 +114,10 @@ def _read(
     return Texts(documents, Corpus.join([document.corpus for document in documents]), orthography)
 
 
+def _is_raw(source: Source) -> bool:
+    return isinstance(source, Prose) or source.format == "text"
+
+
 def _read_part(
     source: Source, options: ReadOptions, orthography: Orthography
 ) -> tuple[bool, Document]:
@@ -136,6 +140,8 @@ def _with_inference(
     while room > 0 and (source := next(sources, None)):
         head.append(source)
         room -= len(source.text)
-    raw = [s.text for s in head if isinstance(s, Prose) or s.format == "text"]
+    raw = [source.text for source in head if _is_raw(source)]
+    if divided := [read_source(s, options, orthography).corpus for s in head if not _is_raw(s)]:
+        orthography = learn_orthography(Corpus.join(divided), orthography)
     inferred = infer_orthography("\n\n".join(raw)[:_SAMPLE_LENGTH], orthography)
     return chain(head, sources), inferred

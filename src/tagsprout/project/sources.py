@@ -32,6 +32,8 @@ EXTENSIONS = {
 }
 _FORMATS = {suffix: format for format, suffixes in EXTENSIONS.items() for suffix in suffixes}
 _PROJECT_MARKER = "tagsprout.json"
+_HEAD_LENGTH = 20_000
+_TAG = r"[A-Z.,:_][!-.0-`{-~]{0,19}"  # Printable ASCII, with no small letter and no slash.
 
 
 @dataclass(frozen=True)
@@ -100,19 +102,33 @@ def open_sources(
 
 def _evident_format(head: str, path: Path) -> str:
     """Tagged text is often saved as .txt or piped in, and would make nonsense as raw text."""
-    tokens = head[:5000].split()[:-1]
-    if head.lstrip().startswith("\\_sh"):
+    name, start = name_of(path), head[:_HEAD_LENGTH]
+    if start.startswith(("{\\rtf", "%PDF-")):
+        raise TagsproutError("This is not plain text.", "Save it as .txt or .docx.", name)
+    if start.lstrip().startswith("\\_sh"):
         if str(path) == "-":
-            raise TagsproutError("This is a Toolbox file.", "Give --format toolbox.", name_of(path))
+            raise TagsproutError("This is a Toolbox file.", "Give --format toolbox.", name)
         return "toolbox"
-    if re.search(r"(?m)^1(\t[^\t\n]+){9}$", head[:20_000]):
+    whole = slice(None if len(head) <= _HEAD_LENGTH else -1)  # The last one may be cut short.
+    tokens, lines = start.split()[whole], list(filter(str.strip, start.split("\n")))[whole]
+    if re.search(r"(?m)^1(\t[^\t\n]+){9}$", start):
         format = "conllu"
-    elif len(tokens) > 1 and all(re.fullmatch(r".+/[^/a-z]*[A-Z.,_][^/a-z]*", t) for t in tokens):
+    elif _all_tagged(tokens, rf".+/{_TAG}", 2):
         format = "slash"
+    elif _all_tagged(
+        [line for line in lines if not line.startswith("<")], rf"\S+\t{_TAG}(\t.*)?", 5
+    ):
+        format = "vertical"
     else:
         return "text"
-    log.info("%s: read as %s. For raw text, give --format text.", name_of(path), format)
+    log.info("%s: read as %s. For raw text, give --format text.", name, format)
     return format
+
+
+def _all_tagged(items: list[str], pattern: str, fewest: int) -> bool:
+    """Nearly all, so that one slip gets the reader's message, and not a reading as raw text."""
+    matches = sum(bool(re.fullmatch(pattern, item.strip())) for item in items)
+    return matches >= max(fewest, 0.9 * len(items) - 1)
 
 
 def _read_whole(path: Path, format: str, options: ReadOptions, letters: str) -> Prose | Document:

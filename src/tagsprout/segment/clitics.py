@@ -14,6 +14,7 @@ _FAMILIES = (
     regex.compile(rf"(?P<clitic>\p{{L}}{{1,6}}[{APOSTROPHES}])(?P<host>\w.*)"),
     regex.compile(rf"(?P<host>.*\w)(?P<clitic>[{APOSTROPHES}]\p{{L}}{{1,3}})"),
 )
+_ALONE = regex.compile(rf"\p{{L}}{{1,6}}[-{APOSTROPHES}]|[{APOSTROPHES}]\p{{L}}{{1,3}}")
 _MIN_HOSTS, _MANY_HOSTS = 3, 20
 _COMMON = 0.02  # Uses for each word of the text.
 
@@ -30,9 +31,7 @@ class CliticFamily:
 def clitic_families(
     words: Iterable[tuple[str, int]], orthography: Orthography
 ) -> Iterator[CliticFamily]:
-    counts: Counter[str] = Counter()
-    for word, count in words:
-        counts[orthography.lower(word)] += count
+    counts = folded_counts(words, orthography)
     joined = [word for word in counts if not word.isalnum()]
     for pattern in _FAMILIES:
         hosts_of: dict[str, Counter[str]] = defaultdict(Counter)
@@ -43,6 +42,24 @@ def clitic_families(
         uses = sum(hosts_of[form].total() for form in forms)
         enough = max(_COMMON * counts.total(), 0.7 * sum(map(Counter.total, hosts_of.values())))
         yield CliticFamily(forms, productive, bool(productive) and uses >= enough)
+
+
+def split_off(counts: Counter[str]) -> set[str]:
+    """The clitics that a tokenised text has as tokens, more often than as parts of words."""
+    joined = [word for word in counts if not word.isalnum()]
+    attached: Counter[str] = Counter()
+    for pattern in _FAMILIES:
+        for found in filter(None, map(pattern.fullmatch, joined)):
+            attached[found["clitic"]] += counts[found[0]]
+    alone = filter(_ALONE.fullmatch, joined)
+    return {form for form in alone if counts[form] >= max(_MIN_HOSTS, 3 * attached[form])}
+
+
+def folded_counts(words: Iterable[tuple[str, int]], orthography: Orthography) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for word, count in words:
+        counts[orthography.lower(word)] += count
+    return counts
 
 
 def _are_free(hosts: Counter[str], counts: Counter[str]) -> bool:

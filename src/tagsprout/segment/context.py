@@ -61,7 +61,7 @@ class Context:
         after = self.initials[self.next_words(self.marks)]
         upper, lower = np.count_nonzero(after & UPPER), np.count_nonzero(after & LOWER)
         small = np.count_nonzero(self.initials & LOWER)
-        return bool(upper >= _CAPITALISED_STARTS * (upper + lower + 1) and small > upper)
+        return bool(upper >= max(2, _CAPITALISED_STARTS * (upper + lower)) and small > upper)
 
     @cached_property
     def counts(self) -> Ints:

@@ -22,14 +22,17 @@ from tagsprout.core.characters import (
     QUOTE,
     UPPER,
 )
+from tagsprout.core.corpus import Corpus
 from tagsprout.core.settings import Orthography
 from tagsprout.core.vocabulary import Vocabulary
-from tagsprout.segment.clitics import clitic_families
+from tagsprout.segment.clitics import clitic_families, folded_counts, split_off
 from tagsprout.segment.context import MAX_ABBREVIATION, WORD, Context
 from tagsprout.segment.marks import mark_uses
 from tagsprout.segment.scanner import GLUED, LINE_BREAK, SPACED
 from tagsprout.segment.words import find_tokens
 
+_SAMPLE_WORDS = 100_000
+_DOTTED = regex.compile(rf"[\p{{L}}\p{{M}}]{{1,{MAX_ABBREVIATION}}}\.")
 _LONE_LETTER = regex.compile(r"[\p{Ll}--\p{Latin}]", regex.V1)
 
 
@@ -37,9 +40,7 @@ def infer_orthography(text: str, given: Orthography) -> Orthography:
     """`given`, with more in its lists. To infer again from the same text adds nothing."""
     if not text:
         return given
-    orthography = given.with_letters("".join(use.mark for use in mark_uses(text) if use.is_letter))
-    if given.case_folding == "default" and _is_turkic(text):
-        orthography = replace(orthography, case_folding="turkic")
+    orthography = _with_letters(text, given)
     bare = replace(orthography, clitics=(), abbreviations=(), sentence_ends="")
     context = Context.of(find_tokens(text, bare), bare)
     words = zip(context.vocabulary.words, context.counts.tolist(), strict=True)
@@ -52,6 +53,27 @@ def infer_orthography(text: str, given: Orthography) -> Orthography:
         abbreviations=_extended(given.abbreviations, _abbreviations(context)),
         sentence_ends="".join(_extended(given.sentence_ends, _sentence_ends(context))),
     )
+
+
+def learn_orthography(corpus: Corpus, given: Orthography) -> Orthography:
+    """What splits raw text as this tokenised text is split, so that a tagger knows its words."""
+    counts = folded_counts(zip(corpus.vocabulary.words, corpus.counts.tolist(), strict=True), given)
+    clitics = split_off(counts)
+    dotted = (word for word in counts if _DOTTED.fullmatch(word))
+    abbreviations = [word for word in dotted if counts[word] > counts[word[:-1]]]
+    words = [word for word in corpus.words(0, _SAMPLE_WORDS) if given.lower(word) not in clitics]
+    return replace(
+        _with_letters(" ".join(words), given),
+        clitics=_extended(given.clitics, clitics),
+        abbreviations=_extended(given.abbreviations, abbreviations),
+    )
+
+
+def _with_letters(text: str, given: Orthography) -> Orthography:
+    orthography = given.with_letters("".join(use.mark for use in mark_uses(text) if use.is_letter))
+    if given.case_folding == "default" and _is_turkic(text):
+        return replace(orthography, case_folding="turkic")
+    return orthography
 
 
 def _extended(given: Iterable[str], found: Iterable[str]) -> tuple[str, ...]:
@@ -77,7 +99,8 @@ def _abbreviations(context: Context) -> Iterator[str]:
 
     inside = dotted[tokens.gaps[dotted + 1] <= SPACED]
     signs = PAUSE | DIGIT | (LOWER if context.uses_capitals else 0)
-    going_on = count(inside[context.start_with(inside + 2, signs)])
+    next_item = np.append(tokens.are("."), False)[inside + 3]  # As in "... go. 2. Then"
+    going_on = count(inside[context.start_with(inside + 2, signs) & ~next_item])
     titles = count(inside[_are_titles(context, inside)])
     uses, all_uses = count(dotted), count(np.arange(len(context.ids)))
     for form in np.flatnonzero((uses > 0) & (uses >= 0.75 * all_uses)).tolist():

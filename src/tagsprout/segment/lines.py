@@ -3,9 +3,9 @@
 import numpy as np
 
 from tagsprout.core.arrays import Bools, Ints
-from tagsprout.core.characters import ENDS_SENTENCE, LOWER, code_points
+from tagsprout.core.characters import CLOSER, ENDS_SENTENCE, LOWER, QUOTE, code_points
 from tagsprout.segment.context import Context
-from tagsprout.segment.scanner import LINE_BREAK
+from tagsprout.segment.scanner import BLANK_LINE, LINE_BREAK, SPACED
 from tagsprout.segment.words import Tokens
 
 # Full stops for each line break, below which the text is taken to have none, or few.
@@ -15,36 +15,41 @@ _MAX_WIDTH = 200
 _NOT_STOPS = code_points("!?…؟！？")  # Transcripts have these too.
 
 
-def ending_lines(context: Context, ends: Bools) -> Ints:
-    """The last tokens of lines that end a sentence, besides the `ends` that are known."""
-    tokens, setting = context.tokens, context.orthography.line_breaks
-    lasts = np.flatnonzero(tokens.gaps[:-1] >= LINE_BREAK)
-    single = tokens.gaps[lasts] == LINE_BREAK
-    in_doubt = single & ~ends[lasts]
-    doubtful = lasts[in_doubt]
-    marks = np.flatnonzero(context.initials & ENDS_SENTENCE)
-    stops = np.count_nonzero(~np.isin(tokens.first_codes[marks], _NOT_STOPS))
-    if setting == "wrap" or not len(doubtful):
-        return doubtful[:0]
-    if setting == "end" or stops <= _NO_STOPS * single.sum():
-        return doubtful
+def settle_line_breaks(context: Context) -> Ints:
+    """The gaps, with each single line break made either a blank line or a mere space."""
+    gaps, setting = context.tokens.gaps.copy(), context.orthography.line_breaks
+    breaks = np.flatnonzero(gaps[:-1] == LINE_BREAK)
+    ending = _end_sentences(context, breaks) if setting == "auto" else setting == "end"
+    gaps[breaks] = np.where(ending, BLANK_LINE, SPACED)
+    return gaps
 
-    goes_on = context.start_with(doubtful + 1, LOWER)
-    lengths = tokens.spans[lasts, 1] - tokens.spans[np.append(0, lasts[:-1] + 1), 0]
-    width = np.quantile(lengths[single], 0.9)
-    needed = (lengths + 1 + _next_word_lengths(tokens, lasts))[in_doubt]
-    if width <= _MAX_WIDTH and np.mean(needed >= _FULL_LINE * width) >= 0.5:
-        return doubtful[(needed < _SHORT_LINE * width) & ~goes_on]
+
+def _end_sentences(context: Context, breaks: Ints) -> Bools:
+    closed = context.start_with(breaks, CLOSER | QUOTE)
+    unmarked = ~context.start_with(breaks - closed, ENDS_SENTENCE)
+    marks = np.flatnonzero(context.initials & ENDS_SENTENCE)
+    stops = np.count_nonzero(~np.isin(context.tokens.first_codes[marks], _NOT_STOPS))
+    every_line = np.ones(len(breaks), bool)
+    if not unmarked.any() or stops <= _NO_STOPS * len(breaks):
+        return every_line
+
+    goes_on = context.start_with(breaks + 1, LOWER)
+    lengths, needed = _line_lengths(context.tokens, breaks)
+    width = np.quantile(lengths, 0.9)
+    if width <= _MAX_WIDTH and np.mean(needed[unmarked] >= _FULL_LINE * width) >= 0.6:
+        return (needed < _SHORT_LINE * width) & ~(unmarked & goes_on)
 
     # The lines are ragged, so someone chose where each one ends.
-    unmarked = len(doubtful) / single.sum()
-    if stops < _FEW_STOPS * single.sum() or (unmarked > 0.1 and not context.uses_capitals):
-        return doubtful
-    return doubtful[~goes_on]
+    if stops < _FEW_STOPS * len(breaks) or (unmarked.mean() > 0.1 and not context.uses_capitals):
+        return every_line
+    return ~(unmarked & goes_on)
 
 
-def _next_word_lengths(tokens: Tokens, lasts: Ints) -> Ints:
-    """The length of the next line's first word with its punctuation, up to a long word's."""
-    spaced = np.append(np.flatnonzero(tokens.gaps[:-1]), len(tokens.gaps) - 1)
-    word_lasts = spaced[np.searchsorted(spaced, lasts + 1)]
-    return np.minimum(tokens.spans[word_lasts, 1] - tokens.spans[lasts + 1, 0], 20)
+def _line_lengths(tokens: Tokens, breaks: Ints) -> tuple[Ints, Ints]:
+    """Each line's length, and its length if the next word had stayed on it."""
+    starts, ends = tokens.spans.T
+    firsts = np.append(0, np.flatnonzero(tokens.gaps[:-1] >= LINE_BREAK) + 1)
+    lengths = ends[breaks] - starts[firsts[np.searchsorted(firsts, breaks, side="right") - 1]]
+    spaced = np.append(np.flatnonzero(tokens.gaps[:-1]), len(starts) - 1)
+    next_word = ends[spaced[np.searchsorted(spaced, breaks + 1)]] - starts[breaks + 1]
+    return lengths, lengths + 1 + np.minimum(next_word, 20)

@@ -48,7 +48,8 @@ class MarkUses:
         """Whether the statistics are clear."""
         inside, edges = self.inside.total(), self.first.total() + self.last.total()
         if self.mark in APOSTROPHES:
-            alone = self.unpaired >= max(0.6 * edges, self._uses(_RARE))
+            only_last = self.last.total() > 10 * (inside + self.first.total())  # Like a comma.
+            alone = self.unpaired >= max(0.6 * edges, self._uses(_RARE)) and not only_last
             return alone or self.loyal >= max(0.6 * edges, self._uses(_COMMON)) or self._is_sound
         first = self.first.total() if self.mark in _STARTS_WORDS else 0
         if self.mark.isdigit():
@@ -90,13 +91,18 @@ def mark_uses(text: str) -> list[MarkUses]:
     uses = {mark: MarkUses(mark, total) for mark in APOSTROPHES + _OTHER_MARKS}
     for word, count in words.items():
         if not word.isalpha():
-            _count_word(word, count, words, uses)
+            _count_word(word, count, uses)
+    cores: Counter[str] = Counter()
+    for word, count in words.items():
+        cores[_core(word)] += count
+    for use in uses.values():
+        use.loyal = _loyal(use.first, use.last, cores) + _loyal(use.last, use.first, cores)
     for mark in _unpaired(text):
         uses[mark].unpaired += 1
     return [use for use in uses.values() if use.inside or use.first or use.last]
 
 
-def _count_word(word: str, count: int, words: Counter[str], uses: dict[str, MarkUses]) -> None:
+def _count_word(word: str, count: int, uses: dict[str, MarkUses]) -> None:
     for run in _MARKS.finditer(word):
         start, end = run.span()
         if start > 0 and end < len(word):
@@ -107,9 +113,18 @@ def _count_word(word: str, count: int, words: Counter[str], uses: dict[str, Mark
             continue
         use = uses[word[start] if start else word[end - 1]]
         (use.last if start else use.first)[word] += count
-        bare = word[:start] or word[end:]
-        if count > 1 and not words[bare] and not words[bare.lower()]:
-            use.loyal += count
+
+
+def _core(word: str) -> str:
+    return word.strip(APOSTROPHES + _OTHER_MARKS).lower()
+
+
+def _loyal(side: Counter[str], other_side: Counter[str], cores: Counter[str]) -> int:
+    """The uses on one side of words that recur, always with the mark, and not in quotes."""
+    marked: Counter[str] = Counter()
+    for word in side.keys() - other_side.keys():
+        marked[_core(word)] += side[word]
+    return sum(count for core, count in marked.items() if 1 < count == cores[core])
 
 
 def _unpaired(text: str) -> Iterator[str]:

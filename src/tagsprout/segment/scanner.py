@@ -149,7 +149,8 @@ def _punctuation_end(codes: Ints, flags: Ints, start: int) -> int:
     end = start + 1
     single = flags[start] & (OPENER | CLOSER | QUOTE) and codes[start] not in (_GRAVE, _APOSTROPHE)
     while end < min(start + _LONGEST_RUN, len(codes) - PADDING):
-        repeats = codes[end] == codes[start] or flags[start] & flags[end] & ENDS_SENTENCE
+        mixes = flags[start] & flags[end] & ENDS_SENTENCE and not flags[end] & GAP
+        repeats = mixes or codes[end] == codes[start]
         if flags[end] & OWN_LETTER and _leads_to_letter(flags, end):
             break
         if flags[end] & COMBINING or (repeats and not single):

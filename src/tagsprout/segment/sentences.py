@@ -5,6 +5,8 @@ orthographic heuristic of Kiss and Strunk (2006), "Unsupervised multilingual sen
 detection". So a full stop ends a sentence in a text that has no capitals.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from tagsprout.core.arrays import Bools, Ints
@@ -20,8 +22,8 @@ from tagsprout.core.characters import (
     code_points,
 )
 from tagsprout.segment.context import MAX_ABBREVIATION, WORD, Context
-from tagsprout.segment.lines import ending_lines
-from tagsprout.segment.scanner import BLANK_LINE, GLUED, LINE_BREAK
+from tagsprout.segment.lines import settle_line_breaks
+from tagsprout.segment.scanner import BLANK_LINE, GLUED
 
 _CLOSING_QUOTES, _STRAIGHT_QUOTES = code_points("”’»›"), code_points("\"'")
 _MAX_CLOSERS = 4
@@ -29,10 +31,10 @@ _MAX_CLOSERS = 4
 
 def sentence_ends(context: Context) -> Bools:
     """Marks the last token of each sentence."""
+    context = replace(context, tokens=replace(context.tokens, gaps=settle_line_breaks(context)))
     ends = context.tokens.gaps == BLANK_LINE
     if len(ends) > 1:
         ends[_marked_ends(context)] = True
-        ends[ending_lines(context, ends)] = True
         ends[_unmarked_ends(context, ends)] = True
     ends[-1:] = True
     return ends
@@ -57,12 +59,12 @@ def _marked_ends(context: Context) -> Ints:
         dots_end = np.count_nonzero(is_dot & small) < 0.3 * np.count_nonzero(is_dot)
         sure = (word == marks + 1) & (~is_dot | dots_end & _follows_whole_word(context, marks))
         goes_on |= small & ~sure
-    ends = np.unique(lasts[~goes_on | (tokens.gaps[lasts] >= LINE_BREAK)])
+    ends = np.union1d(lasts[~goes_on], np.flatnonzero(tokens.gaps == BLANK_LINE))
 
     # A sentence needs a word, so "1." or "..." starts the next one.
     words = np.cumsum(context.initials & LETTER > 0, dtype=np.int32)
     has_words = np.diff(words[ends], prepend=0) > 0
-    return ends[has_words | (tokens.gaps[ends] >= LINE_BREAK) | (words[-1] == 0)]
+    return ends[has_words | (words[-1] == 0)]
 
 
 def _follows_whole_word(context: Context, stops: Ints) -> Bools:
@@ -75,10 +77,10 @@ def _follows_whole_word(context: Context, stops: Ints) -> Bools:
 
 
 def _is_ordinal(context: Context, stops: Ints, next_words: Ints) -> Bools:
-    """As in "3. Oktober" and "21. 3.", or the number of an item at the start of a line."""
+    """As in "3. Oktober" and "21. 3."."""
     tokens = context.tokens
     numbered = context.start_with(stops - 1, DIGIT) & (tokens.lengths[stops - 1] <= 2)
-    ordinal = context.start_with(stops + 1, DIGIT) | (tokens.gaps[stops - 2] >= LINE_BREAK)
+    ordinal = context.start_with(stops + 1, DIGIT)
     capitals = np.flatnonzero(numbered & context.start_with(next_words, UPPER))
     named = context.inner_counts[context.ids[next_words[capitals]]] > 0
     ordinal[capitals] |= named & (context.lower_case_counts(next_words[capitals]) == 0)

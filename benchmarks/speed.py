@@ -1,0 +1,130 @@
+"""The speed and memory of the whole `tag` command, start-up included, beside CRFsuite's.
+
+The text is Brown, repeated. The figures for threads and workers need two idle cores.
+"""
+
+import argparse
+import re
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks.corpora import BROWN, brown
+from benchmarks.peers import crfsuite_on_brown, split_brown, tag_with_crfsuite
+
+MEMORY_CAP = 4 << 30
+PARTS = ("rates", "threads", "workers", "memory", "help")
+
+
+@dataclass(frozen=True)
+class Cost:
+    wall: float
+    cpu: float
+    megabytes: float
+
+
+def run(*arguments: object) -> Cost:
+    """Runs the command from a small process, since a child inherits its parent's peak memory."""
+    command = [sys.executable, "-m", "tagsprout", *map(str, arguments)]
+    figures = subprocess.check_output([sys.executable, "-S", "-c", _MEASURE, *command], text=True)
+    wall, cpu, peak = map(float, figures.split())
+    return Cost(wall, cpu, peak / (1e6 if sys.platform == "darwin" else 1e3))
+
+
+_MEASURE = f"""
+import resource, subprocess, sys, time
+resource.setrlimit(resource.RLIMIT_DATA, ({MEMORY_CAP}, {MEMORY_CAP}))
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxrss)
+"""
+
+
+class Bench:
+    def __init__(self, folder: Path, quick: bool) -> None:
+        self.folder, self.corpus = folder, brown()
+        self.scale = 0.25 if quick else 1
+        tokens = "".join(" ".join(words) + "\n" for words in self.corpus.sentences())
+        raw = re.sub(r" (?=[.,;:?!)]|'')|(?<=``) |(?<=\() ", "", tokens)
+        self.texts = {"tok": tokens, "txt": raw}
+
+    def text(self, kind: str, millions: float) -> tuple[Path, int]:
+        """A file of at least that many words, and their number."""
+        copies = -int(-millions * 1e6 // len(self.corpus))
+        path = self.folder / f"{copies}.{kind}"
+        if not path.exists():
+            with path.open("w", encoding="utf-8") as file:
+                file.writelines([self.texts[kind]] * copies)
+        return path, copies * len(self.corpus)
+
+    def model(self, method: str = "crf") -> Path:
+        path = self.folder / f"{method}.sprout"
+        if not path.exists():
+            run("train", BROWN, "--method", method, "-o", path)
+            for kind, text in self.texts.items():  # Compiles the kernels.
+                (self.folder / f"warm.{kind}").write_text(text[:10_000], encoding="utf-8")
+                run("tag", path, self.folder / f"warm.{kind}")
+        return path
+
+    def rates(self) -> None:
+        crfsuite_on_brown()
+        peer = tag_with_crfsuite(split_brown(self.corpus)[1])[1]
+        print(f"CRFsuite: {peer:,.0f} words a CPU second")
+        for method, kind, target in (
+            ("crf", "tok", "12 times"),
+            ("crf", "txt", "6 times"),
+            ("hmm", "tok", "as fast as crf"),
+            ("brill", "tok", "as fast as crf"),
+        ):
+            path, words = self.text(kind, 10 * self.scale)
+            rate = words / run("tag", self.model(method), path, "--threads", 1).cpu
+            print(
+                f"{method}, {words:,} {'raw' if kind == 'txt' else 'tokenised'} words: "
+                f"{rate:,.0f} a CPU second, {rate / peer:.1f} times CRFsuite (target: {target})"
+            )
+
+    def threads(self) -> None:
+        self._one_against_two("--threads", 1.7)
+
+    def workers(self) -> None:
+        self._one_against_two("--workers", 1.6)
+
+    def _one_against_two(self, option: str, target: float) -> None:
+        for millions in (10, 100):
+            path, words = self.text("tok", millions * self.scale)
+            one, two = (run("tag", self.model(), path, option, count).wall for count in (1, 2))
+            print(
+                f"{option} 1 and 2, {words:,} words: {one:.1f} s and {two:.1f} s, "
+                f"{one / two:.2f} times (target {target})"
+            )
+
+    def memory(self) -> None:
+        for millions in (1, 10 * self.scale, 100 * self.scale):
+            path, words = self.text("txt", millions)
+            cost = run("tag", self.model(), path, "--threads", 2)
+            print(
+                f"{words:,} raw words on two threads: {cost.cpu:.1f} CPU s (target: at most 11 "
+                f"times as long for 10 times the text), {cost.megabytes:.0f} MB (target 400)"
+            )
+
+    def help(self) -> None:
+        print(f"--help: {min(run('--help').wall for _ in range(5)):.2f} s (target 0.2)")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="a quarter of the text")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--keep", type=Path, help="a folder in which to keep models and texts")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(arguments.keep or Path(folder), arguments.quick)
+        for part in arguments.only:
+            getattr(bench, part)()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,77 @@
+import textwrap
+
+import pytest
+
+from tagsprout.core.document import Prose
+from tagsprout.core.settings import Orthography
+from tagsprout.project.reading import read_string
+from tagsprout.segment.splitting import split_text
+from training.treebanks import read_sentences
+
+
+def sentences(text, **settings):
+    document = read_string(text, Orthography(**settings)).documents[0]
+    return [document.sentence_text(s) for s in range(document.corpus.sentence_count)]
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        ["वे गए.", "हम आए।"],
+        ["ის მოვიდა.", "ჩვენ წავედით."],
+        ["mi ka.", "su ta?", "na."],
+        ["MI KA.", "SU TA A.", "NA SU."],
+        ["Mi ka.", '"Su ta!"', "(Na ko.)", "Mi."],
+        ["Mi ka.", "« Su ta. »", "Na ko."],
+        ["Mi ka.", "Su ta.", "Mi na.", "Ko su.", '"Na?" ko mi.'],
+        ["1. Mi ka su.", "2. Ta 3.5 na."],
+        ["He is 12.", "She is 5."],
+        ["Ask J. Doe, e.g. now.", "Go."],
+    ],
+)
+def test_marks_end_sentences(expected):
+    assert sentences(" ".join(expected)) == expected
+
+
+def test_marks_of_other_scripts():
+    assert sentences("ልጁ፡መጣ፡፡ እሷ፡ሄደች።") == ["ልጁ መጣ፡፡", "እሷ ሄደች።"]
+    assert sentences("他说：“好。”我们走。") == ["他说：“好。”", "我们走。"]
+
+
+def test_own_sentence_ends():
+    assert sentences("mi ka // su ta //", sentence_ends="/") == ["mi ka //", "su ta //"]
+
+
+def test_a_wrapped_sentence_is_one():
+    assert sentences("mi ka\nsu.") == ["mi ka su."]
+    assert sentences("ta na ko mi ka su ta na.\n" * 30 + "mi ka\nsu.\n")[-1] == "mi ka su."
+
+
+def test_a_transcript_has_a_sentence_a_line():
+    lines = ["mi ka su", "ta na ko", "mi ka su?", "ta na"] * 5
+    assert sentences("\n".join(lines)) == lines
+
+
+def test_a_blank_line_ends_a_sentence():
+    assert sentences("Title\n \nmi ka.") == ["Title", "mi ka."]
+
+
+def test_the_setting_decides_line_breaks():
+    assert sentences("mi ka\nsu.", line_breaks="end") == ["mi ka", "su."]
+    assert sentences("mi ka\nsu", line_breaks="wrap") == ["mi ka su"]
+
+
+@pytest.mark.parametrize("treebank", ["Wolof-WTB", "Uyghur-UDT", "Georgian-GLC", "German-GSD"])
+@pytest.mark.parametrize("width", [40, 72, 120])
+def test_wrapping_prose_changes_nothing(shared, treebank, width):
+    path = next((shared / "corpora" / "ud" / treebank).glob("*test*"))
+    prose = " ".join(sentence.text for sentence in list(read_sentences(path))[:100])
+    wrapped = textwrap.fill(prose, width, break_on_hyphens=False, break_long_words=False)
+    assert sentences(wrapped, infer=False) == sentences(prose, infer=False)
+
+
+def test_no_sentence_crosses_an_utterance_and_translations_follow():
+    prose = Prose("a", "elan", "mi ka. su\nta", ((0, 9), (10, 12)), {0: "I go. Rain"})
+    document = split_text(prose, Orthography(line_breaks="wrap"))
+    assert list(document.corpus.sentences()) == [["mi", "ka", "."], ["su"], ["ta"]]
+    assert document.translations == {0: "I go. Rain", 1: "I go. Rain"}
