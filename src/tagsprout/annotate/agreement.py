@@ -7,7 +7,6 @@ import numpy as np
 
 from tagsprout.annotate.anchors import NOWHERE
 from tagsprout.annotate.answers import Answers
-from tagsprout.annotate.events import Event
 
 
 @dataclass(frozen=True)
@@ -68,10 +67,5 @@ def independent_judgements(answers: Answers) -> dict[str, Judgements]:
             continue
         own = found.setdefault(event.annotator, Judgements({}, {}))
         own.words.update({word: history.today(e.tags[0]) for word, e in event.entries.items()})
-        own.tokens.update({token: history.today(tag) for token, tag in _marked(answers, event)})
+        own.tokens.update({token: history.today(tag) for token, tag in answers.marked(event)})
     return found
-
-
-def _marked(answers: Answers, event: Event) -> list[tuple[int, str]]:
-    tokens = answers.placed[event.id].tokens.tolist() if event.marks else []
-    return [(t, mark.tag) for t, mark in zip(tokens, event.marks, strict=True) if t != NOWHERE]

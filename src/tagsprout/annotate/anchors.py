@@ -7,6 +7,7 @@ has been edited, it belongs to a token with the same spelling and the same lette
 import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +23,15 @@ NOWHERE = -1
 _Context = tuple[str, str]
 
 
+@dataclass(frozen=True)
+class Notes:
+    """What its file says about a token."""
+
+    document: str
+    gloss: str | None
+    translation: str | None
+
+
 class Anchors:
     """`corpus` is the documents' tokens, joined in order."""
 
@@ -33,6 +43,14 @@ class Anchors:
 
     def document_of(self, tokens: Ints) -> Ints:
         return np.searchsorted(self.firsts, tokens, side="right") - 1
+
+    def notes(self, token: int) -> Notes:
+        at = int(self.firsts.searchsorted(token, side="right")) - 1
+        document, place = self.documents[at], token - int(self.firsts[at])
+        sentence = int(document.corpus.offsets.searchsorted(place, side="right")) - 1
+        return Notes(
+            document.name, document.glosses.get(place), document.translations.get(sentence)
+        )
 
     def marks(self, tokens: Ints, tags: Sequence[str]) -> tuple[Mark, ...]:
         names = [document.name for document in self.documents]

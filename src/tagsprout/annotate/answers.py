@@ -78,7 +78,9 @@ class Answers:
         self.counted[event.id] = event
         replaced = self._replaced_by(event)
         if event.kind in ("skip", "unsure"):
-            self.set_aside.update(dict.fromkeys(event.entries, event))
+            for word in event.entries:
+                self.set_aside.pop(word, None)  # Setting it aside again sends it to the back.
+                self.set_aside[word] = event
         elif event.kind == "answer":
             for word in event.entries:
                 self.set_aside.pop(word, None)
@@ -120,6 +122,11 @@ class Answers:
     def marks(self, kind: str) -> list[Placed]:
         return [placed for placed in self.placed.values() if placed.event.kind == kind]
 
+    def marked(self, event: Event) -> list[tuple[int, str]]:
+        """The tokens that the event's marks fit, each with its tag as it was given."""
+        tokens = self.placed[event.id].tokens.tolist() if event.marks else []
+        return [(t, mark.tag) for t, mark in zip(tokens, event.marks, strict=True) if t != NOWHERE]
+
     def lexicon(self) -> Lexicon:
         """The word answers. Where annotators disagree, each has an equal share of the weight."""
         history = self.history
@@ -151,6 +158,20 @@ class Answers:
         np.add.at(votes, np.searchsorted(disputed, tokens[involved]), table[tags[involved]])
         rows[disputed] = len(table) + np.arange(len(disputed))
         return Labels(self.tagset, np.vstack([table, normalise_rows(votes)]), rows)
+
+    def needing_review(self) -> list[str]:
+        """The words last answered with a tag that has been split since, oldest first."""
+        split: set[str] = set()
+        words: dict[str, None] = {}
+        for event in reversed(self.counted.values()):
+            if event.kind == "retag":
+                split |= {old for old, new in event.entries.items() if len(new.tags) > 1}
+                split |= {old for old, new in event.entries.items() if split & set(new.tags)}
+            elif event.kind == "answer" and split:
+                for word, entry in event.entries.items():
+                    if split & set(entry.tags) and event in self.by_word[word]:
+                        words[word] = None
+        return [word for word in reversed(words) if word not in self.set_aside]
 
     def misfits(self, words: Container[str]) -> Iterator[Misfit]:
         """The standing answers that cannot be used on a text with these `words`."""

@@ -4,7 +4,12 @@ Vilain, "Building Part-of-speech Corpora through Histogram Hopping", shows the l
 of the text. Here they can also be sorted by their neighbours, or grouped by similar contexts.
 """
 
+import fnmatch
+import re
+import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -19,6 +24,7 @@ MAX_GROUPS = 12
 MIN_GROUP_SHARE = 0.06  # Of a word's uses, for a group that is alike on both sides.
 MIN_LINES_TO_GROUP = 6
 CONTEXT_WORDS = 14
+SCREEN = 16  # Lines.
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,37 @@ class Concordance:
         words = self.corpus.words(start, min(int(self.corpus.offsets[sentence]), token + width + 1))
         at = token - start
         return " ".join(words[:at]), words[at], " ".join(words[at + 1 :])
+
+    def search(self, text: str) -> list[int]:
+        """The words that hold the text, whatever their case and accents. `*` is any letters."""
+        wanted = _plain(text.strip())
+        if not wanted:
+            return []
+        pattern = wanted if "*" in wanted else f"*{wanted}*"
+        fits = re.compile(fnmatch.translate(re.sub(r"[?[]", r"[\g<0>]", pattern))).match
+        words, plain, counts = self.folded.vocabulary.words, self._plain_words, self.folded.counts
+        found = [word for word, spelling in enumerate(plain) if fits(spelling)]
+        return sorted(
+            found,
+            key=lambda w: (
+                words[w] != text,
+                plain[w] != wanted,
+                not plain[w].startswith(wanted),
+                -counts[w],
+            ),
+        )
+
+    @cached_property
+    def _plain_words(self) -> list[str]:
+        return list(map(_plain, self.folded.vocabulary.words))
+
+    @staticmethod
+    def samples(tokens: Ints, groups: Sequence[Group]) -> list[Ints]:
+        """A few well-spread lines of each group, so that all the groups fit about one screen."""
+        most = len(tokens) if len(tokens) <= SCREEN else max(2, SCREEN // max(1, len(groups)) - 1)
+        members = np.split(tokens, np.cumsum([group.size for group in groups]))[:-1]
+        spread = (np.arange(most) + 0.5) / most
+        return [m if len(m) <= most + 1 else m[(spread * len(m)).astype(int)] for m in members]
 
     def arrange(self, word: int, order: Order, tags: Ints) -> tuple[Ints, list[Group]]:
         """The word's tokens in that order. `tags`, one for each token, say what is similar."""
@@ -103,6 +140,10 @@ class Concordance:
         distinct, counts = np.unique(words, return_counts=True)
         top = distinct[np.argsort(-counts, kind="stable")[:3]].tolist()
         return tuple(self.folded.vocabulary.words[word] if word >= 0 else "" for word in top)
+
+
+def _plain(word: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word.casefold()))
 
 
 def _largest_group(left: Ints, right: Ints, free: Bools) -> tuple[Bools, tuple[bool, bool]]:

@@ -1,7 +1,5 @@
 """A simulated speaker, who answers from a gold corpus and sometimes errs."""
 
-from typing import Literal
-
 import numpy as np
 
 from tagsprout.core.arrays import Ints
@@ -9,7 +7,7 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.core.tagset import UNTAGGED
 
-AnswerKind = Literal["main", "all", "tokens"]
+ANSWER_KINDS = ("main", "all", "tokens")
 
 
 class SimulatedSpeaker:
@@ -25,12 +23,12 @@ class SimulatedSpeaker:
         cells = gold.word_ids[tagged].astype(np.int64) * tags + gold.tags[tagged]
         self._uses = np.bincount(cells, minlength=words * tags).reshape(words, tags)
         self.knows = self._uses.any(axis=1)
-        self._main = self._uses.argmax(axis=1)
+        self.main_tags = self._uses.argmax(axis=1)
         random = np.random.default_rng(seed)
-        self._said = self._with_errors(self._main, noise, random)
+        self._said = self._with_errors(self.main_tags, noise, random)
         self._running = np.where(tagged, self._with_errors(gold.tags, noise, random), UNTAGGED)
 
-    def lexicon(self, words: Ints, kind: AnswerKind) -> Lexicon:
+    def lexicon(self, words: Ints, kind: str) -> Lexicon:
         """The main tag of each word, or all its tags. Answers by token also give their counts."""
         names, spellings = self.gold.tagset.names, self.gold.vocabulary.words
         entries = {}
@@ -55,11 +53,11 @@ class SimulatedSpeaker:
         return np.where(np.arange(len(self.gold)) < tokens, self._running, UNTAGGED)
 
     def _swap(self, tags: Ints, words: Ints | int) -> Ints:
-        main, said = self._main[words], self._said[words]
+        main, said = self.main_tags[words], self._said[words]
         return np.where(tags == main, said, np.where(tags == said, main, tags))
 
     def _with_errors(self, right: Ints, noise: float, random: np.random.Generator) -> Ints:
-        popularity = np.bincount(self._main[self.knows], minlength=len(self.gold.tagset))
+        popularity = np.bincount(self.main_tags[self.knows], minlength=len(self.gold.tagset))
         said = right.copy()
         errs = random.random(len(right)) < noise
         for tag in np.flatnonzero(self._uses.any(axis=0)):

@@ -1,0 +1,151 @@
+"""Learning from answers in the background, so that no key ever waits for it.
+
+Three threads each take the latest answers, however many came meanwhile. One renews the
+suggestions, one trains the whole tagger, and one writes the project's results in a pause.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagsprout.annotate.queue import by_expected_gain
+from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.settings import Settings
+from tagsprout.core.tagset import Tagset
+from tagsprout.project.evidence import Evidence
+from tagsprout.project.grow import Growth, believe, grow
+from tagsprout.project.standing import Standing
+from tagsprout.project.worker import Worker
+from tagsprout.taggers.guessers import (
+    Examples,
+    RuleGuesser,
+    ShareGuesser,
+    train_rule_guesser,
+    train_share_guesser,
+)
+
+# Seconds without an answer before a job starts, and the longest that it is put off.
+_TRAINING_DELAY = (1, 10)
+_WRITING_DELAY = (20, 300)
+_WORTH_OFFERING = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Suggestions:
+    beliefs: Floats  # Folded words x tags.
+    by_gain: Ints
+    guessers: tuple[RuleGuesser, ShareGuesser] | None  # None until a word has an answer.
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """A tagger, and the evidence that it grew from, which took in `position` events of the log."""
+
+    position: int
+    evidence: Evidence
+    growth: Growth
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A suggestion that one key accepts. A source always has the same keys."""
+
+    key: str
+    source: str
+    tags: tuple[str, ...]
+    chances: tuple[float, ...] = ()
+    why: str = ""
+
+    def __str__(self) -> str:
+        chances = [f" {chance:.0%}" for chance in self.chances] or [""]
+        return f"{self.source}: {', '.join(map(str.__add__, self.tags, chances))}"
+
+
+def offer(suggestions: Suggestions, word: int, spelling: str, tagset: Tagset) -> list[Offer]:
+    """The model's best tags, then the winner-takes-all and the all-are-winners guesses."""
+    beliefs = suggestions.beliefs[word]
+    offers = [
+        Offer(key, "model", (tagset.names[tag],), (float(beliefs[tag]),))
+        for key, tag in zip("123", np.argsort(-beliefs, kind="stable"), strict=False)
+        if key == "1" or beliefs[tag] >= _WORTH_OFFERING
+    ]
+    if suggestions.guessers:
+        rules, shares = suggestions.guessers
+        why = " ".join(rules.explain(spelling)) or "Most answered words have this tag."
+        tags, chances = zip(*shares.guess(spelling)[:3], strict=True)
+        offers.append(Offer("4", "spelling rules", (rules.guess(spelling),), why=why))
+        offers.append(Offer("5", "spelling odds", tags, chances))
+    return offers
+
+
+def train_guessers(
+    evidence: Evidence, settings: Settings, seed: int
+) -> tuple[RuleGuesser, ShareGuesser] | None:
+    known = evidence.lexicon | evidence.word_answers
+    if not len(known):
+        return None
+    examples = Examples.from_lexicon(known, settings.tagset, settings.orthography)
+    return train_rule_guesser(examples, seed), train_share_guesser(examples, seed)
+
+
+class Learner:
+    """`write` puts a lesson's results in the project."""
+
+    def __init__(self, standing: Standing, seed: int, write: Callable[[Lesson], None]) -> None:
+        self._latest = standing
+        self._analysis = standing.given.analysis
+        self._seed = seed
+        self._write = write
+        self.lesson = self._learn(standing)
+        self.suggestions = self._suggestions(standing.evidence, self.lesson.growth.beliefs)
+        self._suggester = Worker(self._suggest)
+        self._trainer = Worker(self._train, *_TRAINING_DELAY)
+        self._writer = Worker(lambda: write(self.lesson), *_WRITING_DELAY)
+        self._workers = (self._suggester, self._trainer, self._writer)
+        self._writer.wake()
+
+    @property
+    def busy(self) -> bool:
+        return self._suggester.busy or self._trainer.busy
+
+    @property
+    def problem(self) -> str | None:
+        return next(filter(None, (worker.problem for worker in self._workers)), None)
+
+    def teach(self, standing: Standing) -> None:
+        self._latest = standing
+        self._suggester.wake()
+        self._trainer.wake()
+
+    def wait(self) -> None:
+        """Returns once the suggestions and the tagger have taken in every answer."""
+        self._suggester.wait()
+        self._trainer.wait()
+
+    def stop(self) -> None:
+        for worker in self._workers:
+            worker.stop()
+
+    def catch_up(self) -> None:
+        """Train and write now, on this thread. Stop the others first."""
+        self._train()
+        self._write(self.lesson)
+
+    def _suggest(self) -> None:
+        evidence = self._latest.evidence
+        self.suggestions = self._suggestions(evidence, believe(self._analysis, evidence))
+
+    def _suggestions(self, evidence: Evidence, beliefs: Floats) -> Suggestions:
+        guessers = train_guessers(evidence, self._analysis.settings, self._seed)
+        counts = self._latest.given.untagged_counts
+        return Suggestions(beliefs, by_expected_gain(counts, beliefs), guessers)
+
+    def _train(self) -> None:
+        if self._latest.position != self.lesson.position:
+            self.lesson = self._learn(self._latest)
+            self._writer.wake()
+
+    def _learn(self, standing: Standing) -> Lesson:
+        growth = grow(self._analysis, standing.evidence, seed=self._seed)
+        return Lesson(standing.position, standing.evidence, growth)

@@ -1,0 +1,50 @@
+"""A project's standing answers as a table, those that no longer fit included."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from tagsprout.annotate.events import Event, Mark
+from tagsprout.core.casing import fold_capitals
+from tagsprout.project.folder import Project
+from tagsprout.project.gathering import read_answers
+
+
+class AnswerRow(NamedTuple):
+    kind: str  # word, token or check
+    word: str
+    tags: str
+    annotator: str
+    text: str
+    before: str
+    after: str
+    misfit: str  # Why it does not apply now, if it does not.
+
+
+def list_answers(path: str | Path) -> list[AnswerRow]:
+    project = Project.open(path)
+    texts = project.read_texts()
+    answers = read_answers(project, texts)
+    history = answers.history
+    words = fold_capitals(texts.corpus, texts.orthography).vocabulary.ids
+    reasons = {(m.event.id, m.mark or m.word): m.reason for m in answers.misfits(words)}
+
+    def today(*tags: str) -> str:
+        return " ".join(new for tag in tags for new in history.today(tag) or [tag])
+
+    def token_row(event: Event, mark: Mark) -> AnswerRow:
+        kind = "token" if event.kind == "answer" else "check"
+        place = mark.document, mark.before, mark.after
+        reason = reasons.get((event.id, mark), "")
+        return AnswerRow(kind, mark.spelling, today(mark.tag), event.annotator, *place, reason)
+
+    rows = []
+    for word, events in answers.by_word.items():
+        for event in events:
+            tags, reason = today(*event.entries[word].tags), reasons.get((event.id, word), "")
+            rows.append(AnswerRow("word", word, tags, event.annotator, "", "", "", reason))
+    for placed in answers.marks("answer") + answers.marks("check"):
+        event = placed.event
+        rows += [token_row(event, event.marks[at]) for at in np.flatnonzero(placed.standing)]
+    return rows

@@ -1,0 +1,66 @@
+// Small pieces of every view. Corpus text only ever becomes text nodes, never markup.
+
+import { app, click } from "../store.js";
+import htm from "../vendor/htm.js";
+import { h } from "../vendor/preact.js";
+
+export const html = htm.bind(h);
+
+export const number = (value) => Math.round(value).toLocaleString("en");
+export const percent = (share) => `${Math.round(100 * share)}%`;
+export const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const classes = (flags) => Object.keys(flags).filter((name) => flags[name]).join(" ");
+
+export const tagNamed = (name) => app.project.tags.find((tag) => tag.name === name);
+export const coloured = (name) => ({ "--colour": tagNamed(name)?.colour ?? "#6b7280" });
+
+// Keeps the element under the cursor in sight.
+let lastFollowed;
+export function follow(element) {
+  if (element && element !== lastFollowed) queueMicrotask(() => element.scrollIntoView({ block: "nearest" }));
+  lastFollowed = element ?? lastFollowed;
+}
+
+export const Tag = ({ name, guess }) =>
+  html`<bdi class=${classes({ tag: true, guess })} style=${coloured(name)}>${name}</bdi>`;
+
+export const Tags = ({ names, guess }) =>
+  html`<span class="tags">${names.map((name) => html`<${Tag} name=${name} guess=${guess} />`)}</span>`;
+
+export const Word = ({ text }) => html`<bdi class="word">${text}</bdi>`;
+
+// The direction is the corpus's, so in a right-to-left script the words before stand on the right.
+export const Line = ({ line, tag }) => html`
+  <span class="line" dir=${app.project.direction} style=${coloured(tag ?? line.tag)}>
+    <span class="before"><span>${line.before}</span></span>
+    <mark>${line.word}</mark>
+    <span class="after"><span>${line.after}</span></span>
+  </span>`;
+
+const KEY_NAMES = {
+  ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→", Escape: "Esc", " ": "Space",
+  PageUp: "PgUp", PageDown: "PgDn", z: "Z",
+};
+
+export const Key = ({ name }) =>
+  html`<kbd>${name.split(/(?<=.)\+/).map((part) => KEY_NAMES[part] ?? part).join(" ")}</kbd>`;
+
+export const Button = ({ command, active }) => html`
+  <button class=${classes({ active })} aria-pressed=${active} onClick=${click(command.run)}>
+    <${Key} name=${command.keys[0]} />${command.label}
+  </button>`;
+
+export const Empty = ({ title, children }) => html`<div class="empty"><h2>${title}</h2>${children}</div>`;
+
+// What an answer said, in one line.
+export function Summary({ answer }) {
+  const { kind, word, words, tags, lines } = answer;
+  const note = { skip: "skipped", unsure: "not sure", check: "blind check", retag: "tag changed" }[kind];
+  return html`<span class="summary">
+    <${Word} text=${word} />
+    ${words > 1 && html`<span class="muted">and ${plural(words - 1, "more word")}</span>`}
+    <${Tags} names=${tags} />
+    ${lines > 1 && html`<span class="muted">${plural(lines, "line")}</span>`}
+    ${note && html`<span class="muted">${note}</span>`}
+  </span>`;
+}

@@ -1,0 +1,123 @@
+// The running text, coloured by tag, where any token can be corrected.
+
+import { get } from "../api.js";
+import { Picker, TagEntry } from "../parts/picker.js";
+import { Button, classes, coloured, follow, html, percent, Tag, Word } from "../parts/ui.js";
+import { act, app, click, save, show } from "../store.js";
+
+const DOUBTFUL = 0.6;
+const SOURCES = { TokenAnswer: "your answer for this token", WordAnswer: "your answer for the word",
+  Lexicon: "from the lexicon", Input: "tagged in the input" };
+
+const page = { passage: null, token: 0 };
+
+const tokens = () => page.passage.sentences.flatMap((sentence) => sentence.tokens);
+const current = () => tokens().find(({ token }) => token === page.token);
+const doubtful = (token) => token.source === "Model" && token.confidence < DOUBTFUL;
+
+const picker = new Picker(([tag]) => correct(tag));
+
+async function open({ token = page.token } = {}) {
+  page.token = Math.max(0, Math.min(app.project.tokens - 1, token));
+  page.passage = await get("passage", { token: page.token });
+  picker.reset(current().likely);
+}
+
+async function refresh() {
+  const passage = await get("passage", { token: page.token });
+  if (passage.start === page.passage.start) page.passage = passage;
+}
+
+function moveTo(token) {
+  if (token < page.passage.start || token >= page.passage.end) return open({ token });
+  page.token = token;
+  return picker.reset(current().likely);
+}
+
+async function correct(tag) {
+  await save("answer/token", { token: page.token, tag });
+  await open({ token: page.token + 1 });
+}
+
+// The nearest token on the line of the screen above or below.
+function vertical(step) {
+  const here = document.querySelector(".token.cursor").getBoundingClientRect();
+  const boxes = [...document.querySelectorAll(".token")].map((element) => element.getBoundingClientRect());
+  const distance = (box) => {
+    const down = (box.top - here.top) * step;
+    return down < 10 ? Infinity : 100 * down + Math.abs(box.left + box.right - here.left - here.right);
+  };
+  const distances = boxes.map(distance);
+  const least = Math.min(...distances);
+  const { start, end } = page.passage;
+  return moveTo(least < Infinity ? start + distances.indexOf(least) : step > 0 ? end : start - 1);
+}
+
+function nextDoubtful() {
+  return moveTo(tokens().find((one) => one.token > page.token && doubtful(one))?.token ?? page.passage.end);
+}
+
+const named = {
+  confirm: { keys: ["Enter"], label: "Confirm this tag", run: () => correct(current().tag) },
+  doubt: { keys: [" "], label: "Next doubtful", run: nextDoubtful },
+  uses: { keys: ["Shift+Enter"], label: "All uses of this word", run: () => show("words", current().word) },
+  earlier: { keys: ["PageUp"], label: "Earlier", run: () => moveTo(page.passage.start - 1) },
+  later: { keys: ["PageDown"], label: "Later", run: () => moveTo(page.passage.end) },
+};
+
+function commands() {
+  const right = app.project.direction === "rtl" ? -1 : 1;
+  return [
+    ...Object.values(named),
+    { keys: ["ArrowRight"], label: "Move", run: () => moveTo(page.token + right) },
+    { keys: ["ArrowLeft"], run: () => moveTo(page.token - right) },
+    { keys: ["ArrowDown"], run: () => vertical(1) },
+    { keys: ["ArrowUp"], run: () => vertical(-1) },
+    { keys: ["Home"], run: () => moveTo(0) },
+    { keys: ["End"], run: () => moveTo(app.project.tokens - 1) },
+  ];
+}
+
+function Token({ token }) {
+  const cursor = token.token === page.token;
+  const flags = { token: true, cursor, given: token.source !== "Model", doubtful: doubtful(token) };
+  return html`<span class=${classes(flags)} style=${coloured(token.tag)} ref=${cursor ? follow : null}
+      onClick=${click(() => moveTo(token.token))}>
+    <${Word} text=${token.text} /><small dir="auto">${token.tag}</small>
+    ${token.gloss && html`<span class="gloss" dir="auto">${token.gloss}</span>`}
+  </span>`;
+}
+
+function View() {
+  const { passage } = page;
+  const token = current();
+  const choose = ({ target }) => {
+    const first = Number(target.value);
+    target.blur();
+    act(() => moveTo(first));
+  };
+  return html`
+    <header class="heading">
+      <select aria-label="Text" value=${passage.document} onChange=${choose}>
+        ${app.project.documents.map(({ name, first }) => html`<option value=${first}>${name}</option>`)}
+      </select>
+      <span class="muted">${percent(page.token / app.project.tokens)} through the corpus</span>
+      <span class="segments"><${Button} command=${named.earlier} /><${Button} command=${named.later} /></span>
+    </header>
+    <div class="list reading">${passage.sentences.map((sentence) => html`
+      <div class="sentence" key=${sentence.tokens[0].token}>
+        <div dir=${app.project.direction}>${sentence.tokens.map((one) => html`<${Token} token=${one} />`)}</div>
+        ${sentence.translation && html`<q dir="auto">${sentence.translation}</q>`}
+      </div>`)}
+    </div>
+    <footer class="answer">
+      <div class="bar">
+        <span class="summary"><${Word} text=${token.text} /><${Tag} name=${token.tag} guess=${token.source === "Model"} />
+          <span class="muted">${SOURCES[token.source] ?? `the model is ${percent(token.confidence)} sure`}</span></span>
+        <${TagEntry} picker=${picker} prompt="Type the right tag" />
+      </div>
+      <div class="actions">${[named.confirm, named.doubt, named.uses].map((one) => html`<${Button} command=${one} />`)}</div>
+    </footer>`;
+}
+
+export default { title: "Read", key: "r", glides: true, picker, commands, View, open, refresh, focus: () => current().tag };

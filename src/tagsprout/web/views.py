@@ -1,0 +1,210 @@
+"""What the page shows of the texts, as JSON values."""
+
+from dataclasses import asdict
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from tagsprout.annotate.concordance import CONTEXT_WORDS, Order
+from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.labels import Source
+from tagsprout.core.vocabulary import word_key
+from tagsprout.project.learner import offer
+from tagsprout.project.session import Queue, Session
+
+Json = dict[str, Any]
+
+FIRST_LINES = 60
+UPCOMING = 12
+SEARCH_RESULTS = 50
+EXAMPLES = 8
+PAGE_TOKENS = 250
+
+
+def lines(session: Session, tokens: Ints, width: int = CONTEXT_WORDS) -> list[Json]:
+    """Lines of the concordance, with their tags."""
+    tagging = session.tags_of(tokens)
+    assert tagging.sources is not None
+    return [
+        blind_line(session, token, width)
+        | {
+            "tag": session.tagset.names[tag],
+            "source": Source(source).label,
+            "fixed": bool(session.standing.fixed[token]),
+        }
+        for token, tag, source in zip(tokens.tolist(), tagging.tags, tagging.sources, strict=True)
+    ]
+
+
+def blind_line(session: Session, token: int, width: int = CONTEXT_WORDS) -> Json:
+    before, word, after = session.concordance.line(token, width)
+    line = {"token": token, "before": before, "word": word, "after": after}
+    return line | asdict(session.answers.anchors.notes(token))
+
+
+def example(session: Session, word: int, tag: int | None = None) -> Json:
+    """A use of the word with some text on both sides, and with that tag if any has it."""
+    uses = session.concordance.uses(word)[:200]
+    corpus = session.texts.corpus
+    sentences = corpus.sentence_of(uses)
+    room = np.minimum(uses - corpus.offsets[sentences], corpus.offsets[sentences + 1] - uses - 1)
+    fits = session.learner.lesson.growth.tagging.tags[uses] == tag
+    return blind_line(session, int(uses[(np.minimum(room, 4) + 5 * fits).argmax()]))
+
+
+def word_view(
+    session: Session, name: str | None, queue: Queue | None, singletons: bool | None, order: Order
+) -> Json | None:
+    waiting = session.queue(queue, singletons)[: UPCOMING + 1].tolist()
+    if name is None and not waiting:
+        return None
+    word = waiting[0] if name is None else session.word_id(name)
+    names = session.analysis.folded.vocabulary.words
+    tokens, groups = session.concordance.arrange(
+        word, order, session.learner.lesson.growth.tagging.tags
+    )
+    samples = session.concordance.samples(tokens, groups)
+    suggestions = session.learner.suggestions
+    return {
+        "name": names[word],
+        "count": len(tokens),
+        "tokens": tokens.tolist(),
+        "groups": [
+            asdict(g) | {"sample": s.tolist()} for g, s in zip(groups, samples, strict=True)
+        ],
+        "lines": lines(session, np.concatenate(samples) if groups else tokens[:FIRST_LINES]),
+        "suggestions": list(map(asdict, offer(suggestions, word, names[word], session.tagset))),
+        "likely": _likely(session, suggestions.beliefs[word]),
+        "upcoming": [names[other] for other in waiting if other != word],
+        **_earlier_answer(session, word, tokens),
+    }
+
+
+def _likely(session: Session, beliefs: Floats) -> list[str]:
+    return [session.tagset.names[tag] for tag in np.argsort(-beliefs, kind="stable")[:8]]
+
+
+def _earlier_answer(session: Session, word: int, tokens: Ints) -> Json:
+    given = session.standing.entry(word)
+    if given is None:
+        return {"answer": None, "votes": [], "byToken": False, "exceptions": []}
+    entry, source = given
+    name = session.analysis.folded.vocabulary.words[word]
+    events = session.answers.by_word.get(name, [])
+    votes = [(e.annotator or session.project.name, e.entries[name].tags) for e in events]
+    marks = session.standing.marks
+    marked = tokens[(marks.rows[tokens] >= 0) & ~session.standing.fixed[tokens]]
+    tags = marks.table.argmax(axis=1)[marks.rows[marked]]
+    others = set(tags.tolist()) - {session.tagset.ids[entry.tags[0]]}
+    return {
+        "answer": {
+            "tags": entry.tags,
+            "source": "lexicon" if source == Source.LEXICON else "answered",
+        },
+        "votes": votes if len(votes) > 1 else [],
+        "byToken": len(marked) > 0,
+        "exceptions": [(session.tagset.names[t], marked[tags == t].tolist()) for t in others],
+    }
+
+
+def similar_view(session: Session, name: str, limit: int, singletons: bool) -> list[Json]:
+    word = session.word_id(name)
+    folded = session.analysis.folded
+    tag = int(session.learner.suggestions.beliefs[word].argmax())
+    return [
+        {
+            "name": folded.vocabulary.words[other],
+            "count": int(folded.counts[other]),
+            "tag": session.tagset.names[tag],
+            "line": example(session, other),
+        }
+        for other in [word, *session.similar(word, singletons)[: limit - 1].tolist()]
+    ]
+
+
+def search_view(session: Session, text: str) -> list[Json]:
+    found = []
+    folded = session.analysis.folded
+    for word in session.concordance.search(word_key(text))[:SEARCH_RESULTS]:
+        given = session.standing.entry(word)
+        guess = session.tagset.names[session.learner.suggestions.beliefs[word].argmax()]
+        found.append(
+            {
+                "name": folded.vocabulary.words[word],
+                "count": int(folded.counts[word]),
+                "tags": given[0].tags if given else [guess],
+                "given": given is not None,
+            }
+        )
+    return found
+
+
+def examples_view(session: Session) -> list[Json]:
+    """For each tag, its share of the text and its commonest words: people's before the model's."""
+    folded, standing = session.analysis.folded, session.standing
+    learned = session.learner.lesson.growth
+    shares = np.bincount(learned.tagging.tags, minlength=len(session.tagset)) / len(folded)
+    given = standing.answered_words | (standing.given.untagged_counts == 0)
+    beliefs = session.learner.suggestions.beliefs
+    best = beliefs.argmax(axis=1)
+    ranked = np.lexsort((-(beliefs.max(axis=1) ** 2) * np.sqrt(folded.counts), ~given))
+    return [
+        {
+            "name": name,
+            "share": shares[tag],
+            "words": [
+                {
+                    "name": folded.vocabulary.words[word],
+                    "given": bool(given[word]),
+                    "line": example(session, word, tag),
+                }
+                for word in ranked[best[ranked] == tag][:EXAMPLES].tolist()
+            ],
+        }
+        for tag, name in enumerate(session.tagset.names)
+    ]
+
+
+def passage_view(session: Session, token: int) -> Json:
+    """The page of running text that holds the token."""
+    corpus, anchors = session.texts.corpus, session.answers.anchors
+    document = int(anchors.document_of(np.array(token)))
+    first, last = anchors.firsts[document : document + 2].tolist()
+
+    def edge(page: int) -> int:
+        """Pages break between sentences, unless a sentence is longer than a page."""
+        cut = min(first + page * PAGE_TOKENS, last)
+        start = int(corpus.offsets[corpus.offsets.searchsorted(cut, side="right") - 1])
+        return start if cut - start < PAGE_TOKENS else cut
+
+    page = (token - first) // PAGE_TOKENS
+    page += edge(page + 1) <= token
+    start, end = edge(page), edge(page + 1)
+    tokens = np.arange(start, end)
+    shown = _tokens(session, tokens)
+    cuts = [0, *(np.flatnonzero(np.diff(corpus.sentence_of(tokens))) + 1).tolist(), len(tokens)]
+    sentences = [
+        {"tokens": shown[a:b], "translation": anchors.notes(start + a).translation}
+        for a, b in pairwise(cuts)
+    ]
+    return {"start": start, "end": end, "document": first, "sentences": sentences}
+
+
+def _tokens(session: Session, tokens: Ints) -> list[Json]:
+    tagging, folded = session.tags_of(tokens), session.analysis.folded
+    assert tagging.sources is not None and tagging.confidence is not None
+    beliefs = session.learner.suggestions.beliefs
+    return [
+        {
+            "token": token,
+            "text": session.texts.corpus.words(token, token + 1)[0],
+            "word": folded.words(token, token + 1)[0],
+            "tag": session.tagset.names[tagging.tags[at]],
+            "source": Source(tagging.sources[at]).label,
+            "confidence": float(tagging.confidence[at]),
+            "likely": _likely(session, beliefs[folded.word_ids[token]]),
+            "gloss": session.answers.anchors.notes(token).gloss,
+        }
+        for at, token in enumerate(tokens.tolist())
+    ]
