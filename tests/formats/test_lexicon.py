@@ -177,6 +177,7 @@ def test_tags_that_are_punctuation_or_have_spaces(read):
         ("word\ttags\tweights\nka\tNOUN VERB\t1\n", "line 2: The weights of 'ka'"),
         ("ka\tNOUN\t-1\n", "line 1: '-1'"),
         ("", "No word"),
+        pytest.param("mi ka " * 600, "limit of 1,000 columns", id="prose"),
     ],
 )
 def test_a_fault_is_named_with_its_row(read, text, message):

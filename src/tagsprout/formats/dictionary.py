@@ -143,7 +143,7 @@ def _find_columns(rows: Sequence[Row]) -> tuple[int, int, list[int]]:
         return 0, 0, []
 
     def likeness(column: int) -> tuple[int, int, int]:
-        cells = Counter(row.cells[column] for row in wide if column in row.filled)
+        cells = Counter(row.cells[column] for row in wide if row.has(column))
         known = sum(count for cell, count in cells.items() if is_known_category(cell))
         repeats = sum(count - 1 for cell, count in cells.items() if not cell.isdigit())
         return known, repeats, column == used[1]
@@ -160,7 +160,7 @@ def _find_columns(rows: Sequence[Row]) -> tuple[int, int, list[int]]:
 def _first_with_words(rows: Sequence[Row], columns: Sequence[int]) -> int:
     """Pass over a column that numbers the entries."""
     for column in columns:
-        cells = [row.cells[column] for row in rows if column in row.filled]
+        cells = [row.cells[column] for row in rows if row.has(column)]
         if sum(cell.isdigit() for cell in cells) * 2 < len(cells):
             return column
     return columns[0]

@@ -14,9 +14,10 @@ from tagsprout.core.vocabulary import word_key
 from tagsprout.formats import headings
 from tagsprout.formats.tables import HEADER_DEPTH, Row, read_rows
 
-_NUMBER = r"(?:\d+(?:[.,]\d+)?|\.\d+)(?:[eE][-+]?\d{1,2})?%?"
+_NUMBER = r"(?:\d{1,30}(?:[.,]\d{1,30})?|\.\d{1,30})(?:[eE][-+]?\d{1,2})?%?"
 _WEIGHT = re.compile(rf"\(?({_NUMBER})\)?[,;]?")
 _WEIGHTED_TAG = re.compile(rf"(.+?)[:=(]({_NUMBER})\)?[,;]?")
+_LONGEST_CELL = 20_000
 _NO_TAG = ("_", "?")
 
 Weighted = list[tuple[str, float | None]]
@@ -104,6 +105,9 @@ def _read_row(row: Row, layout: _Layout, tagset: Tagset | None) -> tuple[str, We
             return "", []
         if word in (tagset or UPOS) and row.filled[0] != layout.word:
             word, cells = "", [word]
+    if any(len(cell) > _LONGEST_CELL for cell in cells):
+        cause = f"A cell of tags is longer than the limit of {_LONGEST_CELL:,} characters."
+        raise row.error(cause, "Check that the file is a lexicon.")
     tags = _read_tags(cells, row, tagset)
     if tags and (not word or re.search("[\t\n]", word)):
         raise row.error(

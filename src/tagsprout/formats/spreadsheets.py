@@ -65,7 +65,7 @@ def _find_text(rows: Sequence[Row], wanted: str | None) -> tuple[int | None, int
     headers = [at for at, row in enumerate(top) if row.columns(_KNOWN)]
     wide = [at for at in headers if len(top[at].filled) > 1]
     header = next(iter(wide or [at for at in headers if widest == 1 or at == 0]), None)
-    if numbered is not None and any(numbered in row.filled for row in top):
+    if numbered is not None and any(row.has(numbered) for row in top):
         return header, numbered
     if not wanted:
         if header is not None:
@@ -92,7 +92,7 @@ def _fullest(rows: Sequence[Row], header: Row, column: int) -> int:
 def _column_number(wanted: str) -> int | None:
     if re.fullmatch("[A-Za-z]", wanted):
         return ord(wanted.upper()) - ord("A")
-    return int(wanted) - 1 if re.fullmatch("[0-9]{1,3}", wanted) else None
+    return int(wanted) - 1 if re.fullmatch("[1-9][0-9]{0,2}", wanted) else None
 
 
 def _other_columns(header: Row, text: int) -> _Columns:

@@ -12,6 +12,7 @@ from pathlib import Path
 from tagsprout.core.errors import TagsproutError
 from tagsprout.formats.decoding import read_text
 
+MAX_COLUMNS = 1000
 HEADER_DEPTH = 20  # A header is looked for among this many rows.
 _PADDING = " \t\r\n\u00a0\u202f\u3000\u200b\u200e\u200f\u2060\ufeff"
 _SAMPLED_LINES = 1000
@@ -41,6 +42,9 @@ class Row:
     @property
     def filled(self) -> list[int]:
         return [column for column, cell in enumerate(self.cells) if cell]
+
+    def has(self, column: int) -> bool:
+        return column < len(self.cells) and bool(self.cells[column])
 
     def columns(self, names: Collection[str]) -> list[int]:
         """The columns that this row heads with one of `names`."""
@@ -77,8 +81,15 @@ def _rows(
     numbered: Iterable[tuple[int, Sequence[str]]],
     converted: Mapping[int, Mapping[int, str]],
 ) -> list[Row]:
-    trimmed = ((line, tuple(cell.strip(_PADDING) for cell in cells)) for line, cells in numbered)
-    return [Row(place, at, cells, converted.get(at, {})) for at, cells in trimmed if any(cells)]
+    rows = []
+    for line, cells in numbered:
+        if any(islice(cells, MAX_COLUMNS, None)):
+            cause = f"This row has more than the limit of {MAX_COLUMNS:,} columns."
+            raise TagsproutError(cause, "Check that the file is a table.", place, line)
+        trimmed = tuple(cell.strip(_PADDING) for cell in cells[:MAX_COLUMNS])
+        if any(trimmed):
+            rows.append(Row(place, line, trimmed, converted.get(line, {})))
+    return rows
 
 
 def _from_workbook(path: Path, headed: Collection[str]) -> list[Row]:

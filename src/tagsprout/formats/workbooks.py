@@ -21,7 +21,6 @@ from tagsprout.core.errors import TagsproutError
 from tagsprout.formats.archives import open_archive, without_timestamps
 
 MAX_ROWS = 1_048_576  # The format's own limit.
-MAX_COLUMNS = 1000
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _ESCAPED = re.compile("_x(00[01][0-9A-F]|FFF[EF])_")
 _CONVERSIONS = {"d": "a date", "b": "a truth value", "e": "an error"}
@@ -59,7 +58,7 @@ def _filled_cells(data: io.BytesIO, computed: bool) -> dict[tuple[str, int, int]
     for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
         sheet.reset_dimensions()  # The size that a file states is often wrong.
         for line, row in enumerate(islice(sheet.iter_rows(), MAX_ROWS), 1):
-            for column, cell in enumerate(row[:MAX_COLUMNS]):
+            for column, cell in enumerate(row):
                 if cell.value is not None:
                     cells[sheet.title, line, column] = cell.value, cell.data_type
     return cells
