@@ -1,9 +1,7 @@
 """Unnamed word classes for the user's texts."""
 
 import logging
-from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
@@ -15,6 +13,7 @@ from tagsprout.core.classes import WordClasses
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.notebook import html_table
+from tagsprout.core.paths import Files, as_paths
 from tagsprout.core.progress import Progress, part_of, silent
 from tagsprout.core.settings import Orthography
 from tagsprout.formats.classes import write_classes, write_paths
@@ -84,7 +83,7 @@ DEFAULTS = ClusterOptions()
 
 
 def cluster(
-    texts: str | Path | Sequence[str | Path],
+    texts: Files,
     options: ClusterOptions = DEFAULTS,
     reading: ReadOptions = BY_EXTENSION,
     orthography: Orthography = NO_SETTINGS,
@@ -93,8 +92,7 @@ def cluster(
 ) -> Clustering:
     """Read the texts, and find their word classes. Any tags in them are ignored."""
     progress("Reading", 0)
-    paths = [Path(text) for text in ([texts] if isinstance(texts, str | Path) else texts)]
-    read = read_corpus(paths, reading, orthography, machines)
+    read = read_corpus(as_paths(texts), reading, orthography, machines)
     rest = part_of(progress, 0.1, 1)
     return cluster_corpus(read.corpus, options, read.orthography, machines.threads, rest)
 

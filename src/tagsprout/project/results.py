@@ -14,8 +14,10 @@ from tagsprout.formats.lexicon import write_lexicon
 from tagsprout.project.analysis import Analysis
 from tagsprout.project.evidence import Evidence
 from tagsprout.project.folder import LEXICON, MODEL, REPORT, TAGGED, Project
+from tagsprout.project.gathering import read_answers
 from tagsprout.project.grow import Growth
 from tagsprout.project.reading import Texts
+from tagsprout.project.report import render_report
 from tagsprout.taggers.model import save_model
 
 
@@ -33,8 +35,17 @@ def write_results(
         write_conllu(file, texts.documents, tagging, details=True, column=analysis.settings.column)
     with atomic_write(folder / LEXICON) as file:
         _write_words(file, analysis.folded, tagging)
+    report = render_report(
+        texts,
+        analysis,
+        tagging,
+        growth.beliefs,
+        trust=growth.trust,
+        coverage=evidence.coverage,
+        misfits=list(read_answers(project, texts).misfits(texts.corpus.vocabulary.ids)),
+    )
     with atomic_write(folder / REPORT) as file:
-        file.write(b"")
+        file.write(report.encode())
 
 
 def _with_checks(tagging: Tagging, checks: Labels | None) -> Tagging:
