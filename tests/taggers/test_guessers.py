@@ -8,7 +8,8 @@ from tagsprout.core.lexicon import Lexicon
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import UPOS
 from tagsprout.taggers.guessers import Examples, train_rule_guesser, train_share_guesser
-from tagsprout.taggers.guessers.cues import ABSENT, SPELLING_CUES, Cue, Spellings
+from tagsprout.taggers.guessers.cues import SHAPES, SPELLING_CUES, Cue, WordCues
+from tagsprout.taggers.hashing import NO_KEY
 
 STEMS = ["bal", "tomi", "kesh", "ruv", "dano", "filg", "worp", "suna"]
 
@@ -68,9 +69,14 @@ def test_untagged_tokens_are_no_examples():
 
 @given(st.lists(st.text(st.characters(min_codepoint=1), min_size=1), min_size=1))
 def test_a_words_key_is_the_key_of_its_value(words):
-    spellings = Spellings(words, Orthography())
+    cues = WordCues(words, Orthography())
     for cue in (Cue("word"), *SPELLING_CUES):
-        for index, key in enumerate(spellings.keys(cue).tolist()):
-            too_short = len(spellings.lowered[index]) < cue.size
-            value = spellings.value(cue, index)
-            assert key == (ABSENT if too_short else cue.key(value, Orthography()))
+        values = [cues.value(cue, word) for word in range(len(words))]
+        assert cues.keys(cue).tolist() == cue.keys(values, Orthography()).tolist()
+        assert (cues.keys(cue) == NO_KEY).tolist() == [len(word) < cue.size for word in words]
+
+
+def test_shapes():
+    words = ["UN", "Ana", "b2b", "a-b", "हम", "1,000", "$", "?!"]
+    cues = WordCues(words, Orthography())
+    assert tuple(cues.value(Cue("shape"), word) for word in range(len(words))) == SHAPES

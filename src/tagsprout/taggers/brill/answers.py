@@ -8,7 +8,8 @@ from tagsprout.core.arrays import Ints
 from tagsprout.core.tagset import Tagset
 from tagsprout.taggers.brill.rules import Question
 from tagsprout.taggers.brill.start import Start
-from tagsprout.taggers.guessers.cues import ABSENT, Cue
+from tagsprout.taggers.guessers.cues import Cue
+from tagsprout.taggers.hashing import NO_KEY
 
 MAX_ANSWER = 2048  # Learned rules name only this many of the commonest words or endings.
 NO_ANSWER = -1
@@ -36,15 +37,15 @@ class Answers:
     def _number(self, cue: Cue, start: Start) -> None:
         words = start.word_of[start.rows]
         keys, firsts, key_of = np.unique(
-            start.spellings.keys(cue), return_index=True, return_inverse=True
+            start.cues.keys(cue), return_index=True, return_inverse=True
         )
-        uses = np.bincount(key_of[words], minlength=len(keys)) * (keys != ABSENT)
+        uses = np.bincount(key_of[words], minlength=len(keys)) * (keys != NO_KEY)
         common = np.argsort(-uses, kind="stable")[: min(MAX_ANSWER, np.count_nonzero(uses))]
         answer_of = np.full(len(keys), NO_ANSWER)
         answer_of[common] = np.arange(len(common))
         self._answers[cue] = np.full(len(self.tags), NO_ANSWER, np.int32)
         self._answers[cue][self.places] = answer_of[key_of[words]]
-        self._values[cue] = [start.spellings.value(cue, word) for word in firsts[common].tolist()]
+        self._values[cue] = [start.cues.value(cue, word) for word in firsts[common].tolist()]
 
     def ask(self, question: Question, places: Ints) -> Ints:
         """Offsets x places. An answer that an earlier offset gave is not repeated."""

@@ -6,189 +6,129 @@ The queues then empty in order, and a change sends only the tokens within its re
 up their next rule. So time goes with tokens and changes, not with tokens times rules.
 """
 
-from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-import numpy as np
-
-from tagsprout.core.arrays import Bools, Ints
+from tagsprout.core.arrays import Ints
 from tagsprout.core.kernels import kernel
-from tagsprout.core.settings import Orthography
-from tagsprout.core.tagset import Tagset
-from tagsprout.taggers.brill.rules import Condition, Grade, Rule
-from tagsprout.taggers.brill.start import Start
-from tagsprout.taggers.guessers.cues import Cue, find_keys
 
-BUCKETS = 1 << 16
+BUCKETS = 1 << 15
+BATCH = 1024  # Places looked up together, so that their words stay in the processor's cache.
 TAG = -1  # In place of a cue's column, where a condition is on a tag.
 ANY = -1  # In place of a rule's old tag.
-CAN = int(Grade.CAN)
 
 
-class RuleIndex:
-    """Rules filed by their old tag and their anchor, which is their most telling condition.
+class Filing(NamedTuple):
+    """A move is a new tag with a grade. Sets of moves are bits, to rule most rules out at once."""
 
-    A token's state is a tag, the sentence's edge, a set of tags that no rule narrows, or one of
-    the sets in `narrowed`, numbered in that order.
-    """
-
-    def __init__(self, rules: Sequence[Rule], tagset: Tagset, orthography: Orthography) -> None:
-        self._tagset, self._orthography = tagset, orthography
-        self.edge, self.undecided = len(tagset), len(tagset) + 1
-        sets = sorted({self._ids(rule) for rule in rules if rule.narrows})
-        self.narrowed = {tags: self.undecided + 1 + number for number, tags in enumerate(sets)}
-        self._reach = max((rule.reach for rule in rules), default=0)
-        self._keys = _keys_by_cue(rules, orthography)
-        conditions = [list(map(self._encode, _telling_first(rule))) for rule in rules]
-        firsts = np.cumsum([0, *map(len, conditions)]).tolist()
-        self._conditions = _table([row for rows in conditions for row in rows], 4)
-        self._rules = _table(
-            [
-                (self._old_state(rule), tagset.ids[rule.new], rule.grade, *firsts[at : at + 2])
-                for at, rule in enumerate(rules)
-            ],
-            5,
-        )
-        self._file(conditions)
-
-    def apply(self, start: Start, states: Ints) -> Ints:
-        """The state of each token after all the rules."""
-        if not len(self._rules):
-            return states
-        places, size = start.spread(self._reach)
-        tags, rows = np.full(size, self.edge, np.int32), np.full(size, -1, np.int32)
-        tags[places], rows[places] = states, start.rows
-        values = np.full((len(start.shares) + 1, len(self._keys)), -1, np.int32)
-        for column, (cue, keys) in enumerate(self._keys.items()):
-            values[:-1, column] = find_keys(keys, start.spellings.keys(cue))[start.word_of]
-        choices = np.count_nonzero(start.grades >= CAN, axis=1)
-        text = (tags, rows, values, start.grades, choices)
-        index = (self._anchors, self._bucket_starts, self._filed, self._ungraded)
-        links = np.tile(np.arange(size + len(self._rules), dtype=np.int32), (2, 1))
-        lists = (places.astype(np.int32), np.full(size, -1, np.int32))
-        _apply_rules(*text, self._rules, self._conditions, self._reach, *index, *links, *lists)
-        return tags[places]
-
-    def _ids(self, rule: Rule) -> tuple[int, ...]:
-        return tuple(sorted(self._tagset.ids[name] for name in rule.old))
-
-    def _old_state(self, rule: Rule) -> int:
-        old = self._ids(rule)
-        return self.narrowed[old] if rule.narrows else old[0] if old else ANY
-
-    def _encode(self, condition: Condition) -> tuple[int, int, int, int]:
-        (cue, first, last), value = condition
-        if cue is None or value is None:
-            return TAG, first, last, self.edge if value is None else self._tagset.ids[value]
-        position = self._keys[cue].searchsorted(np.uint64(cue.key(value, self._orthography)))
-        return list(self._keys).index(cue), first, last, int(position)
-
-    def _file(self, conditions: Sequence[Sequence[tuple[int, int, int, int]]]) -> None:
-        anchors: dict[tuple[int, int], int] = {}
-        entries = []
-        # Marks the states that some rule changes whether or not the word can have the new tag.
-        self._ungraded = np.zeros(self.undecided + 1 + len(self.narrowed), bool)
-        for rule, (old, _, grade, _, _) in enumerate(self._rules.tolist()):
-            for state in range(len(self._tagset)) if old == ANY else [old]:
-                self._ungraded[state] |= grade < CAN or state > self.edge
-                column, first, last, value = (*conditions[rule], (TAG, 0, 0, state))[0]
-                for offset in range(first, last + 1):
-                    anchor = anchors.setdefault((column, offset), len(anchors))
-                    entries.append((_bucket(state, anchor, value), rule))
-        buckets, self._filed = _table(sorted(entries), 2).T.copy()
-        self._bucket_starts = np.searchsorted(buckets, np.arange(BUCKETS + 1)).astype(np.int32)
-        self._anchors = _table(list(anchors), 2)
+    rules: Ints  # Rows of old state, new tag, grade, first condition, end of its conditions.
+    conditions: Ints  # Rows of column, first offset, last offset, value.
+    reach: int
+    anchors: Ints  # Rows of column, offset.
+    bucket_starts: Ints  # Where each bucket's rules start in `filed`, in which they are in order.
+    filed: Ints
+    graded_moves: Ints  # Tags x grades: the moves open to a word with that grade for that tag.
+    state_moves: Ints  # The moves of the rules for each state,
+    bucket_moves: Ints  # and of those in each bucket.
 
 
-def _telling_first(rule: Rule) -> list[Condition]:
-    def vagueness(condition: Condition) -> int:
-        cue = condition.question.cue
-        return 2 if cue is None else {"word": 0, "suffix": 1, "prefix": 1}.get(cue.kind, 3)
+class Text(NamedTuple):
+    """By place, with `reach` spare places round each sentence; then by a word's row."""
 
-    return sorted(rule.conditions, key=vagueness)
-
-
-def _keys_by_cue(rules: Sequence[Rule], orthography: Orthography) -> Mapping[Cue, Ints]:
-    """The sorted keys of the values that the rules name."""
-    keys: dict[Cue, set[int]] = {}
-    for rule in rules:
-        for (cue, _, _), value in rule.conditions:
-            if cue is not None and value is not None:
-                keys.setdefault(cue, set()).add(cue.key(value, orthography))
-    return {cue: np.array(sorted(named), np.uint64) for cue, named in keys.items()}
-
-
-def _table(rows: Sequence[Sequence[int]], columns: int) -> Ints:
-    return np.array(rows, np.int32).reshape(-1, columns)
+    tags: Ints
+    rows: Ints  # -1 at a spare place.
+    values: Ints  # Cues x rows; -1 for a value that no rule names, and for the last row.
+    grades: Ints
+    moves: Ints  # Filled in by `apply_rules`.
 
 
 @kernel
-def _bucket(state: int, anchor: int, value: int) -> int:
+def bucket_of(state: int, anchor: int, value: int) -> int:
     """Sharing a bucket costs only time, since a rule is checked in full before it applies."""
-    return (state * 40503 + anchor * 2731 + value) % BUCKETS
+    return (state * 40503 + anchor * 2731 + value) & (BUCKETS - 1)
 
 
 @kernel
-def _apply_rules(
-    tags: Ints, rows: Ints, values: Ints, grades: Ints, choices: Ints,
-    rules: Ints, conditions: Ints, reach: int,
-    anchors: Ints, bucket_starts: Ints, filed: Ints, ungraded: Bools,
-    after: Ints, before: Ints, unsure: Ints, last_woken: Ints,
-) -> None:  # fmt: skip
+def apply_rules(text: Text, filing: Filing, unsure: Ints, count: int, scratch: Ints) -> None:
     """Rule `r`'s queue is a ring of places, linked by `after` and `before`, through `size + r`.
 
-    `unsure` lists the places that must look up their next rule, and starts as every token.
+    The first `count` of `unsure` are the places that must look up their next rule, and start as
+    every token. `woken` is the last turn in which each place joined them.
     """
-    size, unsure_count = len(tags), len(unsure)
+    tags, rows, moves = text.tags, text.rows, text.moves
+    after, before, woken, due, hits = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
+    size, rules, reach = len(tags), filing.rules, filing.reach
+    for row in range(len(moves)):
+        for tag in range(text.grades.shape[1]):
+            moves[row] |= filing.graded_moves[tag, text.grades[row, tag]]
+    for place in range(len(after)):
+        after[place], before[place], woken[place] = place, place, -1
+
     for turn in range(len(rules)):
-        for at in range(unsure_count):
-            place = unsure[at]
-            tag, row = tags[place], rows[place]
-            if turn:
-                after[before[place]], before[after[place]] = after[place], before[place]
-                after[place] = before[place] = place
-            if not ungraded[tag] and (
-                tag >= grades.shape[1] or choices[row] == (grades[row, tag] >= CAN)
-            ):
-                continue
-            due = len(rules)
-            for anchor in range(len(anchors)):
-                column, there = anchors[anchor, 0], place + anchors[anchor, 1]
-                value = tags[there] if column == TAG else values[rows[there], column]
-                if value < 0:
-                    continue
-                bucket = _bucket(tag, anchor, value)
-                for entry in range(bucket_starts[bucket], bucket_starts[bucket + 1]):
-                    rule = filed[entry]
-                    if rule >= due:
-                        break
-                    old, new, grade = rules[rule, 0], rules[rule, 1], rules[rule, 2]
-                    if rule < turn or grades[row, new] < grade or (old != tag and old != ANY):
-                        continue
-                    holds = True
-                    for test in range(rules[rule, 3], rules[rule, 4]):
-                        column, wanted, holds = conditions[test, 0], conditions[test, 3], False
-                        for near in range(
-                            place + conditions[test, 1], place + conditions[test, 2] + 1
-                        ):
-                            found = tags[near] if column == TAG else values[rows[near], column]
-                            holds |= found == wanted
-                        if not holds:
-                            break
-                    if holds:
-                        due = rule
-            if due < len(rules):
-                ring = size + due
+        movable = 0
+        for at in range(count):
+            place = unsure[movable] = unsure[at]
+            due[movable] = len(rules)
+            movable += filing.state_moves[tags[place]] & moves[rows[place]] != 0
+        for first in range(0, movable, BATCH):
+            _look_up(
+                text, filing, turn, unsure[first : min(first + BATCH, movable)], due[first:], hits
+            )
+        for at in range(movable):
+            if due[at] < len(rules):
+                place, ring = unsure[at], size + due[at]
                 after[place], before[place] = after[ring], ring
                 before[after[ring]] = place
                 after[ring] = place
 
-        unsure_count = 0
-        place = after[size + turn]
+        count, place = 0, after[size + turn]
         while place < size:
             tags[place] = rules[turn, 1]
             for near in range(place - reach, place + reach + 1):
-                if rows[near] >= 0 and last_woken[near] != turn:
-                    last_woken[near] = turn
-                    unsure[unsure_count] = near
-                    unsure_count += 1
+                if rows[near] >= 0 and woken[near] != turn:
+                    woken[near], unsure[count] = turn, near
+                    count += 1
             place = after[place]
+        for at in range(count):
+            place = unsure[at]
+            after[before[place]], before[after[place]] = after[place], before[place]
+            after[place] = before[place] = place
+
+
+@kernel
+def _look_up(text: Text, filing: Filing, turn: int, places: Ints, due: Ints, hits: Ints) -> None:
+    """Lowers each place's `due` to its first matching rule from `turn` on.
+
+    Anchors are the outer loop, and hits are gathered with no branch: that is twice as fast.
+    """
+    tags, rows, values, grades, moves = text
+    rules, conditions, _, anchors, starts, filed, _, _, bucket_moves = filing
+    for anchor in range(len(anchors)):
+        column, offset, count = anchors[anchor, 0], anchors[anchor, 1], 0
+        for at in range(len(places)):
+            place = places[at]
+            near = place + offset
+            value = tags[near] if column == TAG else values[column, rows[near]]
+            bucket = bucket_of(tags[place], anchor, value)
+            hits[count] = at * BUCKETS + bucket
+            count += bucket_moves[bucket] & moves[rows[place]] != 0
+        for hit in range(count):
+            at, bucket = hits[hit] // BUCKETS, hits[hit] % BUCKETS
+            place = places[at]
+            for entry in range(starts[bucket], starts[bucket + 1]):
+                rule = filed[entry]
+                old, new, grade, test = (
+                    rules[rule, 0],
+                    rules[rule, 1],
+                    rules[rule, 2],
+                    rules[rule, 3],
+                )
+                holds = (turn <= rule) & (rule < due[at]) & (grades[rows[place], new] >= grade)
+                holds &= (old == tags[place]) | (old == ANY)
+                while holds and test < rules[rule, 4]:
+                    asked, holds = conditions[test, 0], False
+                    for near in range(place + conditions[test, 1], place + conditions[test, 2] + 1):
+                        value = tags[near] if asked == TAG else values[asked, rows[near]]
+                        holds |= value == conditions[test, 3]
+                    test += 1
+                if holds:
+                    due[at] = rule

@@ -5,7 +5,6 @@ word's whole shares of tags, so that a rule can ask how often the word has the n
 those of unknown and rare words from the all-are-winners guesser.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -16,10 +15,9 @@ from tagsprout.core.arrays import Bools, Floats, Ints, normalise_rows
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels
 from tagsprout.core.settings import Orthography
-from tagsprout.core.vocabulary import Vocabulary
 from tagsprout.taggers.brill.rules import LEAST_SHARE, Grade
 from tagsprout.taggers.guessers import Examples, ShareGuesser, train_share_guesser
-from tagsprout.taggers.guessers.cues import Spellings
+from tagsprout.taggers.guessers.cues import KeyIndex, WordCues
 from tagsprout.taggers.guessers.share_guesser import LIKELY
 
 GUESS_USES = 0.7  # How many uses of a word the guess from its spelling counts for.
@@ -33,8 +31,8 @@ class Start:
 
     rows: Ints  # int32
     offsets: Ints  # The sentences, as in a corpus.
-    spellings: Spellings
-    word_of: Ints  # Each row's word in `spellings`.
+    cues: WordCues
+    word_of: Ints  # Each row's word in `cues`.
     shares: Floats  # float32, rows x tags
     closed: Bools  # By row: whether a tag with no share is forbidden.
 
@@ -89,21 +87,21 @@ class Start:
 class WordTags:
     """The known words' shares of tags, and a guesser for all other words."""
 
-    known: Vocabulary
+    known: tuple[str, ...]
     shares: Floats  # float32, known words x tags
     guesser: ShareGuesser
 
     @classmethod
     def listed(cls, examples: Examples, seed: int) -> Self:
         """Each word has the tags that the examples give it, and no others."""
-        words = tuple(examples.words)
-        return cls(Vocabulary(words, words), examples.shares, train_share_guesser(examples, seed))
+        return cls(tuple(examples.words), examples.shares, train_share_guesser(examples, seed))
 
     @classmethod
     def counted(cls, examples: Examples, seed: int) -> Self:
         """Smoothed, since a rare word may not have shown all of its tags."""
         seen = cls.listed(examples, seed)
-        shares = normalise_rows(examples.counts + GUESS_USES * seen._guess(examples.words))
+        guessed = seen._guess(WordCues(seen.known, seen.orthography))
+        shares = normalise_rows(examples.counts + GUESS_USES * guessed)
         least = np.minimum(LEAST_SHARE[Grade.CAN], shares.max(axis=1, keepdims=True))
         return replace(seen, shares=normalise_rows(shares * (shares >= least)))
 
@@ -111,22 +109,25 @@ class WordTags:
     def orthography(self) -> Orthography:
         return self.guesser.orthography
 
-    def shares_of(self, words: Sequence[str]) -> Floats:
-        found = self.known.find(words)
+    def start(self, corpus: Corpus) -> Start:
+        cues = WordCues(corpus.vocabulary.words, self.orthography)
+        word_of, closed = np.arange(len(cues.words)), np.zeros(len(cues.words), bool)
+        return Start(corpus.word_ids, corpus.offsets, cues, word_of, self.shares_of(cues), closed)
+
+    def shares_of(self, words: WordCues) -> Floats:
+        found = self._index.find(words.spellings.exact)
         unknown = np.flatnonzero(found < 0)
         shares = self.shares[found]
-        shares[unknown] = self._guess([words[word] for word in unknown.tolist()])
+        shares[unknown] = self._guess(words.select(unknown))
         return shares
 
-    def start(self, corpus: Corpus) -> Start:
-        words = corpus.vocabulary.words
-        spellings, shares = Spellings(words, self.orthography), self.shares_of(words)
-        word_of, closed = np.arange(len(words)), np.zeros(len(words), bool)
-        return Start(corpus.word_ids, corpus.offsets, spellings, word_of, shares, closed)
-
-    def _guess(self, words: Sequence[str]) -> Floats:
-        shares = self.guesser.probabilities(words)
-        lower = self.known.find(map(self.orthography.lower, words))
-        helped = (lower >= 0) & (lower != self.known.find(words))
+    def _guess(self, words: WordCues) -> Floats:
+        shares = self.guesser.shares(words)
+        lower = self._index.find(words.spellings.lower)
+        helped = (lower >= 0) & (words.spellings.lower != words.spellings.exact)
         shares[helped] += LOWER_CASE_SHARE * (self.shares[lower[helped]] - shares[helped])
         return shares
+
+    @cached_property
+    def _index(self) -> KeyIndex:
+        return KeyIndex(WordCues(self.known, self.orthography).spellings.exact)

@@ -12,8 +12,7 @@ from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Labels, Tagging
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import Tagset
-from tagsprout.core.vocabulary import Vocabulary
-from tagsprout.taggers.brill.applying import RuleIndex
+from tagsprout.taggers.brill.index import RuleIndex
 from tagsprout.taggers.brill.rules import Grade, Rule
 from tagsprout.taggers.brill.start import Start, WordTags
 from tagsprout.taggers.brill.wording import describe, parse_rules
@@ -94,7 +93,7 @@ class BrillTagger(Tagger):
             "band_accuracy": self.band_accuracy,
         }
         rules = [describe(rule) for rule in self.rules]
-        return Parts(arrays, {"words": list(self.words.known.words), "rules": rules})
+        return Parts(arrays, {"words": list(self.words.known), "rules": rules})
 
     @classmethod
     def from_parts(cls, parts: Parts, tagset: Tagset, orthography: Orthography) -> Self:
@@ -117,9 +116,7 @@ class BrillTagger(Tagger):
             rules = parse_rules(parts.strings("rules"), tagset)
         except TagsproutError as error:
             raise ValueError("bad rules") from error
-        return cls(
-            tagset, WordTags(Vocabulary(known, known), shares, guesser), rules, band_accuracy
-        )
+        return cls(tagset, WordTags(known, shares, guesser), rules, band_accuracy)
 
 
 def measure_bands(start: Start, tags: Ints, gold: Ints) -> Floats:

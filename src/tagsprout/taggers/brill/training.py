@@ -105,8 +105,7 @@ def _held_out(whole: Start, corpus: Corpus, listed: Examples, seed: int) -> Star
         used, row_of = np.unique(corpus.word_ids[inside], return_inverse=True)
         rows[inside] = len(word_of) + row_of
         word_of = np.append(word_of, used)
-        words = [corpus.vocabulary.words[word] for word in used.tolist()]
-        shares.append(_counted(others, listed, seed).shares_of(words))
+        shares.append(_counted(others, listed, seed).shares_of(whole.cues.select(used)))
     closed = whole.closed[word_of]
     return replace(whole, rows=rows, word_of=word_of, shares=np.vstack(shares), closed=closed)
 

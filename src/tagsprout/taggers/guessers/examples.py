@@ -11,7 +11,8 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.core.lexicon import Lexicon
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import Tagset
-from tagsprout.taggers.guessers.cues import ABSENT, Spellings, find_keys, spelling_keys
+from tagsprout.taggers.guessers.cues import KeyIndex, WordCues
+from tagsprout.taggers.hashing import NO_KEY, Keys
 
 MAX_WORDS = 20_000
 MAX_CELLS = 3_000_000  # Words times tags, which sets the time and the guesser's size.
@@ -60,9 +61,9 @@ class Examples:
         return self.select(shuffled[np.sort(kept)])
 
 
-def shared_cues(spellings: Spellings) -> tuple[Ints, Ints]:
-    """The sorted keys that several words share, and words x cues of positions in them or -1."""
-    keys = spelling_keys(spellings)
+def shared_cues(words: WordCues) -> tuple[Keys, Ints]:
+    """The keys that several words share, and words x cues of positions in them or -1."""
+    keys = words.spelling_keys()
     distinct, uses = np.unique(keys, return_counts=True)
-    shared = distinct[(uses > 1) & (distinct != ABSENT)]
-    return shared, find_keys(shared, keys)
+    shared = distinct[(uses > 1) & (distinct != NO_KEY)]
+    return shared, KeyIndex(shared).find(keys)

@@ -14,7 +14,7 @@ from tagsprout.core.arrays import Ints
 from tagsprout.core.kernels import kernel
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import Tagset
-from tagsprout.taggers.guessers.cues import SPELLING_CUES, Cue, Spellings
+from tagsprout.taggers.guessers.cues import SPELLING_CUES, Cue, WordCues
 from tagsprout.taggers.guessers.examples import Examples, shared_cues
 
 MAX_RULES = 200
@@ -30,6 +30,7 @@ class SpellingRule:
     new: int
     cue: Cue
     value: str
+    key: int
 
     def describe(self, tagset: Tagset) -> str:
         old = "any tag" if self.old == ANY else tagset.names[self.old]
@@ -62,13 +63,11 @@ class RuleGuesser:
 
     def _apply(self, words: Sequence[str], tags: Ints) -> Iterator[SpellingRule]:
         """Changes `tags` in place, and yields each rule that changed any."""
-        spellings = Spellings(words, self.orthography)
-        keys = {cue: spellings.keys(cue) for cue in {rule.cue for rule in self.rules}}
+        cues = WordCues(words, self.orthography)
+        keys = {cue: cues.keys(cue) for cue in {rule.cue for rule in self.rules}}
         for rule in self.rules:
             open_to_change = tags != rule.new if rule.old == ANY else tags == rule.old
-            changed = open_to_change & (
-                keys[rule.cue] == rule.cue.key(rule.value, self.orthography)
-            )
+            changed = open_to_change & (keys[rule.cue] == rule.key)
             if changed.any():
                 tags[changed] = rule.new
                 yield rule
@@ -77,8 +76,9 @@ class RuleGuesser:
 def train_rule_guesser(examples: Examples, seed: int = 0) -> RuleGuesser:
     """Learns each example's main tag. With no examples, every word gets the first tag."""
     sample = examples.rarest(seed)
-    spellings = Spellings(sample.words, sample.orthography)
-    words, columns, starts = _words_by_cue(shared_cues(spellings)[1])
+    cues = WordCues(sample.words, sample.orthography)
+    keys, held = shared_cues(cues)
+    words, columns, starts = _words_by_cue(held)
     gold = sample.counts.argmax(axis=1)
     start = int(np.bincount(gold, minlength=1).argmax())
     tags = np.full(len(gold), start)
@@ -90,8 +90,9 @@ def train_rule_guesser(examples: Examples, seed: int = 0) -> RuleGuesser:
             break
         having = words[starts[cue] : starts[cue + 1]]
         tags[having if old == ANY else having[tags[having] == old]] = new
-        asked = SPELLING_CUES[columns[starts[cue]]]
-        rules.append(SpellingRule(old, new, asked, spellings.value(asked, having[0])))
+        word, column = having[0], columns[starts[cue]]
+        asked, key = SPELLING_CUES[column], int(keys[held[word, column]])
+        rules.append(SpellingRule(old, new, asked, cues.value(asked, word), key))
     return RuleGuesser(sample.tagset, sample.orthography, start, tuple(rules))
 
 

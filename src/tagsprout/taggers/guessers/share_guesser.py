@@ -7,6 +7,7 @@ regression over the word's cues, fitted to each example's shares of tags with Ad
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -14,8 +15,9 @@ from tagsprout.core.arrays import Floats, Ints, softmax
 from tagsprout.core.kernels import kernel
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import Tagset
-from tagsprout.taggers.guessers.cues import Spellings, find_keys, spelling_keys
+from tagsprout.taggers.guessers.cues import KeyIndex, WordCues
 from tagsprout.taggers.guessers.examples import Examples, shared_cues
+from tagsprout.taggers.hashing import Keys
 
 LIKELY = 0.1
 EPOCHS = 4
@@ -27,15 +29,22 @@ FEW_WORDS = 300  # Below this, the weights need more epochs to leave zero.
 class ShareGuesser:
     tagset: Tagset
     orthography: Orthography
-    keys: Ints  # uint64, sorted: the cues that have weights
+    keys: Keys  # The cues that have weights.
     weights: Floats  # float32, a row of tags for each key, then one for the bias
 
     def probabilities(self, words: Sequence[str]) -> Floats:
         """Words x tags."""
-        cues = find_keys(self.keys, spelling_keys(Spellings(words, self.orthography)))
-        scores = np.tile(self.weights[-1], (len(words), 1))
-        _add_weights(scores, cues, self.weights)
+        return self.shares(WordCues(words, self.orthography))
+
+    def shares(self, words: WordCues) -> Floats:
+        """Like `probabilities`, for words whose cues are at hand."""
+        scores = np.tile(self.weights[-1], (len(words.words), 1))
+        _add_weights(scores, self._index.find(words.spelling_keys()), self.weights)
         return softmax(scores)
+
+    @cached_property
+    def _index(self) -> KeyIndex:
+        return KeyIndex(self.keys)
 
     def guess(self, word: str) -> list[tuple[str, float]]:
         """The word's likely tags with their probabilities, best first. Never empty."""
@@ -48,7 +57,7 @@ class ShareGuesser:
 def train_share_guesser(examples: Examples, seed: int = 0) -> ShareGuesser:
     """With no examples, every tag is equally likely."""
     sample = examples.rarest(seed)
-    keys, cues = shared_cues(Spellings(sample.words, sample.orthography))
+    keys, cues = shared_cues(WordCues(sample.words, sample.orthography))
     with_bias = np.column_stack([cues, np.full(len(cues), len(keys), np.int32)])
     weights = np.zeros((len(keys) + 1, len(sample.tagset)), np.float32)
     weights[-1] = np.log(sample.shares.sum(axis=0) + 0.1)
