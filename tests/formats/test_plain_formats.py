@@ -25,9 +25,9 @@ def tagged(text, format):
 
 
 def test_tokens():
-    text = "\u200b mi,  ka\u200e\t1\xa0000\xa0\n\n\ufeffsu . ta\n"
+    text = "\u200b mi,\xa0 ka\u200e\t1\u202f000\u202f\n\n\ufeffsu . ta\n"
     assert tagged(text, "tokens") == [
-        [("mi,", "_"), ("ka", "_"), ("1\xa0000", "_")],
+        [("mi,", "_"), ("ka", "_"), ("1\u202f000", "_")],
         [("su", "_"), (".", "_"), ("ta", "_")],
     ]
 
@@ -64,7 +64,7 @@ def test_swapped_columns_are_refused(count):
 def test_a_word_with_a_space_stays_one_token_as_word_and_tag():
     texts, stream = read_string("ba na\tN/A\n", format="vertical"), io.BytesIO()
     write_slash(stream, texts.documents, Tagging(texts.corpus.tagset, texts.corpus.tags))
-    assert tagged(stream.getvalue().decode(), "slash") == [[("ba\xa0na", "N∕A")]]
+    assert tagged(stream.getvalue().decode(), "slash") == [[("ba_na", "N∕A")]]
 
 
 WORDS = st.text(st.characters(categories=("L", "N", "P", "S"), exclude_characters="ᅟᅠㅤﾠ"), min_size=1)

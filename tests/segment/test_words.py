@@ -56,7 +56,7 @@ def test_letters_stay_on_their_words():
 
 def test_clitics_are_split_off():
     clitics = ("l'", "qu'", "'s", "wa+", "+que", "=ka")
-    found = words("L’eau qu'l'a Ana's walad wa arma-que mi=ka", clitics=clitics, letters="=")
+    found = words("L’eau qu'l'a Ana's walad wa arma-que mi=ka", clitics=clitics)
     assert found == "L’ eau qu' l' a Ana 's wa lad wa arma-que mi =ka".split()  # noqa: SIM905
 
 

@@ -36,7 +36,7 @@ SPACE = 1 << 19
 APOSTROPHES = "'’‘`´ʹ′"
 DIVIDERS = "\u1361\u0f0b\u0f0c"  # Ethiopic and Tibetan write these where others leave a space.
 _PATTERNS = {
-    BLANK: r"[\s\x1c-\x1f--\xa0\u2007\u202f]",
+    BLANK: r"[\s\x1c-\x1f--\u2007\u202f]",
     GAP: rf"[\s\x1c-\x1f\u200b{DIVIDERS}]",
     SPACE: r"[\s\x1c-\x1f]",
     NEWLINE: r"[\n\r\v\f\x85\u2028\u2029]",

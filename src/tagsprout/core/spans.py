@@ -11,6 +11,8 @@ from tagsprout.core.kernels import kernel
 from tagsprout.core.tagset import UNTAGGED, Tagset
 from tagsprout.core.vocabulary import Vocabulary
 
+_CACHED_SLOTS = 1 << 17  # A table that stays in the processor's cache, and does for most passages.
+
 
 def corpus_of(codes: Ints, spans: Ints, offsets: Ints) -> Corpus:
     """The untagged corpus whose token `i` is `codes[spans[i, 0]:spans[i, 1]]`."""
@@ -22,10 +24,12 @@ def corpus_of(codes: Ints, spans: Ints, offsets: Ints) -> Corpus:
 def intern_spans(codes: Ints, spans: Ints) -> tuple[Vocabulary, Ints]:
     """Like `Vocabulary.intern`, for spans that do not overlap and hold no NUL."""
     ids = np.empty(len(spans), np.int32)
-    slots = np.zeros(2 << len(spans).bit_length(), np.int32)
     pool = np.empty(len(codes) + len(spans), np.uint32)
     starts = np.zeros(len(spans) + 1, np.int32)
-    used = _intern(codes, np.ascontiguousarray(spans, np.int32), slots, pool, starts, ids)
+    spans = np.ascontiguousarray(spans, np.int32)
+    size = _CACHED_SLOTS
+    while (used := _intern(codes, spans, np.zeros(size, np.int32), pool, starts, ids)) < 0:
+        size *= 8
     pooled = text_of(pool[:used])
     spellings = tuple(pooled.split("\0")[:-1])
     if unicodedata.is_normalized("NFC", pooled):
@@ -37,7 +41,8 @@ def intern_spans(codes: Ints, spans: Ints) -> tuple[Vocabulary, Ints]:
 @kernel
 def _intern(codes: Ints, spans: Ints, slots: Ints, pool: Ints, starts: Ints, ids: Ints) -> int:
     """An open-addressed hash table. A slot holds a spelling's id plus one, and `pool` holds the
-    spellings from `starts`, each followed by NUL. Returns how much of the pool is used."""
+    spellings from `starts`, each followed by NUL. Returns how much of the pool is used, or -1
+    if the table is too small."""
     count = 0
     mask = len(slots) - 1
     for token in range(len(spans)):
@@ -56,6 +61,8 @@ def _intern(codes: Ints, spans: Ints, slots: Ints, pool: Ints, starts: Ints, ids
                     break
             slot = (slot + 1) & mask
         if slots[slot] == 0:
+            if 2 * count > mask:
+                return -1
             at = starts[count]
             for step in range(length):
                 pool[at + step] = codes[start + step]

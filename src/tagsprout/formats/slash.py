@@ -5,7 +5,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from tagsprout.core.characters import INVISIBLE, character_flags, code_points
+from tagsprout.core.characters import BLANK, INVISIBLE, character_flags, code_points
 from tagsprout.core.document import Document, Passage
 from tagsprout.core.labels import Tagging
 from tagsprout.core.spans import corpus_of
@@ -40,8 +40,10 @@ def write_slash(stream: BinaryIO, documents: Sequence[Document], tagging: Taggin
 
 
 def _lines(piece: Piece) -> bytes:
-    # The format has no escapes, so a space in a word or a slash in a tag becomes its look-alike.
-    names = [name.replace("/", "∕").replace(" ", "\xa0") for name in piece.tag_names]
+    # The format has no escapes, so a space becomes `_`, and a slash in a tag its look-alike.
+    names = ["_".join(name.replace("/", "∕").split()) for name in piece.tag_names]
     strings = [f"/{name}{end}" for name in names for end in " \n"]
-    codes = code_points(piece.text.replace(" ", "\xa0"))
+    codes = code_points(piece.text)
+    codes = np.where((character_flags(codes) & BLANK > 0)[codes], np.uint32(ord("_")), codes)
+    codes.flags.writeable = False  # The kernel is compiled for text that is read-only.
     return splice(codes, piece.spans, strings, piece.tag_keys)

@@ -26,7 +26,7 @@ def split_lines(passage: Passage, codes: Ints) -> tuple[Ints, Ints]:
 
 @kernel
 def _split_lines(codes: Ints, table: Ints, spans: Ints, offsets: Ints) -> tuple[int, int]:
-    """A no-break space or an invisible character belongs to a token only inside it."""
+    """A narrow no-break space or an invisible character belongs to a token only inside it."""
     tokens = lines = 0
     in_token = in_line = False
     for position in range(len(codes)):

@@ -10,9 +10,10 @@ from pathlib import Path
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Document, Passage, Prose
 from tagsprout.core.errors import TagsproutError
+from tagsprout.core.paths import Files
 from tagsprout.core.settings import Orthography
 from tagsprout.formats.conllu import read_conllu
-from tagsprout.formats.passages import cut_passages
+from tagsprout.formats.passages import PASSAGE_LENGTH, cut_passages
 from tagsprout.formats.slash import read_slash
 from tagsprout.formats.tokens import read_tokens
 from tagsprout.formats.vertical import read_vertical
@@ -28,6 +29,7 @@ log = logging.getLogger(__name__)
 BY_EXTENSION = ReadOptions()
 NO_SETTINGS = Orthography()
 ALL_CORES = Machines()
+_READERS = {"tokens": read_tokens, "slash": read_slash, "vertical": read_vertical}
 _SAMPLE_LENGTH = 1_000_000  # The characters from which an orthography is inferred.
 
 
@@ -41,7 +43,7 @@ class Texts:
 
 
 def read_texts(
-    paths: Sequence[Path],
+    paths: Files,
     options: ReadOptions = BY_EXTENSION,
     orthography: Orthography = NO_SETTINGS,
     machines: Machines = ALL_CORES,
@@ -50,7 +52,7 @@ def read_texts(
     files = find_files(paths)
     sources = open_sources(files, options, orthography.letters, limited=True)
     texts = _read(sources, options, orthography, machines)
-    require_words(len(texts.corpus), paths)
+    require_words(len(texts.corpus), files)
     for document in texts.documents:
         if not len(document.corpus):
             log.info("%s has no words.", document.name)
@@ -58,17 +60,18 @@ def read_texts(
 
 
 def read_corpus(
-    paths: Sequence[Path],
+    paths: Files,
     options: ReadOptions = BY_EXTENSION,
     orthography: Orthography = NO_SETTINGS,
     machines: Machines = ALL_CORES,
 ) -> Texts:
     """Like `read_texts`, but it keeps only the corpus, so that files may be of any size."""
-    sources = open_sources(find_files(paths), options, orthography.letters, limited=False)
+    files = find_files(paths)
+    sources = open_sources(files, options, orthography.letters, limited=False)
     sources, orthography = _with_inference(sources, options, orthography)
     job = partial(_read_words, options=options, orthography=orthography)
     corpus = Corpus.join(list(machines.map(job, sources)))
-    require_words(len(corpus), paths)
+    require_words(len(corpus), files)
     return Texts((), corpus, orthography)
 
 
@@ -77,8 +80,8 @@ def read_string(
 ) -> Texts:
     """Like `read_texts`, for a string in one of the plain formats. It may have no words."""
     lines = text.replace("\r\n", "\n").replace("\r", "\n")
-    options = ReadOptions(format)
-    return _read(cut_passages([lines], name, format), options, orthography, Machines(1))
+    blocks = (lines[at : at + PASSAGE_LENGTH] for at in range(0, len(lines), PASSAGE_LENGTH))
+    return _read(cut_passages(blocks, name, format), ReadOptions(format), orthography, Machines(1))
 
 
 def read_source(source: Source, options: ReadOptions, orthography: Orthography) -> Document:
@@ -89,9 +92,7 @@ def read_source(source: Source, options: ReadOptions, orthography: Orthography) 
         return split_text(source, orthography)
     if source.format == "conllu":
         return read_conllu(source, (options.column or "upos").lower())
-    return {"tokens": read_tokens, "slash": read_slash, "vertical": read_vertical}[source.format](
-        source
-    )
+    return _READERS[source.format](source)
 
 
 def require_words(count: int, paths: Sequence[Path]) -> None:

@@ -11,6 +11,7 @@ from typing import TypeAlias
 
 from tagsprout.core.document import Document, Passage, Prose
 from tagsprout.core.errors import TagsproutError
+from tagsprout.core.paths import Files, as_paths
 from tagsprout.formats.decoding import name_of, stream_text
 from tagsprout.formats.passages import PLAIN_FORMATS, cut_passages
 
@@ -49,13 +50,15 @@ class ReadOptions:
             raise TagsproutError(f"There is no format called {self.format!r}.", remedy)
 
 
-def find_files(paths: Iterable[Path]) -> list[Path]:
+def find_files(paths: Files) -> list[Path]:
     """The files named, and those in the folders named that have an extension that we read."""
     files: list[Path] = []
-    for path in map(Path, paths):
+    for path in as_paths(paths):
         if str(path) != "-" and not path.exists():
             raise TagsproutError("There is no such file or folder.", "Check the path.", path)
         files.extend(_texts_in(path) if str(path) != "-" and path.is_dir() else [path])
+    if not files:
+        raise TagsproutError("No text is given.", "Name a file, a folder, or - for standard input.")
     return files
 
 
@@ -72,8 +75,8 @@ def _texts_in(folder: Path) -> list[Path]:
         remedy = f"Name the files themselves, or end their names in one of {' '.join(_FORMATS)}."
         raise TagsproutError("This folder has no texts that we recognise.", remedy, folder)
     if left := sorted(set(found) - set(texts)):
-        names = ", ".join(path.name for path in left[:3]) + ", ..." * (len(left) > 3)
-        log.info("%s: left out %d of an unknown kind: %s", folder, len(left), names)
+        some = ", ".join(path.name for path in left[:3]) + ", ..." * (len(left) > 3)
+        log.info("%s: left out %d of an unknown kind: %s", folder, len(left), some)
     return texts
 
 

@@ -15,6 +15,7 @@ from tagsprout.core.document import Passage
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import atomic_write, refuse_to_overwrite
 from tagsprout.core.labels import Tagging
+from tagsprout.core.paths import File, Files, as_paths
 from tagsprout.core.progress import Progress, silent
 from tagsprout.core.settings import Orthography, TagColumn
 from tagsprout.formats.conllu import Layout, conllu_bytes, ranked_bytes
@@ -96,17 +97,19 @@ class _Job:
 
 
 def tag_files(
-    model: Path,
-    paths: Sequence[Path],
-    output: Path | BinaryIO,
+    model: File,
+    paths: Files,
+    output: File | BinaryIO,
     options: TagOptions = PLAIN_CONLLU,
     reading: ReadOptions = BY_EXTENSION,
     machines: Machines = ALL_CORES,
     progress: Progress = silent,
 ) -> None:
     """`model` is a model file or a project folder. A run on Dask that writes a file can resume."""
+    model, paths = Path(model), as_paths(paths)
     files = find_files(paths)
-    if isinstance(output, Path):
+    if isinstance(output, str | Path):
+        output = Path(output)
         refuse_to_overwrite(output, [model, *paths])
     model_file = _model_of_project(model) if model.is_dir() else model
     loaded = load_model(model_file)

@@ -9,11 +9,14 @@ import regex
 from tagsprout.core.arrays import Bools, Ints
 from tagsprout.core.characters import (
     APOSTROPHES,
+    JOINS_WORDS,
+    OWN_LETTER,
     UNSPACED,
     UPPER,
     character_flags,
     code_points,
     text_of,
+    unicode_flags,
 )
 from tagsprout.core.settings import Orthography
 from tagsprout.core.spans import intern_spans
@@ -21,6 +24,8 @@ from tagsprout.core.vocabulary import word_key
 from tagsprout.segment.scanner import GLUED, PADDING, SPACED, scan
 
 _HOST = "+"
+_MARK = regex.compile(r"[^\w+]")
+_CLITIC_LAYERS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,13 +49,18 @@ class Tokens:
 
 def find_tokens(text: str, orthography: Orthography) -> Tokens:
     codes = code_points(text + " " * PADDING)
-    table = character_flags(codes, orthography)
+    # The scan must leave "mi=ka" whole for "=ka" to be found in it.
+    marks = _MARK.findall("".join(orthography.clitics))
+    joiners = "".join(mark for mark in marks if not unicode_flags(mark) & JOINS_WORDS)
+    table = character_flags(codes, orthography.with_letters(joiners))
     flags = table.take(codes)
     breaks = _dictionary_breaks(codes, flags) if (table & UNSPACED).any() else np.zeros(0, bool)
     spans, gaps = np.empty((len(codes), 2), np.int32), np.empty(len(codes), np.int8)
     count = scan(codes, flags, breaks, spans, gaps)
     tokens = Tokens(codes, flags, spans[:count].copy(), gaps[:count].copy())
-    return _keep_abbreviations(_split_clitics(tokens, orthography), orthography)
+    for _ in range(_CLITIC_LAYERS if orthography.clitics else 0):
+        tokens = _split_clitics(tokens, orthography.clitics)
+    return _keep_abbreviations(tokens, orthography)
 
 
 def _dictionary_breaks(codes: Ints, flags: Ints) -> Bools:
@@ -65,40 +75,36 @@ def _dictionary_breaks(codes: Ints, flags: Ints) -> Bools:
     return breaks
 
 
-def _split_clitics(tokens: Tokens, orthography: Orthography) -> Tokens:
-    if not orthography.clitics:
+def _split_clitics(tokens: Tokens, clitics: tuple[str, ...]) -> Tokens:
+    """One layer of them."""
+    hosts = np.arange(len(tokens.spans))
+    if all(map(_MARK.search, clitics)):  # Then only the few words with a mark need a look.
+        marks = np.flatnonzero(tokens.flags & (JOINS_WORDS | OWN_LETTER) > 0)
+        holders = np.searchsorted(tokens.spans[:, 1], marks, side="right")
+        hosts = np.flatnonzero(np.bincount(holders, minlength=len(hosts))[: len(hosts)])
+    vocabulary, ids = intern_spans(tokens.codes, tokens.spans[hosts])
+    matches = map(_clitic_pattern(clitics).fullmatch, vocabulary.words)
+    cuts = np.array([match.start("cut") if match else 0 for match in matches], np.int32)[ids]
+    key_lengths = np.fromiter(map(len, vocabulary.words), np.int32)[ids]
+    for at in np.flatnonzero((cuts > 0) & (key_lengths != tokens.lengths[hosts])).tolist():
+        cuts[at] = _as_typed(text_of(tokens.codes[slice(*tokens.spans[hosts[at]])]), cuts[at])
+    split = hosts[cuts > 0]
+    if not len(split):
         return tokens
-    # Two layers, for a word with a clitic on each side or two on one.
-    for _ in range(2):
-        vocabulary, ids = intern_spans(tokens.codes, tokens.spans)
-        starts = np.cumsum([0, *map(len, vocabulary.words)]) + np.arange(len(vocabulary) + 1)
-        pattern = _clitic_pattern(orthography.clitics)
-        edges = np.array([m.start("cut") for m in pattern.finditer("\n".join(vocabulary.words))])
-        if not len(edges):
-            break
-        words = np.searchsorted(starts, edges) - 1
-        cuts = np.zeros(len(vocabulary), np.int32)
-        cuts[words] = edges - starts[words]
-        tokens = _cut(tokens, cuts[ids], np.diff(starts)[ids] - 1)
-    return tokens
-
-
-def _cut(tokens: Tokens, cuts: Ints, key_lengths: Ints) -> Tokens:
-    """Each token cut in two after `cuts` characters of its key, where that is not zero."""
-    for token in np.flatnonzero((cuts > 0) & (key_lengths != tokens.lengths)).tolist():
-        typed = text_of(tokens.codes[slice(*tokens.spans[token])])
-        ends = (cluster.end() for cluster in regex.finditer(r"\X", typed))
-        cut = next(end for end in ends if len(word_key(typed[:end])) >= cuts[token])
-        cuts[token] = cut % len(typed)
-    split = np.flatnonzero(cuts)
-    middles = np.repeat(tokens.spans[split, 0] + cuts[split], 2)
+    middles = np.repeat(tokens.spans[split, 0] + cuts[cuts > 0], 2)
     spans = np.insert(tokens.spans.ravel(), np.repeat(2 * split + 1, 2), middles).reshape(-1, 2)
     return replace(tokens, spans=spans, gaps=np.insert(tokens.gaps, split, GLUED))
 
 
-def leans_right(clitic: str) -> bool:
+def _as_typed(typed: str, cut: int) -> int:
+    """The place in a spelling of a cut in its key; 0 if that is inside its last letter."""
+    ends = (letter.end() for letter in regex.finditer(r"\X", typed))
+    return next(end for end in ends if len(word_key(typed[:end])) >= cut) % len(typed)
+
+
+def _leans_right(clitic: str) -> bool:
     """Whether it comes before its host, as "l'" and "wa+" do."""
-    return not clitic.startswith(_HOST) and not regex.match(r"[\w]", clitic[-1])
+    return not clitic.startswith(_HOST) and not regex.match(r"\w", clitic[-1])
 
 
 @lru_cache(maxsize=8)
@@ -106,7 +112,7 @@ def _clitic_pattern(clitics: tuple[str, ...]) -> regex.Pattern[str]:
     """Matches a word that has a clitic and a host, with the group `cut` between them."""
 
     def any_of(before: bool) -> str:
-        forms = [word_key(c.strip(_HOST)) for c in clitics if leans_right(c) == before]
+        forms = [word_key(c.strip(_HOST)) for c in clitics if _leans_right(c) == before]
         spelled = (
             "".join(f"[{APOSTROPHES}]" if c in APOSTROPHES else regex.escape(c) for c in form)
             for form in sorted(filter(None, forms), key=len, reverse=True)
@@ -115,8 +121,8 @@ def _clitic_pattern(clitics: tuple[str, ...]) -> regex.Pattern[str]:
 
     before, after = any_of(True), any_of(False)
     return regex.compile(
-        rf"(?im)^(?!(?:{before}|{after})$)"
-        rf"(?:(?:{before})(?P<cut>)(?!\p{{M}}).+|.*?\w(?P<cut>)(?:{after}))$"
+        rf"(?i)(?!(?:{before}|{after})$)"
+        rf"(?:(?:{before})(?P<cut>)(?!\p{{M}}).+|.*?\w(?P<cut>)(?:{after}))"
     )
 
 

@@ -1,5 +1,6 @@
 import os
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ import typer
 
 from tagsprout.cli import options
 from tagsprout.cli.console import progress_bar
+from tagsprout.cli.startup import start_quickly
 
 
 def command(
@@ -33,8 +35,7 @@ def command(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Tag new text, of any size."""
-    from contextlib import nullcontext
-
+    start_quickly()
     from tagsprout.core.files import refuse_to_overwrite
     from tagsprout.core.progress import silent
     from tagsprout.formats.settings import read_settings
