@@ -5,7 +5,6 @@ import pytest
 from tagsprout.core.errors import TagsproutError
 from tagsprout.project.evaluation import cross_validate, evaluate
 from tagsprout.project.evaluation.page import evaluation_page
-from tagsprout.project.evaluation.summary import summary
 from tagsprout.project.reading import ReadOptions
 
 GOLD = "mi/PRON <b>/VERB su/NOUN\nsu/NOUN ka/VERB\n"
@@ -77,7 +76,7 @@ def test_a_file_of_classes_and_a_word_that_it_lacks(write, name, text):
         0.6,
         1,
     )
-    assert "Many-to-one            60.00%" in summary(found)
+    assert "Many-to-one            60.00%" in str(found)
     assert "(none)" in evaluation_page(found)
 
 

@@ -45,8 +45,8 @@ class Variation:
 
 def variations(corpus: Corpus) -> Iterator[Variation]:
     """One for each size of context, from the word alone. A varying n-gram's parts vary too."""
-    tokens = np.flatnonzero(corpus.tags >= 0)
-    groups = corpus.word_ids[tokens].astype(np.int64)
+    tokens: Ints = np.flatnonzero(corpus.tags >= 0)
+    groups: Ints = corpus.word_ids[tokens].astype(np.int64)
     width = len(corpus.vocabulary) + 1
     following = [corpus.neighbours(distance + 1) for distance in range(MAX_CONTEXT)]
     for before in range(MAX_CONTEXT + 1):

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tagsprout.core.errors import TagsproutError
+from tagsprout.core.paths import File
 from tagsprout.core.tagset import Tagset
 from tagsprout.formats.decoding import read_text
 from tagsprout.taggers.brill import BrillTagger
@@ -25,10 +26,11 @@ def rules_text(model: Model) -> str:
     return HEADING + "".join(f"{describe(rule)}\n" for rule in _brill_tagger(model).rules)
 
 
-def with_rules(model: Model, path: Path, encoding: str = "utf-8") -> Model:
+def with_rules(model: Model, path: File, encoding: str = "utf-8") -> Model:
     """The same model with the file's rules in place of its own."""
     tagger = _brill_tagger(model)
-    return replace(model, tagger=replace(tagger, rules=read_rules(path, model.tagset, encoding)))
+    rules = read_rules(Path(path), model.tagset, encoding)
+    return replace(model, tagger=replace(tagger, rules=rules))
 
 
 def _brill_tagger(model: Model) -> BrillTagger:

@@ -49,7 +49,6 @@ def command(
 
     from tagsprout.formats.settings import read_settings
     from tagsprout.project.evaluation import cross_validate, evaluate
-    from tagsprout.project.evaluation.summary import summary
     from tagsprout.project.reading import ReadOptions
 
     other = Path(against) if against else None
@@ -89,6 +88,6 @@ def command(
 
         with open_output(html) as stream:
             stream.write(evaluation_page(result).encode())
-    text = json.dumps(result.to_json(), indent=2) + "\n" if as_json else summary(result)
+    text = json.dumps(result.to_json(), indent=2) + "\n" if as_json else str(result)
     with open_output(output) as stream:
         stream.write(text.encode())

@@ -12,6 +12,8 @@ from tagsprout.core.arrays import Ints
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Labels
+from tagsprout.core.notebook import html_table
+from tagsprout.core.paths import Files
 from tagsprout.core.progress import Progress, part_of, silent
 from tagsprout.core.settings import Orthography
 from tagsprout.core.vocabulary import word_key
@@ -71,9 +73,12 @@ class Audit:
         rows = [["" if row[c] is None else str(row[c]) for c in COLUMNS] for row in self.rows()]
         return "".join("\t".join(row) + "\n" for row in (COLUMNS, *rows))
 
+    def _repr_html_(self) -> str:
+        return html_table(COLUMNS, (list(row.values()) for row in self.rows()))
+
 
 def audit(
-    paths: Sequence[Path],
+    paths: Files,
     *,
     top: int = 100,
     words: Sequence[str] = (),

@@ -1,7 +1,6 @@
 """Reading gold tags, and the predictions for exactly those tokens."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import numpy as np
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Tagging
+from tagsprout.core.paths import Files, as_paths
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import UNTAGGED, Tagset
 from tagsprout.evaluate.lines import line_of
@@ -24,8 +24,9 @@ _CLASS_FORMATS = (None, "text", "spreadsheet")
 _CLASS_ROW = re.compile(r"word\tclass|[01]+\t[^\t\n]+\t\d+$", re.M)
 
 
-def read_tagged(paths: Sequence[Path], reading: ReadOptions, orthography: Orthography) -> Texts:
+def read_tagged(files: Files, reading: ReadOptions, orthography: Orthography) -> Texts:
     """A `.conllu` file is CoNLL-U whatever the format given, since `tag` writes that by default."""
+    paths = as_paths(files)
     if all(format_of(path) == "conllu" for path in paths):
         reading = replace(reading, format=None)
     texts = read_texts(paths, reading, orthography)
@@ -43,7 +44,7 @@ def read_prediction(path: Path, gold: Texts, reading: ReadOptions) -> Tagging:
         return load_model(path).tag(gold.corpus)
     if (path / "tagsprout.json").is_file():
         path /= "tagged.conllu"
-    predicted = read_tagged([path], reading, gold.orthography)
+    predicted = read_tagged(path, reading, gold.orthography)
     _require_same_tokens(gold, predicted)
     return Tagging(predicted.corpus.tagset, predicted.corpus.tags)
 

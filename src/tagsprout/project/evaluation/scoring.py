@@ -12,12 +12,15 @@ from tagsprout.core.arrays import Ints
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Tagging
+from tagsprout.core.notebook import html_table
+from tagsprout.core.paths import File, Files
 from tagsprout.core.progress import Progress, part_of, silent
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import UNTAGGED, Tagset
 from tagsprout.evaluate import measures, scores
 from tagsprout.evaluate.folds import split_folds
 from tagsprout.project.evaluation.reading import read_classes_of, read_prediction, read_tagged
+from tagsprout.project.evaluation.summary import figures, summary
 from tagsprout.project.reading import BY_EXTENSION, NO_SETTINGS, ReadOptions
 
 log = logging.getLogger(__name__)
@@ -42,25 +45,33 @@ class Evaluation:
             found |= asdict(part) if part else {}
         return found | ({"fold_accuracies": self.fold_accuracies} if self.fold_accuracies else {})
 
+    def __str__(self) -> str:
+        return summary(self)
+
+    def _repr_html_(self) -> str:
+        return html_table(("Measure", "Score", ""), figures(self))
+
 
 def evaluate(
-    gold: Path,
-    predicted: Path,
+    gold: File,
+    predicted: File,
     *,
-    against: Path | None = None,
-    training: Sequence[Path] = (),
+    against: File | None = None,
+    training: Files = (),
     reading: ReadOptions = BY_EXTENSION,
     orthography: Orthography = NO_SETTINGS,
     seed: int = 0,
 ) -> Evaluation:
     """`against` is a second prediction to compare with. `training` tells which words are known."""
-    texts = read_tagged([gold], reading, orthography)
-    if classes := read_classes_of(predicted, texts.corpus, reading):
+    texts = read_tagged(gold, reading, orthography)
+    if classes := read_classes_of(Path(predicted), texts.corpus, reading):
         if against or training:
             cause = "--against and --train need named tags, and this is a file of classes."
             raise TagsproutError(cause, "Leave them out.", predicted)
         return Evaluation(texts.corpus, classes, scores.score_classes(texts.corpus, classes.tags))
-    taggings = [read_prediction(path, texts, reading) for path in (predicted, against) if path]
+    taggings = [
+        read_prediction(Path(path), texts, reading) for path in (predicted, against) if path
+    ]
     corpus, (tags, *other) = _in_one_tagset(texts.corpus, taggings)
     evaluation = _score(corpus, tags, seed)
     if training:
@@ -72,7 +83,7 @@ def evaluate(
 
 
 def cross_validate(
-    gold: Path,
+    gold: File,
     folds: int,
     method: str = "crf",
     *,
@@ -87,7 +98,7 @@ def cross_validate(
     from tagsprout.project.train import TrainOptions, train_tagger
 
     methods = [TrainOptions(name, seed) for name in (method, against) if name]
-    texts = read_tagged([gold], reading, orthography)
+    texts = read_tagged(gold, reading, orthography)
     corpus = texts.corpus
     tags = np.full((len(methods), len(corpus)), UNTAGGED, np.int16)
     known = np.zeros(len(corpus), bool)

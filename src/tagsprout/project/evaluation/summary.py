@@ -1,9 +1,12 @@
 """An evaluation in words and plain tables."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from tagsprout.evaluate.scores import Comparison, TagScores
-from tagsprout.project.evaluation.scoring import Evaluation
+
+if TYPE_CHECKING:
+    from tagsprout.project.evaluation.scoring import Evaluation
 
 CONFUSIONS = 10
 NO_TAG = "(none)"
@@ -13,7 +16,7 @@ def percent(share: float | None) -> str:
     return "-" if share is None else f"{share:.2%}"
 
 
-def figures(evaluation: Evaluation) -> Iterator[tuple[str, str, str]]:
+def figures(evaluation: "Evaluation") -> Iterator[tuple[str, str, str]]:
     """Each figure's name, value and remark."""
     classes, tags, familiarity = evaluation.classes, evaluation.tags, evaluation.familiarity
     yield "Words scored", f"{classes.tokens:,}", f"in {classes.sentences:,} sentences"
@@ -49,7 +52,7 @@ def _comparison_figures(comparison: Comparison) -> Iterator[tuple[str, str, str]
     yield "Kappa between them", f"{comparison.kappa_with_other:.3f}", ""
 
 
-def summary(evaluation: Evaluation) -> str:
+def summary(evaluation: "Evaluation") -> str:
     lines = [f"{name:<19}{value:>10}  {remark}" for name, value, remark in figures(evaluation)]
     if evaluation.tags:
         lines += _tag_tables(evaluation.tags)

@@ -59,7 +59,10 @@ class Start:
 
     def within(self, allowed: Labels | None) -> Self:
         """The same text, with each labelled token kept to its label's tags."""
-        if allowed is None or not (labelled := allowed.rows >= 0).any():
+        if allowed is None:
+            return self
+        labelled = np.append(allowed.table.any(axis=1), False)[allowed.rows]
+        if not labelled.any():
             return self
         pairs = self.rows[labelled].astype(np.int64) * len(allowed.table) + allowed.rows[labelled]
         pairs, pair_of = np.unique(pairs, return_inverse=True)

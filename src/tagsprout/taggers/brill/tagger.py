@@ -23,6 +23,7 @@ from tagsprout.taggers.tagger import Parts, Tagger
 # had about as large a share of their word's uses. These are the bounds between the bands.
 BANDS = np.array([0.1, 0.25, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99], np.float32)
 PRIOR_TOKENS = 2
+FLOOR = np.float32(1e-4)  # No tag is impossible unless a person has ruled it out.
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +76,7 @@ class BrillTagger(Tagger):
         pairs, pair_of = np.unique(start.rows.astype(np.int64) * count + tags, return_inverse=True)
         rows, tags = np.divmod(pairs, count)
         chosen = np.arange(len(pairs)), tags
-        table = start.shares[rows] + np.float32(1e-4) * (start.grades[rows] > Grade.FORBIDDEN)
+        table: Floats = start.shares[rows] + FLOOR * (start.grades[rows] > Grade.FORBIDDEN)
         table[chosen] = 0
         table = normalise_rows(table)
         accuracy = self.band_accuracy[np.digitize(start.shares[rows, tags], BANDS)]

@@ -38,15 +38,16 @@ def train_brill(
 ) -> BrillTagger:
     """Any of the corpus's tokens may be untagged, and its tagset must have the lexicon's tags.
 
-    Where the lexicon covers more of the text than the tags do, the first rules are Brill's
-    unsupervised ones, and any tags then correct those. Given `rules`, none is learned.
+    Where the lexicon covers more of the text than the tagged words do, the first rules are
+    Brill's unsupervised ones, and any tags then correct those. Given `rules`, it learns none.
     """
     lexicon = lexicon or Lexicon()
     tagset, gold = corpus.tagset, corpus.tags
     listed = Examples.from_lexicon(lexicon, tagset, orthography)
     allowed = Labels(tagset, listed.counts, lexicon.rows(corpus, orthography))
-    tagged = np.count_nonzero(gold >= 0)
-    supervised = tagged >= max(1, np.count_nonzero(allowed.rows >= 0))
+    tagged = int((gold >= 0).sum())
+    covered_by_tags = corpus.counts[np.unique(corpus.word_ids[gold >= 0])].sum()
+    supervised = tagged > 0 and covered_by_tags >= (allowed.rows >= 0).sum()
 
     progress("Finding each word's tags", 0)
     if supervised:
