@@ -13,6 +13,7 @@ CLEAN = (Headword("mi", "pron"), Headword("ka", "n"), Headword("ka", "v"))
     "text",
     [
         "mi\tpron\nka\tn, v\n",
+        "mi,pron,class\nka,n,word\nka,v,label\n",
         "mi,pron,I\nka,n,dog\nka,v,bark\n",
         "1;mi;I;pron\n2;ka₁;dog;n\n3;ka₂;bark;v\n",
         "My dictionary\n\nGloss\tPart of speech\tHeadword\nI\tpron\tmi\ndog\tn/v\tka\nwhat\t\tsu\n",
@@ -28,13 +29,17 @@ def test_dictionaries_as_people_keep_them(tmp_path, text):
 
 
 def test_hyphens_mark_stems_affixes_and_clitics(tmp_path):
-    (tmp_path / "a.tsv").write_text("-soma\tv\n-ni\tsfx\nku-\tinfl\n=ka\tprt\n-\tpunct\n")
+    (tmp_path / "a.tsv").write_text(
+        "-soma\tv\n-ni\tsfx\nku-\tinfl\n=ka\tprt\n-\tpunct\nmi\tn\n-s\tn"
+    )
     assert read_dictionary(tmp_path / "a.tsv").headwords == (
         Headword("soma", "v"),
         Headword("ni", "sfx", "suffix"),
         Headword("ku", "infl", "prefix"),
         Headword("ka", "prt", "clitic"),
         Headword("-", "punct"),
+        Headword("mi", "n"),
+        Headword("s", "n", "suffix"),
     )
 
 

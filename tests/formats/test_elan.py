@@ -101,6 +101,13 @@ def test_words_that_only_their_times_place(save):
     ]
 
 
+def test_a_word_tier_with_gaps_loses_no_text(save):
+    spoken = ("tx", "", "", [("u1", (0, 9), "Kasu mi, su ta")])
+    listed = ("words", "tx", "Included_In", [("w1", (5, 6), "su")])
+    path = save(eaf(spoken, listed, ("pos", "words", ONE, [("p1", "w1", "v")])))
+    assert shown(read_elan(path)) == ["Kasu mi , su/v ta"]
+
+
 @pytest.mark.parametrize(
     ("tier", "message"), [(None, "not clear"), ("Ana,Bem", "No tier with text is called 'Ana,Bem'")]
 )

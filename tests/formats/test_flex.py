@@ -39,6 +39,7 @@ def morphemes(*morphs, status=""):
 def test_the_apalai_text(shared):
     document = read_flex(shared / "samples/flex/apalai.flextext")
     assert shown(document)[0] == "Sero/dem kaikuxi/n a/post ahno/n ekahmatopõpyry ."
+    assert document.sentence_text(0) == "Sero kaikuxi a ahno ekahmatopõpyry."
     assert document.corpus.sentence_count == 61
     assert (document.corpus.tags >= 0).sum() >= 257
     assert not any(name.startswith("<") for name in document.corpus.tagset.names)

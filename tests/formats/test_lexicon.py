@@ -122,6 +122,15 @@ def test_awkward_words_stay_text_in_and_out(read, name):
     assert read(data, name=name) == lexicon
 
 
+@pytest.mark.parametrize("tagset", [UPOS, None])
+def test_a_word_that_is_also_a_heading_is_no_header(read, tagset):
+    assert list(read("class\tnoun\nword\tnoun\ntag\tverb", tagset).entries) == [
+        "class",
+        "word",
+        "tag",
+    ]
+
+
 def test_a_lone_quotation_mark_swallows_no_rows(read):
     for mark in "\t,;":
         lexicon = read('" PUNCT\nmi PRON\n" SYM\n'.replace(" ", mark))

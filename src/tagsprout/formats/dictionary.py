@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from tagsprout.core.dictionary import Dictionary, Headword
@@ -25,13 +25,9 @@ _AFFIX_KINDS = {"prefix": "prefix", "pfx": "prefix", "suffix": "suffix", "sfx": 
 def read_dictionary(path: Path, encoding: str = "utf-8") -> Dictionary:
     """LIFT and `.xlsx` are known by their extensions, and Toolbox by its markers."""
     if path.name.lower().removesuffix(".gz").endswith((".lift", ".xml")):
-        headwords = _from_lift(decode_xml(read_bytes(path), path))
-    elif is_workbook(path):
-        headwords = _from_table(read_rows(path, headed=headings.TAG))
-    elif re.match(rb"\s*\\\w", (original := Original.of(read_bytes(path), encoding, path)).utf8):
-        headwords = _from_toolbox(read_fields(original), path)
+        headwords = list(_from_lift(decode_xml(read_bytes(path), path)))
     else:
-        headwords = _from_table(read_rows(path, encoding, delimiters="\t;, "))
+        headwords = _with_bound_stems(_from_toolbox_or_table(path, encoding))
     kept = tuple(headword for headword in headwords if headword.form)
     categories = {headword.category for headword in kept} - {""}
     if not categories:
@@ -49,18 +45,33 @@ def read_dictionary(path: Path, encoding: str = "utf-8") -> Dictionary:
     return Dictionary(path.name, kept)
 
 
+def _from_toolbox_or_table(path: Path, encoding: str) -> Iterator[Headword]:
+    if not is_workbook(path):
+        original = Original.of(read_bytes(path), encoding, path)
+        if re.match(rb"\s*\\\w", original.utf8):
+            return _from_toolbox(read_fields(original), path)
+    return _from_table(read_rows(path, encoding, delimiters="\t;, ", headed=headings.TAG))
+
+
 def _entry(forms: Sequence[str], categories: Sequence[str], kind: str = "") -> Iterator[Headword]:
-    """Each form with each category. A hyphen after a word with a category may mark a stem."""
+    """Each form with each category. Without a `kind`, hyphens and the category show it."""
     for typed in dict.fromkeys(map(squeeze, forms)):
         for category in dict.fromkeys(filter(None, map(stated, categories))) or [""]:
             form = re.sub(r"(?<=.)[₀-₉]+$|^\*(?=\w)", "", typed)
             bare = form.strip("-=") or form
             shown = "suffix" if form.startswith("-") else "prefix" if form.endswith("-") else "word"
             shown = "word" if bare == form else "clitic" if "=" in form else shown
-            if shown in ("prefix", "suffix") and is_known_category(category):
-                shown = "word"
             named = _AFFIX_KINDS.get(category.casefold().rstrip("."))
             yield Headword(word_key(bare), category, kind or named or shown)
+
+
+def _with_bound_stems(headwords: Iterable[Headword]) -> list[Headword]:
+    """Where most verbs have a hyphen, they are stems. Where few do, those are verbal affixes."""
+    found = list(headwords)
+    sizes = Counter(each.category for each in found)
+    hyphenated = Counter(each.category for each in found if each.kind in ("prefix", "suffix"))
+    stems = {c for c, n in hyphenated.items() if 2 * n > sizes[c] and is_known_category(c)}
+    return [each._replace(kind="word") if each.category in stems else each for each in found]
 
 
 def _from_lift(original: Original) -> Iterator[Headword]:
@@ -136,7 +147,9 @@ def _find_columns(rows: Sequence[Row]) -> tuple[int, int, list[int]]:
             headings.tag_columns(row),
         )
         others = [column for column in row.filled if column not in categories]
-        if categories and others and (head is not None or row is wide[0]):
+        # The headwords may be headed with the language's name, but `class` may be a gloss.
+        is_entry = any(is_known_category(row.cells[column]) for column in row.filled[1:])
+        if categories and others and (head is not None or (row is wide[0] and not is_entry)):
             return at + 1, _first_with_words(wide, others) if head is None else head, categories
     used = sorted({column for row in wide for column in row.filled})
     if not used:

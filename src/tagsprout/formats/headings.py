@@ -18,7 +18,7 @@ TAG = (
     *_PLAIN_TAG,
     *_names("upos, pos, xpos, pos tag, pos tags, postag, ps"),
     *_names("part of speech, parts of speech, partofspeech, word class, category, categories"),
-    *_names("grammatical category, lexical category, grammatical info, label, class, cat"),
+    *_names("grammatical category, lexical category, grammatical info, label, class"),
     *_names("etiqueta, categoría, categoria, étiquette, catégorie, wortart, kelas kata"),
     "часть речи",
 )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +23,8 @@ _AFFIX_CATEGORY = re.compile(r"(?i)(sfx|pfx|ifx|suff?|suffix|pref|prefix|infix|a
 # Apostrophes, and a click's `!` at a word's start, are letters too often to be cut off.
 _OPENING = regex.compile(r'[\p{Ps}"“”«»‹¿¡…—–]')
 _CLOSING = regex.compile(r'[\p{Pe}\p{Term}"“”«»›…—–]')
+_BRACKETS = regex.compile(r"[\p{Ps}¿¡]+")
+_STOPS = regex.compile(r"[\p{Pe}\p{Term}]+")
 _UNSEEN = regex.compile(r"[\s\p{Cf}\p{Cc}]")
 _MARK = regex.compile(r"([^\s\p{Cf}\p{Cc}])\1*")
 
@@ -150,20 +153,31 @@ def _place_words(utterance: Utterance) -> tuple[str, list[Span]]:
     text = squeeze(utterance.text)
     places = _find_in_order(forms, text)
     if places is None:
-        text = " ".join(filter(None, forms))
+        text = _run_together(list(filter(None, forms)))
         places = _find_in_order(forms, text) or []
     return text, places
 
 
+def _run_together(forms: Sequence[str]) -> str:
+    """With no space inside a bracket, or before a stop."""
+    spaced = (
+        form if _STOPS.fullmatch(form) or _BRACKETS.fullmatch(before) else f" {form}"
+        for before, form in pairwise(["(", *forms])
+    )
+    return "".join(spaced)
+
+
 def _find_in_order(forms: Sequence[str], text: str) -> list[Span] | None:
-    """Only spaces and marks may lie between the words, so that none is found inside another."""
-    lowered = text.lower()
+    """Whatever their case. Whole words may lie between them, but none is found inside another."""
+    if len(text.lower()) == len(text):
+        text, forms = text.lower(), [form.lower() for form in forms]
     places, at = [], 0
     for form in forms:
-        start = text.find(form, at, at + len(form) + 20)
-        if (start < 0 or _has_letters(text[at:start])) and len(lowered) == len(text):
-            start = lowered.find(form.lower(), at, at + len(form) + 20)
-        if start < 0 or _has_letters(text[at:start]):
+        start = text.find(form, at)
+        if start > at and _has_letters(text[at:start]):
+            whole = re.compile(rf"(?<!\w){re.escape(form)}(?!\w)").search(text, start)
+            start = whole.start() if whole else -1
+        if start < 0:
             return None
         at = start + len(form)
         places.append((start, at))

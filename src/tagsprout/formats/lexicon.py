@@ -62,10 +62,10 @@ def _find_layout(rows: list[Row], tagset: Tagset) -> tuple[_Layout, list[Row]]:
     first_wide = next((row for row in rows if len(row.filled) > 1), None)
     for at, row in enumerate(rows[:HEADER_DEPTH]):
         tags, word = headings.tag_columns(row), row.column(headings.WORD)
-        # The word column may be headed with the language's name.
-        named = word is not None or (row is first_wide and not _has_tag(row, tagset))
+        # The word column may be headed with the language's name, but `class` may be a word.
+        named = word is not None or (row is first_wide and row.filled[0] not in tags)
         others = [column for column in row.filled if column not in tags]
-        if tags and others and named:
+        if tags and others and named and not _has_tag(row, tagset, but=tags):
             layout = _Layout(
                 others[0] if word is None else word, tags, row.columns(headings.WEIGHT)
             )
@@ -92,8 +92,9 @@ def _without_header(rows: Sequence[Row], tagset: Tagset) -> _Layout:
     return _Layout(word, [at for at in columns if at != word and not is_note(at)])
 
 
-def _has_tag(row: Row, tagset: Tagset) -> bool:
-    return any(piece in tagset for at in row.filled[1:] for piece in row.cells[at].split())
+def _has_tag(row: Row, tagset: Tagset, but: Sequence[int] = ()) -> bool:
+    cells = (row.cells[at] for at in row.filled[1:] if at not in but)
+    return any(all(piece.rstrip(",") in tagset for piece in cell.split()) for cell in cells)
 
 
 def _read_row(row: Row, layout: _Layout, tagset: Tagset | None) -> tuple[str, Weighted]:

@@ -15,6 +15,7 @@ from tagsprout.formats.interlinear import Transcript, Utterance, Word, stated
 from tagsprout.formats.tables import HEADER_DEPTH, Row, heading, is_workbook, read_rows
 
 _SENTENCE_END = regex.compile(r"\p{STerm}+$")
+_DEEPEST_HEADER = 6  # Further down, `word` is more likely a word of the text, or a gloss.
 _KNOWN = {*headings.TEXT, *headings.WORD, *headings.TRANSLATION, *headings.GLOSS, *headings.TAG}
 
 
@@ -62,7 +63,7 @@ def _find_text(rows: Sequence[Row], wanted: str | None) -> tuple[int | None, int
             if named and (numbered is None or row is shown):
                 return at, named[0]
     # A title such as `Text 1` is alone in its row, above rows that are wider.
-    headers = [at for at, row in enumerate(top) if row.columns(_KNOWN)]
+    headers = [at for at, row in enumerate(top[:_DEEPEST_HEADER]) if row.columns(_KNOWN)]
     wide = [at for at in headers if len(top[at].filled) > 1]
     header = next(iter(wide or [at for at in headers if widest == 1 or at == 0]), None)
     if numbered is not None and any(row.has(numbered) for row in top):

@@ -118,7 +118,7 @@ def _records(original: Original, tier: str | None) -> list[_Record]:
 
 def _utterance(record: _Record) -> Utterance:
     words = [word for bundle in record.bundles for word in _words(bundle)]
-    return Utterance("", words, record.translation)
+    return Utterance(" ".join(word.form for word in words), words, record.translation)
 
 
 def _words(bundle: _Bundle) -> list[Word]:

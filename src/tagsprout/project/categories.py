@@ -34,7 +34,7 @@ def map_categories(
     rows = dict(stored)
     for category in sorted(examples.keys() - stored.keys()):
         proposed = propose_tags(category, tagset)
-        shown = ", ".join(examples[category][:EXAMPLES])
+        shown = ", ".join(list(dict.fromkeys(examples[category]))[:EXAMPLES])
         # `e.g.` keeps a spreadsheet from taking `=ka` for a formula.
         rows[category] = CategoryRow(proposed, proposed, f"e.g. {shown}")
     news = [category for category in rows if category not in stored and category not in tagset]
@@ -42,12 +42,15 @@ def map_categories(
     if table and news:
         with atomic_write(table) as file:
             file.write(format_categories(rows))
-        logger.info(f"Proposed tags for {len(news)} categories. Check them in {table}.")
+        logger.info("Check the tags proposed in %s for: %s.", table, _some(news))
     if unmapped := [category for category in examples if not rows[category].tags]:
-        more = ", ..." if len(unmapped) > 10 else ""
         remedy = f" Give them tags in {table}." if table else ""
-        logger.info(f"These categories are not used: {', '.join(unmapped[:10])}{more}.{remedy}")
+        logger.info("These categories are not used: %s.%s", _some(unmapped), remedy)
     return {name: _weighted(rows[name].tags, tagset) for name in examples if rows[name].tags}
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:10]) + f" and {len(names) - 10} more" * (len(names) > 10)
 
 
 def _weighted(tags: tuple[str, ...], tagset: Tagset) -> Entry:
