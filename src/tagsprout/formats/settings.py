@@ -24,8 +24,8 @@ no mark on its host's side, put + there: ["wa+", "+que"].""",
     "abbreviations": """Words whose full stop belongs to them, as in ["Dr.", "etc."].""",
     "line_breaks": """Use "end" if every line ends a sentence, "wrap" for wrapped text,
 or "auto".""",
-    "infer": """Whether to add to the settings above what the text makes clear. Set it to false
-before you take out something that was added.""",
+    "infer": """Whether to add to the settings above what the text makes clear. The report lists
+what was added; to refuse some of it, set this to false and copy the rest here.""",
     "facts": """What you know of the language, as in ["SOV", "postpositions", "no articles"].""",
     "column": """The CoNLL-U column that the tags go in: "upos" or "xpos".""",
 }

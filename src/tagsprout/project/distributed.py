@@ -22,6 +22,7 @@ Result = TypeVar("Result")
 
 _LOOPBACK = "127.0.0.1"
 _CONNECT_SECONDS, _WORKERLESS_SECONDS, _POLL_SECONDS = 10, 60, 5
+_LOGGERS = ("distributed", "distributed.client")
 _CONFIG = {
     "distributed.admin.large-graph-warning-threshold": "1GB",  # A model travels as one task.
     "distributed.worker.profile.enabled": False,
@@ -80,13 +81,14 @@ def _lost() -> TagsproutError:
 @contextmanager
 def _quietly() -> Iterator[None]:
     """Dask logs tracebacks for failures that it recovers from, or that we explain."""
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL)
+    levels = {logger: logger.level for logger in map(logging.getLogger, _LOGGERS)}
+    for logger in levels:
+        logger.setLevel(logging.CRITICAL)
     try:
         yield
     finally:
-        logger.setLevel(level)
+        for logger, level in levels.items():
+            logger.setLevel(level)
 
 
 def local_cluster(workers: int | None) -> LocalCluster:
