@@ -15,6 +15,7 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Labels
 from tagsprout.core.lexicon import Lexicon
+from tagsprout.core.paths import File, Files, as_paths
 from tagsprout.core.progress import Progress, part_of, silent
 from tagsprout.core.settings import Orthography, Settings
 from tagsprout.morphology import induce_morphology
@@ -67,12 +68,12 @@ DEFAULTS = TrainOptions()
 
 
 def train(
-    tagged: Sequence[Path],
+    tagged: Files,
     options: TrainOptions = DEFAULTS,
     *,
-    raw: Sequence[Path] = (),
-    lexicon: Path | None = None,
-    rules: Path | None = None,
+    raw: Files = (),
+    lexicon: File | None = None,
+    rules: File | None = None,
     settings: Settings | None = None,
     reading: ReadOptions = BY_EXTENSION,
     machines: Machines = ALL_CORES,
@@ -83,12 +84,13 @@ def train(
     if options.encoder and not raw:
         raise TagsproutError("--encoder teaches by tagging raw text.", "Give some with --raw.")
     progress("Reading", 0)
-    data = read_training_data(tagged, raw, lexicon, settings or Settings(), reading, machines)
+    files = as_paths(tagged), as_paths(raw), Path(lexicon) if lexicon else None
+    data = read_training_data(*files, settings or Settings(), reading, machines)
     trainer = Trainer(options, data.lexicon, data.settings.orthography, machines.threads, progress)
     if rules is not None:
         from tagsprout.project.rules import read_rules
 
-        trainer = replace(trainer, rules=read_rules(rules, data.corpus.tagset))
+        trainer = replace(trainer, rules=read_rules(Path(rules), data.corpus.tagset))
     tagger = trainer.train(data.corpus, data.labels, data.raw)
     log.info(
         f"Trained the {options.method} tagger on {np.count_nonzero(data.labels.rows >= 0):,} "

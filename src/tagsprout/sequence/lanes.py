@@ -75,6 +75,22 @@ def store(typing: Any, array: Any, row: Any, column: Any, lanes: Any) -> Any:
 
 
 @_operation
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Start to bring `array[index]` into the cache, so that many such waits overlap."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        fields = context.make_array(array)(context, builder, values[0])
+        stride = builder.extract_value(fields.strides, 0)
+        first = builder.bitcast(fields.data, cgutils.voidptr_t)
+        address = builder.gep(first, [builder.mul(values[1], stride)])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # Read, keep, data.
+
+    return types.none(array, types.intp), build
+
+
+@_operation
 def spread(typing: Any, number: Any) -> Any:
     """The same number in every lane."""
 

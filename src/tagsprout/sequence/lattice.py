@@ -4,7 +4,8 @@ A sequence's score is the sum of its candidates' scores and its moves' scores. S
 logarithms, and a sequence's probability is in proportion to the exponential of its score.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -63,3 +64,10 @@ def with_room(search: Callable[[int], bool], lattice: Lattice, per_token: int = 
     room = (int(np.diff(lattice.offsets).max(initial=0)) + 8192) * per_token
     while not search(room):
         room *= 4
+
+
+def in_shards(offsets: Ints, size: int) -> Iterator[tuple[slice, Ints]]:
+    """Runs of whole sentences, each past `size` by one sentence at most: tokens and offsets."""
+    cuts = np.searchsorted(offsets, np.arange(0, offsets[-1], size))
+    for first, end in pairwise(np.unique(np.append(cuts, len(offsets) - 1))):
+        yield slice(offsets[first], offsets[end]), offsets[first : end + 1] - offsets[first]

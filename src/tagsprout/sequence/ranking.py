@@ -16,6 +16,8 @@ _STATE, _TAG, _BEFORE = range(3)
 def rank(tagset: Tagset, lattice: Lattice, chain: Chain, n: int) -> Ranking:
     best = np.full((n, len(lattice.rows)), UNTAGGED, np.int16)
     scores = np.full((n, len(lattice.offsets) - 1), -np.inf)
+    if not best.size:
+        return Ranking(tagset, best, scores)
 
     def search(room: int) -> bool:
         node_of = np.zeros(len(chain.moves), np.int64)

@@ -37,7 +37,7 @@ class BaselineTagger(LatticeTagger):
     def chain(self) -> Chain:
         return Chain.independent(len(self.tagset))
 
-    def lattice(self, corpus: Corpus, allowed: Labels | None, slack: float) -> Lattice:
+    def lattice(self, corpus: Corpus, allowed: Labels | None) -> Lattice:
         keys = _keys(corpus, self.orthography)
         shares = self.words.refine(np.tile(self.unknown, (len(keys), 1)), keys)
         prior = np.ones(len(self.tagset), np.float32)

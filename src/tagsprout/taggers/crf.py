@@ -3,8 +3,12 @@
 A tag's score at a token is the sum of the weights of the token's features. The weights of a word's
 traits are summed once for each form, so a token costs five additions and its pairs' look-ups.
 `crf_training` finds the weights.
+
+Where people gave the labels, each word also scores what the HMM's channel model says of it. The
+two are trained apart and make different errors, so their product beats both (Smith et al. 2005).
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, Self
@@ -14,32 +18,37 @@ import numpy as np
 from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.kernels import kernel
-from tagsprout.core.labels import Labels
+from tagsprout.core.labels import Labels, Tagging
+from tagsprout.core.ranking import Ranking
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import Tagset
-from tagsprout.sequence.lanes import (
-    LANES,
-    at_least,
-    first_lane,
-    largest,
-    load,
-    maximum,
-    padded,
-    spread,
-    store,
-    zero_rows,
+from tagsprout.sequence.dense import Moves, best_tags, marginals
+from tagsprout.sequence.lanes import LANES, load, padded, prefetch, store, zero_rows
+from tagsprout.sequence.lattice import Chain, Lattice, in_shards
+from tagsprout.sequence.ranking import rank
+from tagsprout.taggers.features import (
+    PLACES,
+    WINDOW,
+    Pairs,
+    fill_window,
+    list_pairs,
+    reaches_of,
+    traits_of,
 )
-from tagsprout.sequence.lattice import Chain, Lattice
-from tagsprout.taggers.decoding import LatticeTagger
-from tagsprout.taggers.features import PLACES, WINDOW, Forms, KnownWords, Pairs, pair_key
-from tagsprout.taggers.hashing import Keys, KeyTable, find
-from tagsprout.taggers.tagger import Parts, permitted
+from tagsprout.taggers.hashing import Keys, KeyTable, find_all
+from tagsprout.taggers.hmm_channel import Channel, Clues
+from tagsprout.taggers.known_words import KnownWords
+from tagsprout.taggers.spellings import Forms
+from tagsprout.taggers.tagger import Parts, Tagger, permitted
 
-RULED_OUT = -1e9
+_LEAST_SHARE = 1e-4  # The channel model alone never rules a tag out.
+_RULED_OUT = -1e9
+_PIECE = 16_384  # Tokens scored at a time: few enough to stay in the cache.
+_RANKING_BEAM = 25.0
 
 
 @dataclass(frozen=True, eq=False)
-class CrfTagger(LatticeTagger):
+class CrfTagger(Tagger):
     method: ClassVar[str] = "crf"
 
     tagset: Tagset
@@ -50,38 +59,65 @@ class CrfTagger(LatticeTagger):
     pair_keys: Keys  # Their rows are the last of the weights.
     weights: Floats  # float32, rows x padded tags
     transitions: Floats  # float32, tags x tags
+    channel: Channel | None
+    channel_weight: float
 
-    @cached_property
-    def chain(self) -> Chain:
-        """The edges score nothing here, since they are features of the tokens beside them."""
-        moves = np.pad(self.transitions, (0, 1))
-        # No next tag can make up more than this, so the beam loses nothing.
-        return Chain.first_order(moves, float(np.ptp(self.transitions, axis=0).max()) + 1e-3)
+    def tag(
+        self, corpus: Corpus, allowed: Labels | None = None, *, confidence: bool = False
+    ) -> Tagging:
+        tags = np.empty(len(corpus), np.int16)
+        shares = np.empty(len(corpus), np.float32) if confidence else None
+        for tokens, offsets, scores in self.scores(corpus, allowed):
+            tags[tokens] = best_tags(offsets, scores.copy() if confidence else scores, self._moves)
+            if shares is not None:
+                table = marginals(offsets, scores, self.transitions)
+                shares[tokens] = table[np.arange(len(table)), tags[tokens]]
+        return Tagging(self.tagset, tags, shares)
 
-    def lattice(self, corpus: Corpus, allowed: Labels | None, slack: float) -> Lattice:
-        forms = Forms.of(corpus, self.known, self.orthography)
-        sums = zero_rows(len(forms.traits) * PLACES, self.weights.shape[1])
-        _sum_traits(self._traits.find(forms.traits), self.known.reaches, self.weights, sums)
-        pairs = Pairs.of(forms.traits, len(self.pair_keys) > 0)
+    def probabilities(self, corpus: Corpus, allowed: Labels | None = None) -> Floats:
+        table = np.empty((len(corpus), len(self.tagset)), np.float32)
+        for tokens, offsets, scores in self.scores(corpus, allowed):
+            table[tokens] = marginals(offsets, scores, self.transitions)
+        return table
 
-        masks, mask_rows = masks_of(allowed, len(corpus), len(self.tagset))
-        window = np.empty(int(corpus.lengths.max()) + 2 * WINDOW, np.int32)
-        text = corpus.offsets, forms.of_token, window
-        model = sums, self._pairs.slots, self.weights, self._leads + np.float32(slack)
-        scores = zero_rows(1, len(self.tagset))
-        room = len(corpus) * min(len(self.tagset), 20) + len(self.tagset)
-        while True:
-            lattice = Lattice(
-                corpus.offsets,
-                np.arange(len(corpus), dtype=np.int32),
-                np.zeros(len(corpus) + 1, np.int64),
-                np.empty(room, np.int16),
-                np.empty(room, np.float32),
-            )
-            if _score(text, pairs, model, masks, mask_rows, scores, lattice):
-                used = lattice.starts[-1]
-                return lattice._replace(tags=lattice.tags[:used], scores=lattice.scores[:used])
-            room *= 4
+    def top(self, corpus: Corpus, n: int, allowed: Labels | None = None) -> Ranking:
+        table = np.empty((len(corpus), len(self.tagset)), np.float32)
+        for tokens, _, scores in self.scores(corpus, allowed):
+            table[tokens] = scores[:, : len(self.tagset)]
+        table[table < table.max(axis=1, keepdims=True) - _RANKING_BEAM] = -np.inf
+        # The edges score nothing here, since they are features of the tokens beside them.
+        chain = Chain.first_order(np.pad(self.transitions, (0, 1)), _RANKING_BEAM)
+        return rank(self.tagset, Lattice.of(corpus.offsets, np.arange(len(table)), table), chain, n)
+
+    def scores(
+        self, corpus: Corpus, allowed: Labels | None
+    ) -> Iterator[tuple[slice, Ints, Floats]]:
+        """Some sentences at a time: their tokens, their offsets, and each token's padded scores."""
+        if not len(corpus):
+            return
+        forms = Forms.of(corpus, self.orthography)
+        traits = traits_of(forms, self.known)
+        sums = self._sums(forms, traits)
+        pairs = Pairs.of(traits, len(self.pair_keys) > 0)
+        masks, mask_rows = _masks(allowed, len(corpus), len(self.tagset))
+        longest = int(corpus.lengths.max())
+        work = pairs.working_space(longest)
+        scores = zero_rows(min(_PIECE + longest, len(corpus)), len(self.tagset))
+        model = sums, self._pairs.slots, self.weights, masks
+        for tokens, offsets in in_shards(corpus.offsets, _PIECE):
+            text = offsets, forms.of_token[tokens], mask_rows[tokens]
+            _score(text, pairs, model, work, scores)
+            yield tokens, offsets, scores[: offsets[-1]]
+
+    def _sums(self, forms: Forms, traits: Keys) -> Floats:
+        """Row `form * PLACES + place` is what a form adds to a token from that place by it."""
+        sums = zero_rows(len(traits) * PLACES, len(self.tagset))
+        if self.channel is not None:
+            shares = np.clip(self.channel.shares(Clues.of(forms)), _LEAST_SHARE, 1)
+            odds = np.log(shares / self.channel.prior)
+            sums[WINDOW:-PLACES:PLACES, : len(self.tagset)] = self.channel_weight * odds
+        _sum_traits(self._traits.find(traits), reaches_of(self.known), self.weights, sums)
+        return sums
 
     @cached_property
     def _traits(self) -> KeyTable:
@@ -92,14 +128,8 @@ class CrfTagger(LatticeTagger):
         return KeyTable.of(self.pair_keys, np.arange(-len(self.pair_keys), 0) + len(self.weights))
 
     @cached_property
-    def _leads(self) -> Floats:
-        """At most how much a path's moves gain if one of its tags changes from `a` to `b`."""
-        moves = np.pad(self.transitions, (0, 1))
-        leads = zero_rows(len(self.tagset), len(self.tagset))
-        for tag in range(len(self.tagset)):
-            gains = (moves - moves[tag]).max(axis=1) + (moves - moves[:, [tag]]).max(axis=0)
-            leads[tag, : len(self.tagset)] = gains[:-1] + 1e-3
-        return leads
+    def _moves(self) -> Moves:
+        return Moves.of(self.transitions)
 
     def to_parts(self) -> Parts:
         arrays = {
@@ -108,8 +138,11 @@ class CrfTagger(LatticeTagger):
             "pair_keys": self.pair_keys,
             "weights": self.weights[:, : len(self.tagset)].astype(np.float16),
             "transitions": self.transitions,
+            "channel_weight": np.array([self.channel_weight], np.float32),
+            **self.known.arrays(),
+            **(self.channel.arrays() if self.channel else {}),
         }
-        return Parts(arrays | self.known.arrays(), {})
+        return Parts(arrays, {})
 
     @classmethod
     def from_parts(cls, parts: Parts, tagset: Tagset, orthography: Orthography) -> Self:
@@ -120,19 +153,26 @@ class CrfTagger(LatticeTagger):
         pair_keys = parts.array("pair_keys", np.uint64, None)
         if len(weights) < PLACES + len(pair_keys):
             raise ValueError("too few weights")
+        channel_weight = float(parts.shares("channel_weight", 1)[0])
         firsts = range(len(weights) - PLACES + 1)
-        trait_rows = parts.ids("trait_rows", np.int32, firsts, len(trait_keys))
-        transitions = parts.scores("transitions", len(tagset), len(tagset))
-        known = KnownWords.from_parts(parts)
         return cls(
-            tagset, orthography, known, trait_keys, trait_rows, pair_keys, weights, transitions
+            tagset,
+            orthography,
+            KnownWords.from_parts(parts),
+            trait_keys,
+            parts.ids("trait_rows", np.int32, firsts, len(trait_keys)),
+            pair_keys,
+            weights,
+            parts.scores("transitions", len(tagset), len(tagset)),
+            Channel.from_parts(parts, len(tagset)) if channel_weight else None,
+            channel_weight,
         )
 
 
-def masks_of(allowed: Labels | None, tokens: int, tags: int) -> tuple[Floats, Ints]:
-    """What to add to each token's scores, so as to rule out the padding and any banned tags."""
+def _masks(allowed: Labels | None, tokens: int, tags: int) -> tuple[Floats, Ints]:
+    """Rows that rule out the padding and any banned tags, and the row of each token."""
     allowed = allowed or Labels(Tagset(), np.zeros((0, tags)), np.full(tokens, -1, np.int32))
-    masks = np.full((len(allowed.table) + 1, padded(tags)), RULED_OUT, np.float32)
+    masks = np.full((len(allowed.table) + 1, padded(tags)), _RULED_OUT, np.float32)
     masks[0, :tags] = 0
     masks[1:, :tags][permitted(allowed)] = 0
     return masks, (allowed.rows + 1).astype(np.int32, copy=False)
@@ -142,6 +182,7 @@ def masks_of(allowed: Labels | None, tokens: int, tags: int) -> tuple[Floats, In
 def _sum_traits(rows: Ints, reaches: Ints, weights: Floats, sums: Floats) -> None:
     for form in range(len(rows)):
         for trait in range(len(reaches)):
+            prefetch(weights, rows[min(form + 2, len(rows) - 1), trait])
             reach = reaches[trait]
             for place in range(2 * reach + 1):
                 target = form * PLACES + WINDOW - reach + place
@@ -155,48 +196,28 @@ def _score(
     text: tuple[Ints, Ints, Ints],
     pairs: Pairs,
     model: tuple[Floats, Keys, Floats, Floats],
-    masks: Floats,
-    mask_rows: Ints,
+    work: tuple[Ints, Keys, Ints],
     scores: Floats,
-    lattice: Lattice,
-) -> bool:
-    offsets, forms, window = text
-    templates, pair_traits = pairs
-    sums, pair_slots, weights, leads = model
-    starts, tags, kept = lattice.starts, lattice.tags, lattice.scores
-    width, count = scores.shape[1], 0
+) -> None:
+    offsets, forms, mask_rows = text
+    templates = len(pairs.templates)
+    window, pair_keys, pair_rows = work
+    sums, pair_slots, weights, masks = model
     for sentence in range(len(offsets) - 1):
         start, length = offsets[sentence], offsets[sentence + 1] - offsets[sentence]
-        for at in range(length + 2 * WINDOW):
-            inside = WINDOW <= at < length + WINDOW
-            window[at] = forms[start + at - WINDOW] if inside else len(pair_traits) - 1
+        fill_window(window, forms, start, start + length, len(pairs.traits) - 1)
+        list_pairs(pairs, window, length, pair_keys)
+        find_all(pair_slots, pair_keys[: templates * length], pair_rows)
+        for pair in range(templates * length):
+            prefetch(weights, pair_rows[pair])
         for at in range(length):
-            for lane in range(0, width, LANES):
+            for place in range(PLACES):
+                prefetch(sums, window[at + place] * PLACES + place)
+        for at in range(length):
+            for lane in range(0, scores.shape[1], LANES):
                 score = load(masks, mask_rows[start + at], lane)
                 for place in range(PLACES):
                     score = score + load(sums, window[at + place] * PLACES + place, lane)
-                store(scores, 0, lane, score)
-            for template in range(len(templates)):
-                key = pair_key(templates, pair_traits, template, window, at + WINDOW)
-                row = find(pair_slots, key)
-                for lane in range(0, width, LANES):
-                    store(scores, 0, lane, load(scores, 0, lane) + load(weights, row, lane))
-
-            highest = load(scores, 0, 0)
-            for lane in range(LANES, width, LANES):
-                highest = maximum(highest, load(scores, 0, lane))
-            top, best = spread(largest(highest)), 0
-            for lane in range(0, width, LANES):
-                found = at_least(load(scores, 0, lane), top)
-                best = lane + first_lane(found) if found else best
-            if count + len(leads) > len(tags):
-                return False
-            for lane in range(0, width, LANES):
-                found = at_least(load(scores, 0, lane) + load(leads, best, lane), top)
-                while found:
-                    tags[count] = lane + first_lane(found)
-                    kept[count] = scores[0, tags[count]]
-                    count += 1
-                    found &= found - 1
-            starts[start + at + 1] = count
-    return True
+                for template in range(templates):
+                    score = score + load(weights, pair_rows[template * length + at], lane)
+                store(scores, start + at, lane, score)

@@ -11,13 +11,15 @@ import numpy as np
 
 from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.kernels import kernel
-from tagsprout.sequence.lanes import LANES, exp, largest, load, maximum, spread, sqrt, store
-from tagsprout.taggers.crf_gradient import Moves, Sheet, Targets, sentence_gradient
-from tagsprout.taggers.features import WINDOW, Pairs, pair_key
-from tagsprout.taggers.hashing import Keys, find, mix
+from tagsprout.sequence.dense import Moves, Sheet
+from tagsprout.sequence.lanes import LANES, exp, largest, load, spread, sqrt, store, zero_rows
+from tagsprout.taggers.crf_gradient import Targets, sentence_gradient
+from tagsprout.taggers.features import WINDOW, Pairs, fill_window, list_pairs
+from tagsprout.taggers.hashing import Keys, find_all, mix
 
+LONGEST = 256  # Longer sentences are learned in pieces.
 _CHANCES = 1 << 16
-_SETTLED = 1e-2  # A token whose gradient is smaller than this changes no weight.
+_SETTLED = 1e-2  # Tags whose gradient is smaller than this change no weight.
 
 
 class Examples(NamedTuple):
@@ -39,8 +41,22 @@ class Learner(NamedTuple):
     squares: Floats
     move_squares: Floats
     window: Ints
+    pair_keys: Keys
+    pair_rows: Ints
     active: Ints  # For each token of a sentence, the rows of the features that it kept...
     counts: Ints  # ...and how many they are.
+
+    @classmethod
+    def of(cls, rows: int, tags: int, reaches: Ints, pairs: Pairs) -> "Learner":
+        most = int((2 * reaches + 1).sum()) + len(pairs.templates) + 1
+        return cls(
+            zero_rows(rows, tags),
+            zero_rows(rows, tags),
+            zero_rows(tags, tags),
+            *pairs.working_space(LONGEST),
+            np.zeros((LONGEST, most), np.int32),
+            np.zeros(LONGEST, np.int64),
+        )
 
 
 class Step(NamedTuple):
@@ -62,12 +78,13 @@ def descend(
     step: Step,
     seed: np.uint64,
 ) -> None:
-    weights, squares, move_squares, _, active, counts = learner
+    weights, squares, move_squares, _, _, _, active, counts = learner
     scores, gradient, logs = sheet.scores, sheet.gradient, targets.logs
     width, waiting = weights.shape[1], 0
     rate, l2, damping = spread(step.rate), spread(step.l2), spread(step.damping)
     for sentence in sentences:
         start, end = examples.offsets[sentence], examples.offsets[sentence + 1]
+        rows = examples.label_rows[start:end]
         draw = mix(seed, np.uint64(sentence))
         _choose_features(examples, pairs, learner, start, end, step.dropout, draw)
         for at in range(end - start):
@@ -75,21 +92,19 @@ def descend(
                 score = spread(0.0)
                 for feature in range(counts[at]):
                     score = score + load(weights, active[at, feature], lane)
-                padding = load(logs, len(logs) - 1, lane)
-                store(scores, at, lane, score * spread(1 / (1 - step.dropout)) + padding)
+                score = score * spread(1 / (1 - step.dropout)) + load(logs, len(logs) - 1, lane)
+                store(scores, at, lane, score)
 
-        sentence_gradient(sheet, moves, targets, examples.label_rows[start:end])
+        sentence_gradient(sheet, moves, targets, rows)
 
         for at in range(end - start):
-            size = spread(0.0)
             for lane in range(0, width, LANES):
-                size = maximum(size, load(gradient, at, lane) * load(gradient, at, lane))
-            if largest(size) < (_SETTLED * sheet.weights[at]) ** 2:
-                continue
-            for feature in range(counts[at]):
-                row = active[at, feature]
-                for lane in range(0, width, LANES):
-                    slope = load(gradient, at, lane) + l2 * load(weights, row, lane)
+                error = load(gradient, at, lane)
+                if largest(error * error) < (_SETTLED * sheet.weights[at]) ** 2:
+                    continue
+                for feature in range(counts[at]):
+                    row = active[at, feature]
+                    slope = error + l2 * load(weights, row, lane)
                     square = load(squares, row, lane) + slope * slope
                     store(squares, row, lane, square)
                     change = rate * slope / sqrt(square + damping)
@@ -121,16 +136,16 @@ def _choose_features(
     draw: np.uint64,
 ) -> None:
     _, forms, _, trait_rows, reaches, pair_slots, hiding = examples
-    templates, pair_traits = pairs
-    window, active, counts = learner.window, learner.active, learner.counts
-    for at in range(end - start + 2 * WINDOW):
-        form = (
-            forms[start + at - WINDOW] if WINDOW <= at < end - start + WINDOW else len(hiding) - 1
-        )
+    _, _, _, window, pair_keys, pair_rows, active, counts = learner
+    length, templates = end - start, len(pairs.templates)
+    fill_window(window, forms, start, end, len(hiding) - 1)
+    for at in range(WINDOW, length + WINDOW):
         draw = _next(draw)
-        window[at] = form + len(hiding) * (_chance(draw) < hiding[form] * _CHANCES)
+        window[at] += len(hiding) * (_chance(draw) < hiding[window[at]] * _CHANCES)
+    list_pairs(pairs, window, length, pair_keys)
+    find_all(pair_slots, pair_keys[: templates * length], pair_rows)
     dropped = int(dropout * _CHANCES)
-    for at in range(end - start):
+    for at in range(length):
         count = 0
         for trait in range(len(reaches)):
             reach = reaches[trait]
@@ -139,8 +154,8 @@ def _choose_features(
                 draw = _next(draw)
                 active[at, count] = row + place
                 count += (row > 0) & (_chance(draw) >= dropped)
-        for template in range(len(templates)):
-            row = find(pair_slots, pair_key(templates, pair_traits, template, window, at + WINDOW))
+        for template in range(templates):
+            row = pair_rows[template * length + at]
             draw = _next(draw)
             active[at, count] = row
             count += (row > 0) & (_chance(draw) >= dropped)

@@ -11,23 +11,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsprout.core.arrays import Bools, Floats, Ints
+from tagsprout.core.arrays import Bools, Floats, Ints, normalise_rows
 from tagsprout.core.kernels import kernel
+from tagsprout.core.labels import Labels
+from tagsprout.sequence.dense import NEGLIGIBLE, Moves, Sheet, add_expectations
 from tagsprout.sequence.lanes import (
     LANES,
     at_least,
-    exp,
     first_lane,
-    largest,
     load,
-    maximum,
     spread,
     store,
     total,
     zero_rows,
 )
-
-_NEGLIGIBLE = 1e-5  # A tag with a smaller share passes nothing on, which makes large tagsets quick.
 
 
 class Targets(NamedTuple):
@@ -38,29 +35,29 @@ class Targets(NamedTuple):
     free: Bools
     weights: Floats  # float32, for each row
 
-
-class Moves(NamedTuple):
-    """Tags x padded tags: the transition scores, their exponentials, and their gradient."""
-
-    scores: Floats
-    factors: Floats
-    gradient: Floats
-
-
-class Sheet(NamedTuple):
-    """Working space, with a row for each token of a sentence."""
-
-    scores: Floats
-    gradient: Floats
-    factors: Floats
-    forward: Floats
-    backward: Floats
-    free_scores: Floats
-    weights: Floats
-
     @classmethod
-    def of(cls, tokens: int, tags: int) -> "Sheet":
-        return cls(*(zero_rows(tokens, tags) for _ in range(6)), np.zeros(tokens, np.float32))
+    def of(
+        cls, labels: Labels, weights: Floats | None, choices: Bools | None
+    ) -> tuple["Targets", Ints]:
+        """The targets, and the row of each token."""
+        count, tags = labels.table.shape
+        weights = np.ones(count) if weights is None else weights
+        choices = np.zeros(count, bool) if choices is None else choices
+        shares = zero_rows(count + 1, tags)
+        shares[:, :tags] = normalise_rows(np.vstack([labels.table, np.ones(tags, np.float32)]))
+        with np.errstate(divide="ignore"):
+            logs = np.maximum(np.log(shares * np.float32(tags)), np.float32(-1e4))
+        logs[count, :tags] = 0
+        free = np.append(choices & (np.count_nonzero(labels.table, axis=1) > 1), True)
+        # A row that says nothing is no label.
+        says = (labels.table.sum(axis=1) > 0) & (weights > 0)
+        rows = np.append(np.where(says, np.arange(count), count), count).astype(np.int32)
+        return cls(shares, logs, free, np.append(weights, 0).astype(np.float32)), rows[labels.rows]
+
+    @property
+    def counts(self) -> Floats:
+        """How much a token of each row counts for each tag."""
+        return self.shares * self.weights[:, None]
 
 
 @kernel
@@ -77,7 +74,7 @@ def sentence_gradient(sheet: Sheet, moves: Moves, targets: Targets, rows: Ints) 
         weights[at] = row_weights[rows[at]] if rows[at] != unlabelled else weight / labelled
         for lane in range(0, width, LANES):
             store(gradient, at, lane, spread(0.0))
-    _add_expectations(sheet, moves, sheet.scores, np.int64(0), length, 1.0)
+    add_expectations(sheet, moves, sheet.scores, np.int64(0), length, 1.0)
 
     # Take away what the labels expect: a given token at a time, or a run of free ones.
     start = np.int64(0)
@@ -91,16 +88,14 @@ def sentence_gradient(sheet: Sheet, moves: Moves, targets: Targets, rows: Ints) 
                     score = load(sheet.scores, at, lane) + load(logs, rows[at], lane)
                     store(free_scores, at, lane, score)
             for tag in range(len(moves.scores)):
-                for other in range(len(moves.scores)):
+                for lane in range(0, width, LANES):
+                    move = load(moves.scores, tag, lane)
                     if start > 0:
-                        free_scores[start, other] += (
-                            shares[rows[start - 1], tag] * moves.scores[tag, other]
-                        )
+                        entering = move * spread(shares[rows[start - 1], tag])
+                        store(free_scores, start, lane, load(free_scores, start, lane) + entering)
                     if end < length:
-                        free_scores[end - 1, tag] += (
-                            shares[rows[end], other] * moves.scores[tag, other]
-                        )
-            _add_expectations(sheet, moves, free_scores, start, end, -1.0)
+                        free_scores[end - 1, tag] += total(move * load(shares, rows[end], lane))
+            add_expectations(sheet, moves, free_scores, start, end, -1.0)
         else:
             for lane in range(0, width, LANES):
                 share = load(shares, rows[start], lane)
@@ -110,7 +105,7 @@ def sentence_gradient(sheet: Sheet, moves: Moves, targets: Targets, rows: Ints) 
         if start > 0:
             weight = min(weights[start - 1], weights[start])
             for block in range(0, width, LANES):
-                live = at_least(load(sheet.forward, start - 1, block), spread(_NEGLIGIBLE))
+                live = at_least(load(sheet.forward, start - 1, block), spread(NEGLIGIBLE))
                 while live:
                     tag = block + first_lane(live)
                     live &= live - 1
@@ -119,63 +114,3 @@ def sentence_gradient(sheet: Sheet, moves: Moves, targets: Targets, rows: Ints) 
                         both = before * load(sheet.forward, start, lane)
                         store(moves.gradient, tag, lane, load(moves.gradient, tag, lane) - both)
         start = end
-
-
-@kernel
-def _add_expectations(
-    sheet: Sheet, moves: Moves, scores: Floats, start: int, end: int, sign: float
-) -> None:
-    """Forward-backward over some tokens. Leaves their marginals in `sheet.forward`."""
-    factors, forward, backward, weights = (
-        sheet.factors,
-        sheet.forward,
-        sheet.backward,
-        sheet.weights,
-    )
-    width = scores.shape[1]
-    for at in range(start, end):
-        highest = load(scores, at, 0)
-        for lane in range(LANES, width, LANES):
-            highest = maximum(highest, load(scores, at, lane))
-        top = spread(largest(highest))
-        for lane in range(0, width, LANES):
-            store(factors, at, lane, exp(load(scores, at, lane) - top))
-            store(forward, at, lane, spread(at == start))
-        for block in range(0, width if at > start else 0, LANES):
-            live = at_least(load(forward, at - 1, block), spread(_NEGLIGIBLE))
-            while live:
-                tag = block + first_lane(live)
-                live &= live - 1
-                before = spread(forward[at - 1, tag])
-                for lane in range(0, width, LANES):
-                    arriving = before * load(moves.factors, tag, lane)
-                    store(forward, at, lane, load(forward, at, lane) + arriving)
-        mass = spread(0.0)
-        for lane in range(0, width, LANES):
-            mass = mass + load(forward, at, lane) * load(factors, at, lane)
-        scale = spread(np.float32(1) / total(mass))
-        for lane in range(0, width, LANES):
-            store(factors, at, lane, load(factors, at, lane) * scale)
-            store(forward, at, lane, load(forward, at, lane) * load(factors, at, lane))
-            store(backward, at, lane, spread(at == end - 1))
-
-    for at in range(end - 1, start - 1, -1):
-        weight = sign * min(weights[at], weights[max(at - 1, start)])
-        for block in range(0, width if at > start else 0, LANES):
-            live = at_least(load(forward, at - 1, block), spread(_NEGLIGIBLE))
-            while live:
-                tag = block + first_lane(live)
-                live &= live - 1
-                before, mass = spread(weight * forward[at - 1, tag]), spread(0.0)
-                for lane in range(0, width, LANES):
-                    onward = load(factors, at, lane) * load(backward, at, lane)
-                    onward = onward * load(moves.factors, tag, lane)
-                    mass = mass + onward
-                    both = load(moves.gradient, tag, lane) + before * onward
-                    store(moves.gradient, tag, lane, both)
-                backward[at - 1, tag] = total(mass)
-        for lane in range(0, width, LANES):
-            share = load(forward, at, lane) * load(backward, at, lane)
-            store(forward, at, lane, share)
-            expected = share * spread(sign * weights[at])
-            store(sheet.gradient, at, lane, load(sheet.gradient, at, lane) + expected)

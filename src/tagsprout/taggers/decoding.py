@@ -15,7 +15,7 @@ from tagsprout.sequence.ranking import rank
 from tagsprout.sequence.viterbi import viterbi
 from tagsprout.taggers.tagger import Tagger, permitted
 
-# How far behind the best path, in natural logarithms, a path still matters.
+# How much wider than for the best path the beam must be, in natural logarithms.
 _SLACK_FOR_PROBABILITIES = 6.0
 _SLACK_FOR_RANKING = 20.0
 
@@ -25,8 +25,7 @@ _UNLIKELY = 1e-3  # A tag with less than this of the share of a word's best tag 
 
 class LatticeTagger(Tagger):
     @abstractmethod
-    def lattice(self, corpus: Corpus, allowed: Labels | None, slack: float) -> Lattice:
-        """The candidates. It may leave out those whose paths are all `slack` behind the best."""
+    def lattice(self, corpus: Corpus, allowed: Labels | None) -> Lattice: ...
 
     @property
     @abstractmethod
@@ -38,7 +37,7 @@ class LatticeTagger(Tagger):
         if not len(corpus):
             shares = np.zeros(0, np.float32) if confidence else None
             return Tagging(self.tagset, np.zeros(0, np.int16), shares)
-        lattice = self.lattice(corpus, allowed, _SLACK_FOR_PROBABILITIES if confidence else 0.0)
+        lattice = self.lattice(corpus, allowed)
         tags = viterbi(lattice, self.chain)
         if not confidence:
             return Tagging(self.tagset, tags)
@@ -48,14 +47,12 @@ class LatticeTagger(Tagger):
     def probabilities(self, corpus: Corpus, allowed: Labels | None = None) -> Floats:
         if not len(corpus):
             return np.zeros((0, len(self.tagset)), np.float32)
-        lattice = self.lattice(corpus, allowed, _SLACK_FOR_PROBABILITIES)
+        lattice = self.lattice(corpus, allowed)
         posteriors = forward_backward(lattice, self._chain_with(_SLACK_FOR_PROBABILITIES))
         return posteriors.table(len(corpus), len(self.tagset))
 
     def top(self, corpus: Corpus, n: int, allowed: Labels | None = None) -> Ranking:
-        if not len(corpus):
-            return Ranking(self.tagset, np.zeros((n, 0), np.int16), np.zeros((n, 0)))
-        lattice = self.lattice(corpus, allowed, _SLACK_FOR_RANKING)
+        lattice = self.lattice(corpus, allowed)
         return rank(self.tagset, lattice, self._chain_with(_SLACK_FOR_RANKING), n)
 
     def _chain_with(self, slack: float) -> Chain:

@@ -1,25 +1,19 @@
 """What the CRF sees of a token: the traits of the words around it, alone and in pairs.
 
-Traits are worked out once for each *form*: a word, taken apart where it starts a sentence with a
-capital. A trait that reaches `r` tokens to each side owns `2r + 1` consecutive rows of weights,
-one for each place that its word may have, from `r` before the token to `r` after it.
+Traits are worked out once for each of a corpus's `Forms`. A trait that reaches `r` tokens to each
+side owns `2r + 1` consecutive rows of weights, one for each place that its word may have, from `r`
+before the token to `r` after it.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
 from tagsprout.core.arrays import Ints
-from tagsprout.core.classes import WordClasses
-from tagsprout.core.corpus import Corpus
 from tagsprout.core.kernels import kernel
-from tagsprout.core.settings import Orthography
-from tagsprout.taggers.hashing import NO_KEY, Keys, KeyTable, mix
-from tagsprout.taggers.spellings import Kind, Spellings
-from tagsprout.taggers.tagger import Parts
+from tagsprout.taggers.hashing import NO_KEY, Keys, mix
+from tagsprout.taggers.known_words import KnownWords
+from tagsprout.taggers.spellings import Forms, Kind, Spellings
 
 WINDOW = 2
 PLACES = 2 * WINDOW + 1  # This many rows of zeros come first, for the traits that have no weights.
@@ -27,17 +21,16 @@ PLACES = 2 * WINDOW + 1  # This many rows of zeros come first, for the traits th
 # Each trait of a word's spelling, and its reach. Its classes follow them.
 SPELLING = {
     "word": 2,
-    "shape": 2,
+    "shape": 1,
     "word and shape": 0,
     "length": 0,
-    **{f"last {n}": int(n <= 3) for n in range(1, 7)},
-    **{f"first {n}": int(n <= 2) for n in range(1, 7)},
+    **{f"last {n}": int(n in (2, 3)) for n in range(1, 7)},
+    **{f"first {n}": 0 for n in range(1, 7)},
     **{f"two letters, {n} from the end": 0 for n in range(1, 4)},
 }
 WORD, SHAPE, WORD_AND_SHAPE, LENGTH, LAST = range(5)
 AFFIXES, INFIXES = 6, 3
 FIRST, INNER, CLASS = LAST + AFFIXES, LAST + 2 * AFFIXES, len(SPELLING)
-CLASS_REACH = 1
 _EDGE = np.uint64(0xFFFFFFFF)  # No letter, length or class has this value.
 
 # Two traits together, each with its word's place beside the token.
@@ -48,82 +41,26 @@ PAIRS = (
     (LAST + 1, 0, LAST + 1, 1),
     (CLASS, -1, WORD, 0),
     (WORD, 0, CLASS, 1),
+    (WORD, -1, WORD, 1),
+    (WORD, 1, WORD, 2),
+    (WORD, -2, WORD, -1),
+    (CLASS, -1, CLASS, 1),
 )
 
 
-@dataclass(frozen=True, eq=False)
-class KnownWords:
-    """The classes of the words that training met. Row 0 is for all other words."""
-
-    keys: Keys
-    rows: Ints  # int32, for each key
-    opening_rows: Ints  # int32: the row to use instead of each, at the start of a sentence
-    classes: Ints  # int32, rows x runs; 0 where a run lacks the word
-
-    @classmethod
-    def of(cls, corpus: Corpus, runs: Sequence[WordClasses], orthography: Orthography) -> Self:
-        vocabularies = {id(run.vocabulary): run.vocabulary for run in runs} or {
-            0: corpus.vocabulary
-        }
-        words = list(dict.fromkeys(w for known in vocabularies.values() for w in known.words))
-        places = {key: known.find(words) for key, known in vocabularies.items()}
-        classes = np.zeros((len(words) + 1, max(len(runs), 1)), np.int32)
-        classes[1:] = not runs
-        for column, run in enumerate(runs):
-            classes[1:, column] = np.append(run.of_word + 1, 0)[places[id(run.vocabulary)]]
-
-        spellings = Spellings.of(words, orthography)
-        keys, first = np.unique(np.append(spellings.exact, spellings.lower), return_index=True)
-        rows = (first % len(words) + 1).astype(np.int32)
-        table = KeyTable.of(keys, rows)
-        met = Spellings.of(corpus.vocabulary.words, orthography)
-        inside = np.delete(corpus.word_ids, met.first_tokens(corpus))
-        counts = np.bincount(table.find(met.exact)[inside], minlength=len(classes))
-        own, lower = np.arange(len(classes)), np.append(0, table.find(spellings.lower))
-        opening = np.where(counts[lower] >= counts, lower, own).astype(np.int32)
-        return cls(keys, rows, opening, classes)
-
-    @cached_property
-    def _table(self) -> KeyTable:
-        return KeyTable.of(self.keys, self.rows)
-
-    def find(self, spellings: Spellings) -> Ints:
-        exact = self._table.find(spellings.exact)
-        return np.where(exact > 0, exact, self._table.find(spellings.lower))
-
-    @property
-    def reaches(self) -> Ints:
-        return np.array([*SPELLING.values(), *[CLASS_REACH] * self.classes.shape[1]], np.int64)
-
-    def arrays(self) -> dict[str, Ints]:
-        return {f"known_{name}": getattr(self, name) for name in self.__dataclass_fields__}
-
-    @classmethod
-    def from_parts(cls, parts: Parts) -> Self:
-        classes = parts.array("known_classes", np.int32, None, None)
-        if not classes.size:
-            raise ValueError("no word classes")
-        keys, within = parts.array("known_keys", np.uint64, None), range(len(classes))
-        rows = parts.ids("known_rows", np.int32, within, len(keys))
-        opening = parts.ids("known_opening_rows", np.int32, within, len(classes))
-        return cls(keys, rows, opening, classes)
+def reaches_of(known: KnownWords) -> Ints:
+    return np.append(list(SPELLING.values()), known.reaches).astype(np.int64)
 
 
-class Forms(NamedTuple):
-    """The forms of a corpus. The last one stands for what lies past a sentence's edge."""
+def traits_of(forms: Forms, known: KnownWords) -> Keys:
+    """Forms x traits, with `NO_KEY` where a word is too short to have one.
 
-    of_token: Ints  # int32
-    traits: Keys  # forms x traits; `NO_KEY` where a word is too short to have one
-
-    @classmethod
-    def of(cls, corpus: Corpus, known: KnownWords, orthography: Orthography) -> "Forms":
-        spellings = Spellings.of(corpus.vocabulary.words, orthography)
-        of_token, words = spellings.forms(corpus)
-        rows = known.find(spellings)
-        rows = np.append(rows, known.opening_rows[rows[words[len(rows) :]]])
-        traits = np.empty((len(words) + 1, len(known.reaches)), np.uint64)
-        _describe(spellings, words, rows, known.classes, _names(traits.shape[1]), traits)
-        return cls(of_token, traits)
+    A last row stands for what lies past a sentence's edge.
+    """
+    traits = np.empty((len(forms.words) + 1, CLASS + len(known.reaches)), np.uint64)
+    names = _names(traits.shape[1])
+    _describe(forms.spellings, forms.words, known.find(forms), known.classes, names, traits)
+    return traits
 
 
 def unknown_traits(count: int) -> Keys:
@@ -190,19 +127,28 @@ class Pairs(NamedTuple):
         templates[:, ::2] = packed.reshape(-1, 2)
         return cls(templates, np.ascontiguousarray(traits[:, columns]))
 
+    def working_space(self, length: int) -> tuple[Ints, Keys, Ints]:
+        """Room for the window of a sentence that long, for its pairs' keys, and for their rows."""
+        count = length * len(self.templates)
+        return np.empty(length + 2 * WINDOW, "i4"), np.empty(count, "u8"), np.empty(count, "i4")
+
 
 @kernel
-def pair_key(templates: Ints, traits: Keys, template: int, window: Ints, at: int) -> np.uint64:
-    """`window` holds the forms of a sentence, with `WINDOW` edges on each side."""
-    left = traits[window[at + templates[template, 1]], templates[template, 0]]
-    right = traits[window[at + templates[template, 3]], templates[template, 2]]
-    return mix(left + np.uint64(template), right << np.uint64(1))
+def fill_window(window: Ints, forms: Ints, start: int, end: int, edge: int) -> None:
+    """A sentence's forms, with `WINDOW` edges on each side."""
+    for at in range(start - WINDOW, end + WINDOW):
+        window[at - start + WINDOW] = forms[at] if start <= at < end else edge
 
 
-def with_edges(forms: Forms, offsets: Ints) -> tuple[Ints, Ints]:
-    """The tokens' forms with `WINDOW` edges around each sentence, and where each token went."""
-    sentences = np.repeat(np.arange(1, len(offsets)), np.diff(offsets))
-    places = np.arange(len(forms.of_token)) + WINDOW * sentences
-    window = np.full(len(places) + WINDOW * len(offsets), len(forms.traits) - 1, np.int32)
-    window[places] = forms.of_token
-    return window, places
+@kernel
+def list_pairs(pairs: Pairs, window: Ints, length: int, keys: Keys) -> None:
+    """The pairs of a window's `length` tokens: all by the first template, then by the next."""
+    templates, traits = pairs
+    for template in range(len(templates)):
+        left_trait, left_place = templates[template, 0], templates[template, 1] + WINDOW
+        right_trait, right_place = templates[template, 2], templates[template, 3] + WINDOW
+        name = np.uint64(left_place * PLACES + right_place)
+        for at in range(length):
+            left = traits[window[at + left_place], left_trait]
+            right = traits[window[at + right_place], right_trait]
+            keys[template * length + at] = mix(left + name, right << np.uint64(1))

@@ -7,11 +7,13 @@ from numpy.typing import NDArray
 
 from tagsprout.core.arrays import Ints
 from tagsprout.core.kernels import kernel
+from tagsprout.sequence.lanes import prefetch
 
 Keys: TypeAlias = NDArray[np.uint64]
 NO_KEY = np.uint64(0)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
+_AHEAD = 32
 
 
 class KeyTable(NamedTuple):
@@ -28,7 +30,7 @@ class KeyTable(NamedTuple):
     def find(self, keys: Keys) -> Ints:
         """The value of each key, or 0."""
         values = np.empty(keys.shape, np.int32)
-        _find_all(self.slots, keys.ravel(), values.reshape(-1))
+        find_all(self.slots, keys.ravel(), values.reshape(-1))
         return values
 
 
@@ -43,14 +45,18 @@ def mix(key: Any, value: Any) -> Any:
 def find(slots: Keys, key: Any) -> int:
     last = np.uint64(len(slots) - 1)
     slot = key & last
-    while slots[slot] and (slots[slot] ^ key) >> _HALF:
+    while (slots[slot] != 0) & ((slots[slot] ^ key) >> _HALF != 0):
         slot = (slot + np.uint64(1)) & last
     return np.int32(slots[slot])  # type: ignore[return-value]
 
 
 @kernel
-def _find_all(slots: Keys, keys: Keys, values: Ints) -> None:
+def find_all(slots: Keys, keys: Keys, values: Ints) -> None:
+    last = np.uint64(len(slots) - 1)
+    for index in range(min(_AHEAD, len(keys))):
+        prefetch(slots, keys[index] & last)
     for index in range(len(keys)):
+        prefetch(slots, keys[min(index + _AHEAD, len(keys) - 1)] & last)
         values[index] = find(slots, keys[index])
 
 

@@ -27,6 +27,7 @@ from tagsprout.taggers.baseline import sightings
 from tagsprout.taggers.decoding import LatticeTagger, word_lattice
 from tagsprout.taggers.hmm_channel import Channel, Clues
 from tagsprout.taggers.hmm_source import BEAM, Ngrams, estimate_chain
+from tagsprout.taggers.spellings import Forms
 from tagsprout.taggers.tagger import Parts
 
 ROUNDS = 8
@@ -47,10 +48,10 @@ class HmmTagger(LatticeTagger):
     def chain(self) -> Chain:
         return self.source
 
-    def lattice(self, corpus: Corpus, allowed: Labels | None, slack: float) -> Lattice:
-        clues = Clues.of(corpus, self.orthography)
-        shares = self.channel.shares(clues)
-        return word_lattice(corpus.offsets, clues.of_token, shares, self.channel.prior, allowed)
+    def lattice(self, corpus: Corpus, allowed: Labels | None) -> Lattice:
+        forms = Forms.of(corpus, self.orthography)
+        shares = self.channel.shares(Clues.of(forms))
+        return word_lattice(corpus.offsets, forms.of_token, shares, self.channel.prior, allowed)
 
     def to_parts(self) -> Parts:
         arrays = {"states": self.source.states, "moves": self.source.moves}
@@ -82,10 +83,11 @@ def train_hmm(
     """A label with several tags weights them, and the context decides among them."""
     size = len(labels.tagset)
     labels = _tidy(labels)
-    clues = Clues.of(corpus, orthography)
+    forms = Forms.of(corpus, orthography)
+    clues = Clues.of(forms)
     sure = np.count_nonzero(labels.table, axis=1) == 1
     sure_tags = np.append(np.where(sure, labels.table.argmax(axis=1), -1), -1)[labels.rows]
-    channel = Channel.estimate(clues, *sightings(clues.of_token, labels), size)
+    channel = Channel.estimate(clues, *sightings(forms.of_token, labels), size)
     source = estimate_chain(Ngrams.count(sure_tags, corpus.offsets, size), channel.prior, order)
     if (sure_tags < 0).any():
         labelled = labels.rows >= 0
@@ -96,9 +98,9 @@ def train_hmm(
             progress("Training the tagger", done / rounds)
             shares = channel.shares(clues)
             lattice = word_lattice(
-                corpus.offsets, clues.of_token, shares, channel.prior, labels, tilt=True
+                corpus.offsets, forms.of_token, shares, channel.prior, labels, tilt=True
             )
-            seen, ngrams = _expected_counts(lattice, source, clues.of_token, weights, threads)
+            seen, ngrams = _expected_counts(lattice, source, forms.of_token, weights, threads)
             channel = Channel.estimate(clues, *seen, size)
             source = estimate_chain(ngrams, channel.prior, order)
     return HmmTagger(labels.tagset, orthography, channel, source)

@@ -17,37 +17,35 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagsprout.core.arrays import Floats, Ints
-from tagsprout.core.corpus import Corpus
 from tagsprout.core.kernels import kernel
-from tagsprout.core.settings import Orthography
 from tagsprout.taggers.backoff import Backoff
 from tagsprout.taggers.hashing import NO_KEY, Keys, mix
-from tagsprout.taggers.spellings import Spellings
+from tagsprout.taggers.spellings import Forms, Spellings
 from tagsprout.taggers.tagger import Parts
 
 RARE = 10  # Words used at most this often stand in for unknown ones.
-ENDING, BEGINNING = 10, 5
-P = dict(ak=1.0, at=3.0, wk=0.25, wt=0.25, power=0.7, typew=0.7)
+ENDING, BEGINNING = 10, 6  # The most letters of each that count.
+_BEGINNING_POWER = 0.7  # Below 1, since a word's beginning and ending are not independent.
+_TYPE_POWER = 0.7  # At 1 each rare word has one vote on its affixes, and at 0 each use has.
+_AFFIX_SMOOTHING, _WORD_SMOOTHING = (1.0, 3.0), (0.25, 0.25)
 
 
 class Clues(NamedTuple):
     """The keys under which each form of a corpus is counted, each row from general to specific."""
 
-    of_token: Ints
     endings: Keys  # The first is the empty ending, which tells only the kind of the first letter.
     beginnings: Keys
     words: Keys  # Regardless of case, and then as typed.
 
     @classmethod
-    def of(cls, corpus: Corpus, orthography: Orthography) -> "Clues":
-        spellings = Spellings.of(corpus.vocabulary.words, orthography)
-        of_token, words = spellings.forms(corpus)
+    def of(cls, forms: Forms) -> "Clues":
+        spellings, words, _ = forms
         endings = np.zeros((len(words), ENDING + 1), np.uint64)
         beginnings = np.zeros((len(words), BEGINNING), np.uint64)
         _list_affixes(spellings, words, endings, beginnings)
         whole = np.column_stack([~spellings.lower[words], spellings.exact[words]])
         whole[len(spellings.exact) :, 1] += np.uint64(1)
-        return cls(of_token, endings, beginnings, whole)
+        return cls(endings, beginnings, whole)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,9 +62,9 @@ class Channel:
         uses = np.bincount(word, counts)[word]
         rare = uses <= max(RARE, uses.min(initial=np.inf))
         keys = np.hstack([clues.endings, clues.beginnings])[forms[rare]]
-        votes = counts[rare] / np.maximum(uses[rare], 1) ** P["typew"]
-        affixes = Backoff.of(keys, tags[rare], votes, P["ak"], P["at"])
-        words = Backoff.of(clues.words[forms], tags, counts, P["wk"], P["wt"])
+        votes = counts[rare] / np.maximum(uses[rare], 1) ** _TYPE_POWER
+        affixes = Backoff.of(keys, tags[rare], votes, *_AFFIX_SMOOTHING)
+        words = Backoff.of(clues.words[forms], tags, counts, *_WORD_SMOOTHING)
         return cls((prior / prior.sum()).astype(np.float32), affixes, words)
 
     def shares(self, clues: Clues) -> Floats:
@@ -75,7 +73,9 @@ class Channel:
         self.affixes.refine(general, np.ascontiguousarray(clues.endings[:, :1]))
         general += np.float32(1e-9)
         guess = self.affixes.refine(general.copy(), np.ascontiguousarray(clues.endings[:, 1:]))
-        guess *= (self.affixes.refine(general.copy(), clues.beginnings) / general) ** P["power"]
+        guess *= (
+            self.affixes.refine(general.copy(), clues.beginnings) / general
+        ) ** _BEGINNING_POWER
         guess /= np.einsum("ft->f", guess)[:, None] + np.float32(1e-30)
         return self.words.refine(guess, clues.words)
 

@@ -25,6 +25,7 @@ from tagsprout.core.files import atomic_write
 from tagsprout.core.labels import Labels, Source, Tagging
 from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.core.parallel import ordered_map
+from tagsprout.core.paths import File
 from tagsprout.core.plain import from_plain
 from tagsprout.core.ranking import Ranking
 from tagsprout.core.settings import Settings
@@ -103,7 +104,7 @@ class Model:
             yield corpus.select(np.arange(first, end))
 
 
-def save_model(model: Model, path: Path) -> None:
+def save_model(model: Model, path: File) -> None:
     parts = model.tagger.to_parts()
     arrays = {name: np.ascontiguousarray(array) for name, array in parts.arrays.items()}
     entries = model.lexicon.entries.items()
@@ -117,11 +118,12 @@ def save_model(model: Model, path: Path) -> None:
     text = json.dumps(contents, sort_keys=True, separators=(",", ":"))
     arrays["contents"] = np.frombuffer(text.encode(), np.uint8)
     header = json.dumps({"version": FORMAT_VERSION, "checksum": _checksum(arrays)})
-    with atomic_write(path) as file:
+    with atomic_write(Path(path)) as file:
         file.write(safetensors.numpy.save(arrays, {_KEY: header}))
 
 
-def load_model(path: Path) -> Model:
+def load_model(path: File) -> Model:
+    path = Path(path)
     remedy = "Give a file that `train` or `induce` wrote, or make the model again."
     if not path.is_file():
         raise TagsproutError("There is no model file here.", remedy, path)

@@ -57,18 +57,26 @@ class Spellings(NamedTuple):
         found = np.empty(corpus.sentence_count, np.int64)
         return found[: _find_firsts(corpus.word_ids, corpus.offsets, is_word, found)]
 
-    def forms(self, corpus: Corpus) -> tuple[Ints, Ints]:
-        """The form of each token, and the word of each form.
 
-        A form is a word, except that capitalised words get further forms, after all the others,
-        for their uses at the start of a sentence, where the capital says little.
-        """
-        firsts = self.first_tokens(corpus)
-        firsts = firsts[self.capitalised[corpus.word_ids[firsts]]]
+class Forms(NamedTuple):
+    """A corpus's words, and then once more its capitalised words that start sentences.
+
+    There the capital says little, so a tagger tells those uses apart.
+    """
+
+    spellings: Spellings
+    words: Ints  # int64: the word of each form
+    of_token: Ints  # int32: the form of each token
+
+    @classmethod
+    def of(cls, corpus: Corpus, orthography: Orthography) -> "Forms":
+        spellings = Spellings.of(corpus.vocabulary.words, orthography)
+        firsts = spellings.first_tokens(corpus)
+        firsts = firsts[spellings.capitalised[corpus.word_ids[firsts]]]
         openers, which = np.unique(corpus.word_ids[firsts], return_inverse=True)
         of_token = corpus.word_ids.astype(np.int32)
-        of_token[firsts] = len(self.exact) + which
-        return of_token, np.append(np.arange(len(self.exact)), openers)
+        of_token[firsts] = len(corpus.vocabulary) + which
+        return cls(spellings, np.append(np.arange(len(corpus.vocabulary)), openers), of_token)
 
 
 def _kind(character: str, orthography: Orthography) -> Kind:
