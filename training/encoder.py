@@ -24,7 +24,7 @@ from tagsprout.naming.encoder.classifier import (
 )
 from tagsprout.naming.encoder.loading import DEFAULT_ENCODER, architecture, load_encoder
 from tagsprout.naming.encoder.vectors import standardise
-from training.treebanks import Treebank, find_treebanks
+from training.treebanks import Treebank, find_treebanks, may_ship
 
 CACHE = Path(__file__).resolve().parents[1] / ".cache" / "encoder"
 WORDS = 10_000
@@ -59,11 +59,6 @@ def vectors_of(treebank: Treebank, name: str) -> Floats:
     return np.load(path)
 
 
-def shareable(treebank: Treebank) -> bool:
-    """Whether weights trained on it can go out under CC BY-SA 4.0. An unlisted one is your own."""
-    return re.fullmatch(r"(CC0.*|CC BY(-SA)? [\d.]+)?", treebank.licence) is not None
-
-
 def train(treebanks: Sequence[Treebank], name: str) -> Classifier:
     """A large family is damped: its weight is the square root of its number of treebanks."""
     families = [treebank.family for treebank in treebanks]
@@ -88,7 +83,7 @@ def main() -> None:
     name = options.encoder
     if options.output is None and name != DEFAULT_ENCODER:
         parser.error("give -o a file for this encoder's classifier")
-    treebanks = list(filter(shareable, find_treebanks(options.treebanks)))
+    treebanks = list(filter(may_ship, find_treebanks(options.treebanks)))
     if not treebanks:
         parser.error(f"{options.treebanks} has no subfolder with .conllu files")
     jobs = {options.output or SHIPPED: treebanks}
