@@ -38,9 +38,12 @@ def test_training_takes_written_rules_in_place_of_learning(tagged, tmp_path):
     assert [last_tag(model, text) for text in ("they fish", "we fish")] == ["VERB", "NOUN"]
 
 
-def test_a_bad_rule_names_its_file_and_line(tagged, tmp_path):
-    (tmp_path / "rules.txt").write_text(RULE + "change NOUN to\n")
-    with pytest.raises(TagsproutError, match=r"rules\.txt, line 2"):
+@pytest.mark.parametrize(
+    ("text", "message"), [(RULE + "change NOUN to\n", "rules.txt, line 2"), ("\n", "is empty")]
+)
+def test_a_bad_rules_file_is_refused(tagged, tmp_path, text, message):
+    (tmp_path / "rules.txt").write_text(text)
+    with pytest.raises(TagsproutError, match=message):
         with_rules(train([tagged], TrainOptions("brill")), tmp_path / "rules.txt")
 
 

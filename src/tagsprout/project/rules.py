@@ -19,7 +19,10 @@ HEADING = """\
 
 
 def read_rules(path: Path, tagset: Tagset, encoding: str = "utf-8") -> tuple[Rule, ...]:
-    return parse_rules(read_text(path, encoding).split("\n"), tagset, path)
+    text = read_text(path, encoding)
+    if not text.strip():
+        raise TagsproutError("This rules file is empty.", "For no rules, write only #.", path)
+    return parse_rules(text.split("\n"), tagset, path)
 
 
 def rules_text(model: Model) -> str:
