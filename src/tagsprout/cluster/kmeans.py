@@ -20,7 +20,8 @@ def kmeans(
     points = _Points(memberships, vectors, weights, int(memberships.max()) + 1)
     heavy = np.argsort(-weights, kind="stable")[:SAMPLE]
     sample = _Points(memberships[heavy], vectors[heavy], weights[heavy], points.sparse)
-    tries = (sample.settle(sample.spread_centres(clusters, random)) for _ in range(STARTS))
+    starts = min(STARTS, 1 + 400 // clusters)  # Many clusters make all starts about as good.
+    tries = (sample.settle(sample.spread_centres(clusters, random)) for _ in range(starts))
     _, centres = min(tries, key=lambda attempt: attempt[0])
     points.settle(centres)
     return points.cluster

@@ -15,8 +15,6 @@ from tagsprout.core.classes import WordClasses
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.kernels import kernel
 
-FORM_WEIGHT = 0.5  # How much a word's form counts, against the tokens of an average word.
-SIZE = 0.0
 BATCH_SHARE = 0.1  # This share of the classes merge before the losses are computed again.
 
 
@@ -69,12 +67,12 @@ def context_losses(trigrams: Trigrams, trigram_weight: float | None = None) -> F
 
 def form_losses(words: WordStatistics, of_rank: Ints, classes: int) -> Floats:
     """The same for each class's model of its words' traits."""
-    losses = -SIZE * _pooling(np.bincount(of_rank, minlength=classes))
+    losses = np.zeros((classes, classes))
     for values, weight in zip(words.traits.T, TRAIT_WEIGHTS, strict=True):
         cells = np.array([values, of_rank])[:, values >= 0]
         sizes = np.bincount(cells[1], minlength=classes)
         losses += weight * (_pooling(sizes) - _shared(cells, np.ones_like(cells[0]), classes))
-    return FORM_WEIGHT * words.counts.mean() * losses
+    return losses
 
 
 def cheapest_merges(losses: Floats, fewest: int) -> list[tuple[int, int]]:

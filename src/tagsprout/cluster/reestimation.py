@@ -9,6 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from tagsprout.cluster.exchange import DAMPING
 from tagsprout.cluster.merging import Trigrams, tally
 from tagsprout.cluster.words import TRAIT_WEIGHTS, WordStatistics
 from tagsprout.core.arrays import Floats, Ints, normalise_rows, softmax
@@ -19,7 +20,6 @@ from tagsprout.sequence.lattice import Chain, Lattice
 
 CHOICES = 3  # The classes that may emit a word.
 STEPS = 2
-OWN = 0.5
 HISTORIES = 4000  # The commonest pairs of classes are states. After others, the last class is.
 _PRIOR = 0.2
 _BACKOFF = 10.0  # A history's bigram estimate counts as this many trigrams.
@@ -36,11 +36,10 @@ def reestimate(
     threads: int | None,
 ) -> Ints:
     """Each word's new class. The commonest word of each class stays, so that none is emptied."""
-    choices, prior = _choices(words, of_rank, trigrams, word_form)
+    choices, prior, fit = _choices(words, of_rank, trigrams, word_form)
     states, moves = _states(trigrams)
     counts = words.counts[:, None]
-    own = OWN * (counts - 1) * (choices == of_rank[:, None])
-    shares = normalise_rows(own + prior * (1 + (1 - OWN) * (counts - 1)))
+    shares = normalise_rows(prior + (counts - 1) * fit)
     ranks = words.rank[corpus.word_ids]
     for _ in range(STEPS):
         tokens = np.bincount(choices.ravel(), (counts * shares).ravel())
@@ -58,22 +57,23 @@ def reestimate(
 
 def _choices(
     words: WordStatistics, of_rank: Ints, trigrams: Trigrams, word_form: bool
-) -> tuple[Ints, Floats]:
-    """Each word's own class and its best others, and their shares by its form alone."""
+) -> tuple[Ints, Floats, Floats]:
+    """Each word's own class and its best others; their shares by form; and with context too."""
     classes = trigrams.classes
     pairs = np.full((classes + 1, classes + 1), _PRIOR)
     np.add.at(pairs, tuple(trigrams.cells[1:]), trigrams.counts)
     sides = np.log(np.hstack([normalise_rows(pairs.T), normalise_rows(pairs)])[:classes].T)
-    choices, priors = [], []
+    choices, priors, fits = [], [], []
     for start, form in _form_scores(words, of_rank, classes, word_form):
         end = start + len(form)
         contexts = words.contexts(of_rank, classes, start, end).reshape(len(form), -1)
-        scores = contexts @ sides + form
-        scores[np.arange(len(form)), of_rank[start:end]] = np.inf
-        best = np.argsort(-scores, axis=1, kind="stable")[:, :CHOICES]
+        scores = contexts @ sides * words.counts[start:end, None] ** -DAMPING + form
+        own = of_rank[start:end, None] == np.arange(classes)
+        best = np.argsort(np.where(own, -np.inf, -scores), axis=1, kind="stable")[:, :CHOICES]
         choices.append(best)
         priors.append(softmax(np.take_along_axis(form, best, axis=1)))
-    return np.vstack(choices), np.vstack(priors)
+        fits.append(softmax(np.take_along_axis(scores, best, axis=1)))
+    return np.vstack(choices), np.vstack(priors), np.vstack(fits)
 
 
 def _form_scores(
