@@ -16,10 +16,6 @@ def tagged(lines):
     return Corpus.from_tagged([tuple(t.split("/")) for t in line.split()] for line in lines)
 
 
-def undecided(corpus):
-    return SecondOpinion(np.ones(len(corpus)), corpus.tags, np.ones(len(corpus)))
-
-
 @given(st.lists(st.lists(tokens, min_size=1, max_size=4), min_size=1, max_size=12))
 def test_variation_ngrams_against_comparing_every_pair(sentences):
     corpus = Corpus.from_tagged(sentences)
@@ -42,7 +38,7 @@ def test_variation_ngrams_against_comparing_every_pair(sentences):
 
 def test_the_odd_one_out_of_an_ngram_is_found_though_its_word_is_ambiguous():
     corpus = tagged(["we/P fish/V here/A"] * 5 + ["we/P fish/N here/A"] + ["a/D fish/N"] * 9)
-    (suspect,) = rank_suspects(corpus, undecided(corpus), 10)
+    (suspect,) = rank_suspects(corpus, SecondOpinion.blank(len(corpus)), 10)
     assert (suspect.token, suspect.suggestion) == (16, "V")
     assert suspect.reason == "uses with the same words, 3 before and 3 after: V 5, N 0"
 
@@ -51,7 +47,9 @@ def test_a_difference_inside_an_ngram_outranks_one_at_its_edge():
     at_edge = ["a/A x/V b/A", "a/A x/V c/A", "a/A x/N d/A"]
     inside = ["e/A y/V f/A", "e/A y/V f/A", "e/A y/N f/A"]
     corpus = tagged(at_edge + inside)
-    assert [found.token for found in rank_suspects(corpus, undecided(corpus), 2)] == [16, 7]
+    assert [
+        found.token for found in rank_suspects(corpus, SecondOpinion.blank(len(corpus)), 2)
+    ] == [16, 7]
 
 
 def test_drift_finds_the_word_whose_tags_change_not_the_steadily_ambiguous_one():

@@ -31,6 +31,12 @@ def test_a_held_out_tagger_catches_a_word_that_occurs_once(tmp_path):
     assert found[0].reason.startswith("a tagger trained on the rest says NOUN")
 
 
+def test_a_file_with_no_sentence_breaks_is_still_checked(tmp_path):
+    line = " ".join([*CLEAN, "a/DET ka/VERB ran/VERB"])
+    found = audit([write(tmp_path / "one.pos", [line])]).findings[0]
+    assert (found.line.word, found.tag, found.suggestion) == ("ka", "VERB", "NOUN")
+
+
 @pytest.mark.parametrize("lines", [["a/DET"], ["a/DET", "b/DET"], CLEAN])
 def test_a_consistent_corpus_has_no_findings_however_small(tmp_path, lines):
     found = audit([write(tmp_path / "one.pos", lines)])

@@ -28,7 +28,8 @@ class SecondOpinion:
 
     @classmethod
     def blank(cls, tokens: int) -> Self:
-        return cls(np.ones(tokens), np.zeros(tokens, np.int16), np.zeros(tokens))
+        """Neither for nor against any tag."""
+        return cls(np.full(tokens, 0.5), np.zeros(tokens, np.int16), np.full(tokens, 0.5))
 
     def record(self, tokens: Ints, tags: Ints, probabilities: Floats) -> None:
         given = np.arange(probabilities.shape[1]) == tags[:, None]
