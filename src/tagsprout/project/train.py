@@ -2,38 +2,40 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tagsprout.cluster.consensus import cluster_runs
+from tagsprout.cluster.exchange import exchange
+from tagsprout.cluster.words import WordStatistics
 from tagsprout.core.casing import fold_capitals
 from tagsprout.core.classes import WordClasses
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Labels
 from tagsprout.core.lexicon import Lexicon
+from tagsprout.core.parallel import ordered_map
 from tagsprout.core.paths import File, Files, as_paths
 from tagsprout.core.progress import Progress, part_of, silent
 from tagsprout.core.settings import Orthography, Settings
-from tagsprout.morphology import induce_morphology
+from tagsprout.morphology import Morphology, induce_morphology
 from tagsprout.project.machines import Machines
 from tagsprout.project.reading import ALL_CORES, BY_EXTENSION, NO_SETTINGS, ReadOptions
+from tagsprout.project.rules import read_rules
 from tagsprout.project.training_data import read_training_data
 from tagsprout.taggers.baseline import train_baseline
+from tagsprout.taggers.brill import train_brill
+from tagsprout.taggers.brill.rules import Rule
 from tagsprout.taggers.crf_training import CrfOptions, train_crf
 from tagsprout.taggers.hmm import ROUNDS, train_hmm
 from tagsprout.taggers.model import Model
 from tagsprout.taggers.tagger import Tagger
 
-if TYPE_CHECKING:
-    from tagsprout.taggers.brill.rules import Rule
-
 log = logging.getLogger(__name__)
 
 METHODS = ("crf", "hmm", "brill", "baseline")
+_CLASS_COUNTS = (64, 20)  # More runs than these two added nothing on held-out text.
 _MINOR_TAG = 0.9  # The weight of an entry's later tags, where the lexicon gives none.
 _LEXICON_WEIGHT = 0.2  # How much a token that only the lexicon labels counts beside a tagged one.
 
@@ -88,8 +90,6 @@ def train(
     data = read_training_data(*files, settings or Settings(), reading, machines)
     trainer = Trainer(options, data.lexicon, data.settings.orthography, machines.threads, progress)
     if rules is not None:
-        from tagsprout.project.rules import read_rules
-
         trainer = replace(trainer, rules=read_rules(Path(rules), data.corpus.tagset))
     tagger = trainer.train(data.corpus, data.labels, data.raw)
     log.info(
@@ -123,8 +123,9 @@ class Trainer:
     orthography: Orthography
     threads: int | None
     progress: Progress
-    rules: "Sequence[Rule] | None" = None
-    classes: Sequence[WordClasses] = field(default=())
+    rules: Sequence[Rule] | None = None
+    classes: Sequence[WordClasses] = ()
+    morphology: Morphology | None = None
 
     def train(self, corpus: Corpus, labels: Labels, raw: Corpus | None) -> Tagger:
         """The labels are those of `corpus`, whose own tags are the likeliest of them."""
@@ -149,20 +150,19 @@ class Trainer:
 
     def _with_classes(self, corpus: Corpus) -> "Trainer":
         folded = fold_capitals(corpus, self.orthography)
-        runs = cluster_runs(folded, self.options.seed, self.threads, part_of(self.progress, 0, 0.3))
-        found = induce_morphology(folded, self.orthography)
-        affixes = [
-            WordClasses(folded.vocabulary, found.suffix_of, len(found.suffixes)),
-            WordClasses(folded.vocabulary, found.prefix_of, len(found.prefixes)),
-        ]
-        classes = [*reversed(runs), *affixes]
-        return replace(self, classes=classes, progress=part_of(self.progress, 0.3, 1))
+        self.progress("Finding word classes", 0)
+        words, seed = WordStatistics.of(folded), self.options.seed
+        runs = ordered_map(lambda size: exchange(words, size, seed), _CLASS_COUNTS, self.threads)
+        return replace(
+            self,
+            classes=list(runs),
+            morphology=induce_morphology(folded, self.orthography),
+            progress=part_of(self.progress, 0.2, 1),
+        )
 
     def _fit(self, corpus: Corpus, labels: Labels) -> Tagger:
         options, orthography = self.options, self.orthography
         if options.method == "brill":
-            from tagsprout.taggers.brill import train_brill
-
             return train_brill(
                 corpus,
                 orthography=orthography,
@@ -192,6 +192,7 @@ class Trainer:
             both,
             self.classes,
             orthography=orthography,
+            morphology=self.morphology,
             weights=np.where(from_lexicon & (labels.rows >= 0).any(), _LEXICON_WEIGHT, 1),
             choices=from_lexicon,
             options=CrfOptions(epochs=options.epochs),

@@ -37,8 +37,6 @@ _EDGE = np.uint64(0xFFFFFFFF)  # No letter, length or class has this value.
 PAIRS = (
     (WORD, -1, WORD, 0),
     (WORD, 0, WORD, 1),
-    (LAST + 1, -1, LAST + 1, 0),
-    (LAST + 1, 0, LAST + 1, 1),
     (CLASS, -1, WORD, 0),
     (WORD, 0, CLASS, 1),
     (WORD, -1, WORD, 1),
@@ -145,10 +143,11 @@ def list_pairs(pairs: Pairs, window: Ints, length: int, keys: Keys) -> None:
     """The pairs of a window's `length` tokens: all by the first template, then by the next."""
     templates, traits = pairs
     for template in range(len(templates)):
-        left_trait, left_place = templates[template, 0], templates[template, 1] + WINDOW
-        right_trait, right_place = templates[template, 2], templates[template, 3] + WINDOW
-        name = np.uint64(left_place * PLACES + right_place)
+        left_trait, left_place = np.uint64(templates[template, 0]), templates[template, 1]
+        right_trait, right_place = np.uint64(templates[template, 2]), templates[template, 3]
+        name = np.uint64((left_place + WINDOW) * PLACES + right_place + WINDOW)
+        # Unsigned indices need no test for counting from the end.
         for at in range(length):
-            left = traits[window[at + left_place], left_trait]
-            right = traits[window[at + right_place], right_trait]
-            keys[template * length + at] = mix(left + name, right << np.uint64(1))
+            left = traits[np.uint32(window[np.uint64(at + WINDOW + left_place)]), left_trait]
+            right = traits[np.uint32(window[np.uint64(at + WINDOW + right_place)]), right_trait]
+            keys[np.uint64(template * length + at)] = mix(left + name, right << np.uint64(1))

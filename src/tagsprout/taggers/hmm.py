@@ -22,7 +22,7 @@ from tagsprout.core.progress import Progress, silent
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import Tagset
 from tagsprout.sequence.forward_backward import forward_backward
-from tagsprout.sequence.lattice import Chain, Lattice
+from tagsprout.sequence.lattice import Chain, Lattice, in_shards
 from tagsprout.taggers.baseline import sightings
 from tagsprout.taggers.decoding import LatticeTagger, word_lattice
 from tagsprout.taggers.hmm_channel import Channel, Clues
@@ -30,9 +30,8 @@ from tagsprout.taggers.hmm_source import BEAM, Ngrams, estimate_chain
 from tagsprout.taggers.spellings import Forms
 from tagsprout.taggers.tagger import Parts
 
-ROUNDS = 8
+ROUNDS = 2  # On held-out text, accuracy falls again after about three.
 _SHARD = 100_000  # Tokens in each piece of the expectation step.
-Q = dict(free=1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,9 +90,8 @@ def train_hmm(
     source = estimate_chain(Ngrams.count(sure_tags, corpus.offsets, size), channel.prior, order)
     if (sure_tags < 0).any():
         labelled = labels.rows >= 0
-        weights = np.where(
-            labelled, 1, Q["free"] * min(1, labelled.sum() / max((~labelled).sum(), 1))
-        )
+        # All together, the tokens with no label count for less than those with one.
+        weights = np.where(labelled, 1, labelled.mean())
         for done in range(rounds):
             progress("Training the tagger", done / rounds)
             shares = channel.shares(clues)
@@ -116,20 +114,18 @@ def _expected_counts(
     lattice: Lattice, chain: Chain, forms: Ints, weights: Floats, threads: int | None
 ) -> tuple[tuple[Ints, Ints, Floats], Ngrams]:
     """The expectation step: how often each form had each tag, and each tag n-gram occurred."""
-    offsets = lattice.offsets
-    cuts = np.searchsorted(offsets, np.arange(0, offsets[-1], _SHARD))
-    cuts = np.unique(np.append(cuts, len(offsets) - 1))
 
-    def expect(shard: int) -> tuple[Floats, Floats]:
-        bounds = offsets[cuts[shard] : cuts[shard + 1] + 1]
-        tokens = slice(bounds[0], bounds[-1])
-        part = lattice._replace(offsets=bounds - bounds[0], rows=lattice.rows[tokens])
+    def expect(shard: tuple[slice, Ints]) -> tuple[Floats, Floats]:
+        tokens, offsets = shard
+        part = lattice._replace(offsets=offsets, rows=lattice.rows[tokens])
         posteriors = forward_backward(part, chain)
         counts = posteriors.shares * weights[tokens][posteriors.tokens]
         return np.bincount(posteriors.candidates, counts, len(lattice.tags)), posteriors.moves
 
     counts, moves = np.zeros(len(lattice.tags)), np.zeros(chain.moves.shape)
-    for shard_counts, shard_moves in ordered_map(expect, range(len(cuts) - 1), threads):
+    for shard_counts, shard_moves in ordered_map(
+        expect, in_shards(lattice.offsets, _SHARD), threads
+    ):
         counts += shard_counts
         moves += shard_moves
     form_of_row = np.zeros(len(lattice.starts) - 1, np.int64)
