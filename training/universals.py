@@ -1,4 +1,4 @@
-"""Tunes the universals file's biases, shares, cues and binding strengths on treebanks.
+"""Tunes the universals file's biases, shares, cues, bindings and signs on treebanks.
 
     python -m training.universals TREEBANKS [UNIVERSALS.toml]
 
@@ -10,118 +10,72 @@ induced, gets the category of its tokens. Each binding and each list of cues mus
 import argparse
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
 
-from tagsprout.cluster.consensus import cluster_runs
 from tagsprout.core.arrays import Floats, Ints, normalise_rows, softmax
-from tagsprout.core.casing import fold_capitals
-from tagsprout.core.corpus import Corpus
-from tagsprout.core.settings import Orthography
-from tagsprout.morphology import induce_morphology
-from tagsprout.naming.universals.cues import Text
-from tagsprout.naming.universals.language import Language, Typology
+from tagsprout.naming.universals.language import Typology
 from tagsprout.naming.universals.membership import Membership
 from tagsprout.naming.universals.namer import RUNS
-from tagsprout.naming.universals.orders import observe
+from tagsprout.naming.universals.network import Network
+from tagsprout.naming.universals.orders import Named, Signs, observe
 from tagsprout.naming.universals.parsing import SHIPPED, parse_universals
 from tagsprout.naming.universals.rulebook import Universals
-from tagsprout.naming.universals.scoring import Measured, Scorer, log_sum
-from training.treebanks import Sentence, Treebank, find_treebanks
+from tagsprout.naming.universals.scoring import Scorer, log_sum
+from tagsprout.naming.universals.search import first_guess
+from training.treebanks import find_treebanks
+from training.universals_examples import Example
 
 ROUNDS = 3
 PENALTY = 0.02
+SIGN_PENALTY = 0.5
 LEAST = 0.1  # A weight keeps its sign.
-SIDE_TRUST = 0.3  # The gold orders are muted, since the search must find the sides unaided.
-UNLICENSED = "LGPL-LR"  # For testing only.
+SIDE_HINT = 1.2  # The gold orders' log odds are muted, since the search must find them unaided.
+TESTING_ONLY = "LGPL-LR"
 
 Bounds = tuple[float | None, float | None]
 
 _NUMBER = re.compile(r"(?<== )-?[\d.]+")
-_MAIN_CATEGORY = {
-    "ADJ": "adjective", "ADV": "adverb", "AUX": "auxiliary", "CCONJ": "conjunction",
-    "DET": "determiner", "INTJ": "interjection", "NOUN": "noun", "NUM": "numeral",
-    "PART": "particle", "PRON": "pronoun", "PROPN": "proper noun", "PUNCT": "punctuation",
-    "SCONJ": "subordinator", "SYM": "symbol", "VERB": "verb", "X": "foreign word",
-}  # fmt: skip
+_SCORE_LINE = re.compile(r'^(?:bias|cues) .*|^.*category = .*source = "tuned".*', re.MULTILINE)
+_SIGN_LINE = re.compile(r'^.*sign = .*source = "tuned".*', re.MULTILINE)
 
 
-def gold_categories(sentence: Sentence) -> list[str | None]:
-    """Each word's category, from its UPOS, its features and its place in the tree."""
-    rows = {row[0]: row for row in sentence.rows if row[0].isdigit()}
-    found = []
-    for position, _, _, upos, _, features, head, relation, *_ in rows.values():
-        head_upos = rows[head][3] if head in rows else ""
-        follows = head in rows and int(head) < int(position)
-        special = {
-            "postposition": upos == "ADP" and follows,
-            "preposition": upos == "ADP",
-            "article": upos == "DET" and "PronType=Art" in features,
-            "copula": upos == "AUX" and relation == "cop",
-            "qualifier": upos == "ADV" and head_upos in ("ADJ", "ADV") and relation == "advmod",
-            "question word": upos == "PRON" and bool(re.search("PronType=(Int|Rel)", features)),
-            "negator": upos == "PART" and "Polarity=Neg" in features,
-            "genitive": upos == "PART" and relation == "case",
-            "infinitive marker": upos == "PART" and relation == "mark" and not follows,
-        }
-        found.append(next((name for name in special if special[name]), _MAIN_CATEGORY.get(upos)))
-    return found
+def tune(text: str, examples: Sequence[Example]) -> str:
+    """The text of a universals file, with its numbers fitted to the examples."""
+    examples = _usable(examples)
+    return _tune_signs(tune_scores(_with_shares(text, examples), examples), examples)
 
 
-@dataclass(frozen=True, eq=False)
-class Example:
-    """A treebank's gold classes, then some induced ones, and each token's gold category."""
-
-    treebank: Treebank
-    classings: list[Measured]
-    categories: Corpus
-
-    @classmethod
-    def of(cls, treebank: Treebank) -> "Example":
-        sentences = treebank.sentences()
-        folded = fold_capitals(Corpus.from_tagged(s.words() for s in sentences), Orthography())
-        categories = Corpus.from_tagged([("", c) for c in gold_categories(s)] for s in sentences)
-        text = Text(folded, induce_morphology(folded))
-        gold = Membership.of_tokens(folded, folded.tags, len(folded.tagset))
-        induced = [Membership.of_classes(folded, run) for run in cluster_runs(folded, threads=1)]
-        classings = [Measured(text, classes, False) for classes in induced[RUNS]]
-        return cls(treebank, [Measured(text, gold, True), *classings], categories)
-
-    def category_ids(self, universals: Universals) -> Ints:
-        ids = {category.name: index for index, category in enumerate(universals.categories)}
-        known = [ids.get(name, -1) for name in self.categories.tagset.names]
-        return np.array([*known, -1])[self.categories.tags]
+def _usable(examples: Sequence[Example]) -> list[Example]:
+    return [example for example in examples if example.treebank.licence != TESTING_ONLY]
 
 
-def _rewrite(text: str, value: Callable[[float, bool], float]) -> str:
-    """The file with each tuned number replaced, by `value` of it and of whether it is a bias."""
-
-    def rewrite(line: str) -> str:
-        if line.startswith(("bias", "cues")) or 'source = "tuned"' in line:
-            is_bias = line.startswith("bias")
-            return _NUMBER.sub(lambda old: str(value(float(old[0]), is_bias) + 0.0), line)
-        return line
-
-    return "".join(map(rewrite, text.splitlines(keepends=True)))
+def _rewrite(text: str, lines: re.Pattern[str], value: Callable[[float, str], float]) -> str:
+    """The file with each number on those lines replaced, by `value` of it and of its line."""
+    return lines.sub(
+        lambda line: _NUMBER.sub(lambda old: str(value(float(old[0]), line[0]) + 0.0), line[0]),
+        text,
+    )
 
 
-def _numbered(text: str) -> tuple[Universals, list[Bounds]]:
+def _numbered(text: str, lines: re.Pattern[str]) -> tuple[Universals, list[Bounds]]:
     """A copy in which each weight is its own place in hundredths, and the weights' bounds."""
     bounds: list[Bounds] = []
 
-    def number(old: float, is_bias: bool) -> float:
-        bounds.append((None, None) if is_bias else (LEAST, None) if old > 0 else (None, -LEAST))
+    def number(old: float, line: str) -> float:
+        free = line.startswith("bias") or '"constant"' in line
+        bounds.append((None, None) if free else (LEAST, None) if old > 0 else (None, -LEAST))
         return (len(bounds) - 1) / 100
 
-    return parse_universals(_rewrite(text, number)), bounds
+    return parse_universals(_rewrite(text, lines, number)), bounds
 
 
-def _with_weights(text: str, weights: Floats) -> str:
+def _with_weights(text: str, lines: re.Pattern[str], weights: Floats) -> str:
     rounded = iter(weights.round(1).tolist())
-    return _rewrite(text, lambda old, is_bias: next(rounded))
+    return _rewrite(text, lines, lambda old, line: next(rounded))
 
 
 def _with_shares(text: str, examples: Sequence[Example]) -> str:
@@ -138,19 +92,18 @@ def _with_shares(text: str, examples: Sequence[Example]) -> str:
     return "".join(lines)
 
 
-def tune(text: str, examples: Sequence[Example]) -> str:
-    """The text of a universals file, with its numbers fitted to the examples."""
-    text = _with_shares(text, examples)
-    numbered, bounds = _numbered(text)
+def tune_scores(text: str, examples: Sequence[Example]) -> str:
+    """Fits the biases, cues and bindings, and leaves the rest."""
+    examples = _usable(examples)
+    numbered, bounds = _numbered(text, _SCORE_LINE)
     weights = np.zeros(len(bounds))
     typology = Typology(numbered)
-    cases: list[tuple[Measured, Language]] = []
-    targets = []
+    cases, targets = [], []
     for example in examples:
+        hints = {trait: SIDE_HINT * (2 * holds - 1) for trait, holds in example.orders.items()}
+        language = typology.language(observe(numbered, example.gold) | hints)
         gold = example.category_ids(numbered)
-        seen = observe(numbered, example.classings[0].text, gold)
-        language = typology.language({trait: SIDE_TRUST * odds for trait, odds in seen.items()})
-        for measured in example.classings:
+        for measured in (example.gold, *example.induced):
             cases.append((measured, language))
             targets.append(_target(measured.classes, gold, len(numbered.categories)))
 
@@ -158,7 +111,7 @@ def tune(text: str, examples: Sequence[Example]) -> str:
     for _ in range(ROUNDS):  # Bindings point to the classes as the last round named them.
         scorers = [Scorer(numbered, *case, b) for case, b in zip(cases, beliefs, strict=True)]
         weights = _fit(scorers, np.vstack(targets), weights, bounds)
-        tuned = _with_weights(text, weights)
+        tuned = _with_weights(text, _SCORE_LINE, weights)
         universals = parse_universals(tuned)
         scorers = [Scorer(universals, *case, b) for case, b in zip(cases, beliefs, strict=True)]
         beliefs = [scorer.guess() for scorer in scorers]
@@ -212,13 +165,58 @@ def _fit(scorers: Sequence[Scorer], target: Floats, start: Floats, bounds: list[
     return minimize(loss, start, jac=True, bounds=bounds, options={"maxiter": 80}).x
 
 
+def _tune_signs(text: str, examples: Sequence[Example]) -> str:
+    """A logistic regression for each order in turn, on top of what the network already says."""
+    universals = parse_universals(text)
+    numbered, bounds = _numbered(text, _SIGN_LINE)
+    tuned = [trait for trait in universals.traits if any(trait in e.orders for e in examples)]
+    untuned = replace(
+        universals, traits={n: t for n, t in universals.traits.items() if n not in tuned}
+    )
+    typology, network = Typology(universals), Network(universals.traits, universals.rules)
+    cases = []
+    for example in examples:
+        guesses = [
+            first_guess(typology, measured).beliefs[run.of_word]
+            for measured, run in zip(example.induced, example.runs[RUNS], strict=True)
+        ]
+        gold = Named(example.category_ids(universals), np.eye(len(universals.categories)))
+        guessed = Named(example.gold.text.corpus.word_ids, np.mean(guesses, axis=0))
+        for measured, named in ((example.gold, gold), (example.induced[0], guessed)):
+            seen = observe(untuned, measured, named)
+            cases.append((example.orders, Signs(universals, measured, named), seen))
+
+    weights = np.zeros(len(bounds))
+    for trait in tuned:
+        signs = numbered.traits[trait].signs
+        places = [round(100 * sign.weight) for sign in signs]
+        values = np.array([[shown.value(sign) for sign in signs] for _, shown, _ in cases])
+        chances = np.array([network.posteriors([], seen)[trait] for _, _, seen in cases])
+        truths = np.array([2 * orders.get(trait, 0.5) - 1 for orders, _, _ in cases])
+        offsets = np.log(chances / (1 - chances))
+        weights[places] = _regress(values, offsets, truths, [bounds[place] for place in places])
+        for (_, _, seen), odds in zip(cases, values @ weights[places], strict=True):
+            seen[trait] = odds
+    return _with_weights(text, _SIGN_LINE, weights)
+
+
+def _regress(values: Floats, offsets: Floats, truths: Floats, bounds: list[Bounds]) -> Floats:
+    """A truth is 1, -1, or 0 where no order is dominant."""
+
+    def loss(weights: Floats) -> float:
+        misfit = np.logaddexp(0, -truths * (values @ weights + offsets)).sum()
+        return misfit + SIGN_PENALTY * (weights @ weights) / 2
+
+    return minimize(loss, np.zeros(len(bounds)), bounds=bounds).x
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("treebanks", type=Path)
     parser.add_argument("universals", type=Path, nargs="?", default=SHIPPED)
     arguments = parser.parse_args()
-    treebanks = [t for t in find_treebanks(arguments.treebanks) if t.licence != UNLICENSED]
-    text = tune(arguments.universals.read_text(encoding="utf-8"), list(map(Example.of, treebanks)))
+    examples = list(map(Example.of, find_treebanks(arguments.treebanks)))
+    text = tune(arguments.universals.read_text(encoding="utf-8"), examples)
     arguments.universals.write_text(text, encoding="utf-8", newline="\n")
 
 

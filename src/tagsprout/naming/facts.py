@@ -14,12 +14,12 @@ from tagsprout.core.arrays import Floats, normalise_rows
 from tagsprout.core.classes import WordClasses
 from tagsprout.core.corpus import Corpus
 from tagsprout.morphology import Morphology
-from tagsprout.naming.universals.cues import Text
+from tagsprout.naming.universals.cues import Measured, Text
 from tagsprout.naming.universals.language import Typology
 from tagsprout.naming.universals.membership import Membership
 from tagsprout.naming.universals.namer import informed_scorer, name_tokens, pooled, sample
 from tagsprout.naming.universals.orders import observe
-from tagsprout.naming.universals.scoring import IMPOSSIBLE, Measured, Scorer, log_sum
+from tagsprout.naming.universals.scoring import IMPOSSIBLE, Scorer, log_sum
 
 OWN_CLASS_WORDS = 40  # The commonest words are judged one by one, and the rest by their class.
 OWN_CLASS_COUNT = 30
@@ -41,7 +41,7 @@ def apply_facts(
     measured = Measured(text, Membership.of_classes(text.corpus, fine), False)
     unaided = Typology(typology.universals)
     scorer = informed_scorer(unaided, measured, pooled(measured.classes, beliefs))
-    seen = observe(typology.universals, text, name_tokens(scorer, beliefs))
+    seen = observe(typology.universals, measured, name_tokens(scorer, beliefs))
     before = _tag_scores(replace(scorer, language=unaided.language(seen)))
     after = _tag_scores(replace(scorer, language=typology.language(seen)))
     ratios = np.exp(np.clip(after - before, -MOST_LOG_RATIO, MOST_LOG_RATIO))

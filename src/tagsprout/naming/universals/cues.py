@@ -5,8 +5,9 @@ own average so that one weight suits every language. Punctuation is given, as in
 other cues are ours. They tell apart the open classes, which the paper's do only in English.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from tagsprout.naming.universals.membership import Membership
 from tagsprout.naming.universals.properties import (
     Properties,
     binding,
+    class_properties,
+    neighbours,
     punctuation,
 )
 
@@ -26,6 +29,7 @@ RARE_SHARE = 0.3  # and the rarest that make up this share are "rare".
 RAREST_FREQUENCY = 1e-4  # What a short text cannot tell apart, a long one should not.
 USUAL_CAPITALS = 0.1  # A text with more of them, such as German, says less with each.
 CLUMP = 100  # Tokens.
+KINSHIP_SMOOTHING = 10  # Pairs of words.
 SMOOTHING = 3  # Tokens of an average class that are added to each.
 
 
@@ -39,6 +43,11 @@ class Text:
     @cached_property
     def is_mark(self) -> Bools:
         return punctuation(self.corpus)[self.corpus.word_ids]
+
+    @cached_property
+    def sides(self) -> tuple[Ints, Ints]:
+        """The token before each token in its sentence, and the one after; or -1."""
+        return neighbours(self.corpus, -1), neighbours(self.corpus, 1)
 
     @cached_property
     def landmarks(self) -> dict[str, Bools]:
@@ -165,3 +174,34 @@ class Surroundings:
         precedes, follows = heads @ self.order.T, heads @ self.order
         lead = (precedes - follows) / (precedes + follows + SMOOTHING)
         return lead if side == "precedes" else -lead
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """Classes, and all that can be measured of them before any has a name."""
+
+    text: Text
+    classes: Membership
+    whole: bool  # Whether each class is taken to be a whole part of speech, as in the paper.
+
+    @cached_property
+    def properties(self) -> Properties:
+        return class_properties(self.classes, self.text.morphology)
+
+    @cached_property
+    def cues(self) -> dict[str, Floats]:
+        return class_cues(self.text, self.classes, self.properties)
+
+    @cached_property
+    def kinship(self) -> Floats:
+        """`[k, j]`: the share of class k's affix maps to other classes that go to class j."""
+        pairs = np.zeros((self.classes.count, self.classes.count))
+        for found in self.properties.affix_maps:
+            pairs[found.source, found.target] += found.pairs * (found.source != found.target)
+        pairs = pairs + pairs.T
+        return pairs / (pairs.sum(axis=1, keepdims=True) + KINSHIP_SMOOTHING)
+
+    @cached_property
+    def surroundings(self) -> Callable[[tuple[int, ...]], Surroundings]:
+        """With the given classes purged."""
+        return cache(lambda purged: Surroundings.of(self.text, self.classes, purged))

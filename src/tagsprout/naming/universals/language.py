@@ -39,6 +39,10 @@ class Finding:
     probability: float
     stated: bool  # Whether the user's facts settle it.
 
+    def __str__(self) -> str:
+        sureness = "stated" if self.stated else f"{min(self.probability, 0.99):.0%}"
+        return f"{self.question}: {self.answer} ({sureness})"
+
 
 class Typology:
     """The network of some universals, with a user's facts entered."""

@@ -64,6 +64,11 @@ class Membership:
         best = np.where(self.table.sum(axis=1) > 0, self.table.argmax(axis=1), self.count)
         return best[self.rows]
 
+    @cached_property
+    def main_class(self) -> Ints:
+        """Each word's commonest class, or `count` where it has none."""
+        return np.where(self.uses.sum(axis=1) > 0, self.uses.argmax(axis=1), self.count)
+
     def word_mean(self, values: Floats | Bools) -> Floats:
         """Each class's mean, over its tokens, of a value that each word has."""
         return self.uses.T @ values.astype(float) / np.maximum(self.sizes, 1e-9)

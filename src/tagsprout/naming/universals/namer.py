@@ -5,21 +5,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagsprout.core.arrays import Floats, Ints, normalise_rows, softmax
+from tagsprout.core.arrays import Floats, normalise_rows, softmax
 from tagsprout.core.classes import WordClasses
 from tagsprout.core.corpus import Corpus
+from tagsprout.core.tagset import UPOS
 from tagsprout.morphology import Morphology
-from tagsprout.naming.universals.cues import Text
+from tagsprout.naming.universals.cues import Measured, Text
 from tagsprout.naming.universals.language import Finding, Typology
 from tagsprout.naming.universals.membership import Membership
-from tagsprout.naming.universals.orders import observe
+from tagsprout.naming.universals.orders import Named, observe
 from tagsprout.naming.universals.properties import Properties
 from tagsprout.naming.universals.reasons import Reason, give_reasons
-from tagsprout.naming.universals.scoring import Measured, Scorer
+from tagsprout.naming.universals.scoring import Scorer, compete
 from tagsprout.naming.universals.search import Phase, search
 
 RUNS = slice(3, None, 2)  # Of the cluster runs, which go from few classes to many.
 MOST_WHOLE_CLASSES = 25
+POOLING_POWER = 3
 SAMPLE_TOKENS = 300_000
 SAMPLE_PASSAGES = 100
 
@@ -36,14 +38,18 @@ class Naming:
 
 
 def name_classes(classes: Membership, morphology: Morphology, typology: Typology) -> Naming:
-    """A few classes that share words are taken for whole parts of speech, and others for parts."""
-    whole = classes.count <= MOST_WHOLE_CLASSES and not classes.keeps_words_apart()
-    measured = Measured(Text(classes.corpus, morphology), classes, whole)
+    """The paper's method: names from the universals alone."""
+    measured = Measured(Text(classes.corpus, morphology), classes, _are_whole(classes))
     beliefs, phases = search(typology, measured)
-    named = np.append(beliefs.argmax(axis=1), -1)[classes.likeliest]
+    named = Named(classes.likeliest, beliefs)
     return _naming(
         typology, measured, beliefs, named, beliefs @ typology.universals.to_upos, phases
     )
+
+
+def _are_whole(classes: Membership) -> bool:
+    """A few classes that share words are a tagset's parts of speech. Induced ones split them."""
+    return classes.count <= MOST_WHOLE_CLASSES and not classes.keeps_words_apart()
 
 
 def name_words(
@@ -63,11 +69,15 @@ def name_words(
 def explain(
     classes: Membership, beliefs: Floats, morphology: Morphology, typology: Typology
 ) -> Naming:
-    """Names for classes, pooled from any words x UPOS beliefs, with what the universals say."""
-    measured = Measured(Text(classes.corpus, morphology), classes, False)
+    """Names pooled from any words x UPOS beliefs, with what the universals say for each."""
+    measured = Measured(Text(classes.corpus, morphology), classes, _are_whole(classes))
     posterior = pooled(classes, beliefs)
+    if measured.whole:  # Such classes know more than the words' beliefs: no two are alike.
+        posterior = compete(normalise_rows(posterior**POOLING_POWER), np.eye(len(UPOS)))
     scorer = informed_scorer(typology, measured, posterior)
-    named = name_tokens(scorer, beliefs)
+    named = (
+        Named(classes.likeliest, scorer.beliefs) if measured.whole else name_tokens(scorer, beliefs)
+    )
     return _naming(typology, measured, scorer.beliefs, named, posterior)
 
 
@@ -82,8 +92,7 @@ def informed_scorer(typology: Typology, measured: Measured, posterior: Floats) -
     """A scorer that takes the classes' tags as given, and picks only among a tag's categories."""
     universals = typology.universals
     to_upos = universals.to_upos
-    unnamed = np.full(len(measured.classes.rows), -1)
-    language = typology.language(observe(universals, measured.text, unnamed))
+    language = typology.language(observe(universals, measured))
     evenly = posterior @ normalise_rows(to_upos.T)
     within = _within_tags(Scorer(universals, measured, language, evenly))
     return Scorer(universals, measured, language, posterior @ to_upos.T * within)
@@ -98,24 +107,22 @@ def _within_tags(scorer: Scorer) -> Floats:
     return within
 
 
-def name_tokens(scorer: Scorer, beliefs: Floats) -> Ints:
-    """Each token's category: of those with its word's likeliest tag, the best for its class."""
+def name_tokens(scorer: Scorer, beliefs: Floats) -> Named:
+    """Each token's word, and each word's belief in a tag shared out among its categories."""
     classes, to_upos = scorer.measured.classes, scorer.universals.to_upos
-    fits = np.where(to_upos.T[None] > 0, scorer.scores[:, None, :], -np.inf)
-    best = np.where(to_upos.any(axis=0), fits.argmax(axis=2), -1)
-    best = np.vstack([best, np.full(best.shape[1], -1)])
-    return best[classes.likeliest, beliefs.argmax(axis=1)[classes.corpus.word_ids]]
+    within = np.vstack([_within_tags(scorer), to_upos @ (1 / np.maximum(to_upos.sum(axis=0), 1))])
+    return Named(classes.corpus.word_ids, beliefs @ to_upos.T * within[classes.main_class])
 
 
 def _naming(
     typology: Typology,
     measured: Measured,
     beliefs: Floats,
-    named: Ints,
+    named: Named,
     posterior: Floats,
     phases: tuple[Phase, ...] = (),
 ) -> Naming:
-    seen = observe(typology.universals, measured.text, named)
+    seen = observe(typology.universals, measured, named)
     scorer = Scorer(typology.universals, measured, typology.language(seen), beliefs)
     reasons = give_reasons(scorer, posterior)
     return Naming(posterior, reasons, typology.profile(seen), measured.properties, phases)

@@ -1,82 +1,107 @@
-"""What named text shows of a language's traits: the evidence that is fed back to the network."""
+"""What named text shows of a language's traits: the evidence that is fed back to the network.
+
+Tokens count in proportion to the belief in their names, so doubtful names say little.
+"""
 
 import math
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from tagsprout.core.arrays import Bools, Ints
-from tagsprout.naming.universals.cues import Text
-from tagsprout.naming.universals.properties import neighbours
-from tagsprout.naming.universals.rulebook import Universals
+from tagsprout.core.arrays import Floats, Ints
+from tagsprout.naming.universals.cues import Measured
+from tagsprout.naming.universals.rulebook import Sign, Universals
 
 SMOOTHING = 10  # Tokens added to each side of a ratio.
-FEWEST_TOKENS = 10
-MOST_LOG_ODDS = 5.0  # Names can be wrong, so no count is proof.
+MOST_LOG_ODDS = 6.0  # Names can be wrong, so no count is proof.
 
 
-def observe(universals: Universals, text: Text, categories: Ints) -> dict[str, float]:
-    """How far the text favours each trait, as log odds. `categories` is -1 for an unnamed token."""
+class Named(NamedTuple):
+    """Token `i` has the belief `beliefs[rows[i]]` over the categories; none past the last row."""
 
-    def tokens_of(name: str) -> Bools:
-        return np.append(universals.members(name) > 0, False)[categories]
+    rows: Ints
+    beliefs: Floats
 
-    signs = _Signs(text)
-    log_odds = {}
-    for name, trait in universals.traits.items():
-        if trait.seen is None:
-            continue
-        of, beside = tokens_of(trait.seen.of), tokens_of(trait.seen.beside)
-        if trait.seen.of and of.sum() < FEWEST_TOKENS:
-            continue
-        shown = sum(w * getattr(signs, sign)(of, beside) for sign, w in trait.seen.signs.items())
-        log_odds[name] = min(max(shown + trait.seen.offset, -MOST_LOG_ODDS), MOST_LOG_ODDS)
-    return log_odds
+
+def observe(
+    universals: Universals, measured: Measured, named: Named | None = None
+) -> dict[str, float]:
+    """How far the text favours each trait, as log odds. With no names, only morphology speaks."""
+    signs = Signs(universals, measured, named)
+    log_odds = {
+        name: sum(sign.weight * signs.value(sign) for sign in trait.signs)
+        for name, trait in universals.traits.items()
+        if trait.signs and (named or not any(sign.of for sign in trait.signs))
+    }
+    return {name: min(max(odds, -MOST_LOG_ODDS), MOST_LOG_ODDS) for name, odds in log_odds.items()}
 
 
 def _log_ratio(more: float, less: float) -> float:
     return math.log((more + SMOOTHING) / (less + SMOOTHING))
 
 
-class _Signs:
+class Signs:
     """Each is a log ratio, from the tokens `of` one category and those of another `beside` it."""
 
-    def __init__(self, text: Text) -> None:
-        self._text = text
-        self._sides = [neighbours(text.corpus, step) for step in (-1, 1)]
+    def __init__(self, universals: Universals, measured: Measured, named: Named | None) -> None:
+        self._measured, self._text = measured, measured.text
 
-    def adjacent(self, of: Bools, beside: Bools) -> float:
+        @cache
+        def tokens_of(name: str) -> Floats:
+            if named is None or not name:
+                return np.zeros(len(measured.classes.rows))
+            return np.append(named.beliefs @ universals.members(name), 0)[named.rows]
+
+        self._tokens_of = tokens_of
+
+    def value(self, sign: Sign) -> float:
+        return getattr(self, sign.kind)(self._tokens_of(sign.of), self._tokens_of(sign.beside))
+
+    def constant(self, of: Floats, beside: Floats) -> float:
+        return 1.0
+
+    def adjacent(self, of: Floats, beside: Floats) -> float:
         """It comes just before the other more often than just after."""
-        before, after = (np.append(beside, False)[side[of]].sum() for side in self._sides)
+        before, after = (of @ np.append(beside, 0)[side] for side in self._text.sides)
         return _log_ratio(after, before)
 
-    def pauses(self, of: Bools, beside: Bools) -> float:
+    def pauses(self, of: Floats, beside: Floats) -> float:
         """It comes after a pause more often than before one, so it opens its phrase."""
         pause = np.append(self._text.is_mark, True)
-        return _log_ratio(*(pause[side[of]].sum() for side in self._sides))
+        return _log_ratio(*(of @ pause[side] for side in self._text.sides))
 
-    def starts(self, of: Bools, beside: Bools) -> float:
-        """Of the two categories, it is the first in a sentence more often than by chance."""
-        return self._outermost(of, beside, 0)
+    def optional(self, of: Floats, beside: Floats) -> float:
+        """Where two of its words meet, the first can be left out more often than the second."""
+        following = self._text.sides[1]
+        pairs = of * np.append(of, 0)[following]
+        first = self._measured.properties.deletable
+        second = first[following]
+        return _log_ratio(pairs @ (first & ~second), pairs @ (second & ~first))
 
-    def ends(self, of: Bools, beside: Bools) -> float:
-        return self._outermost(of, beside, 1)
+    def starts(self, of: Floats, beside: Floats) -> float:
+        """It is a sentence's first word more often than by chance."""
+        return self._at_edge(of, 0)
 
-    def _outermost(self, of: Bools, beside: Bools, side: int) -> float:
-        outermost = self._text.nearest(of | beside)[side] < 0
-        found = _log_ratio((of & outermost).sum(), (beside & outermost).sum())
-        return found - _log_ratio(of.sum(), beside.sum())
+    def ends(self, of: Floats, beside: Floats) -> float:
+        return self._at_edge(of, 1)
 
-    def inflected(self, of: Bools, beside: Bools) -> float:
+    def _at_edge(self, of: Floats, side: int) -> float:
+        is_word = ~self._text.is_mark
+        outermost = (self._text.nearest(is_word)[side] < 0) & is_word
+        return _log_ratio(of @ outermost, of.sum() * outermost.sum() / max(is_word.sum(), 1))
+
+    def inflected(self, of: Floats, beside: Floats) -> float:
         """Its tokens have relatives more often than not."""
-        related = self._text.morphology.relatives[self._text.corpus.word_ids[of]] > 0
-        return _log_ratio(related.sum(), (~related).sum())
+        related = (self._text.morphology.relatives > 0)[self._text.corpus.word_ids]
+        return _log_ratio(of @ related, of @ ~related)
 
-    def affixed(self, of: Bools, beside: Bools) -> float:
+    def affixed(self, of: Floats, beside: Floats) -> float:
         """The text's words have relatives more often than not."""
         related = self._text.morphology.relatives > 0
         return _log_ratio(related.sum(), (~related).sum())
 
-    def suffixed(self, of: Bools, beside: Bools) -> float:
+    def suffixed(self, of: Floats, beside: Floats) -> float:
         """More words have a suffix than a prefix."""
         morphology = self._text.morphology
         return _log_ratio(*map(np.count_nonzero, (morphology.suffix_of, morphology.prefix_of)))

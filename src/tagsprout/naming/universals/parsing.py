@@ -17,8 +17,8 @@ from tagsprout.naming.universals.rulebook import (
     Binding,
     Category,
     Condition,
-    Observation,
     Rule,
+    Sign,
     Trait,
     Universals,
 )
@@ -86,17 +86,15 @@ def _weight(field: Field) -> float:
 
 
 def _trait(field: Field, heads: Collection[str]) -> Trait:
-    prior = field.only("prior", "wals", "seen")["prior"].number(0, 1)
-    seen = field["seen"].only("of", "beside", "offset", *SIGNS)
-    if not seen:
-        return Trait(prior)
-    of, beside = (
-        seen[key].choice(heads, "a category or a group") if seen[key] else ""
-        for key in ("of", "beside")
-    )
-    signs = {sign: _weight(seen[sign]) for sign in SIGNS if seen[sign]}
-    offset = _weight(seen["offset"]) if seen["offset"] else 0.0
-    return Trait(prior, Observation(of, beside, signs, offset))
+    field.only("prior", "wals", "signs")
+    return Trait(field["prior"].number(0, 1), tuple(_sign(sign, heads) for sign in field["signs"]))
+
+
+def _sign(field: Field, heads: Collection[str]) -> Sign:
+    kind = field["sign"].choice(SIGNS, "a sign")
+    field.only("sign", "weight", "source", *SIGNS[kind])
+    named = {key: field[key].choice(heads, "a category or a group") for key in SIGNS[kind]}
+    return Sign(kind, named.get("of", ""), named.get("beside", ""), _weight(field["weight"]))
 
 
 def _rules(fields: list[Field], traits: Collection[str]) -> tuple[Rule, ...]:

@@ -14,7 +14,6 @@ corpus, and three of its formulas are changed:
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from tagsprout.core.arrays import Bools, Floats, Ints
 from tagsprout.core.corpus import Corpus
@@ -25,7 +24,6 @@ from tagsprout.naming.universals.membership import Membership
 PAPER_TOKENS = 1_000_000
 PAPER_COUNT = 10
 LEAST_COUNT = 3
-DELETABLE_SHARE = 0.15
 CONTEXT_WORDS = 200
 
 
@@ -53,6 +51,7 @@ class Properties:
     affixation: Floats  # The share of its words that an affix map takes to another word.
     numeracy: Floats  # The share of its tokens that are written in numerals.
     optionality: Floats  # The share of its tokens that could be deleted.
+    deletable: Bools  # Those tokens: this has one entry for each token of the corpus.
     order: Floats  # `[k, j]`: how often class k comes one or two words before class j.
     binding_before: Floats  # `[k, j]`: how far class k needs class j before it, from -1 to 1.
     binding_after: Floats
@@ -65,13 +64,15 @@ def class_properties(classes: Membership, morphology: Morphology) -> Properties:
     following = classes.pairs(neighbours(corpus, 1))
     sizes = np.maximum(classes.sizes, 1e-9)[:, None]
     maps, mapped = affix_maps(classes, morphology)
+    optional = deletable(classes)
     per_use = 1 / np.maximum(corpus.counts, 1)
     return Properties(
         share=share,
         openness=classes.word_mean(corpus.counts == 1),
         affixation=(mapped * per_use) @ classes.uses / np.maximum(per_use @ classes.uses, 1e-9),
         numeracy=classes.word_mean(morphology.is_numeral),
-        optionality=classes.token_mean(deletable(classes)),
+        optionality=classes.token_mean(optional),
+        deletable=optional,
         order=following + classes.pairs(neighbours(corpus, 2)),
         binding_before=binding(following.T / sizes, share),
         binding_after=binding(following / sizes, share),
@@ -99,12 +100,14 @@ def punctuation(corpus: Corpus) -> Bools:
 def affix_maps(classes: Membership, morphology: Morphology) -> tuple[tuple[AffixMap, ...], Bools]:
     """The maps between classes that are above the threshold, and the words that they link."""
     pairs = morphology.pairs
-    main_class = np.where(classes.uses.sum(axis=1) > 0, classes.uses.argmax(axis=1), -1)
+    main_class = classes.main_class
     ends = np.stack([pairs.rule, main_class[pairs.first], main_class[pairs.second]])
     shape = len(morphology.rules) + 1, classes.count + 1, classes.count + 1
-    codes = np.ravel_multi_index(tuple(ends), shape, mode="wrap")
+    codes = np.ravel_multi_index(tuple(ends), shape)
     _, first, of_pair, counts = np.unique(codes, True, True, True)
-    strong = (counts >= scaled_count(classes.corpus)) & (ends[:, first] >= 0).all(axis=0)
+    strong = (counts >= scaled_count(classes.corpus)) & (ends[1:, first] < classes.count).all(
+        axis=0
+    )
     mapped = np.zeros(len(main_class), bool)
     mapped[pairs.first[strong[of_pair]]] = mapped[pairs.second[strong[of_pair]]] = True
     found = zip(ends[:, first[strong]].T.tolist(), counts[strong].tolist(), strict=True)
@@ -131,25 +134,3 @@ def deletable(classes: Membership) -> Bools:
     triples = frames * size + classes.likeliest
     _, triple, counts = np.unique(triples, return_inverse=True, return_counts=True)
     return together.ravel()[frames] >= np.maximum(counts[triple], chance.ravel()[frames])
-
-
-def optional_beside(classes: Membership, distance: int) -> Floats:
-    """`[k, j]`: the share of class k's common words that are optional next to class j.
-
-    This is the paper's Table 1. A `distance` of 1 puts the word before its head, and -1 after.
-    """
-    corpus = classes.corpus
-    heads = neighbours(corpus, distance)
-    kept = np.flatnonzero(deletable(classes) & (heads >= 0))
-    own, width = classes.likeliest, classes.count + 1
-    members, member, uses = np.unique(
-        corpus.word_ids.astype(np.int64) * width + own, return_inverse=True, return_counts=True
-    )
-    entries = np.ones(len(kept)), (member[kept], own[heads[kept]])
-    removals = sparse.csr_array(entries, shape=(len(members), width)).tocoo()
-    least = scaled_count(corpus)
-    optional = removals.data >= np.maximum(least, DELETABLE_SHARE * uses[removals.row])
-    table = np.zeros((width, width))
-    np.add.at(table, (members[removals.row[optional]] % width, removals.col[optional]), 1)
-    common = np.bincount(members[uses >= least] % width, minlength=width)
-    return (table / np.maximum(common, 1)[:, None])[:-1, :-1]

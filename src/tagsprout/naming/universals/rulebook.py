@@ -26,7 +26,11 @@ CUES = (
 )
 LANDMARKS = ("pause", "edge", "common word", "rare word")  # What binds besides a category.
 SIDES = ("before", "after", "toward", "away", "near", "related")
-SIGNS = ("adjacent", "pauses", "starts", "ends", "inflected", "affixed", "suffixed")
+SIGNS = {  # With the categories that each needs.
+    "adjacent": ("of", "beside"),
+    **dict.fromkeys(("pauses", "optional", "starts", "ends", "inflected"), ("of",)),
+    **dict.fromkeys(("affixed", "suffixed", "constant"), ()),
+}
 
 
 class Condition(NamedTuple):
@@ -40,13 +44,13 @@ class Condition(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Observation:
-    """How named text shows a trait: its log odds are the weighted signs, plus `offset`."""
+class Sign:
+    """A count in named text. Its weight times its value adds to a trait's log odds."""
 
-    of: str  # A category or a group.
+    kind: str
+    of: str  # A category, a group or nothing.
     beside: str
-    signs: Mapping[str, float]
-    offset: float
+    weight: float
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,7 @@ class Trait:
     """Something that is true or false of a language: one node of the network."""
 
     prior: float  # Where no rule applies.
-    seen: Observation | None = None
+    signs: tuple[Sign, ...] = ()
 
 
 @dataclass(frozen=True)

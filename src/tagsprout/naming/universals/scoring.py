@@ -11,15 +11,13 @@ from functools import cache, cached_property
 import numpy as np
 
 from tagsprout.core.arrays import Floats, normalise_rows, softmax
-from tagsprout.naming.universals.cues import Surroundings, Text, class_cues
+from tagsprout.naming.universals.cues import Measured
 from tagsprout.naming.universals.language import Language
-from tagsprout.naming.universals.membership import Membership
-from tagsprout.naming.universals.properties import Properties, class_properties
 from tagsprout.naming.universals.rulebook import LANDMARKS, Category, Condition, Term, Universals
 
 SHARE_SPREAD = 1.0  # How far a part of speech's log share varies between languages.
 SMALLEST_SHARE = 0.001
-KINSHIP_SMOOTHING = 10
+COMPETING_ROUNDS = 20
 IMPOSSIBLE = -1000.0
 
 Heads = Callable[[str], Floats]
@@ -37,37 +35,6 @@ def log_sum(scores: Floats, axis: int) -> Floats:
 
 def existence(category: Category) -> list[Condition]:
     return [Condition(category.exists, True)] if category.exists else []
-
-
-@dataclass(frozen=True, eq=False)
-class Measured:
-    """Classes, and all that can be measured of them before any has a name."""
-
-    text: Text
-    classes: Membership
-    whole: bool  # Whether each class is taken to be a whole part of speech, as in the paper.
-
-    @cached_property
-    def properties(self) -> Properties:
-        return class_properties(self.classes, self.text.morphology)
-
-    @cached_property
-    def cues(self) -> dict[str, Floats]:
-        return class_cues(self.text, self.classes, self.properties)
-
-    @cached_property
-    def kinship(self) -> Floats:
-        """`[k, j]`: the share of class k's affix maps to other classes that go to class j."""
-        pairs = np.zeros((self.classes.count, self.classes.count))
-        for found in self.properties.affix_maps:
-            pairs[found.source, found.target] += found.pairs * (found.source != found.target)
-        pairs = pairs + pairs.T
-        return pairs / (pairs.sum(axis=1, keepdims=True) + KINSHIP_SMOOTHING)
-
-    @cached_property
-    def surroundings(self) -> Callable[[tuple[int, ...]], Surroundings]:
-        """With the given classes purged."""
-        return cache(lambda purged: Surroundings.of(self.text, self.classes, purged))
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,7 +101,11 @@ class Scorer:
     def guess(self) -> Floats:
         """New beliefs, with no search. Whole classes compete for each tag."""
         beliefs = softmax(self.scores)
-        to_upos = self.universals.to_upos
-        for _ in range(20 if self.measured.whole else 0):
-            beliefs = normalise_rows(beliefs / (to_upos @ np.maximum(beliefs.sum(0) @ to_upos, 1)))
-        return beliefs
+        return compete(beliefs, self.universals.to_upos) if self.measured.whole else beliefs
+
+
+def compete(beliefs: Floats, to_upos: Floats) -> Floats:
+    """Scale down each tag that more than one whole class claims, until none is oversubscribed."""
+    for _ in range(COMPETING_ROUNDS):
+        beliefs = normalise_rows(beliefs / (to_upos @ np.maximum(beliefs.sum(0) @ to_upos, 1)))
+    return beliefs

@@ -11,17 +11,17 @@ And an unnamed class counts for the names that it could still get, which keeps a
 from taking a class that a later one fits better.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
 from tagsprout.core.arrays import Bools, Floats, Ints, softmax
+from tagsprout.naming.universals.cues import Measured
 from tagsprout.naming.universals.language import Typology
-from tagsprout.naming.universals.orders import observe
+from tagsprout.naming.universals.orders import Named, observe
 from tagsprout.naming.universals.scoring import (
     IMPOSSIBLE,
-    Measured,
     Scorer,
     existence,
     log_of,
@@ -29,13 +29,16 @@ from tagsprout.naming.universals.scoring import (
 )
 
 BEAM = 1000
+FULL_BEAM_CLASSES = 64  # With more classes the beam narrows, to bound the time.
 SURE = 0.75
 FIRST_GUESSES = 3
 HOPELESS = -6.0  # Log odds below which a class is not tried for a category.
 OWN_CLASS = 0.5  # The chance that a category which a language has gets a class of its own.
 SHARING = -2.0  # For whole classes: the log odds of sharing a tag, and again a category.
 UNNAMED = -1
-KEPT_OPEN = 0.1  # The weight of a class's own evidence, where the beam has lost its runners-up.
+# The weight of a class's own evidence, beside the beam's. A thousand hypotheses hold the doubts
+# about a few whole classes, but lose most of those about many split ones.
+KEPT_OPEN = {True: 0.1, False: 0.5}
 
 
 @dataclass(frozen=True)
@@ -58,34 +61,43 @@ class _Beam:
     weights: Floats  # With the unnamed classes' prospects, as probabilities.
 
 
+def first_guess(typology: Typology, measured: Measured) -> Scorer:
+    """Rough beliefs, each class taken alone. They stand in for the classes not yet named."""
+    universals = typology.universals
+    language = typology.language(observe(universals, measured))
+    nothing = np.zeros((measured.classes.count, len(universals.categories)))
+    scorer = Scorer(universals, measured, language, nothing)
+    for _ in range(FIRST_GUESSES):
+        scorer = replace(scorer, beliefs=scorer.guess())
+    return scorer
+
+
 def search(typology: Typology, measured: Measured) -> tuple[Floats, tuple[Phase, ...]]:
     """Each class's probability of each category, and the course of the search."""
     universals, classes = typology.universals, measured.classes
     categories = universals.categories
-    language = typology.language(observe(universals, measured.text, np.full(len(classes.rows), -1)))
-    beliefs = np.zeros((classes.count, len(categories)))
-    for _ in range(FIRST_GUESSES):
-        beliefs = Scorer(universals, measured, language, beliefs).guess()
-
+    scorer = first_guess(typology, measured)
     settled = np.full(classes.count, UNNAMED, np.int8)
     phases = []
     for stage in sorted({category.stage for category in categories}):
-        scorer = Scorer(universals, measured, language, beliefs)
-        orders = np.arange(len(language.orders))
-        names = np.tile(settled, (len(orders), 1))
-        beam = _Beam(orders, names, log_of(language.orders), language.orders)
+        priors = scorer.language.orders
+        names = np.tile(settled, (len(priors), 1))
+        beam = _Beam(np.arange(len(priors)), names, log_of(priors), priors)
         due = sum(category.stage <= stage for category in categories)
         for index in range(due):
             beam = _hypothesise(beam, index, scorer)
             phases.append(_best(beam, stage, index, categories[index].name))
         found = _marginals(beam, scorer, due)
         is_open = settled == UNNAMED
-        beliefs = np.where(is_open[:, None], found + KEPT_OPEN * (scorer.guess() - found), beliefs)
+        hedged = found + KEPT_OPEN[measured.whole] * (scorer.guess() - found)
+        beliefs = np.where(is_open[:, None], hedged, scorer.beliefs)
         sure = is_open & (found[:, :due].max(axis=1) > SURE)
         settled[sure] = found[sure].argmax(axis=1)
-        named = np.append(beliefs.argmax(axis=1), UNNAMED)[classes.likeliest]
-        language = typology.language(observe(universals, measured.text, named))
-    return beliefs, tuple(phases)
+        language = typology.language(
+            observe(universals, measured, Named(classes.likeliest, beliefs))
+        )
+        scorer = Scorer(universals, measured, language, beliefs)
+    return scorer.beliefs, tuple(phases)
 
 
 def _hypothesise(beam: _Beam, index: int, scorer: Scorer) -> _Beam:
@@ -102,9 +114,7 @@ def _hypothesise(beam: _Beam, index: int, scorer: Scorer) -> _Beam:
         return np.where(unnamed, pending @ members[index:], members[beam.names])
 
     fits = [np.broadcast_to(fit, unnamed.shape) for fit in scorer.variant_scores(category, heads)]
-    odds = np.where(
-        unnamed, np.array(fits) - prospects, -np.inf
-    )  # Variants x hypotheses x classes.
+    odds = np.where(unnamed, np.array(fits) - prospects, -np.inf)
     variants = log_of(np.array([language.chances(v.conditions) for v in category.variants]))
     exists = language.chances(existence(category))[beam.orders]
     starts = beam.scores + unnamed @ prospects + variants[:, beam.orders]
@@ -134,7 +144,10 @@ def _prospects(scorer: Scorer, first: int) -> Floats:
 def _best_subsets(
     starts: Floats, odds: Floats, first: Floats, later: Floats
 ) -> tuple[Ints, Bools, Floats]:
-    """Decide class by class, keeping the best. Gives each survivor's parent, classes and score."""
+    """Decide class by class, keeping the best. Gives each survivor's parent, classes and score.
+
+    `odds` is variants x hypotheses x classes. The variants are summed out, not searched.
+    """
     best_odds = odds.max(axis=(0, 1))
     tried = np.argsort(-best_odds, kind="stable")[: np.count_nonzero(best_odds > HOPELESS)]
     # A hypothesis is ranked with what the classes not yet tried could add to it.
@@ -142,10 +155,11 @@ def _best_subsets(
     ahead = gains.sum(axis=2, keepdims=True) - gains.cumsum(axis=2)
     parents, totals, cost = np.arange(len(first)), starts, first
     taken = np.zeros(odds.shape[1:], bool)
+    width = BEAM * FULL_BEAM_CLASSES // max(odds.shape[2], FULL_BEAM_CLASSES)
     for step, chosen in enumerate(tried):
         both = np.hstack([totals, totals + odds[:, parents, chosen] + cost])
         promise = (both + ahead[:, np.tile(parents, 2), step]).max(axis=0)
-        kept = np.argsort(-promise, kind="stable")[:BEAM]
+        kept = np.argsort(-promise, kind="stable")[:width]
         kept = kept[promise[kept] > promise[kept[0]] + 4 * HOPELESS]
         takes, source = np.divmod(kept, len(parents))
         parents, totals, taken = parents[source], both[:, kept], taken[source]
