@@ -145,7 +145,7 @@ def _split_endings(tree: Tree, verbal: str) -> Tree:
     """Writes inflections as words of their own, as some traditions do."""
     split = []
     for word in tree:
-        cut = len(commonprefix([word.form, word.lemma]))
+        cut = len(commonprefix([word.form, word.lemma]))  # noqa: RUF071
         tag = {"NOUN": "ADP", "VERB": verbal}.get(word.tag)
         if tag and 2 <= cut < len(word.form):
             ending = word.form[cut:][-2:]

@@ -13,8 +13,11 @@ from tagsprout.core.errors import TagsproutError
 from tagsprout.core.progress import Progress, part_of, silent
 from tagsprout.core.settings import Settings
 from tagsprout.morphology import Morphology, induce_morphology
+from tagsprout.naming.facts import apply_facts
 from tagsprout.naming.learned import SHIPPED_WEIGHTS, LearnedNamer, load_ensemble
 from tagsprout.naming.spreading import Likeness
+from tagsprout.naming.universals.language import Typology
+from tagsprout.naming.universals.namer import name_words
 
 NAMERS = ("learned", "universals")
 
@@ -28,8 +31,18 @@ class Analysis:
     settings: Settings
     runs: list[WordClasses]
     morphology: Morphology
-    beliefs: Floats  # Words x UPOS.
-    learned: LearnedNamer | None  # None where the universals named the words.
+    typology: Typology
+    learned: LearnedNamer | None  # None where the universals name the words.
+
+    @cached_property
+    def beliefs(self) -> Floats:
+        """Words x UPOS, from the text and the stated facts alone."""
+        if self.learned is None:
+            return name_words(self.folded, self.runs, self.morphology, self.typology)
+        return self.with_facts(self.learned.beliefs())
+
+    def with_facts(self, beliefs: Floats) -> Floats:
+        return apply_facts(self.folded, self.runs, self.morphology, beliefs, self.typology)
 
     @cached_property
     def likeness(self) -> Likeness:
@@ -42,19 +55,26 @@ def analyse(
     *,
     namer: str = "learned",
     weights: Path = SHIPPED_WEIGHTS,
+    typology: Typology | None = None,
     seed: int = 0,
     threads: int | None = None,
     progress: Progress = silent,
 ) -> Analysis:
-    """Finds the classes and the affixes, and names the words. It never looks at the tags."""
+    """Finds the classes and the affixes, and names the words. It never looks at the tags.
+
+    `typology` is by default the shipped universals with the settings' facts.
+    """
+    typology = typology or Typology(facts=settings.facts)
     corpus = corpus.without_tags()
     folded = fold_capitals(corpus, settings.orthography)
     runs = cluster_runs(folded, seed, threads, part_of(progress, 0, 0.55))
     progress("Finding affixes", 0.55)
     morphology = induce_morphology(folded, settings.orthography)
     progress("Naming the words", 0.7)
-    learned = LearnedNamer.of(folded, runs, load_ensemble(weights))
-    return Analysis(corpus, folded, settings, runs, morphology, learned.beliefs(), learned)
+    learned = None
+    if namer == "learned":
+        learned = LearnedNamer.of(folded, runs, load_ensemble(weights))
+    return Analysis(corpus, folded, settings, runs, morphology, typology, learned)
 
 
 def check_namer(namer: str) -> None:

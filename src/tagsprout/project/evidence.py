@@ -17,7 +17,7 @@ MINOR_TAG = 0.3
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """Tags are those of the settings' tagset. The first four are a person's, and never overruled."""
+    """Tags are those of the settings. The first five are from people, and never overruled."""
 
     lexicon: Lexicon = field(default_factory=Lexicon)
     word_answers: Lexicon = field(default_factory=Lexicon)  # About folded words.

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import atomic_write
+from tagsprout.core.paths import File
 from tagsprout.core.settings import Settings
 from tagsprout.formats.settings import read_settings, write_settings
 from tagsprout.project.answer_log import AnswerLog
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 TAGGED, MODEL, LEXICON, REPORT = "tagged.conllu", "tagger.sprout", "lexicon.tsv", "report.html"
 RESULTS = (TAGGED, MODEL, LEXICON, REPORT)
 SETTINGS, CATEGORIES, ANSWERS = "settings.toml", "categories.tsv", "answers.sqlite"
+UNIVERSALS = "universals.toml"
 _COMPLETE = ".complete"
 
 
@@ -40,7 +42,7 @@ class Project:
     settings_are_new: bool = False
 
     @classmethod
-    def open(cls, path: str | Path) -> "Project":
+    def open(cls, path: File) -> "Project":
         path = Path(path)
         remedy = "Make one with `tagsprout induce TEXT... -o PROJECT`."
         if not is_project(path):
@@ -96,7 +98,7 @@ class Project:
     def stored(self, role: str) -> Path | None:
         """The copy of the `lexicon`, `dictionary`, `hints` or `classifier`, if one was given."""
         file = self.manifest.extras.get(role)
-        return file and self._copy_of(file)
+        return self._copy_of(file) if file else None
 
     def _copy_of(self, file: StoredFile) -> Path:
         path = file.path_in(self.path)
@@ -135,7 +137,7 @@ class Project:
         return missing or Manifest.read(self.path).basis != self._basis(len(self.log), self.path)
 
     def _basis(self, answers: int, settings_folder: Path) -> str:
-        edited = (settings_folder / SETTINGS, self.categories_path)
+        edited = (settings_folder / SETTINGS, self.categories_path, self.path / UNIVERSALS)
         contents = b"\0".join(path.read_bytes() if path.exists() else b"" for path in edited)
         return f"{answers}-{hashlib.sha256(contents).hexdigest()[:16]}"
 

@@ -1,18 +1,21 @@
 """The main job: from texts to a project with a tagged corpus, a tagger, a lexicon and a report."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from tagsprout.core.casing import fold_capitals
 from tagsprout.core.errors import TagsproutError
+from tagsprout.core.paths import File, Files, as_paths
 from tagsprout.core.progress import Progress, part_of, silent
+from tagsprout.formats.decoding import read_text
 from tagsprout.formats.dictionary import read_dictionary
+from tagsprout.naming.universals.language import Typology
+from tagsprout.naming.universals.parsing import parse_universals
 from tagsprout.project.analysis import Analysis, analyse, check_namer
 from tagsprout.project.dictionary import apply_dictionary
 from tagsprout.project.encoding import consult_encoder
 from tagsprout.project.evidence import Evidence
-from tagsprout.project.folder import Project
+from tagsprout.project.folder import SETTINGS, UNIVERSALS, Project
 from tagsprout.project.grow import grow
 from tagsprout.project.hints import read_hints
 from tagsprout.project.machines import Machines
@@ -22,11 +25,10 @@ from tagsprout.project.reading import ALL_CORES, BY_EXTENSION, ReadOptions, Text
 from tagsprout.project.results import write_results
 
 FEWEST_WORDS = 100
-File = str | Path
 
 
 def induce(
-    texts: File | Sequence[File],
+    texts: Files,
     output: File,
     *,
     lexicon: File | None = None,
@@ -45,12 +47,11 @@ def induce(
 ) -> Project:
     """Makes the project `output`, or makes it again and keeps its answers and settings."""
     check_namer(namer)
-    paths = [Path(text) for text in ([texts] if isinstance(texts, File) else texts)]
     given = {"lexicon": lexicon, "dictionary": dictionary, "hints": hints}
     given |= {"classifier": encoder_classifier, "settings": settings}
     files = {role: Path(file) for role, file in given.items() if file is not None}
     run = RunOptions(namer, seed, ignore_tags, encoder)
-    with prepare_project(Path(output), paths, reading, run, **files) as project:
+    with prepare_project(Path(output), as_paths(texts), reading, run, **files) as project:
         chosen = project.settings
         chosen = replace(chosen, orthography=chosen.orthography.with_letters(letters))
         if (reading.column or "").lower() == "xpos":
@@ -83,6 +84,7 @@ def study(
     """All that comes before the tagger. Files are read first, so that a bad one fails early."""
     settings = replace(project.settings, orthography=texts.orthography)
     encoding, run = project.read_options.encoding, project.run
+    typology = _typology(project)
     evidence = project.evidence(texts)
     dictionary_path = project.stored("dictionary")
     dictionary = dictionary_path and read_dictionary(dictionary_path, encoding)
@@ -99,7 +101,13 @@ def study(
             "Add more text, or give the tags of some words with --lexicon.",
         )
     analysis = analyse(
-        texts.corpus, settings, namer=run.namer, seed=run.seed, threads=threads, progress=progress
+        texts.corpus,
+        settings,
+        namer=run.namer,
+        typology=typology,
+        seed=run.seed,
+        threads=threads,
+        progress=progress,
     )
     if dictionary:
         found = apply_dictionary(
@@ -107,6 +115,14 @@ def study(
         )
         evidence = replace(evidence, dictionary=found.lexicon, coverage=found.coverage)
     return analysis, evidence
+
+
+def _typology(project: Project) -> Typology:
+    """The project's own copy of the universals, if it has one, with the stated facts."""
+    path = project.path / UNIVERSALS
+    universals = parse_universals(read_text(path, "utf-8"), path) if path.exists() else None
+    source = None if project.settings_are_new else project.path / SETTINGS
+    return Typology(universals, project.settings.facts, source)
 
 
 def _with_encoder(

@@ -13,6 +13,7 @@ from tagsprout.formats.conllu import write_conllu
 from tagsprout.formats.lexicon import write_lexicon
 from tagsprout.project.analysis import Analysis
 from tagsprout.project.evidence import Evidence
+from tagsprout.project.expectation import expected_accuracy
 from tagsprout.project.folder import LEXICON, MODEL, REPORT, TAGGED, Project
 from tagsprout.project.gathering import read_answers
 from tagsprout.project.grow import Growth
@@ -40,6 +41,8 @@ def write_results(
         analysis,
         tagging,
         growth.beliefs,
+        expected=expected_accuracy(len(texts.corpus), project.run.namer),
+        typology=analysis.typology,
         trust=growth.trust,
         coverage=evidence.coverage,
         misfits=list(read_answers(project, texts).misfits(texts.corpus.vocabulary.ids)),
