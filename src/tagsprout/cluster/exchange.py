@@ -14,6 +14,7 @@ import numpy as np
 
 from tagsprout.cluster.sweep import Model, State, Words, sweep
 from tagsprout.cluster.words import TRAIT_WEIGHTS, WordStatistics
+from tagsprout.core.arrays import Floats
 from tagsprout.core.classes import WordClasses
 from tagsprout.core.progress import Progress, silent
 
@@ -41,13 +42,19 @@ def exchange(
     random = np.random.default_rng([seed, classes])
     arrays = Words(*(getattr(words, field) for field in Words._fields))
     model, state = _model(words, damping), _empty_state(words, classes)
-    # The best score after Gumbel noise is a draw from the softmax of the scores.
-    noise = random.gumbel(size=_NOISE + classes).astype(np.float32)
-    temperatures = (1e6, *np.geomspace(HOT, COLD, sweeps), 0.0, 0.0)  # From random to greedy.
-    for step, temperature in enumerate(temperatures):
-        progress("Finding word classes", step / len(temperatures))
+
+    def visit(temperature: float, noise: Floats) -> None:
         noise_at = random.integers(_NOISE, size=len(words), dtype=np.int32)
         sweep(arrays, model, state, np.float32(temperature), noise, noise_at)
+
+    while not state.sizes.all():  # Place the words at random, until every class has one.
+        # The best score after Gumbel noise is a draw from the softmax of the scores.
+        noise = random.gumbel(size=_NOISE + classes).astype(np.float32)
+        visit(1e6, noise)
+    temperatures = (*np.geomspace(HOT, COLD, sweeps), 0.0, 0.0)
+    for step, temperature in enumerate(temperatures):
+        progress("Finding word classes", step / len(temperatures))
+        visit(temperature, noise)
     return WordClasses(words.vocabulary, state.of_word[words.rank], classes)
 
 

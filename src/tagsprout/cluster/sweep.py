@@ -59,7 +59,10 @@ def fast_log(x: np.float32) -> np.float32:
 
 @kernel
 def log_rising(start: np.float32, steps: np.float32) -> np.float32:
-    """log(start) + log(start + 1) + ..., `steps` terms, by two-point Gaussian quadrature."""
+    """log(start) + log(start + 1) + ..., `steps` terms, by two-point Gaussian quadrature.
+
+    It is exact for up to two steps, and a little high for many steps from a start near zero.
+    """
     middle = start + _F(0.5) * (steps - _F(1))
     return _F(0.5) * steps * fast_log(middle * middle - (steps * steps - _F(1)) * _F(1 / 12))
 

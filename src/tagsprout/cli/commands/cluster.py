@@ -5,6 +5,7 @@ import typer
 
 from tagsprout.cli import options
 from tagsprout.cli.console import open_output, progress_bar
+from tagsprout.cli.startup import start_quickly
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import refuse_to_overwrite
 
@@ -48,6 +49,7 @@ def command(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Group words into unnamed classes, by their contexts and forms."""
+    start_quickly()
     from tagsprout.formats.settings import read_settings
     from tagsprout.project.clustering import ClusterOptions, cluster
     from tagsprout.project.machines import Machines
