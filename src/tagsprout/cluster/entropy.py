@@ -95,7 +95,7 @@ def lowest_entropies(trigrams: Trigrams) -> Floats:
 
 def _first_classes(words: WordStatistics, classes: int, word_form: bool) -> Ints:
     """A class for each common word. Rare words pool by shape and last letter, or all together."""
-    common = max(min(np.count_nonzero(words.counts >= COMMON_COUNT), COMMON_WORDS), 2 * classes)
+    common = max(int(np.sum(words.counts[:COMMON_WORDS] >= COMMON_COUNT)), 2 * classes)
     of_rank = np.minimum(np.arange(len(words)), common)
     if word_form and len(words) > common:
         shapes, endings = words.traits[common:, :2].T.astype(np.int64) + 1

@@ -14,7 +14,7 @@ SAMPLE = 10_000  # The starts are compared on this many of the heaviest points.
 
 
 def kmeans(
-    memberships: Ints, vectors: Floats, weights: Floats, clusters: int, random: np.random.Generator
+    memberships: Ints, vectors: Floats, weights: Ints, clusters: int, random: np.random.Generator
 ) -> Ints:
     """The cluster of each point. Point `i` is 1 in each of the dimensions `memberships[i]`."""
     points = _Points(memberships, vectors, weights, int(memberships.max()) + 1)
@@ -28,7 +28,7 @@ def kmeans(
 
 
 class _Points:
-    def __init__(self, memberships: Ints, vectors: Floats, weights: Floats, sparse: int) -> None:
+    def __init__(self, memberships: Ints, vectors: Floats, weights: Ints, sparse: int) -> None:
         self.memberships = np.ascontiguousarray(memberships, np.int32)
         self.vectors = np.ascontiguousarray(vectors, np.float32)
         self.weights = weights.astype(np.float64)

@@ -103,7 +103,7 @@ def hierarchy(corpus: Corpus, classes: WordClasses) -> list[str]:
     """Each class's path from the root of the tree that merging them all makes, as 0s and 1s."""
     trigrams = Trigrams.of(corpus, classes.of_word, classes.count)
     paths = ["" if classes.count > 1 else "0"] * classes.count
-    branch = np.arange(classes.count)
+    branch: Ints = np.arange(classes.count)
     while trigrams.classes > 1:
         merges = cheapest_merges(context_losses(trigrams), 1)
         for pair in merges:
@@ -116,7 +116,7 @@ def hierarchy(corpus: Corpus, classes: WordClasses) -> list[str]:
 
 
 def _n_log_n(counts: Floats | Ints) -> Floats:
-    return counts * np.log(np.maximum(counts, 1))
+    return np.log(np.maximum(counts, 1), dtype=np.float64) * counts
 
 
 def _pooling(counts: Floats | Ints) -> Floats:

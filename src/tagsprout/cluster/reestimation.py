@@ -132,7 +132,8 @@ def _expect(
         part = offsets[shard[0] : shard[1] + 1]
         lattice = Lattice(part - part[0], ranks[part[0] : part[-1]], starts, tags, scores)
         posteriors = forward_backward(lattice, chain)
-        return np.bincount(posteriors.candidates, posteriors.shares, len(tags)), posteriors.moves
+        uses = np.bincount(posteriors.candidates, posteriors.shares, len(tags))
+        return uses.astype(np.float64, copy=False), posteriors.moves
 
     uses, moves = np.zeros(len(tags)), np.zeros(chain.moves.shape)
     for more_uses, more_moves in ordered_map(expect, pairwise(np.unique(cuts).tolist()), threads):

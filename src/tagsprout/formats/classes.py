@@ -15,7 +15,7 @@ from tagsprout.core.vocabulary import Vocabulary, word_key
 from tagsprout.formats.tables import HEADER_DEPTH, Row, read_rows
 
 _BITS = re.compile("[01]+")
-_COUNT = re.compile(r"\d[\d.,'\s]*")
+_COUNT = re.compile(r"\d[\d.,'\s]*([eE]\+?\d+)?")
 _REMEDY = "Each line needs a word, a tab and its class; or, as in a paths file, bits, word, count."
 
 
