@@ -15,8 +15,16 @@ import torch
 
 from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.tagset import UPOS
-from tagsprout.naming.opinions.judge import SHIPPED, Judge, log_beliefs, save_judge
-from tagsprout.naming.opinions.signals import TEXT_SIGNALS, read_signals
+from tagsprout.naming.opinions.judge import (
+    SHIPPED,
+    Appraisal,
+    Appraiser,
+    Corrector,
+    Judge,
+    log_beliefs,
+    save_judge,
+)
+from tagsprout.naming.opinions.signals import Signals, read_signals
 from tagsprout.project.analysis import analyse
 from training.encoder import CACHE, opening
 from training.encoder_trials import trials
@@ -28,14 +36,17 @@ ENCODER_WEIGHT = 3
 UNITS = 32
 STEPS = 2500
 BATCH = 256
-TEXT_NOISE = 0.1  # A few dozen languages are easy to tell apart, and then to learn by heart.
+# A few dozen languages are easy to tell apart, and then to learn by heart. Noise prevents it.
+TEXT_NOISE = 0.2
+APPRAISAL_NOISE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    treebank: Treebank
-    name: str
-    features: Floats
+    fold: int
+    of_text: Floats
+    truth: Appraisal
+    features: Floats  # Of some of its tokens, as are the next two.
     log_beliefs: Floats
     gold: Ints
 
@@ -51,39 +62,81 @@ def run_trials(treebank: Treebank, treebanks: Sequence[Treebank]) -> Iterator[Tr
     whole = opening(treebank)
     for size in SIZES:
         gold = whole.select(np.flatnonzero(whole.offsets[:-1] < (size or len(whole))))
-        tags, analysis = gold.tags_in(UPOS), analyse(gold, weights=held_out_weights(treebank.fold))
+        tags = gold.tags_in(UPOS)
+        analysis = analyse(gold, weights=held_out_weights(treebank.fold))
         for opinions in trials(treebank, gold, others, random):
             signals = read_signals(analysis.folded, analysis.runs, analysis.beliefs, opinions)
             count = TOKENS * (ENCODER_WEIGHT if opinions.calibrated else 1) * (1 if size else 2)
-            tokens = random.choice(np.flatnonzero(tags >= 0), count)
-            features = signals.features(signals.cases.of_token[tokens]).astype(np.float16)
-            logs = log_beliefs(analysis.beliefs[analysis.folded.word_ids[tokens]])
-            yield Trial(treebank, opinions.name, features, logs, tags[tokens])
+            yield record(
+                treebank.fold, signals, tags, random.choice(np.flatnonzero(tags >= 0), count)
+            )
+
+
+def record(fold: int, signals: Signals, gold: Ints, tokens: Ints) -> Trial:
+    cases = signals.cases
+    scored = (cases.rows[cases.of_token] >= 0) & (gold >= 0)
+    voices = signals.opinions, signals.of_word[cases.words]
+    truth = [np.mean((v.argmax(axis=1)[cases.of_token] == gold)[scored]) for v in voices]
+    chosen = cases.of_token[tokens]
+    features = signals.features(chosen).astype(np.float16)
+    logs = log_beliefs(signals.beliefs[cases.words[chosen]])
+    return Trial(fold, signals.of_text, Appraisal(*truth), features, logs, gold[tokens])
+
+
+def fit_appraiser(lessons: Sequence[Trial]) -> Appraiser:
+    signals = torch.from_numpy(np.array([trial.of_text for trial in lessons]))
+    truth = torch.tensor([trial.truth for trial in lessons], dtype=torch.float32)
+    mean, spread = signals.mean(dim=0), signals.std(dim=0) + 1e-6
+    weights = _weights((len(mean), UNITS), (UNITS,), (UNITS, 2), (2,))
+    hidden, hidden_bias, estimates, estimates_bias = weights
+    optimiser = torch.optim.Adam(weights, weight_decay=3e-4)
+    for _ in _steps(optimiser, 1000):
+        noisy = (signals - mean) / spread + TEXT_NOISE * torch.randn_like(signals)
+        odds = torch.relu(noisy @ hidden + hidden_bias) @ estimates + estimates_bias
+        torch.nn.functional.binary_cross_entropy_with_logits(odds, truth).backward()
+    unscaled = hidden / spread[:, None], hidden_bias - mean / spread @ hidden
+    return Appraiser(*(w.detach().numpy() for w in (*unscaled, estimates, estimates_bias)))
+
+
+def fit_corrector(lessons: Sequence[Trial], appraiser: Appraiser) -> Corrector:
+    """Only on trials that would get a hearing, and as if it were a full one."""
+    appraisals = [appraiser.appraise(trial.of_text) for trial in lessons]
+    heard = [(t, a) for t, a in zip(lessons, appraisals, strict=True) if a.hearing]
+    columns = [(t.features, t.log_beliefs, t.gold, np.tile(a, (len(t.gold), 1))) for t, a in heard]
+    features, logs, gold, figures = (
+        torch.from_numpy(np.concatenate(c)) for c in zip(*columns, strict=True)
+    )
+    square, row = (UNITS, UNITS), (UNITS,)
+    weights = _weights((features.shape[2], UNITS), (2, UNITS), row, square, square, row, row)
+    first, appraised, first_bias, second, rivals, second_bias, output = weights
+    for _ in _steps(torch.optim.AdamW(weights, weight_decay=0.05), STEPS):
+        rows = torch.randint(len(gold), (BATCH,))
+        noisy = figures[rows, None].float() + APPRAISAL_NOISE * torch.randn(BATCH, 1, 1)
+        units = torch.relu(features[rows].float() @ first + noisy @ appraised + first_bias)
+        strongest = units.max(dim=1, keepdim=True).values @ rivals
+        scores = logs[rows] + torch.relu(units @ second + strongest + second_bias) @ output
+        torch.nn.functional.cross_entropy(scores, gold[rows].long()).backward()
+    return Corrector(*(weight.detach().numpy() for weight in weights))
+
+
+def _weights(*shapes: tuple[int, ...]) -> list[torch.Tensor]:
+    torch.manual_seed(0)
+    return [(0.1 * torch.randn(shape)).requires_grad_() for shape in shapes]
+
+
+def _steps(optimiser: torch.optim.Optimizer, count: int) -> Iterator[None]:
+    """Takes a step on the gradient that each pass of the caller's loop leaves."""
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, total_steps=count)
+    for _ in range(count):
+        optimiser.zero_grad()
+        yield
+        optimiser.step()
+        schedule.step()
 
 
 def fit(lessons: Sequence[Trial]) -> Judge:
-    torch.manual_seed(0)
-    features, logs, gold = (
-        torch.from_numpy(np.concatenate([getattr(trial, field) for trial in lessons]))
-        for field in ("features", "log_beliefs", "gold")
-    )
-    signals, tags = features.shape[2], len(UPOS)
-    shapes = [(signals, UNITS), (tags, UNITS), (UNITS, UNITS), (UNITS, UNITS), (UNITS,), (UNITS,)]
-    weights = [(0.1 * torch.randn(shape)).requires_grad_() for shape in shapes]
-    first, first_bias, second, rivals, second_bias, output = weights
-    optimiser = torch.optim.AdamW(weights, weight_decay=0.05)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, total_steps=STEPS)
-    for rows in torch.randint(len(gold), (STEPS, BATCH)):
-        batch = features[rows].float()
-        batch[:, :, -TEXT_SIGNALS:] += TEXT_NOISE * torch.randn(BATCH, 1, TEXT_SIGNALS)
-        units = torch.relu(batch @ first + first_bias)
-        strongest = units.max(dim=1, keepdim=True).values @ rivals
-        scores = logs[rows] + torch.relu(units @ second + strongest + second_bias) @ output
-        optimiser.zero_grad()
-        torch.nn.functional.cross_entropy(scores, gold[rows].long()).backward()
-        optimiser.step()
-        schedule.step()
-    return Judge(*(weight.detach().numpy() for weight in weights))
+    appraiser = fit_appraiser(lessons)
+    return Judge(appraiser, fit_corrector(lessons, appraiser))
 
 
 def main() -> None:
@@ -95,9 +148,7 @@ def main() -> None:
     lessons = [trial for treebank in treebanks for trial in run_trials(treebank, treebanks)]
     save_judge(fit(lessons), SHIPPED)
     for fold in sorted({treebank.fold for treebank in treebanks}) if options.folds else ():
-        save_judge(
-            fit([trial for trial in lessons if trial.treebank.fold != fold]), fold_judge(fold)
-        )
+        save_judge(fit([trial for trial in lessons if trial.fold != fold]), fold_judge(fold))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels
 from tagsprout.core.opinions import Opinions, Trust
 from tagsprout.core.tagset import UPOS, Tagset
-from tagsprout.naming.opinions.judge import Judge, load_judge
+from tagsprout.naming.opinions.judge import Appraisal, Judge, load_judge
 from tagsprout.naming.opinions.signals import Cases, Signals, read_signals, sum_by
 
 # How far answers may move the weight of the opinions, in log-odds, and the spread of its prior.
@@ -56,12 +56,12 @@ def blend(
     for given in opinions:
         signals = read_signals(corpus, runs, beliefs, given)
         own = signals.cases
-        scores = (judge or load_judge()).scores(signals)
+        appraisal, scores = (judge or load_judge()).weigh(signals)
         checked = np.flatnonzero(answered.any(axis=1) & (signals.uses > 0))
         shift = _shift(signals, scores, answered, checked)
         shares = softmax(scores + shift * signals.of_word[own.words].astype(np.float32))
         beliefs = _mean_by_word(own.words, own.counts, shares, size).astype(np.float32)
-        trust.append(_trust(given.name, signals, shares, len(checked)))
+        trust.append(_trust(given.name, signals, appraisal, softmax(scores), shares, len(checked)))
         pairs = Cases.of(cases.of_token, own.of_token)
         leaning = (shares + 1e-6) / (beliefs[own.words] + 1e-6)
         leanings = leanings[pairs.words] * leaning[pairs.rows]
@@ -98,15 +98,19 @@ def _shift(signals: Signals, scores: Floats, answered: Floats, checked: Ints) ->
     return float(SHIFTS[np.argmax(fits - (SHIFTS / SHIFT_SPREAD) ** 2 / 2)])
 
 
-def _trust(name: str, signals: Signals, shares: Floats, answers: int) -> Trust:
-    """An opinion is as likely to be right as the blend finds its tag."""
+def _trust(
+    name: str, signals: Signals, appraisal: Appraisal, judged: Floats, shares: Floats, answers: int
+) -> Trust:
+    """The cases' distributions are `judged` before the answers are heard, and `shares` after."""
     cases, uses = signals.cases, signals.uses
     stated = cases.counts * (cases.rows >= 0)
-    right = shares[np.arange(len(shares)), signals.opinions.argmax(axis=1)] * stated
+    theirs = np.arange(len(shares)), signals.opinions.argmax(axis=1)
+    right = shares[theirs] * stated
+    by_answers = np.average(shares[theirs] - judged[theirs], weights=stated)
     changed = shares.argmax(axis=1) != signals.beliefs.argmax(axis=1)[cases.words]
     return Trust(
         name=name,
-        text=float(right.sum() / stated.sum()),
+        text=float(np.clip(appraisal.accuracy + by_answers, 0, 1)),
         words=np.bincount(cases.words, right, len(uses)) / np.where(uses > 0, uses, np.nan),
         coverage=float(stated.sum() / cases.counts.sum()),
         confidence=signals.confidence,

@@ -1,12 +1,14 @@
-"""A small network that weighs an outside opinion against our belief: stacking (Wolpert 1992).
+"""Two small networks that weigh outside opinions against our beliefs: stacking (Wolpert 1992).
 
-It scores each tag from that tag's signals, with the same weights for every tag.
-`training/encoder_judge.py` fits it to opinions of every quality, from gold tags to random ones.
+The appraiser estimates from a whole text's signals how good the opinions are. The corrector then
+scores each tag of each case, with the same weights for every tag. Poor opinions get no hearing.
+`training/encoder_judge.py` fits both to opinions of every quality, from gold tags to random ones.
 """
 
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from safetensors.numpy import load_file, save
@@ -17,40 +19,75 @@ from tagsprout.naming.opinions.signals import Signals
 
 SHIPPED = Path(__file__).with_name("judge.safetensors")
 CHUNK = 2048
+HEARING = (0.45, 0.62)  # The pooled accuracies that earn no hearing, and a full one.
+
+
+class Appraisal(NamedTuple):
+    accuracy: float
+    pooled: float  # The accuracy if each word took the tag that they give it most.
+
+    @property
+    def hearing(self) -> float:
+        return float(np.interp(self.pooled, HEARING, (0, 1)))
 
 
 @dataclass(frozen=True, eq=False)
-class Judge:
+class Appraiser:
+    hidden: Floats
+    hidden_bias: Floats
+    estimates: Floats
+    estimates_bias: Floats
+
+    def appraise(self, of_text: Floats) -> Appraisal:
+        units = np.maximum(of_text @ self.hidden + self.hidden_bias, 0)
+        odds = np.exp(units @ self.estimates + self.estimates_bias)
+        return Appraisal(*(odds / (1 + odds)).tolist())
+
+
+@dataclass(frozen=True, eq=False)
+class Corrector:
     first: Floats  # Signals x units.
-    first_bias: Floats  # Tags x units.
+    appraised: Floats  # The appraisal's two figures x units.
+    first_bias: Floats
     second: Floats
     rivals: Floats  # From the strongest first units among all the tags.
     second_bias: Floats
     output: Floats
 
-    def correction(self, features: Floats) -> Floats:
+    def correction(self, features: Floats, appraisal: Appraisal) -> Floats:
         """What to add to the log of our beliefs: cases x tags."""
-        units = np.maximum(features @ self.first + self.first_bias, 0)
+        bias = self.first_bias + np.array(appraisal, np.float32) @ self.appraised
+        units = np.maximum(features @ self.first + bias, 0)
         rivals = units.max(axis=1, keepdims=True) @ self.rivals
-        return np.maximum(units @ self.second + rivals + self.second_bias, 0) @ self.output
+        second = np.maximum(units @ self.second + rivals + self.second_bias, 0)
+        return appraisal.hearing * (second @ self.output)
 
-    def scores(self, signals: Signals) -> Floats:
-        """Each case's log-probabilities, up to a constant."""
-        words = signals.cases.words
-        chunks = np.array_split(np.arange(len(words)), len(words) // CHUNK + 1)
-        corrections = np.vstack([self.correction(signals.features(chunk)) for chunk in chunks])
-        return log_beliefs(signals.beliefs[words]) + corrections
+
+@dataclass(frozen=True, eq=False)
+class Judge:
+    appraiser: Appraiser
+    corrector: Corrector
+
+    def weigh(self, signals: Signals) -> tuple[Appraisal, Floats]:
+        """The appraisal, and each case's log-probabilities up to a constant."""
+        appraisal, words = self.appraiser.appraise(signals.of_text), signals.cases.words
+        scores = log_beliefs(signals.beliefs)[words]
+        for chunk in np.array_split(np.arange(len(words)), len(words) // CHUNK + 1):
+            scores[chunk] += self.corrector.correction(signals.features(chunk), appraisal)
+        return appraisal, scores
 
 
 def log_beliefs(beliefs: Floats) -> Floats:
-    return np.log(beliefs + 1e-3, dtype=np.float32)
+    return np.log(beliefs + 1e-4, dtype=np.float32)
 
 
 @cache
 def load_judge(path: Path = SHIPPED) -> Judge:
-    return Judge(**load_file(path))
+    weights = load_file(path)
+    appraiser = Appraiser(*map(weights.pop, Appraiser.__dataclass_fields__))
+    return Judge(appraiser, Corrector(**weights))
 
 
 def save_judge(judge: Judge, path: Path) -> None:
     with atomic_write(path) as file:
-        file.write(save(vars(judge)))
+        file.write(save(vars(judge.appraiser) | vars(judge.corrector)))

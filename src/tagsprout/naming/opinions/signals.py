@@ -13,10 +13,12 @@ from tagsprout.core.arrays import Floats, Ints, normalise_rows
 from tagsprout.core.classes import WordClasses
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.opinions import Opinions
+from tagsprout.core.tagset import UPOS
 
 ENDING = 3
-TEXT_SIGNALS = 12  # The last of the features, which are the same for every word.
 MANY_USES = 30  # More uses tell us no more, so a large text looks like the ones we trained on.
+MANY_WORDS = 10_000  # Likewise.
+_CLOSED = [UPOS.ids[tag] for tag in ("ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ")]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +55,8 @@ class Signals:
     confidence: float | None
     consistency: float
     class_agreement: float
-    of_text: Floats  # Tags x signals: what the whole text says of each tag.
+    of_tag: Floats  # Tags x signals: what the whole text says of each tag.
+    of_text: Floats
 
     def features(self, chosen: Ints) -> Floats:
         """Cases x tags x signals, for the judge."""
@@ -68,7 +71,7 @@ class Signals:
             (of_word * beliefs).sum(axis=1),
             (of_word * of_classes).sum(axis=1),
         ]
-        parts = [voices, _log(voices), np.column_stack(of_case)[:, None], self.of_text]
+        parts = [voices, _log(voices), np.column_stack(of_case)[:, None], self.of_tag]
         wide = [np.broadcast_to(part, (*beliefs.shape, part.shape[-1])) for part in parts]
         return np.concatenate(wide, axis=2, dtype=np.float32)
 
@@ -96,17 +99,27 @@ def read_signals(
     class_agreement = float(np.mean([_class_agreement(run.of_word, votes) for run in runs]))
     confidence = np.average(of_case.max(axis=1), weights=stated * (is_word[cases.words] + 1e-6))
     graded = bool(confidence < 0.999)
-    of_text = [
-        _log(theirs),
-        _log(ours),
+    of_tag = [
+        _log(theirs) - _log(ours),
         shared / (theirs + 0.002),
         shared / (ours + 0.002),
         coherent / (theirs + 0.002),
-        2 * _beyond_chance(shared.sum(), theirs @ ours),
-        2 * theirs.max(),
-        2 * consistency,
-        2 * class_agreement,
-        4 * (confidence - 0.7),
+    ]
+    of_text = [
+        _beyond_chance(shared.sum(), theirs @ ours),
+        np.average((of_word * beliefs).sum(axis=1), weights=uses),
+        np.average(beliefs.max(axis=1), weights=corpus.counts),
+        np.average(of_word.max(axis=1), weights=weights),
+        np.average(is_word, weights=uses),
+        np.log10(min(len(corpus), MANY_WORDS)) / 4,
+        votes.sum(axis=0).max() / max(votes.sum(), 1),
+        np.sqrt(theirs * ours).sum(),
+        shared[_CLOSED].sum() / ours[_CLOSED].sum(),
+        _closed_agreement(of_word, beliefs, weights),
+        np.sqrt(np.average(shared / (ours + 0.002), weights=np.sqrt(ours))),
+        np.sqrt(consistency),
+        class_agreement,
+        confidence,
         graded,
         opinions.calibrated,
     ]
@@ -121,7 +134,8 @@ def read_signals(
         float(confidence) if graded else None,
         consistency,
         class_agreement,
-        np.column_stack(np.broadcast_arrays(*of_text)),
+        np.column_stack(of_tag),
+        np.array(of_text, np.float32),
     )
 
 
@@ -146,6 +160,14 @@ def _of_others(groups: Ints, of_word: Floats, uses: Floats) -> Floats:
 def _beyond_chance(agreement: float, chance: float) -> float:
     """Cohen's kappa, kept from 0 to 1. One tag for every word shows nothing."""
     return float(np.clip((agreement - chance) / (1 - chance + 1e-6), 0, 1))
+
+
+def _closed_agreement(of_word: Floats, beliefs: Floats, weights: Floats) -> float:
+    """On which words are grammatical ones. A tagger that knows no word here takes them for nouns."""
+    theirs, ours = of_word[:, _CLOSED].sum(axis=1), beliefs[:, _CLOSED].sum(axis=1)
+    means = [np.average(closed, weights=weights) for closed in (theirs, ours)]
+    same = np.average(theirs * ours + (1 - theirs) * (1 - ours), weights=weights)
+    return _beyond_chance(same, means[0] * means[1] + (1 - means[0]) * (1 - means[1]))
 
 
 def _pair_agreement(same: Floats, pairs: Floats, votes: Floats) -> float:
