@@ -6,7 +6,7 @@ import pytest
 from tagsprout.core.errors import TagsproutError
 from tagsprout.project import learner
 from tagsprout.project.folder import Project
-from tagsprout.project.induce import induce, refresh
+from tagsprout.project.induce import induce
 from tagsprout.project.listing import list_answers
 from tagsprout.project.merging import merge
 from tagsprout.project.session import Session
@@ -62,6 +62,16 @@ def test_the_results_catch_up_in_a_pause_and_equal_a_fresh_run(project, tmp_path
         assert not project.stale
         written = project.tagged_path.read_bytes()
     assert make_project(tmp_path).tagged_path.read_bytes() == written
+
+
+def test_a_table_edited_during_annotation_reaches_the_results(tmp_path):
+    (tmp_path / "story.tok").write_text(text())
+    (tmp_path / "tagged.pos").write_text("zo/n\n")
+    project = induce([tmp_path / "story.tok", tmp_path / "tagged.pos"], tmp_path / "p")
+    with Session(project.path) as session:
+        project.categories_path.write_text("category\ttags\nn\tINTJ\n")
+        session.answer_words({"ti": ["DET"]})
+    assert tags_of(project, "zo") == {("INTJ", "Input")}
 
 
 def test_answers_never_wait_for_learning(project, monkeypatch):
@@ -156,6 +166,7 @@ def test_answers_lexicon_and_input_tags_follow_changes_of_tagset(tmp_path):
         ("rename", ["VREB", "V"], "Did you mean VERB"),
         ("merge", ["AUX", "VREB"], "Did you mean VERB"),
         ("add", ["A B"], "cannot name"),
+        ("rename", ["ADJ", "letters"], "cannot hold"),
         ("split", ["VERB", "V"], "wrong number"),
     ],
 )
@@ -177,7 +188,6 @@ def test_two_annotators_are_merged_compared_and_reconciled(project, tmp_path):
     assert (pair.second, pair.items, pair.agreement, pair.kappa) == ("awa", 4, 0.75, 0.5)
     assert [dispute.word for dispute in merger.disputes] == ["su"]
     assert merge(project.path, [other]).added == 0
-    refresh(project)
     entry = load_model(project.model_path).lexicon.entries["su"]
     assert dict(zip(entry.tags, entry.weights, strict=True)) == {"PRON": 0.5, "DET": 0.5}
 

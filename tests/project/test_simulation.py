@@ -32,10 +32,10 @@ def test_every_tagger_keeps_token_answers(gold, tagger):
     assert result.curves == {"frequency": {WORDS: 1}}
 
 
-def test_all_valid_tags_let_context_beat_one_tag_a_word(gold):
-    main, every = (simulate([gold], Plan((1000,), ("gain",), kind)) for kind in ("main", "all"))
-    assert every.curves["gain"][WORDS] > main.curves["gain"][WORDS]
-    assert main.suggestions["spelling odds"] > 0.6
+def test_guessers_are_scored_only_on_words_they_have_not_seen(gold):
+    rates = simulate(gold, Plan((1000,), ("frequency",), tagger="lookup")).suggestions
+    # Endings give most tags away, but nothing foretells the one adverb.
+    assert 0.3 < rates["spelling odds"] <= rates["among the odds"] < 1
 
 
 def test_the_command_prints_a_table_and_writes_a_plot(gold, run, tmp_path):

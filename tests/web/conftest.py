@@ -9,7 +9,7 @@ from tagsprout.web.server import Server, listen
 
 @pytest.fixture
 def serve():
-    """Starts the real server on a project, and gives its session and its address."""
+    """Starts the real server on a project, and gives its session and the server."""
     with ExitStack() as stack:
 
         def start(project, **options):
@@ -19,6 +19,6 @@ def serve():
             thread.start()
             stack.callback(thread.join)
             stack.callback(server.stop)
-            return session, server.url
+            return session, server
 
         yield start

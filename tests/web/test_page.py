@@ -41,12 +41,12 @@ def open_tab(browser):
     context.set_default_timeout(60_000)
     problems = []
 
-    def open_page(url):
+    def open_page(server):
         page = context.new_page()
-        origin = url.partition("/?")[0]
+        origin = server.url.partition("/?")[0]
         page.on("pageerror", problems.append)
         page.on("request", lambda sent: sent.url.startswith(origin) or problems.append(sent.url))
-        page.goto(url)
+        page.goto(server.url)
         page.locator("h1").wait_for()
         return Tab(page)
 
@@ -61,8 +61,8 @@ def word_answers(project):
 
 def test_a_whole_run(serve, open_tab, tmp_path):
     project = make_project(tmp_path)
-    session, url = serve(project)
-    tab = open_tab(url)
+    session, server = serve(project)
+    tab = open_tab(server)
     assert tab.text("h1") == "."
     tab.keys("Enter")
     assert tab.text(".receipt") == "Saved . PUNCT"
@@ -84,7 +84,7 @@ def test_a_whole_run(serve, open_tab, tmp_path):
     assert word_answers(project)["murba"].startswith("NOUN")
 
     tab.go("murna")
-    tab.keys("+", "ArrowDown", "ArrowDown", "Space", "ArrowDown", "=x", "Enter")
+    tab.keys("=noun ", "+", "ArrowDown", "ArrowDown", "Space", "ArrowDown", "=x", "Enter")
     offered = tab.find(".similar mark").all_inner_texts()
     tab.keys("Enter")
     accepted = [word_answers(project).get(word) for word in offered]
@@ -169,8 +169,8 @@ def test_a_failed_write_shows_and_can_be_tried_again(serve, open_tab, tmp_path):
 
 def test_two_tabs_lose_nothing_and_each_undoes_its_own(serve, open_tab, tmp_path):
     project = make_project(tmp_path)
-    url = serve(project)[1]
-    one, two = open_tab(url), open_tab(url)
+    server = serve(project)[1]
+    one, two = open_tab(server), open_tab(server)
     one.keys("=sym", "Enter", "/", "=mi", "Enter", "=x", "Enter")
     two.keys("=punct", "Enter", "/", "=su", "Enter", "=pron", "Enter")
     one.keys("Control+z")
@@ -179,8 +179,8 @@ def test_two_tabs_lose_nothing_and_each_undoes_its_own(serve, open_tab, tmp_path
 
 def test_fifty_thousand_lines_scroll_and_are_tagged_at_once(serve, open_tab, tmp_path):
     project = make_project(tmp_path, "ka " * 49_999 + "ka last .\n" + text())
-    session, url = serve(project)
-    tab = open_tab(url)
+    session, server = serve(project)
+    tab = open_tab(server)
     tab.keys("#", "*", "=x", "Enter", "End", "=sym", "Enter")
     tab.wait_for(".row.cursor .after", "last")
     assert tab.find(".kwic .row").count() < 100
@@ -212,9 +212,9 @@ def test_tags_are_changed_and_disagreements_settled_on_the_page(serve, open_tab,
 
 def test_glosses_and_translations_show(serve, open_tab, shared, tmp_path):
     (source,) = (shared / "samples" / "flex").glob("*.flextext")
-    session, url = serve(induce([source], tmp_path / "project"))
+    session, server = serve(induce([source], tmp_path / "project"))
     document = session.texts.documents[0]
-    tab = open_tab(url)
+    tab = open_tab(server)
     tab.keys("Escape", "r")
     assert tab.text(".token .gloss") == document.glosses[min(document.glosses)]
     assert tab.text(".sentence q") == " ".join(document.translations[0].split())

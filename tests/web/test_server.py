@@ -19,8 +19,7 @@ def client(url):
 
 def test_only_the_page_with_the_token_gets_in(serve, tmp_path):
     project = make_project(tmp_path)
-    _, url = serve(project)
-    with client(url) as http:
+    with client(serve(project)[1].url) as http:
         port = http.base_url.port
         for headers in (
             {"X-Tagsprout-Token": ""},
@@ -39,9 +38,15 @@ def test_only_the_page_with_the_token_gets_in(serve, tmp_path):
         assert "default-src 'self'" in http.get("/").headers["Content-Security-Policy"]
 
 
+def test_the_address_given_to_a_new_browser_works_once(serve, tmp_path):
+    _, server = serve(make_project(tmp_path))
+    first, second = (httpx.get(server.single_use_url, trust_env=False) for _ in range(2))
+    assert (first.headers["Location"], second.status_code) == (server.url, 403)
+
+
 def test_a_wrong_request_is_explained_and_saves_nothing(serve, tmp_path):
     project = make_project(tmp_path)
-    with client(serve(project)[1]) as http:
+    with client(serve(project)[1].url) as http:
         for path, body, message in (
             ("answer/words", {"words": [["ti", ["DET"]], ["na", ["NUON"]]]}, "Did you mean NOUN"),
             ("answer/words", {"words": [["absent", ["DET"]]]}, "No text has"),
@@ -54,9 +59,9 @@ def test_a_wrong_request_is_explained_and_saves_nothing(serve, tmp_path):
 
 def test_pages_of_running_text_hold_every_token_once(serve, tmp_path):
     long_sentence = " ".join(word for sentence in sentences(120) for word, _ in sentence)
-    session, url = serve(make_project(tmp_path, f"{text(60)}{long_sentence}\n{text(60)}"))
+    session, server = serve(make_project(tmp_path, f"{text(60)}{long_sentence}\n{text(60)}"))
     seen = []
-    with client(url) as http:
+    with client(server.url) as http:
         while len(seen) < len(session.texts.corpus):
             page = http.get("/api/passage", params={"token": len(seen)}).json()
             assert http.get("/api/passage", params={"token": page["end"] - 1}).json() == page

@@ -11,27 +11,49 @@ import numpy as np
 from tagsprout.core.arrays import Bools, Floats, Ints
 from tagsprout.core.classes import WordClasses
 
-# The model is never taken as surer of a word than this leaves room for.
-LEAST_DOUBT = 0.03
+LEAST_DOUBT = 0.03  # Added to the model's own, so that a very common word is asked in the end.
+SPREAD = 0.05  # The share of a class's errors that the first answer in it puts right.
+WELL_ATTESTED = 5
 
 
 def by_frequency(counts: Ints) -> Ints:
     return np.argsort(-counts, kind="stable")
 
 
-def by_expected_gain(counts: Ints, beliefs: Floats) -> Ints:
-    """Words by the number of tokens that an answer is expected to put right."""
+def by_expected_gain(
+    counts: Ints, beliefs: Floats, answered: Bools, runs: Sequence[WordClasses]
+) -> Ints:
+    """Words by the tokens that an answer should put right: the word's own, and its classmates'.
+
+    The first answer in a class teaches the most about it, and a rare word's class is unreliable.
+    """
     doubt = 1 - beliefs.max(axis=1)
-    return np.argsort(-counts * (doubt + LEAST_DOUBT), kind="stable")
+    errors = counts * doubt * ~answered
+    finer = runs[len(runs) // 2 :]
+    taught = np.zeros(len(counts))
+    for run in finer:
+        answers = np.bincount(run.of_word, answered)
+        taught += (np.bincount(run.of_word, errors) / (1 + answers) ** 1.5)[run.of_word]
+    reach = counts + SPREAD * taught / len(finer) * np.minimum(counts / WELL_ATTESTED, 1)
+    return np.argsort(-reach * (doubt + LEAST_DOUBT), kind="stable")
 
 
 def similar_words(
-    word: int, candidates: Bools, counts: Ints, beliefs: Floats, runs: Sequence[WordClasses]
+    word: int,
+    tag: int,
+    candidates: Bools,
+    counts: Ints,
+    beliefs: Floats,
+    runs: Sequence[WordClasses],
 ) -> Ints:
-    """The candidates that seem to have the word's tag, the most alike and the commonest first."""
-    tag = beliefs[word].argmax()
-    others = np.flatnonzero(candidates & (beliefs.argmax(axis=1) == tag))
+    """The candidates that seem to have the word's tag, the most alike and the commonest first.
+
+    Where the model has that tag wrong for the word, it has it wrong for the word's classmates.
+    """
+    likeliest = beliefs.argmax(axis=1)
+    together = np.mean([run.of_word == run.of_word[word] for run in runs], axis=0)
+    classmates = (likeliest == likeliest[word]) & (together >= 0.75)
+    others = np.flatnonzero(candidates & ((likeliest == tag) | classmates))
     others = others[others != word]
-    together = np.mean([run.of_word[others] == run.of_word[word] for run in runs], axis=0)
-    score = (together + 0.1) * beliefs[others, tag] * np.log1p(counts[others])
+    score = (together[others] + 0.1) * (beliefs[others, tag] + 0.1) * np.log1p(counts[others])
     return others[np.argsort(-score, kind="stable")]

@@ -22,7 +22,7 @@ class SimulatedSpeaker:
         tagged = gold.tags >= 0
         cells = gold.word_ids[tagged].astype(np.int64) * tags + gold.tags[tagged]
         self._uses = np.bincount(cells, minlength=words * tags).reshape(words, tags)
-        self.knows = self._uses.any(axis=1)
+        self.knows = self._uses.sum(axis=1) > 0
         self.main_tags = self._uses.argmax(axis=1)
         random = np.random.default_rng(seed)
         self._said = self._with_errors(self.main_tags, noise, random)

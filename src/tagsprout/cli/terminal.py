@@ -1,6 +1,5 @@
 """Vilain's line interface: numbered lines of a word's uses, and one typed reply."""
 
-import sys
 import unicodedata
 from collections.abc import Callable
 from typing import get_args
@@ -20,7 +19,7 @@ SIDE = 34  # Columns of context on each side.
 HELP = """\
   NOUN VERB         the word's tags, main tag first; the start of a name is enough
   DET 4 7-9 ADP     lines 4 and 7 to 9 are DET, and every other line is ADP
-  Enter             accept the tags in brackets
+  Enter             accept the tags in brackets; 1 to 5 accepts that suggestion
   :skip  :unsure    leave the word for later
   :more             show more lines
   :sort ORDER       similar, before, after or text
@@ -53,7 +52,7 @@ class Terminal:
         _say(HELP)
         self._open(None)
         try:
-            while self.word is not None or sys.stdin.isatty():
+            while True:
                 typed = input(_printable(f"[{' '.join(self.offered)}] > ")).strip()
                 try:
                     self._obey(typed)
@@ -84,6 +83,7 @@ class Terminal:
         session = self.session
         session.sync()
         self.offered: tuple[str, ...] = ()
+        self.by_key: dict[str, tuple[str, ...]] = {}
         self.word = next(iter(session.queue().tolist()), None) if word is None else word
         if self.word is None:
             return _say("\nThe queue is done.")
@@ -97,6 +97,7 @@ class Terminal:
         self._show_lines()
         offers = offer(session.learner.suggestions, self.word, self.name, session.tagset)
         _say(" | ".join(map(str, offers)))
+        self.by_key = {one.key: one.tags for one in offers if one.key not in session.tagset}
         given = session.standing.entry(self.word)
         self.offered = given[0].tags if given else offers[0].tags
         return None
@@ -118,7 +119,8 @@ class Terminal:
 
     def _answer(self, typed: str) -> None:
         session, name = self.session, self.name
-        reply = parse_reply(typed or " ".join(self.offered), session.tagset, len(self.tokens))
+        accepted = self.by_key.get(typed, ()) if typed else self.offered
+        reply = parse_reply(" ".join(accepted) or typed, session.tagset, len(self.tokens))
         exceptions = {int(self.tokens[line]): tag for line, tag in reply.by_line.items()}
         if not reply.tags:
             session.answer_tokens(exceptions)

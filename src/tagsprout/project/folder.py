@@ -136,17 +136,19 @@ class Project:
         missing = not all((self.path / name).is_file() for name in RESULTS)
         return missing or Manifest.read(self.path).basis != self._basis(len(self.log), self.path)
 
-    def _basis(self, answers: int, settings_folder: Path) -> str:
-        edited = (settings_folder / SETTINGS, self.categories_path, self.path / UNIVERSALS)
-        contents = b"\0".join(path.read_bytes() if path.exists() else b"" for path in edited)
-        return f"{answers}-{hashlib.sha256(contents).hexdigest()[:16]}"
+    def tables(self) -> str:
+        """The state of the files besides the settings that the user may edit."""
+        return _digest(self.categories_path, self.path / UNIVERSALS)
+
+    def _basis(self, answers: int, settings_folder: Path, tables: str | None = None) -> str:
+        return f"{answers}-{_digest(settings_folder / SETTINGS)}-{tables or self.tables()}"
 
     @contextmanager
-    def new_results(self, answers: int | None = None) -> Iterator[Path]:
+    def new_results(self, answers: int | None = None, tables: str | None = None) -> Iterator[Path]:
         """A folder whose files replace the project's, all or none, when the block ends.
 
-        `answers` is the length of the log that they take in. Without it, enter the block before
-        reading the evidence.
+        Enter the block before reading the evidence, or else say what was read: the length of
+        the log as `answers`, and `tables()` as `tables`.
         """
         answers = len(self.log) if answers is None else answers
         folder = self.path / f".{uuid.uuid4().hex[:8]}.partial"
@@ -157,11 +159,11 @@ class Project:
                     write_settings(file, self.settings)
             yield folder
             with self.log.locked():
-                self._complete(folder, answers)
+                self._complete(folder, answers, tables)
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 
-    def _complete(self, folder: Path, answers: int) -> None:
+    def _complete(self, folder: Path, answers: int, tables: str | None) -> None:
         _move_into_place(self.path)
         stored = replace(Manifest.read(self.path), basis=self.manifest.basis)
         if not self.inducing and stored != self.manifest:
@@ -170,7 +172,7 @@ class Project:
                 "Start again to work on the new texts. Every answer is kept.",
                 self.path,
             )
-        basis = self._basis(answers, folder if self.settings_are_new else self.path)
+        basis = self._basis(answers, folder if self.settings_are_new else self.path, tables)
         if not self.settings_are_new and stored_settings(self.path) != self.settings:
             basis = ""  # They were edited meanwhile.
         with atomic_write(folder / MANIFEST) as file:
@@ -193,6 +195,11 @@ def finish_replacing(project: Path) -> None:
     if (project / _COMPLETE).exists():
         with AnswerLog(project / ANSWERS).locked():
             _move_into_place(project)
+
+
+def _digest(*paths: Path) -> str:
+    contents = b"\0".join(path.read_bytes() if path.exists() else b"" for path in paths)
+    return hashlib.sha256(contents).hexdigest()[:16]
 
 
 def _move_into_place(project: Path) -> None:

@@ -11,8 +11,8 @@ import numpy as np
 
 from tagsprout.annotate.queue import by_expected_gain
 from tagsprout.core.arrays import Floats, Ints
-from tagsprout.core.settings import Settings
 from tagsprout.core.tagset import Tagset
+from tagsprout.project.analysis import Analysis
 from tagsprout.project.evidence import Evidence
 from tagsprout.project.grow import Growth, believe, grow
 from tagsprout.project.standing import Standing
@@ -59,7 +59,7 @@ class Offer:
 
     def __str__(self) -> str:
         chances = [f" {chance:.0%}" for chance in self.chances] or [""]
-        return f"{self.source}: {', '.join(map(str.__add__, self.tags, chances))}"
+        return f"{self.key} {self.source}: {', '.join(map(str.__add__, self.tags, chances))}"
 
 
 def offer(suggestions: Suggestions, word: int, spelling: str, tagset: Tagset) -> list[Offer]:
@@ -73,19 +73,19 @@ def offer(suggestions: Suggestions, word: int, spelling: str, tagset: Tagset) ->
     if suggestions.guessers:
         rules, shares = suggestions.guessers
         why = " ".join(rules.explain(spelling)) or "Most answered words have this tag."
-        tags, chances = zip(*shares.guess(spelling)[:3], strict=True)
+        tags, chances = zip(*shares.guess(spelling), strict=True)
         offers.append(Offer("4", "spelling rules", (rules.guess(spelling),), why=why))
         offers.append(Offer("5", "spelling odds", tags, chances))
     return offers
 
 
 def train_guessers(
-    evidence: Evidence, settings: Settings, seed: int
-) -> tuple[RuleGuesser, ShareGuesser] | None:
-    known = evidence.lexicon | evidence.word_answers
-    if not len(known):
-        return None
-    examples = Examples.from_lexicon(known, settings.tagset, settings.orthography)
+    analysis: Analysis, beliefs: Floats, settled: Ints, seed: int
+) -> tuple[RuleGuesser, ShareGuesser]:
+    """From the words that people have settled, whose beliefs are what those people said."""
+    spellings, settings = analysis.folded.vocabulary.words, analysis.settings
+    words = [spellings[word] for word in settled.tolist()]
+    examples = Examples(words, beliefs[settled], settings.tagset, settings.orthography)
     return train_rule_guesser(examples, seed), train_share_guesser(examples, seed)
 
 
@@ -98,7 +98,7 @@ class Learner:
         self._seed = seed
         self._write = write
         self.lesson = self._learn(standing)
-        self.suggestions = self._suggestions(standing.evidence, self.lesson.growth.beliefs)
+        self.suggestions = self._suggestions(standing, self.lesson.growth.beliefs)
         self._suggester = Worker(self._suggest)
         self._trainer = Worker(self._train, *_TRAINING_DELAY)
         self._writer = Worker(lambda: write(self.lesson), *_WRITING_DELAY)
@@ -133,13 +133,17 @@ class Learner:
         self._write(self.lesson)
 
     def _suggest(self) -> None:
-        evidence = self._latest.evidence
-        self.suggestions = self._suggestions(evidence, believe(self._analysis, evidence))
+        standing = self._latest
+        self.suggestions = self._suggestions(standing, believe(self._analysis, standing.evidence))
 
-    def _suggestions(self, evidence: Evidence, beliefs: Floats) -> Suggestions:
-        guessers = train_guessers(evidence, self._analysis.settings, self._seed)
-        counts = self._latest.given.untagged_counts
-        return Suggestions(beliefs, by_expected_gain(counts, beliefs), guessers)
+    def _suggestions(self, standing: Standing, beliefs: Floats) -> Suggestions:
+        settled = np.flatnonzero(standing.settled_words)
+        guessers = (
+            train_guessers(self._analysis, beliefs, settled, self._seed) if len(settled) else None
+        )
+        counts = standing.given.untagged_counts
+        order = by_expected_gain(counts, beliefs, standing.settled_words, self._analysis.runs)
+        return Suggestions(beliefs, order, guessers)
 
     def _train(self) -> None:
         if self._latest.position != self.lesson.position:

@@ -1,12 +1,12 @@
 """A project's standing answers as a table, those that no longer fit included."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from tagsprout.annotate.events import Event, Mark
 from tagsprout.core.casing import fold_capitals
+from tagsprout.core.paths import File
 from tagsprout.project.folder import Project
 from tagsprout.project.gathering import read_answers
 
@@ -22,7 +22,7 @@ class AnswerRow(NamedTuple):
     misfit: str  # Why it does not apply now, if it does not.
 
 
-def list_answers(path: str | Path) -> list[AnswerRow]:
+def list_answers(path: File) -> list[AnswerRow]:
     project = Project.open(path)
     texts = project.read_texts()
     answers = read_answers(project, texts)

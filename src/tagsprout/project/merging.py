@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields, replace
 from itertools import combinations
-from pathlib import Path
 
 import numpy as np
 
@@ -20,9 +19,12 @@ from tagsprout.core.casing import fold_capitals
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.notebook import html_table
+from tagsprout.core.paths import File, Files, as_paths
+from tagsprout.core.progress import Progress, silent
 from tagsprout.evaluate.measures import kappa
 from tagsprout.project.folder import Project
 from tagsprout.project.gathering import read_answers
+from tagsprout.project.induce import refresh
 
 
 @dataclass(frozen=True)
@@ -49,14 +51,19 @@ class Merger:
         )
 
 
-def merge(path: str | Path, others: Sequence[str | Path]) -> Merger:
+def merge(path: File, others: Files, progress: Progress = silent) -> Merger:
     """Add the others' answers to the project's log. Merging them again adds nothing twice."""
     project = Project.open(path)
     events = project.log.read()
     own = len(events)
-    for other in map(Project.open, others):
-        events += _new_events(other, project, events)
+    projects = list(map(Project.open, as_paths(others)))
+    names = [one.name for one in (project, *projects)]
+    for other in projects:
+        # Someone who gave no name goes by their folder's, as in `awa/wolof` beside `wolof`.
+        above = f"{other.path.resolve().parent.name}/" if names.count(other.name) > 1 else ""
+        events += _new_events(other, above + other.name, project, events)
     project.log.append(events[own:])
+    refresh(project, progress)
     texts = project.read_texts()
     answers = read_answers(project, texts)
     folded = fold_capitals(texts.corpus, texts.orthography)
@@ -67,7 +74,9 @@ def merge(path: str | Path, others: Sequence[str | Path]) -> Merger:
     )
 
 
-def _new_events(other: Project, project: Project, present: Sequence[Event]) -> list[Event]:
+def _new_events(
+    other: Project, name: str, project: Project, present: Sequence[Event]
+) -> list[Event]:
     known = {event.id for event in present}
     theirs = other.log.read()
     # The others' changes of tagset are theirs alone, so their tags are put into this project's.
@@ -96,15 +105,7 @@ def _new_events(other: Project, project: Project, present: Sequence[Event]) -> l
         marks = tuple(mark._replace(tag=translate(mark.tag, event)) for mark in event.marks)
         return replace(event, entries=entries, marks=marks, annotator=event.annotator or name)
 
-    name = _unnamed_annotator(other, project)
     return list(map(imported, new))
-
-
-def _unnamed_annotator(other: Project, project: Project) -> str:
-    """Someone who gave no name goes by their folder's, as in `awa/wolof` beside `wolof`."""
-    if other.name != project.name:
-        return other.name
-    return f"{other.path.resolve().parent.name}/{other.name}"
 
 
 def measure_agreement(answers: Answers, unnamed: str) -> list[Agreement]:

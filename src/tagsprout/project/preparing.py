@@ -4,6 +4,7 @@ import hashlib
 import logging
 import shutil
 import sys
+import time
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -31,6 +32,7 @@ logger = logging.getLogger(__name__)
 
 # What file managers leave in a folder that its owner sees as empty.
 _CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+_ABANDONED = 24 * 3600  # Seconds after which unfinished results belong to no living run.
 
 
 @contextmanager
@@ -136,6 +138,9 @@ def _open_or_create(project: Path) -> Manifest:
             file.write(Manifest().to_json())
     finish_replacing(project)
     manifest = Manifest.read(project)
+    for killed in project.glob(".*.partial"):
+        if time.time() - killed.stat().st_mtime > _ABANDONED:
+            shutil.rmtree(killed, ignore_errors=True)
     if not (project / ANSWERS).exists():
         if manifest.texts:
             logger.warning("%s is missing, so this run starts with no answers.", project / ANSWERS)

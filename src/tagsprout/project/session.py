@@ -9,7 +9,6 @@ import threading
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from types import TracebackType
 from typing import Literal, Self
 
@@ -26,6 +25,7 @@ from tagsprout.core.arrays import Ints
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Tagging
 from tagsprout.core.lexicon import Entry
+from tagsprout.core.paths import File
 from tagsprout.core.progress import Progress, part_of, silent
 from tagsprout.core.tagset import Tagset
 from tagsprout.core.vocabulary import word_key
@@ -48,7 +48,7 @@ class Session:
 
     def __init__(
         self,
-        path: str | Path,
+        path: File,
         annotator: str = "",
         order: Queue = "gain",
         singletons: bool = True,
@@ -69,12 +69,12 @@ class Session:
     def _load(self, project: Project, progress: Progress = silent) -> None:
         texts = self.texts
         analysis, evidence = study(project, texts, progress=part_of(progress, 0.05, 0.7))
-        answers = read_answers(project, texts)
+        answers, tables = read_answers(project, texts), project.tables()
         standing = Standing(Given(analysis, evidence), answers)
 
         def write(lesson: Lesson) -> None:
             if project.stale:
-                with project.new_results(lesson.position) as folder:
+                with project.new_results(lesson.position, tables) as folder:
                     write_results(folder, project, texts, analysis, lesson.evidence, lesson.growth)
 
         progress("Training the tagger", 0.7)
@@ -108,8 +108,20 @@ class Session:
             earlier.stop()
         self._read_log()
 
+    def _append(self, event: Event) -> None:
+        log = self.project.log
+        log.append([event])
+        # An answer of many lines is slow to read back, and need not be if nobody else wrote.
+        self._take([event] if len(log) == len(self.answers.events) + 1 else self._unread())
+
     def _read_log(self) -> None:
-        if new := self.project.log.read(after=len(self.answers.events)):
+        self._take(self._unread())
+
+    def _unread(self) -> list[Event]:
+        return self.project.log.read(after=len(self.answers.events))
+
+    def _take(self, new: list[Event]) -> None:
+        if new:
             self.answers.extend(new)
             self.standing = Standing(self.standing.given, self.answers)
             self.learner.teach(self.standing)
@@ -136,11 +148,12 @@ class Session:
         order = by_gain if kind == "gain" else by_frequency(standing.given.untagged_counts)
         return order[(standing.open_words & (singletons | (folded.counts > 1)))[order]]
 
-    def similar(self, word: int, singletons: bool = True) -> Ints:
+    def similar(self, word: int, tag: str, singletons: bool = True) -> Ints:
         counts = self.analysis.folded.counts
         candidates = self.standing.open_words & (singletons | (counts > 1))
         beliefs = self.learner.suggestions.beliefs
-        return similar_words(word, candidates, counts, beliefs, self.analysis.runs)
+        wanted = self.tagset.ids[find_tag(tag, self.tagset)]
+        return similar_words(word, wanted, candidates, counts, beliefs, self.analysis.runs)
 
     def next_check(self) -> int | None:
         """The next token of the blind sample."""
@@ -200,8 +213,7 @@ class Session:
         events = self.answers.counted.values() if event_id else self._own_events()
         undoable = (e for e in reversed(events) if e.kind != "retag" and event_id in (None, e.id))
         if event := next(undoable, None):
-            self.project.log.append([Event("undo", replaces=(event.id,), annotator=self.annotator)])
-            self._read_log()
+            self._append(Event("undo", replaces=(event.id,), annotator=self.annotator))
         return event
 
     def _record(
@@ -218,8 +230,7 @@ class Session:
         replaces = self.answers.overridden_by(entries, places) if kind == "answer" else ()
         marks = self.answers.anchors.marks(places, tags) if tokens else ()
         event = Event(kind, entries, marks, replaces, self.annotator)
-        self.project.log.append([event])
-        self._read_log()
+        self._append(event)
         return event
 
     def _key(self, word: str) -> str:

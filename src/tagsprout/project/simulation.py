@@ -14,11 +14,12 @@ import numpy as np
 from tagsprout.annotate.lookup import look_up
 from tagsprout.annotate.queue import by_expected_gain, by_frequency
 from tagsprout.annotate.speaker import ANSWER_KINDS, SimulatedSpeaker
-from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.arrays import Ints
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Labels
 from tagsprout.core.notebook import html_table
+from tagsprout.core.paths import File, Files, as_paths
 from tagsprout.core.progress import Progress, part_of, silent
 from tagsprout.core.settings import Settings
 from tagsprout.core.tagset import UPOS
@@ -31,7 +32,6 @@ from tagsprout.project.learner import train_guessers
 from tagsprout.project.reading import BY_EXTENSION, ReadOptions, read_corpus
 from tagsprout.project.train import METHODS, TrainOptions, train_tagger
 from tagsprout.taggers.guessers.share_guesser import LIKELY
-from tagsprout.taggers.model import Model
 
 STRATEGIES = ("gain", "frequency", "no-singletons", "running-text")
 TAGGERS = ("default", "lookup", *METHODS)
@@ -96,16 +96,16 @@ DEFAULT_PLAN = Plan()
 
 
 def simulate(
-    gold: Sequence[str | Path],
+    gold: Files,
     plan: Plan = DEFAULT_PLAN,
     *,
-    settings: str | Path | None = None,
+    settings: File | None = None,
     reading: ReadOptions = BY_EXTENSION,
     threads: int | None = None,
     progress: Progress = silent,
 ) -> Simulation:
     chosen = read_settings(Path(settings) if settings else None)
-    texts = read_corpus(list(map(Path, gold)), reading, chosen.orthography)
+    texts = read_corpus(as_paths(gold), reading, chosen.orthography)
     chosen = _with_gold_tags(replace(chosen, orthography=texts.orthography), texts.corpus)
     start = part_of(progress, 0, 0.1)
     analysis = analyse(texts.corpus, chosen, seed=plan.seed, threads=threads, progress=start)
@@ -171,16 +171,14 @@ class Trial:
         return ((count, order[:count]) for count in counts)
 
     def by_gain(self, count: int) -> Ints:
-        asked = self.histogram[:0]
-        waiting = self.speaker.knows.copy()
+        analysis, asked = self.analysis, self.histogram[:0]
+        answered = np.zeros(len(analysis.folded.vocabulary), bool)
         for start, end in _rounds(min(count, len(self.histogram))):
-            order = by_expected_gain(self.analysis.folded.counts, self._beliefs(asked))
-            asked = np.append(asked, order[waiting[order]][: end - start])
-            waiting[asked] = False
+            beliefs = believe(analysis, self.answer(asked))
+            order = by_expected_gain(analysis.folded.counts, beliefs, answered, analysis.runs)
+            asked = np.append(asked, order[(self.speaker.knows & ~answered)[order]][: end - start])
+            answered[asked] = True
         return asked
-
-    def _beliefs(self, asked: Ints) -> Floats:
-        return believe(self.analysis, self.answer(asked))
 
     def answer(self, words: Ints) -> Evidence:
         lexicon = self.speaker.lexicon(words, self.plan.kind)
@@ -213,29 +211,27 @@ class Trial:
             orthography=analysis.settings.orthography,
             threads=self.threads,
         )
-        return Model(tagger).tag_within(analysis.corpus, people, self.threads).tags
+        return tagger.tag(analysis.corpus, people).tags
 
     def suggestion_rates(self, words: Ints) -> dict[str, float]:
         """How often each source offered a word's main tag, from the answers before that word."""
         spellings = self.analysis.folded.vocabulary.words
-        right = dict.fromkeys(("model", "spelling rules", "spelling odds", "among the odds"), 0)
-        rounds = list(_rounds(len(words)))[1:]  # The guessers need some answers to start from.
-        for start, end in rounds:
-            evidence, batch = self.answer(words[:start]), words[start:end]
-            guessers = train_guessers(evidence, self.analysis.settings, self.plan.seed)
-            assert guessers is not None
+        hits: dict[str, list[bool]] = {}
+        for start, end in list(_rounds(len(words)))[1:]:  # The guessers need answers to start.
+            beliefs = believe(self.analysis, self.answer(words[:start]))
+            rules, shares = train_guessers(self.analysis, beliefs, words[:start], self.plan.seed)
+            batch = words[start:end]
             main, names = self.speaker.main_tags[batch], [spellings[w] for w in batch.tolist()]
-            beliefs = believe(self.analysis, evidence)[batch]
-            odds = guessers[1].probabilities(names)
+            odds = shares.probabilities(names)
             first = odds.argmax(axis=1) == main
-            right["model"] += int((beliefs.argmax(axis=1) == main).sum())
-            right["spelling rules"] += int((guessers[0].tags(names) == main).sum())
-            right["spelling odds"] += int(first.sum())
-            right["among the odds"] += int(
-                (first | (odds[np.arange(len(main)), main] >= LIKELY)).sum()
-            )
-        asked = sum(end - start for start, end in rounds)
-        return {source: count / asked for source, count in right.items() if asked}
+            for source, right in {
+                "model": beliefs[batch].argmax(axis=1) == main,
+                "spelling rules": rules.tags(names) == main,
+                "spelling odds": first,
+                "among the odds": first | (odds[np.arange(len(main)), main] >= LIKELY),
+            }.items():
+                hits.setdefault(source, []).extend(right.tolist())
+        return {source: float(np.mean(right)) for source, right in hits.items()}
 
 
 def _rounds(count: int) -> Iterator[tuple[int, int]]:

@@ -58,8 +58,8 @@ class Standing:
                 marked = self.unsure_tokens if placed.event.kind == "unsure" else self.fixed
                 marked[placed.tokens[placed.standing & (placed.tokens != NOWHERE)]] = True
         self.answered_words = self._words(evidence.word_answers.entries)
-        asked = self.answered_words | self._words(answers.set_aside)
-        self.open_words = (given.untagged_counts > 0) & ~asked
+        self.settled_words = self.answered_words | (given.untagged_counts == 0)
+        self.open_words = ~self.settled_words & ~self._words(answers.set_aside)
 
     def _words(self, names: Iterable[str]) -> Bools:
         marked = np.zeros(len(self.folded.vocabulary) + 1, bool)  # The last is for absent words.

@@ -3,19 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
 
 from tagsprout.annotate.events import Event
 from tagsprout.annotate.retagging import TagHistory
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import atomic_write
 from tagsprout.core.lexicon import Entry
+from tagsprout.core.paths import File
 from tagsprout.core.tagset import UPOS, Tag, Tagset
 from tagsprout.formats.categories import format_categories, read_categories
-from tagsprout.formats.settings import write_settings
+from tagsprout.formats.settings import read_settings, write_settings
 from tagsprout.project.folder import SETTINGS, Project
-
-Action = Literal["add", "describe", "rename", "merge", "split"]
 
 _USAGE = {
     "add": ("NEW", 1, 1),
@@ -27,8 +25,8 @@ _USAGE = {
 
 
 def change_tagset(
-    path: str | Path,
-    action: Action,
+    path: File,
+    action: str,
     names: Sequence[str],
     *,
     description: str | None = None,
@@ -36,6 +34,8 @@ def change_tagset(
 ) -> Tagset:
     """Returns the new tagset. `description` and `upos` are for the resulting tags; `""` clears."""
     project = Project.open(path)
+    if action not in _USAGE:
+        raise TagsproutError(f"There is no action {action!r}.", f"Give one of {', '.join(_USAGE)}.")
     usage, least, most = _USAGE[action]
     if not least <= len(names) <= (most or len(names)):
         raise TagsproutError(f"That is the wrong number of tags to {action}.", f"Give {usage}.")
@@ -51,11 +51,13 @@ def change_tagset(
     table = project.categories_path
     categories = read_categories(table, history.tagset) if changes and table.exists() else {}
 
-    # The log goes first: a change that is logged but not yet in the settings has no effect.
-    if changes:
-        project.log.append([Event("retag", changes)])
     with atomic_write(project.path / SETTINGS) as file:
         write_settings(file, replace(project.settings, tagset=tagset))
+        file.flush()
+        _check_readable(Path(file.name), names[-1])
+        # The log goes first: a change that is logged but not yet in the settings has no effect.
+        if changes:
+            project.log.append([Event("retag", changes)])
     if categories:
         for category, row in categories.items():
             tags, proposed = (_renamed(tags, changes) for tags in (row.tags, row.proposed))
@@ -65,7 +67,16 @@ def change_tagset(
     return tagset
 
 
-def _plan(tagset: Tagset, action: Action, names: Sequence[str]) -> tuple[list[str], list[Tag]]:
+def _check_readable(settings: Path, name: str) -> None:
+    try:
+        read_settings(settings)
+    except TagsproutError as error:
+        raise TagsproutError(
+            f"The settings cannot hold a tag named {name!r}.", "Choose another name."
+        ) from error
+
+
+def _plan(tagset: Tagset, action: str, names: Sequence[str]) -> tuple[list[str], list[Tag]]:
     """The names that go, and the tags that come."""
     if action == "add":
         return [], list(Tagset.of(names).tags)

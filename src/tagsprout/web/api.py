@@ -10,7 +10,7 @@ from fastapi.responses import JSONResponse
 
 from tagsprout.annotate.concordance import Order
 from tagsprout.project.session import Aside, Queue, Session
-from tagsprout.project.tagsets import Action, change_tagset
+from tagsprout.project.tagsets import change_tagset
 from tagsprout.web import records, views
 from tagsprout.web.views import Json
 
@@ -39,7 +39,7 @@ def api_router(session: Session, finish: Callable[[], None]) -> APIRouter:
 
     _add_views(route, session)
     _add_answers(route, session)
-    route("POST", "/finish")(lambda: finish() or {})
+    route("POST", "/finish")(finish)
     return router
 
 
@@ -75,8 +75,8 @@ def _add_views(route: Route, session: Session) -> None:
         return views.lines(session, np.array([t for t in tokens if 0 <= t <= last_token], int))
 
     @route("GET", "/similar")
-    def similar(name: str, limit: Limit, singletons: bool = True) -> list[Json]:
-        return views.similar_view(session, name, limit, singletons)
+    def similar(name: str, tag: str, limit: Limit, singletons: bool = True) -> list[Json]:
+        return views.similar_view(session, name, tag, limit, singletons)
 
     @route("GET", "/search")
     def search(text: str) -> list[Json]:
@@ -134,7 +134,7 @@ def _add_answers(route: Route, session: Session) -> None:
 
     @route("POST", "/tagset")
     def tagset(
-        action: Annotated[Action, Body()],
+        action: Text,
         names: Annotated[list[str], Body()],
         description: MaybeText = None,
         upos: MaybeText = None,

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import FileResponse, JSONResponse, PlainTextResponse
+from fastapi.responses import FileResponse, JSONResponse, PlainTextResponse, RedirectResponse
 
 from tagsprout.core.errors import TagsproutError
 from tagsprout.project.session import Session
@@ -48,6 +48,9 @@ class Server:
         self._port = listener.getsockname()[1]
         self._token = secrets.token_urlsafe(24)
         self.url = f"http://{LOOPBACK}:{self._port}/?token={self._token}"
+        # A browser is started with its address on a command line, which other users can read.
+        self._ticket: str | None = secrets.token_urlsafe(24)
+        self.single_use_url = f"http://{LOOPBACK}:{self._port}/?ticket={self._ticket}"
         config = uvicorn.Config(self._app(session), log_level="warning", lifespan="off")
         self._server = uvicorn.Server(config)
 
@@ -86,8 +89,14 @@ class Server:
         self, request: Request, proceed: Callable[[Request], Awaitable[Response]]
     ) -> Response:
         response: Response
-        if self._admits(request):
+        local, query = self._is_local(request), request.query_params
+        token = request.headers.get("x-tagsprout-token") or query.get("token", "")
+        is_code = request.scope["path"].startswith("/static/")  # It is the same for everyone.
+        if local and (is_code or _same(token, self._token)):
             response = await proceed(request)
+        elif local and self._ticket and _same(query.get("ticket", ""), self._ticket):
+            self._ticket = None
+            response = RedirectResponse(self.url)
         else:
             refusal = "Open the address that `tagsprout annotate` printed when it last started."
             asks_json = request.scope["path"].startswith("/api/")
@@ -99,16 +108,14 @@ class Server:
         response.headers.update(_HEADERS)
         return response
 
-    def _admits(self, request: Request) -> bool:
+    def _is_local(self, request: Request) -> bool:
         host = request.headers.get("host")
-        if host not in (f"{LOOPBACK}:{self._port}", f"localhost:{self._port}"):
-            return False
-        if request.headers.get("origin", f"http://{host}") != f"http://{host}":
-            return False
-        if request.scope["path"].startswith("/static/"):  # The page's code, the same for everyone.
-            return True
-        token = request.headers.get("x-tagsprout-token") or request.query_params.get("token", "")
-        return secrets.compare_digest(token.encode(), self._token.encode())
+        own = host in (f"{LOOPBACK}:{self._port}", f"localhost:{self._port}")
+        return own and request.headers.get("origin") in (None, f"http://{host}")
+
+
+def _same(given: str, secret: str) -> bool:
+    return secrets.compare_digest(given.encode(), secret.encode())
 
 
 def _explain(request: Request, error: Exception) -> Response:

@@ -108,18 +108,17 @@ def _earlier_answer(session: Session, word: int, tokens: Ints) -> Json:
     }
 
 
-def similar_view(session: Session, name: str, limit: int, singletons: bool) -> list[Json]:
+def similar_view(session: Session, name: str, tag: str, limit: int, singletons: bool) -> list[Json]:
     word = session.word_id(name)
     folded = session.analysis.folded
-    tag = int(session.learner.suggestions.beliefs[word].argmax())
     return [
         {
             "name": folded.vocabulary.words[other],
             "count": int(folded.counts[other]),
-            "tag": session.tagset.names[tag],
+            "tag": tag,
             "line": example(session, other),
         }
-        for other in [word, *session.similar(word, singletons)[: limit - 1].tolist()]
+        for other in [word, *session.similar(word, tag, singletons)[: limit - 1].tolist()]
     ]
 
 
@@ -145,7 +144,7 @@ def examples_view(session: Session) -> list[Json]:
     folded, standing = session.analysis.folded, session.standing
     learned = session.learner.lesson.growth
     shares = np.bincount(learned.tagging.tags, minlength=len(session.tagset)) / len(folded)
-    given = standing.answered_words | (standing.given.untagged_counts == 0)
+    given = standing.settled_words
     beliefs = session.learner.suggestions.beliefs
     best = beliefs.argmax(axis=1)
     ranked = np.lexsort((-(beliefs.max(axis=1) ** 2) * np.sqrt(folded.counts), ~given))

@@ -28,6 +28,7 @@ def command(
     """Improve the tagger by answering about one word at a time."""
     import contextlib
     import sys
+    import threading
     import webbrowser
 
     from tagsprout.project.session import Session
@@ -50,7 +51,9 @@ def command(
             typer.echo(server.url)
             typer.echo("Open that address to annotate. Press Ctrl+C here to finish.", err=True)
             if browser and sys.stdout.isatty() and _has_desktop():
-                webbrowser.open(server.url)
+                threading.Thread(
+                    target=webbrowser.open, args=[server.single_use_url], daemon=True
+                ).start()
             with contextlib.suppress(KeyboardInterrupt):
                 server.run()
             typer.echo("Every answer is saved. Writing the results...", err=True)
@@ -58,7 +61,7 @@ def command(
 
 
 def _has_desktop() -> bool:
-    """Without one, `webbrowser` would start a text browser, and wait for it."""
+    """Without one, `webbrowser` would take over the terminal with a text browser."""
     import os
     import sys
 

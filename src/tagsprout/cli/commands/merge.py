@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from tagsprout.cli.console import progress_bar
 from tagsprout.cli.options import ProjectFolder
 
 SHOWN = 20
@@ -17,7 +18,8 @@ def command(
     """Add other annotators' answers to a project, and report how far they agree."""
     from tagsprout.project.merging import merge
 
-    merger = merge(project, others)
+    with progress_bar() as progress:
+        merger = merge(project, others, progress)
     typer.echo(f"Added {merger.added:,} entries to the log of {project}.")
     for pair in merger.agreements:
         typer.echo(

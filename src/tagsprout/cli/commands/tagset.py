@@ -1,23 +1,14 @@
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
+from tagsprout.cli.console import progress_bar
 from tagsprout.cli.options import ProjectFolder
-
-
-class Action(StrEnum):
-    list = "list"
-    add = "add"
-    describe = "describe"
-    rename = "rename"
-    merge = "merge"
-    split = "split"
 
 
 def command(
     project: ProjectFolder,
-    action: Annotated[Action, typer.Argument(metavar="[ACTION]")] = Action.list,
+    action: Annotated[str, typer.Argument(metavar="[ACTION]")] = "list",
     tags: Annotated[list[str] | None, typer.Argument(metavar="[TAG...]")] = None,
     description: Annotated[
         str | None, typer.Option(metavar="TEXT", help="What the resulting tag means.")
@@ -36,14 +27,15 @@ def command(
     split OLD NEW NEW...
     """
     from tagsprout.project.folder import Project
+    from tagsprout.project.induce import refresh
     from tagsprout.project.tagsets import change_tagset
 
-    if action is Action.list:
+    if action == "list":
         tagset = Project.open(project).settings.tagset
     else:
-        tagset = change_tagset(
-            project, action.value, tags or [], description=description, upos=upos
-        )
+        tagset = change_tagset(project, action, tags or [], description=description, upos=upos)
+        with progress_bar() as progress:
+            refresh(Project.open(project), progress)
     typer.echo("tag\tupos\tdescription")
     for tag in tagset.tags:
         typer.echo(f"{tag.name}\t{tag.upos or ''}\t{' '.join(tag.description.split())}")

@@ -37,7 +37,7 @@ export function listen(globalCommands) {
     const commands = app.dialog ? app.dialog.commands() : [...app.view.commands(), ...globalCommands];
     const find = (name) => commands.find((command) => command.keys.includes(name));
     const { picker } = app.dialog ?? app.view;
-    if (picker?.claims(key)) return picker.press(key);
+    if (picker?.claims(key)) return picker.press(key, fallback);
     const command = find(key) ?? find(fallback);
     return command ? command.run() : picker?.press(key, fallback);
   }

@@ -8,7 +8,7 @@ import { act, app, click, refreshStatus, revisit, show, undo } from "./store.js"
 import { render } from "./vendor/preact.js";
 import answers from "./views/answers.js";
 import check from "./views/check.js";
-import { hop } from "./views/hopping.js";
+import { hop, openWord } from "./views/hopping.js";
 import read from "./views/read.js";
 import similar from "./views/similar.js";
 import tagset from "./views/tagset.js";
@@ -89,7 +89,9 @@ function Page() {
 // Progress and the background learning are polled for, apart from the queue, so no key waits on them.
 async function poll() {
   if (app.finished) return;
+  const { tagset: before } = app.project;
   app.offline = await refreshStatus().then(() => null, (error) => error.message);
+  if (app.project.tagset !== before) act(() => openWord(hop.word?.name));
   if (!app.busy) app.render();
   setTimeout(poll, POLL_MS);
 }

@@ -147,8 +147,9 @@ const setAside = (kind) => () => answer("aside", { word: hop.word.name, kind });
 export const named = {
   skip: { keys: ["ArrowRight"], label: "Skip", run: setAside("skip") },
   unsure: { keys: [","], label: "Not sure", run: setAside("unsure") },
-  similar: { keys: ["+"], label: "Similar words", run: () => show("similar", hop.word.name) },
+  similar: { keys: ["+"], label: "Similar words", run: () => show("similar", picker.chosen[0] ?? offered()[0]) },
   mode: { keys: ["*"], label: "Tag line by line", run: () => setMode(!hop.draft) },
+  fold: { keys: ["."], label: "Unfold or fold", run: () => fold(hop.cursor) },
   accept: { keys: ["Enter"], label: "Save", run: accept },
 };
 
@@ -164,7 +165,6 @@ export function commands() {
     ...hop.word.suggestions.map(suggestionCommand),
     ...Object.keys(ORDERS).map(sortCommand).map((sort) => ({ ...sort, label: `Order: ${sort.label.toLowerCase()}` })),
     ...listCommands(hop, hop.rows.length, -1),
-    { keys: ["."], label: "Unfold or fold the group", run: () => fold(hop.cursor) },
     { keys: ["Ctrl+ArrowDown", "]"], label: "Next group", run: () => jumpToGroup(1) },
     { keys: ["Ctrl+ArrowUp", "["], label: "Previous group", run: () => jumpToGroup(-1) },
     { keys: [" "], label: "Choose this line or group", run: toggle },

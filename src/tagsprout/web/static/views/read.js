@@ -24,8 +24,9 @@ async function open({ token = page.token } = {}) {
 }
 
 async function refresh() {
+  const shown = page.passage;
   const passage = await get("passage", { token: page.token });
-  if (passage.start === page.passage.start) page.passage = passage;
+  if (page.passage === shown) page.passage = passage;
 }
 
 function moveTo(token) {

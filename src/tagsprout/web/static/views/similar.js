@@ -15,9 +15,10 @@ const picker = new Picker(([tag]) => {
 });
 
 // The screen holds no more words than fit, so that none is accepted unseen.
-async function open(name) {
+async function open(tag) {
   const limit = Math.max(3, Math.floor((innerHeight - 240) / 34));
-  Object.assign(screen, { words: await get("similar", { name, limit, singletons: hop.singletons }), cursor: -1 });
+  const words = await get("similar", { name: hop.word.name, tag, limit, singletons: hop.singletons });
+  Object.assign(screen, { words, cursor: -1 });
   picker.reset(hop.word.likely);
 }
 

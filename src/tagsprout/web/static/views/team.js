@@ -2,7 +2,7 @@
 
 import { get } from "../api.js";
 import { listCommands } from "../keys.js";
-import { Button, classes, Empty, follow, html, Key, Line, number, percent, Tags } from "../parts/ui.js";
+import { Button, classes, Empty, follow, html, Key, Line, number, percent, plural, Tags } from "../parts/ui.js";
 import { click, revisit, save } from "../store.js";
 
 const team = { pairs: [], disputes: [], total: 0, cursor: 0 };
@@ -32,7 +32,7 @@ function commands() {
 
 const Pair = ({ pair }) => html`<p>
   <bdi>${pair.first}</bdi> and <bdi>${pair.second}</bdi> agree on <b>${percent(pair.agreement)}</b>
-  ${` of ${number(pair.items)} ${pair.level}: kappa `}<b>${pair.kappa.toFixed(2)}</b>
+  ${` of ${plural(pair.items, pair.level.slice(0, -1))}: kappa `}<b>${pair.kappa.toFixed(2)}</b>
 </p>`;
 
 function View() {

@@ -79,6 +79,7 @@ function AnswerBar({ word }) {
       <${Button} command=${named.mode} active=${Boolean(hop.draft)} />
       ${hop.draft ? html`<${Draft} draft=${hop.draft} />` : html`<${Button} command=${named.similar} />`}
       <span class="gap" />
+      ${hop.arrangement.groups.some(({ sample, size }) => sample.length < size) && html`<${Button} command=${named.fold} />`}
       <${Button} command=${named.unsure} /><${Button} command=${named.skip} />
     </div>
   </footer>`;

@@ -1,0 +1,99 @@
+"""How long the annotator makes its user wait: for the next word, and for fresh suggestions."""
+
+import argparse
+import shutil
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+from playwright.sync_api import sync_playwright
+
+from benchmarks.corpora import brown
+from tagsprout.core.corpus import Corpus
+from tagsprout.project.induce import induce
+from tagsprout.project.session import Session
+from tagsprout.web.server import Server, listen
+
+KEYS = 40
+PAUSE = 0.5  # Seconds between keys: a fast annotator, so that retraining never rests.
+
+# From the key's event to the frame after the one that first shows the next word.
+TIME_ONE_KEY = """async () => {
+  const heading = () => document.querySelector("h1").textContent;
+  const [word, start] = [heading(), performance.now()];
+  document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
+  while (heading() === word) await new Promise(requestAnimationFrame);
+  await new Promise((resolve) => setTimeout(resolve));
+  return performance.now() - start;
+}"""
+
+
+def key_times(session: Session) -> list[float]:
+    """Milliseconds in Chromium, with the answer written to disk and retraining under way."""
+    with listen(0) as listener, sync_playwright() as playwright:
+        server = Server(session, listener)
+        thread = threading.Thread(target=server.run)
+        thread.start()
+        try:
+            offline = ["--disable-background-networking", "--disable-component-update"]
+            chromium = playwright.chromium.launch(
+                executable_path=shutil.which("chromium"), args=offline
+            )
+            page = chromium.new_page()
+            page.goto(server.url)
+            page.locator("h1").wait_for()
+            times = []
+            for _ in range(KEYS):
+                time.sleep(PAUSE)
+                times.append(page.evaluate(TIME_ONE_KEY))
+            return times
+        finally:
+            server.stop()
+            thread.join()
+
+
+def suggestion_time(session: Session) -> float:
+    """Seconds from an answer to the suggestions and the queue that take it in."""
+    session.learner.wait()
+    earlier, start = session.learner.suggestions, time.perf_counter()
+    word = session.analysis.folded.vocabulary.words[session.queue()[0]]
+    session.answer_words({word: ["NOUN"]})
+    while session.learner.suggestions is earlier:
+        time.sleep(0.01)
+    return time.perf_counter() - start
+
+
+def measure(corpus: Corpus) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        text = Path(folder, "text.tok")
+        text.write_text("".join(" ".join(words) + "\n" for words in corpus.sentences()), "utf-8")
+        project = induce(text, Path(folder, "project"))
+        start = time.perf_counter()
+        with Session(project.path, order="frequency") as session:
+            opening = time.perf_counter() - start
+            median, slow = np.percentile(key_times(session), [50, 95])
+            fresh = np.median([suggestion_time(session) for _ in range(3)])
+    return (
+        f"| {len(corpus):,} | {median:.0f} ms | {slow:.0f} ms | {fresh:.1f} s | {opening:.1f} s |"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="leave out the whole of Brown")
+    whole = brown()
+    opening = whole.select(np.flatnonzero(whole.offsets[1:] <= 30_000))
+    corpora = [opening] if parser.parse_args().quick else [opening, whole]
+    print("| Words of Brown | Key to next word | Its 95th percentile | Fresh suggestions | Start |")
+    print("|--:|--:|--:|--:|--:|")
+    for corpus in corpora:
+        print(measure(corpus), flush=True)
+    print(
+        "Targets: about 100 ms a key on Brown; suggestions in 2 s on 30,000 words, 20 s on Brown."
+    )
+
+
+if __name__ == "__main__":
+    main()
