@@ -19,6 +19,7 @@ from tagsprout.core.parallel import ordered_map
 from tagsprout.core.paths import File, Files, as_paths
 from tagsprout.core.progress import Progress, part_of, silent
 from tagsprout.core.settings import Orthography, Settings
+from tagsprout.core.tagset import UNTAGGED
 from tagsprout.morphology import Morphology, induce_morphology
 from tagsprout.project.machines import Machines
 from tagsprout.project.reading import ALL_CORES, BY_EXTENSION, NO_SETTINGS, ReadOptions
@@ -35,8 +36,9 @@ from tagsprout.taggers.tagger import Tagger
 log = logging.getLogger(__name__)
 
 METHODS = ("crf", "hmm", "brill", "baseline")
-_CLASS_COUNTS = (64, 20)  # More runs than these two added nothing on held-out text.
+_CLASS_COUNTS = (20, 64)  # More runs than these two added nothing on held-out text.
 _MINOR_TAG = 0.9  # The weight of an entry's later tags, where the lexicon gives none.
+_FEW_TAGS = 0.1  # As a share of the tokens that the lexicon covers.
 _LEXICON_WEIGHT = 0.2  # How much a token that only the lexicon labels counts beside a tagged one.
 
 
@@ -92,12 +94,7 @@ def train(
     if rules is not None:
         trainer = replace(trainer, rules=read_rules(Path(rules), data.corpus.tagset))
     tagger = trainer.train(data.corpus, data.labels, data.raw)
-    log.info(
-        f"Trained the {options.method} tagger on {np.count_nonzero(data.labels.rows >= 0):,} "
-        f"tagged words out of {len(data.corpus) + len(data.raw or ()):,}, "
-        + (f"a lexicon of {len(data.lexicon):,} words, " if data.lexicon else "")
-        + f"with {len(tagger.tagset):,} tags."
-    )
+    log.info(f"Trained the {options.method} tagger on {data.summary()}.")
     return Model(tagger, data.settings, data.lexicon)
 
 
@@ -172,31 +169,41 @@ class Trainer:
                 seed=options.seed,
                 progress=self.progress,
             )
-        listed = self.lexicon.table(labels.tagset, _MINOR_TAG)
-        both = labels.over(Labels(labels.tagset, listed, self.lexicon.rows(corpus, orthography)))
+        table = self.lexicon.table(labels.tagset, _MINOR_TAG)
+        listed = Labels(labels.tagset, table, self.lexicon.rows(corpus, orthography))
         if options.method == "baseline":
-            return train_baseline(corpus, both, orthography=orthography)
-        if options.method == "hmm":
-            return train_hmm(
-                corpus,
-                both,
-                orthography=orthography,
-                order=options.order or 2,
-                rounds=options.epochs or ROUNDS,
-                threads=self.threads,
-                progress=self.progress,
-            )
-        from_lexicon = np.arange(len(both.table)) < len(listed)
+            return train_baseline(corpus, labels.over(listed), orthography=orthography)
+        if options.method == "crf":
+            return self._fit_crf(corpus, labels, listed)
+        return train_hmm(
+            corpus,
+            labels.over(listed),
+            orthography=orthography,
+            order=options.order or 2,
+            rounds=options.epochs or ROUNDS,
+            threads=self.threads,
+            progress=self.progress,
+        )
+
+    def _fit_crf(self, corpus: Corpus, labels: Labels, listed: Labels) -> Tagger:
+        tagged, covered = np.count_nonzero(labels.rows >= 0), np.count_nonzero(listed.rows >= 0)
+        if tagged < _FEW_TAGS * covered:
+            # With few tags to go by, a CRF settles on one tag for each word. Baum-Welch does not.
+            both = labels.over(listed)
+            hmm = train_hmm(corpus, both, orthography=self.orthography, threads=self.threads)
+            chosen = np.where(listed.rows >= 0, hmm.tag(corpus, both).tags, UNTAGGED)
+            listed = Labels.hard(corpus.with_tags(labels.tagset, chosen))
+        from_lexicon = np.arange(len(listed.table) + len(labels.table)) < len(listed.table)
         return train_crf(
             corpus,
-            both,
+            labels.over(listed),
             self.classes,
-            orthography=orthography,
+            orthography=self.orthography,
             morphology=self.morphology,
-            weights=np.where(from_lexicon & (labels.rows >= 0).any(), _LEXICON_WEIGHT, 1),
+            weights=np.where(from_lexicon & (tagged > 0), _LEXICON_WEIGHT, 1),
             choices=from_lexicon,
-            options=CrfOptions(epochs=options.epochs),
-            seed=options.seed,
+            options=CrfOptions(epochs=self.options.epochs),
+            seed=self.options.seed,
             threads=self.threads,
             progress=self.progress,
         )

@@ -20,6 +20,7 @@ from tagsprout.project.reading import ReadOptions, read_corpus, read_texts
 
 log = logging.getLogger(__name__)
 
+_ENOUGH_COVERAGE = 0.8
 _FORMATS_WITH_TAGS = ("slash", "conllu", "vertical", "flex", "toolbox", "elan")
 
 
@@ -30,6 +31,16 @@ class TrainingData:
     raw: Corpus | None
     lexicon: Lexicon
     settings: Settings
+
+    def summary(self) -> str:
+        tagged = np.count_nonzero(self.labels.rows >= 0)
+        amounts = {
+            "tagged words": tagged,
+            "untagged words": len(self.corpus) + len(self.raw or ()) - tagged,
+            "lexicon entries": len(self.lexicon),
+        }
+        given = ", ".join(f"{count:,} {name}" for name, count in amounts.items() if count)
+        return f"{given} and {len(self.corpus.tagset):,} tags"
 
 
 def read_training_data(
@@ -70,7 +81,7 @@ def read_training_data(
         corpus.with_tags(tagset, corpus.tags_in(tagset)), sentence_counts
     )
     data = TrainingData(corpus, labels, more.corpus if more else None, lexicon, settings)
-    _require_coverage(data, lexicon_path)
+    _check_coverage(data, lexicon_path)
     return data
 
 
@@ -124,12 +135,21 @@ def _tagset(used: Tagset, lexicon: Lexicon, declared: Tagset) -> Tagset:
     )
 
 
-def _require_coverage(data: TrainingData, lexicon_path: Path | None) -> None:
+def _check_coverage(data: TrainingData, lexicon_path: Path | None) -> None:
+    """With no tagged word, all rests on how much of the text the lexicon covers."""
+    if (data.labels.rows >= 0).any():
+        return
     texts = [data.corpus, *([data.raw] if data.raw else [])]
-    covered = ((data.lexicon.rows(text, data.settings.orthography) >= 0).any() for text in texts)
-    if not (data.labels.rows >= 0).any() and not any(covered):
+    rows = np.concatenate([data.lexicon.rows(text, data.settings.orthography) for text in texts])
+    covered = np.mean(rows >= 0)
+    if not covered:
         raise TagsproutError(
             "The text has no tags, and uses none of this lexicon's words.",
             "Check that they are in the same language and spelling, or run `tagsprout induce`.",
             lexicon_path,
+        )
+    if covered < _ENOUGH_COVERAGE:
+        log.info(
+            f"The lexicon covers {covered:.0%} of the text. With so little, "
+            "`tagsprout induce --lexicon` usually gives a better tagger."
         )

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.arrays import Bools, Floats, Ints
 from tagsprout.core.kernels import kernel
 from tagsprout.sequence.lanes import prefetch
 from tagsprout.taggers.hashing import Keys, KeyTable
@@ -47,6 +47,9 @@ class Backoff:
         places, cells = self._packed
         _refine(places.find(keys), cells, table)
         return table
+
+    def lacks(self, keys: Keys) -> Bools:
+        return self._packed[0].find(keys) == 0
 
     @cached_property
     def _packed(self) -> tuple[KeyTable, Ints]:

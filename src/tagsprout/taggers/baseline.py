@@ -41,7 +41,8 @@ class BaselineTagger(LatticeTagger):
         keys = _keys(corpus, self.orthography)
         shares = self.words.refine(np.tile(self.unknown, (len(keys), 1)), keys)
         prior = np.ones(len(self.tagset), np.float32)
-        return word_lattice(corpus.offsets, corpus.word_ids, shares, prior, allowed)
+        unknown = self.words.lacks(keys[:, 0])
+        return word_lattice(corpus.offsets, corpus.word_ids, shares, prior, allowed, unknown)
 
     def to_parts(self) -> Parts:
         return Parts({"unknown": self.unknown, **self.words.arrays("words")}, {})

@@ -15,7 +15,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.arrays import Bools, Floats, Ints
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.kernels import kernel
 from tagsprout.core.labels import Labels, Tagging
@@ -29,6 +29,7 @@ from tagsprout.sequence.ranking import rank
 from tagsprout.taggers.features import (
     PLACES,
     WINDOW,
+    WORD,
     Pairs,
     fill_window,
     list_pairs,
@@ -39,7 +40,7 @@ from tagsprout.taggers.hashing import Keys, KeyTable, find_all
 from tagsprout.taggers.hmm_channel import Channel, Clues
 from tagsprout.taggers.known_words import KnownWords
 from tagsprout.taggers.spellings import Forms
-from tagsprout.taggers.tagger import Parts, Tagger, permitted
+from tagsprout.taggers.tagger import Parts, Tagger, preferences
 
 _LEAST_SHARE = 1e-4  # The channel model alone never rules a tag out.
 _RULED_OUT = -1e9
@@ -97,9 +98,10 @@ class CrfTagger(Tagger):
             return
         forms = Forms.of(corpus, self.orthography)
         traits = traits_of(forms, self.known)
-        sums = self._sums(forms, traits)
+        rows = self._traits.find(traits)
+        sums = self._sums(forms, rows)
         pairs = Pairs.of(traits, len(self.pair_keys) > 0)
-        masks, mask_rows = _masks(allowed, len(corpus), len(self.tagset))
+        masks, mask_rows = _masks(allowed, forms, rows[:, WORD] == 0, len(self.tagset))
         longest = int(corpus.lengths.max())
         work = pairs.working_space(longest)
         scores = zero_rows(min(_PIECE + longest, len(corpus)), len(self.tagset))
@@ -109,14 +111,14 @@ class CrfTagger(Tagger):
             _score(text, pairs, model, work, scores)
             yield tokens, offsets, scores[: offsets[-1]]
 
-    def _sums(self, forms: Forms, traits: Keys) -> Floats:
+    def _sums(self, forms: Forms, rows: Ints) -> Floats:
         """Row `form * PLACES + place` is what a form adds to a token from that place by it."""
-        sums = zero_rows(len(traits) * PLACES, len(self.tagset))
+        sums = zero_rows(len(rows) * PLACES, len(self.tagset))
         if self.channel is not None:
             shares = np.clip(self.channel.shares(Clues.of(forms)), _LEAST_SHARE, 1)
             odds = np.log(shares / self.channel.prior)
             sums[WINDOW:-PLACES:PLACES, : len(self.tagset)] = self.channel_weight * odds
-        _sum_traits(self._traits.find(traits), reaches_of(self.known), self.weights, sums)
+        _sum_traits(rows, reaches_of(self.known), self.weights, sums)
         return sums
 
     @cached_property
@@ -169,13 +171,16 @@ class CrfTagger(Tagger):
         )
 
 
-def _masks(allowed: Labels | None, tokens: int, tags: int) -> tuple[Floats, Ints]:
+def _masks(allowed: Labels | None, forms: Forms, unknown: Bools, tags: int) -> tuple[Floats, Ints]:
     """Rows that rule out the padding and any banned tags, and the row of each token."""
-    allowed = allowed or Labels(Tagset(), np.zeros((0, tags)), np.full(tokens, -1, np.int32))
-    masks = np.full((len(allowed.table) + 1, padded(tags)), _RULED_OUT, np.float32)
-    masks[0, :tags] = 0
-    masks[1:, :tags][permitted(allowed)] = 0
-    return masks, (allowed.rows + 1).astype(np.int32, copy=False)
+    weights, rows = np.ones((1, tags), np.float32), np.zeros(len(forms.of_token), np.int32)
+    if allowed is not None:
+        weights = np.vstack([weights, preferences(allowed)])
+        weighed = unknown[forms.of_token] & (allowed.rows >= 0)
+        rows = (1 + allowed.rows + len(allowed.table) * weighed).astype(np.int32)
+    masks = np.full((len(weights), padded(tags)), _RULED_OUT, np.float32)
+    np.log(weights, out=masks[:, :tags], where=weights > 0)
+    return masks, rows
 
 
 @kernel

@@ -41,7 +41,7 @@ class CrfOptions:
     """The defaults suit labels that people gave. `FROM_BELIEFS` suits soft ones about words."""
 
     epochs: int | None = None  # By default, as many as make `visits`, from 1 to `most_epochs`.
-    visits: int = 6_000_000  # The tokens that each learner sees.
+    visits: int = 6_000_000  # The tokens that each learner sees; fewer for a large tagset.
     most_epochs: int = 15
     learners: int = 2
     rate: float = 0.1
@@ -151,7 +151,7 @@ class _Course:
     def _learn(self, random: np.random.Generator, progress: Progress) -> tuple[Floats, Floats]:
         options, tags = self.options, self.shape[1]
         tokens = np.diff(self.examples.offsets)[self.sentences].sum()
-        wanted = round(options.visits / max(tokens, 1))
+        wanted = round(options.visits / max(tokens, 1) * min(1, 32 / tags) ** 0.5)
         epochs = options.epochs or min(max(wanted, 1), options.most_epochs)
         parts = max(len(self.sentences) // _BATCH, 8 // epochs, 1)
         learner = Learner.of(*self.shape, self.examples.reaches, self.pairs)

@@ -4,7 +4,7 @@ from abc import abstractmethod
 
 import numpy as np
 
-from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.arrays import Bools, Floats, Ints
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.kernels import kernel
 from tagsprout.core.labels import Labels, Tagging
@@ -13,7 +13,7 @@ from tagsprout.sequence.forward_backward import forward_backward
 from tagsprout.sequence.lattice import Chain, Lattice
 from tagsprout.sequence.ranking import rank
 from tagsprout.sequence.viterbi import viterbi
-from tagsprout.taggers.tagger import Tagger, permitted
+from tagsprout.taggers.tagger import Tagger, preferences
 
 # How much wider than for the best path the beam must be, in natural logarithms.
 _SLACK_FOR_PROBABILITIES = 6.0
@@ -65,11 +65,11 @@ def word_lattice(
     shares: Floats,
     prior: Floats,
     allowed: Labels | None,
-    tilt: bool = False,
+    weighed: Bools,
 ) -> Lattice:
     """The lattice in which a token scores its form's `shares` of the tags, over their `prior`.
 
-    With `tilt`, the weights in `allowed` multiply the shares, and do not merely rule tags out.
+    `allowed` rules tags out, and for the forms that are `weighed`, its weights multiply the shares.
     """
     shares = np.maximum(shares, np.float32(_LEAST_SHARE))
     if allowed is not None:
@@ -79,7 +79,7 @@ def word_lattice(
         both, which = np.unique(both, return_inverse=True)
         forms = forms.copy()
         forms[labelled] = len(shares) + which
-        weights = (allowed.table if tilt else permitted(allowed))[both % kinds]
+        weights = preferences(allowed)[both % kinds + kinds * weighed[both // kinds]]
         shares = np.vstack([shares, shares[both // kinds] * weights])
     starts = np.zeros(len(shares) + 1, np.int64)
     tags, scores = np.empty(shares.size, np.int16), np.empty(shares.size, np.float32)

@@ -49,8 +49,9 @@ class HmmTagger(LatticeTagger):
 
     def lattice(self, corpus: Corpus, allowed: Labels | None) -> Lattice:
         forms = Forms.of(corpus, self.orthography)
-        shares = self.channel.shares(Clues.of(forms))
-        return word_lattice(corpus.offsets, forms.of_token, shares, self.channel.prior, allowed)
+        clues, channel = Clues.of(forms), self.channel
+        shares, unknown = channel.shares(clues), channel.words.lacks(clues.words[:, 0])
+        return word_lattice(corpus.offsets, forms.of_token, shares, channel.prior, allowed, unknown)
 
     def to_parts(self) -> Parts:
         arrays = {"states": self.source.states, "moves": self.source.moves}
@@ -92,11 +93,12 @@ def train_hmm(
         labelled = labels.rows >= 0
         # All together, the tokens with no label count for less than those with one.
         weights = np.where(labelled, 1, labelled.mean())
+        every_form = np.ones(len(forms.words), bool)
         for done in range(rounds):
             progress("Training the tagger", done / rounds)
             shares = channel.shares(clues)
             lattice = word_lattice(
-                corpus.offsets, forms.of_token, shares, channel.prior, labels, tilt=True
+                corpus.offsets, forms.of_token, shares, channel.prior, labels, every_form
             )
             seen, ngrams = _expected_counts(lattice, source, forms.of_token, weights, threads)
             channel = Channel.estimate(clues, *seen, size)

@@ -33,6 +33,14 @@ from tagsprout.core.tagset import MAX_TAGS, Tagset
 from tagsprout.taggers.tagger import Parts, Tagger
 
 FORMAT_VERSION = 1
+_SIGNS_OF_DAMAGE = (
+    safetensors.SafetensorError,
+    ValueError,
+    LookupError,
+    TypeError,
+    OverflowError,
+    RecursionError,
+)
 _KEY = "tagsprout"
 _CLASSES = {
     "baseline": "BaselineTagger",
@@ -40,6 +48,7 @@ _CLASSES = {
     "crf": "CrfTagger",
     "hmm": "HmmTagger",
 }
+_MINOR_TAG = 0.5  # The weight of an entry's later tags, where the lexicon gives none.
 _BLOCK_CELLS = 10_000_000  # A longer corpus is tagged in blocks of this many tokens x tags.
 
 
@@ -92,7 +101,7 @@ class Model:
 
     @cached_property
     def _lexicon_table(self) -> Floats:
-        return self.lexicon.table(self.tagset)
+        return self.lexicon.table(self.tagset, _MINOR_TAG)
 
     def _blocks(self, corpus: Corpus, cost: int = 1) -> Iterator[Corpus]:
         size = _BLOCK_CELLS // max(len(self.tagset), 16) // cost
@@ -138,7 +147,7 @@ def load_model(path: File) -> Model:
         if header["checksum"] != _checksum(arrays):
             raise ValueError("wrong checksum")
         return _assemble(json.loads(arrays.pop("contents").tobytes()), arrays)
-    except (safetensors.SafetensorError, ValueError, LookupError, TypeError) as error:
+    except _SIGNS_OF_DAMAGE as error:
         raise TagsproutError("This is not a model, or it is damaged.", remedy, path) from error
 
 

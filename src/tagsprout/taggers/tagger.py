@@ -70,12 +70,20 @@ def permitted(allowed: Labels) -> Bools:
     return weighted | ~weighted.any(axis=1, keepdims=True)
 
 
+def preferences(allowed: Labels) -> Floats:
+    """The rows of `permitted`, followed by the same rows with their weights, the largest as 1."""
+    largest = allowed.table.max(axis=1, keepdims=True, initial=0)
+    weighted = np.where(largest > 0, allowed.table / np.where(largest > 0, largest, 1), 1)
+    return np.vstack([permitted(allowed), weighted]).astype(np.float32)
+
+
 class Tagger(ABC):
     """A finished tagger. It never changes, so threads may share it.
 
     A sentence's tags depend on that sentence alone. `allowed` has the tagger's own tagset, and
     keeps each labelled token to the tags that have weight in its row, even to tags that the
-    tagger has never seen on that word.
+    tagger has never seen on that word. The weights themselves may count only for a word that
+    training did not teach it, since it has already learned them for the others.
     """
 
     method: ClassVar[str]  # As given to `train --method`.
