@@ -79,14 +79,14 @@ def _with_weights(text: str, lines: re.Pattern[str], weights: Floats) -> str:
 
 
 def _with_shares(text: str, examples: Sequence[Example]) -> str:
-    """Each category's median share, in the treebanks that have it."""
+    """Each category's mean share, in the treebanks that have it."""
     lines, name = [], ""
     for line in text.splitlines(keepends=True):
         if line.startswith("[categories."):
             name = line.strip().removeprefix("[categories.").strip('"]')
         golds = [e.categories for e in examples if name in e.categories.tagset]
         if line.startswith("share") and golds:
-            share = np.median([np.mean(gold.tags == gold.tagset.ids[name]) for gold in golds])
+            share = np.mean([np.mean(gold.tags == gold.tagset.ids[name]) for gold in golds])
             line = f"share = {max(share, 0.001):.3f}\n"
         lines.append(line)
     return "".join(lines)

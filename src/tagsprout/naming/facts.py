@@ -2,7 +2,9 @@
 
 The universals score each word twice: in the language that the namer's own tags suggest, and in
 that language once the stated facts are entered. The ratio of the two reweighs each tag. A fact
-that the namer already agrees with changes little, and a tag that the facts rule out is never given.
+that the namer already agrees with changes little. A word that looks like a category which the
+facts rule out, such as an article, loses more of that tag. A tag with no category left is never
+given.
 """
 
 from collections.abc import Sequence
@@ -15,15 +17,16 @@ from tagsprout.core.classes import WordClasses
 from tagsprout.core.corpus import Corpus
 from tagsprout.morphology import Morphology
 from tagsprout.naming.universals.cues import Measured, Text
+from tagsprout.naming.universals.given import informed_scorer, name_tokens, pooled, within_tags
 from tagsprout.naming.universals.language import Typology
 from tagsprout.naming.universals.membership import Membership
-from tagsprout.naming.universals.namer import informed_scorer, name_tokens, pooled, sample
+from tagsprout.naming.universals.namer import sample
 from tagsprout.naming.universals.orders import observe
 from tagsprout.naming.universals.scoring import IMPOSSIBLE, Scorer, log_sum
 
 OWN_CLASS_WORDS = 40  # The commonest words are judged one by one, and the rest by their class.
 OWN_CLASS_COUNT = 30
-MOST_LOG_RATIO = 5.0
+LOG_RATIO_BOUNDS = (-5.0, 2.0)
 
 
 def apply_facts(
@@ -44,7 +47,9 @@ def apply_facts(
     seen = observe(typology.universals, measured, name_tokens(scorer, beliefs))
     before = _tag_scores(replace(scorer, language=unaided.language(seen)))
     after = _tag_scores(replace(scorer, language=typology.language(seen)))
-    ratios = np.exp(np.clip(after - before, -MOST_LOG_RATIO, MOST_LOG_RATIO))
+    ratios = np.exp(np.clip(after - before, *LOG_RATIO_BOUNDS))
+    ruled_out = (within_tags(scorer) * ~typology.possible_categories) @ scorer.universals.to_upos
+    ratios *= (1 - ruled_out) ** 2 + 1e-9
     reweighed = (beliefs + 1e-6) * ratios[fine.of_word] * allowed_tags(typology)
     return normalise_rows(reweighed).astype(beliefs.dtype)
 

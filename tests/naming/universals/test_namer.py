@@ -62,8 +62,13 @@ def test_a_reason_gives_the_properties_and_the_rule(language):
     assert next(p for p in naming.phases if p.category == "preposition").classes == ()
 
 
+def test_a_short_text_is_not_taken_for_an_isolating_language(language):
+    corpus = language("Finnish")[0].select(np.arange(250))
+    assert name_gold(corpus, induce_morphology(corpus))[1].profile[3].answer == "suffixing"
+
+
 def test_the_search_respects_stated_facts(language):
-    reasons, naming = name_gold(*language("French"), "no adpositions", "SOV")
+    _, naming = name_gold(*language("French"), "no adpositions", "SOV")
     assert naming.posterior[:, UPOS.ids["ADP"]].max() == 0
     assert [str(finding) for finding in naming.profile[:2]] == [
         "Word order: SOV (stated)",

@@ -1,27 +1,26 @@
 """Naming classes and words from the universals, and explaining names that came from elsewhere."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tagsprout.core.arrays import Floats, normalise_rows, softmax
+from tagsprout.core.arrays import Floats
 from tagsprout.core.classes import WordClasses
 from tagsprout.core.corpus import Corpus
-from tagsprout.core.tagset import UPOS
 from tagsprout.morphology import Morphology
 from tagsprout.naming.universals.cues import Measured, Text
+from tagsprout.naming.universals.given import informed_scorer, name_tokens, pooled, pooled_whole
 from tagsprout.naming.universals.language import Finding, Typology
 from tagsprout.naming.universals.membership import Membership
 from tagsprout.naming.universals.orders import Named, observe
 from tagsprout.naming.universals.properties import Properties
 from tagsprout.naming.universals.reasons import Reason, give_reasons
-from tagsprout.naming.universals.scoring import Scorer, compete
+from tagsprout.naming.universals.scoring import Scorer
 from tagsprout.naming.universals.search import Phase, search
 
 RUNS = slice(3, None, 2)  # Of the cluster runs, which go from few classes to many.
 MOST_WHOLE_CLASSES = 25
-POOLING_POWER = 3
 SAMPLE_TOKENS = 300_000
 SAMPLE_PASSAGES = 100
 
@@ -41,10 +40,8 @@ def name_classes(classes: Membership, morphology: Morphology, typology: Typology
     """The paper's method: names from the universals alone."""
     measured = Measured(Text(classes.corpus, morphology), classes, _are_whole(classes))
     beliefs, phases = search(typology, measured)
-    named = Named(classes.likeliest, beliefs)
-    return _naming(
-        typology, measured, beliefs, named, beliefs @ typology.universals.to_upos, phases
-    )
+    named, posterior = Named(classes.likeliest, beliefs), beliefs @ typology.universals.to_upos
+    return _naming(typology, measured, beliefs, named, posterior, phases)
 
 
 def _are_whole(classes: Membership) -> bool:
@@ -57,12 +54,10 @@ def name_words(
 ) -> Floats:
     """Words x UPOS: the mean of the names that a word's classes get in several runs."""
     text = Text(sample(folded), morphology)
-    beliefs = [
-        search(typology, Measured(text, Membership.of_classes(text.corpus, run), False))[0][
-            run.of_word
-        ]
-        for run in runs[RUNS] or runs
-    ]
+    beliefs = []
+    for run in runs[RUNS] or runs:
+        measured = Measured(text, Membership.of_classes(text.corpus, run), whole=False)
+        beliefs.append(search(typology, measured)[0][run.of_word])
     return (np.mean(beliefs, axis=0) @ typology.universals.to_upos).astype(np.float32)
 
 
@@ -71,47 +66,12 @@ def explain(
 ) -> Naming:
     """Names pooled from any words x UPOS beliefs, with what the universals say for each."""
     measured = Measured(Text(classes.corpus, morphology), classes, _are_whole(classes))
-    posterior = pooled(classes, beliefs)
-    if measured.whole:  # Such classes know more than the words' beliefs: no two are alike.
-        posterior = compete(normalise_rows(posterior**POOLING_POWER), np.eye(len(UPOS)))
+    posterior = (pooled_whole if measured.whole else pooled)(classes, beliefs)
     scorer = informed_scorer(typology, measured, posterior)
-    named = (
-        Named(classes.likeliest, scorer.beliefs) if measured.whole else name_tokens(scorer, beliefs)
-    )
+    named = Named(classes.likeliest, scorer.beliefs)
+    if not measured.whole:  # A word's own belief is surer than that of a mixed class.
+        named = name_tokens(scorer, beliefs)
     return _naming(typology, measured, scorer.beliefs, named, posterior)
-
-
-def pooled(classes: Membership, beliefs: Floats) -> Floats:
-    """Each class's mean belief over its tokens. A class with none has the text's mean."""
-    return normalise_rows(
-        classes.uses.T @ beliefs + 1e-9 * (classes.corpus.counts @ beliefs) / len(classes.rows)
-    )
-
-
-def informed_scorer(typology: Typology, measured: Measured, posterior: Floats) -> Scorer:
-    """A scorer that takes the classes' tags as given, and picks only among a tag's categories."""
-    universals = typology.universals
-    to_upos = universals.to_upos
-    language = typology.language(observe(universals, measured))
-    evenly = posterior @ normalise_rows(to_upos.T)
-    within = _within_tags(Scorer(universals, measured, language, evenly))
-    return Scorer(universals, measured, language, posterior @ to_upos.T * within)
-
-
-def _within_tags(scorer: Scorer) -> Floats:
-    """Each class's probability of each category, given that category's tag."""
-    within = np.zeros(scorer.scores.shape)
-    for members in scorer.universals.to_upos.T > 0:
-        if members.any():
-            within[:, members] = softmax(scorer.scores[:, members])
-    return within
-
-
-def name_tokens(scorer: Scorer, beliefs: Floats) -> Named:
-    """Each token's word, and each word's belief in a tag shared out among its categories."""
-    classes, to_upos = scorer.measured.classes, scorer.universals.to_upos
-    within = np.vstack([_within_tags(scorer), to_upos @ (1 / np.maximum(to_upos.sum(axis=0), 1))])
-    return Named(classes.corpus.word_ids, beliefs @ to_upos.T * within[classes.main_class])
 
 
 def _naming(
@@ -129,13 +89,13 @@ def _naming(
 
 
 def sample(corpus: Corpus) -> Corpus:
-    """Passages from all through a long text, with the whole vocabulary. More would add nothing."""
+    """Passages from all through a long text, with the whole vocabulary."""
     if len(corpus) <= SAMPLE_TOKENS:
         return corpus
     stride = len(corpus) // SAMPLE_PASSAGES
     sentences = np.flatnonzero(corpus.offsets[:-1] % stride < SAMPLE_TOKENS // SAMPLE_PASSAGES)
     tokens = corpus.tokens_of(sentences)
     offsets = np.append(0, np.cumsum(corpus.lengths[sentences]))
-    return Corpus(
-        corpus.vocabulary, corpus.word_ids[tokens], offsets, corpus.tagset, corpus.tags[tokens]
+    return replace(
+        corpus, word_ids=corpus.word_ids[tokens], offsets=offsets, tags=corpus.tags[tokens]
     )

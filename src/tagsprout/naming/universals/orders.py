@@ -5,7 +5,7 @@ Tokens count in proportion to the belief in their names, so doubtful names say l
 
 import math
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, SupportsFloat
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from tagsprout.naming.universals.cues import Measured
 from tagsprout.naming.universals.rulebook import Sign, Universals
 
 SMOOTHING = 10  # Tokens added to each side of a ratio.
+# In a shorter text few relatives meet, whatever the language. Their log odds grow at this rate.
+FULL_TEXT = 10_000
+RELATIVES_GROWTH = 0.85
 MOST_LOG_ODDS = 6.0  # Names can be wrong, so no count is proof.
 
 
@@ -37,8 +40,8 @@ def observe(
     return {name: min(max(odds, -MOST_LOG_ODDS), MOST_LOG_ODDS) for name, odds in log_odds.items()}
 
 
-def _log_ratio(more: float, less: float) -> float:
-    return math.log((more + SMOOTHING) / (less + SMOOTHING))
+def _log_ratio(more: SupportsFloat, less: SupportsFloat) -> float:
+    return math.log((float(more) + SMOOTHING) / (float(less) + SMOOTHING))
 
 
 class Signs:
@@ -99,7 +102,8 @@ class Signs:
     def affixed(self, of: Floats, beside: Floats) -> float:
         """The text's words have relatives more often than not."""
         related = self._text.morphology.relatives > 0
-        return _log_ratio(related.sum(), (~related).sum())
+        shortfall = max(math.log(FULL_TEXT / len(self._text.corpus)), 0)
+        return _log_ratio(related.sum(), (~related).sum()) + RELATIVES_GROWTH * shortfall
 
     def suffixed(self, of: Floats, beside: Floats) -> float:
         """More words have a suffix than a prefix."""

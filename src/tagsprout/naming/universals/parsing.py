@@ -98,7 +98,7 @@ def _sign(field: Field, heads: Collection[str]) -> Sign:
 
 
 def _rules(fields: list[Field], traits: Collection[str]) -> tuple[Rule, ...]:
-    rules = []
+    rules: list[Rule] = []
     parents: dict[str, dict[str, Field]] = {trait: {} for trait in traits}
     for field in fields:
         field.only("if", "then", "strength", "source")

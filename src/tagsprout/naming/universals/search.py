@@ -20,22 +20,18 @@ from tagsprout.core.arrays import Bools, Floats, Ints, softmax
 from tagsprout.naming.universals.cues import Measured
 from tagsprout.naming.universals.language import Typology
 from tagsprout.naming.universals.orders import Named, observe
-from tagsprout.naming.universals.scoring import (
-    IMPOSSIBLE,
-    Scorer,
-    existence,
-    log_of,
-    log_sum,
-)
+from tagsprout.naming.universals.scoring import IMPOSSIBLE, Scorer, existence, log_of, log_sum
 
 BEAM = 1000
 FULL_BEAM_CLASSES = 64  # With more classes the beam narrows, to bound the time.
 SURE = 0.75
 FIRST_GUESSES = 3
 HOPELESS = -6.0  # Log odds below which a class is not tried for a category.
+NEGLIGIBLE = -24.0  # Log odds against the best hypothesis below which one is dropped.
 OWN_CLASS = 0.5  # The chance that a category which a language has gets a class of its own.
 SHARING = -2.0  # For whole classes: the log odds of sharing a tag, and again a category.
 UNNAMED = -1
+NAMELESS = IMPOSSIBLE / 10  # Ending with no name is better only than a name that is ruled out.
 # The weight of a class's own evidence, beside the beam's. A thousand hypotheses hold the doubts
 # about a few whole classes, but lose most of those about many split ones.
 KEPT_OPEN = {True: 0.1, False: 0.5}
@@ -93,10 +89,8 @@ def search(typology: Typology, measured: Measured) -> tuple[Floats, tuple[Phase,
         beliefs = np.where(is_open[:, None], hedged, scorer.beliefs)
         sure = is_open & (found[:, :due].max(axis=1) > SURE)
         settled[sure] = found[sure].argmax(axis=1)
-        language = typology.language(
-            observe(universals, measured, Named(classes.likeliest, beliefs))
-        )
-        scorer = Scorer(universals, measured, language, beliefs)
+        seen = observe(universals, measured, Named(classes.likeliest, beliefs))
+        scorer = Scorer(universals, measured, typology.language(seen), beliefs)
     return scorer.beliefs, tuple(phases)
 
 
@@ -125,9 +119,8 @@ def _hypothesise(beam: _Beam, index: int, scorer: Scorer) -> _Beam:
     same_tag = np.append(universals.to_upos @ universals.to_upos[index], 0)[beam.names].any(axis=1)
     later = np.where(exists > 0, 2 * SHARING * scorer.measured.whole, IMPOSSIBLE)
     first = log_of(exists) - empty + SHARING * scorer.measured.whole * same_tag
-    parents, taken, totals = _best_subsets(
-        starts + empty, odds, np.where(has_one, later, first), later
-    )
+    first = np.where(has_one, later, first)
+    parents, taken, totals = _best_subsets(starts + empty, odds, first, later)
     names = np.where(taken, np.int8(index), beam.names[parents])
     scores = totals - (names == UNNAMED) @ prospects
     return _Beam(beam.orders[parents], names, scores, softmax(totals))
@@ -137,7 +130,7 @@ def _prospects(scorer: Scorer, first: int) -> Floats:
     """What each class may yet score, from the categories that start at `first`."""
     remaining = scorer.scores[:, first:]
     if not remaining.shape[1]:
-        return np.full(len(remaining), IMPOSSIBLE)
+        return np.full(len(remaining), NAMELESS)
     return log_sum(remaining, 1)
 
 
@@ -160,7 +153,7 @@ def _best_subsets(
         both = np.hstack([totals, totals + odds[:, parents, chosen] + cost])
         promise = (both + ahead[:, np.tile(parents, 2), step]).max(axis=0)
         kept = np.argsort(-promise, kind="stable")[:width]
-        kept = kept[promise[kept] > promise[kept[0]] + 4 * HOPELESS]
+        kept = kept[promise[kept] > promise[kept[0]] + NEGLIGIBLE]
         takes, source = np.divmod(kept, len(parents))
         parents, totals, taken = parents[source], both[:, kept], taken[source]
         cost = np.where(takes, later[parents], cost[source])
@@ -171,7 +164,8 @@ def _best_subsets(
 def _marginals(beam: _Beam, scorer: Scorer, due: int) -> Floats:
     """The hypotheses' weight for each name. An unnamed class's goes to the later categories."""
     size = len(scorer.universals.categories) + 1
-    weights = np.array([np.bincount(names % size, beam.weights, size) for names in beam.names.T])
+    weights = np.zeros((beam.names.shape[1], size))  # UNNAMED is the last column.
+    np.add.at(weights, (np.arange(len(weights)), beam.names), beam.weights[:, None])
     found, unnamed = weights[:, :-1], weights[:, -1:]
     first = due if due < size - 1 else 0
     found[:, first:] += unnamed * softmax(scorer.scores[:, first:])
