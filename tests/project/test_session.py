@@ -74,6 +74,13 @@ def test_a_table_edited_during_annotation_reaches_the_results(tmp_path):
     assert tags_of(project, "zo") == {("INTJ", "Input")}
 
 
+def test_our_own_guesses_do_not_come_back_as_a_persons_tags(project, tmp_path):
+    with Session(project.path) as session:
+        session.answer_words({"ti": ["X"]})
+    again = induce(shutil.copy(project.tagged_path, tmp_path), tmp_path / "again")
+    assert {word for word, _, source in written_tags(again) if source != "Model"} == {"ti"}
+
+
 def test_answers_never_wait_for_learning(project, monkeypatch):
     release, believe = threading.Event(), learner.believe
     with Session(project.path) as session:
@@ -166,7 +173,6 @@ def test_answers_lexicon_and_input_tags_follow_changes_of_tagset(tmp_path):
         ("rename", ["VREB", "V"], "Did you mean VERB"),
         ("merge", ["AUX", "VREB"], "Did you mean VERB"),
         ("add", ["A B"], "cannot name"),
-        ("rename", ["ADJ", "letters"], "cannot hold"),
         ("split", ["VERB", "V"], "wrong number"),
     ],
 )

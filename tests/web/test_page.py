@@ -11,6 +11,10 @@ from tagsprout.project.session import Session
 from tests.annotating import HEBREW, make_project, sentences, text, written_tags
 
 GOLD = [tag for sentence in sentences() for _, tag in sentence]
+UNTIL_IDLE = """async () => {
+  const { app } = await import("/static/store.js");
+  while (app.busy) await new Promise((resolve) => setTimeout(resolve, 5));
+}"""
 
 
 class Tab:
@@ -23,7 +27,7 @@ class Tab:
         for key in keys:
             typed = key.startswith("=") and len(key) > 1
             self.page.keyboard.type(key[1:]) if typed else self.page.keyboard.press(key)
-        self.page.evaluate("import('/static/store.js').then((store) => store.act(() => {}))")
+        self.page.evaluate(UNTIL_IDLE)
 
     def go(self, word):
         self.keys("/", f"={word}", "Enter")

@@ -1,6 +1,7 @@
 """What people have said about a project's words, as evidence in today's tags."""
 
 import logging
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +19,9 @@ from tagsprout.project.evidence import Evidence
 from tagsprout.project.folder import Project
 from tagsprout.project.reading import Texts
 
+# The end of a word's line: nothing but the MISC column follows.
+_GUESS = re.compile(r"(?m)TagSource=Model(?<=[\t|]TagSource=Model)(?:\|[^\t\n]*)?$")
+
 
 def read_answers(project: Project, texts: Texts) -> Answers:
     anchors = Anchors(texts.documents, texts.corpus)
@@ -34,7 +38,7 @@ def gather_evidence(project: Project, texts: Texts) -> Evidence:
             f"{misfits:,}",
             project.path,
         )
-    corpus = texts.corpus.without_tags() if project.run.ignore_tags else texts.corpus
+    corpus = texts.corpus.without_tags() if project.run.ignore_tags else without_guesses(texts)
     given = Evidence(
         lexicon=_stored_lexicon(project, answers.history),
         input_labels=_input_labels(project, corpus, answers.history),
@@ -49,6 +53,17 @@ def with_answers(evidence: Evidence, answers: Answers) -> Evidence:
         token_answers=answers.labels(),
         checks=answers.labels("check"),
     )
+
+
+def without_guesses(texts: Texts) -> Corpus:
+    """The corpus, less the tags that our own CoNLL-U marks as a model's and not a person's."""
+    tags, first = texts.corpus.tags.copy(), 0
+    for document in texts.documents:
+        if document.format == "conllu":
+            marks = [found.start() for found in _GUESS.finditer(document.text)]
+            tags[first + np.searchsorted(document.spans[:, 0], marks) - 1] = UNTAGGED
+        first += len(document.corpus)
+    return texts.corpus.with_tags(texts.corpus.tagset, tags)
 
 
 def _stored_lexicon(project: Project, history: TagHistory) -> Lexicon:

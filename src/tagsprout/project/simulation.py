@@ -88,7 +88,9 @@ class Simulation:
             name: [(count, 100 * share) for count, share in curve.items()]
             for name, curve in self.curves.items()
         }
-        chart = line_chart(series, "Simulated answers", "Accuracy (%)", log_x=True)
+        chart = line_chart(
+            series, "Simulated answers", "Accuracy (%)", log_x=True, size=(1000, 400)
+        )
         return render(Path(__file__).with_name("simulation.html"), simulation=self, chart=chart)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from tagsprout.annotate.events import Event
 from tagsprout.annotate.retagging import TagHistory
@@ -12,7 +11,7 @@ from tagsprout.core.lexicon import Entry
 from tagsprout.core.paths import File
 from tagsprout.core.tagset import UPOS, Tag, Tagset
 from tagsprout.formats.categories import format_categories, read_categories
-from tagsprout.formats.settings import read_settings, write_settings
+from tagsprout.formats.settings import write_settings
 from tagsprout.project.folder import SETTINGS, Project
 
 _USAGE = {
@@ -51,13 +50,11 @@ def change_tagset(
     table = project.categories_path
     categories = read_categories(table, history.tagset) if changes and table.exists() else {}
 
+    # The log goes first: a change that is logged but not yet in the settings has no effect.
+    if changes:
+        project.log.append([Event("retag", changes)])
     with atomic_write(project.path / SETTINGS) as file:
         write_settings(file, replace(project.settings, tagset=tagset))
-        file.flush()
-        _check_readable(Path(file.name), names[-1])
-        # The log goes first: a change that is logged but not yet in the settings has no effect.
-        if changes:
-            project.log.append([Event("retag", changes)])
     if categories:
         for category, row in categories.items():
             tags, proposed = (_renamed(tags, changes) for tags in (row.tags, row.proposed))
@@ -65,15 +62,6 @@ def change_tagset(
         with atomic_write(table) as file:
             file.write(format_categories(categories))
     return tagset
-
-
-def _check_readable(settings: Path, name: str) -> None:
-    try:
-        read_settings(settings)
-    except TagsproutError as error:
-        raise TagsproutError(
-            f"The settings cannot hold a tag named {name!r}.", "Choose another name."
-        ) from error
 
 
 def _plan(tagset: Tagset, action: str, names: Sequence[str]) -> tuple[list[str], list[Tag]]:

@@ -80,7 +80,7 @@ function AnswerBar({ word }) {
       ${hop.draft ? html`<${Draft} draft=${hop.draft} />` : html`<${Button} command=${named.similar} />`}
       <span class="gap" />
       ${hop.arrangement.groups.some(({ sample, size }) => sample.length < size) && html`<${Button} command=${named.fold} />`}
-      <${Button} command=${named.unsure} /><${Button} command=${named.skip} />
+      ${!hop.draft && html`<${Button} command=${named.unsure} /><${Button} command=${named.skip} />`}
     </div>
   </footer>`;
 }
