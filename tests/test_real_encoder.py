@@ -151,3 +151,25 @@ def test_an_unknown_name_suggests_its_spelling(tmp_path, status):
         message = failure_with_hub_at(hub.server_port, tmp_path)
         hub.shutdown()
     assert "Check its spelling" in message
+
+
+def test_induce_distils_the_encoder_and_then_needs_no_pytorch(run, tmp_path):
+    text, project = tmp_path / "italian.tok", tmp_path / "project"
+    text.write_text("".join(" ".join(words) + "\n" for words in GOLD.sentences()) * 5)
+    run("induce", text, "-o", project, "--encoder", DEFAULT_ENCODER)
+    assert f"We trust the encoder {DEFAULT_ENCODER}" in (project / "report.html").read_text("utf-8")
+
+    (tmp_path / "torch.py").write_text("raise ImportError")
+    without_torch = os.environ | {"PYTHONPATH": str(tmp_path)}
+    run("induce", text, "-o", project, "--encoder", DEFAULT_ENCODER, env=without_torch)
+    rows = run("tag", project, text, env=without_torch).stdout.splitlines()
+    tags = [UPOS.ids[row.split("\t")[3]] for row in rows if row[:1].isdigit()]
+    assert np.mean(tags[: len(GOLD)] == GOLD.tags_in(UPOS)) > 0.8
+
+
+def test_train_takes_any_encoder_as_a_teacher(run, tiny, tmp_path):
+    tagged, raw = tmp_path / "tagged.pos", tmp_path / "raw.txt"
+    tagged.write_text("\n".join(ITALIAN * 2))
+    raw.write_text("La casa dorme. Paolo compra una mela.")
+    done = run("train", tagged, "--raw", raw, "--encoder", tiny, "-o", tmp_path / "model.sprout")
+    assert "held-out words" in done.stderr

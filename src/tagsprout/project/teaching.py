@@ -13,6 +13,7 @@ import numpy as np
 
 from tagsprout.core.arrays import Floats, Ints, normalise_rows
 from tagsprout.core.corpus import Corpus
+from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Labels
 from tagsprout.core.progress import Progress, part_of, silent
 from tagsprout.naming.encoder.classifier import BATCH, fit_classifier
@@ -26,31 +27,36 @@ Train: TypeAlias = Callable[[Corpus, Labels], Tagger]
 HELD_OUT = 5  # One labelled sentence in this many.
 EPOCHS = 15
 STEPS = (200, 3000)  # The least and the most.
-ENCODER_SHARE = 0.5
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """Labelled and raw text, with standardised vectors for `raw` and for the tokens `encoded`."""
+    """The tagged text and then the raw, with standardised vectors for a sample of each."""
 
     corpus: Corpus
-    encoded: Ints
-    vectors: Floats
-    raw: Corpus
+    tagged_tokens: Ints
+    tagged_vectors: Floats
+    raw_sample: Corpus
+    raw_tokens: Ints
     raw_vectors: Floats
+    train: Train
+    seed: int
 
-    def student(self, labels: Labels, untaught: Tagger, train: Train, seed: int) -> Tagger:
-        rows = labels.rows[self.encoded]
-        steps = int(np.clip(EPOCHS * np.count_nonzero(rows >= 0) // BATCH, *STEPS))
-        targets = normalise_rows(labels.table)[rows[rows >= 0]]
-        classifier = fit_classifier(self.vectors[rows >= 0], targets, steps=steps, seed=seed)
-        theirs = (classifier.probabilities(self.raw_vectors) + 1e-4) ** ENCODER_SHARE
-        ours = (untaught.probabilities(self.raw) + 1e-4) ** (1 - ENCODER_SHARE)
-        table = np.vstack([labels.table, normalise_rows(theirs * ours)])
-        rows = np.append(labels.rows, np.arange(len(labels.table), len(table))).astype(np.int32)
-        return train(Corpus.join([self.corpus, self.raw]), Labels(labels.tagset, table, rows))
+    def tagger(self, labels: Labels) -> Tagger:
+        return self.train(self.corpus, labels)
+
+    def student(self, labels: Labels, untaught: Tagger) -> Tagger:
+        rows = labels.rows[self.tagged_tokens]
+        vectors, targets = self.tagged_vectors[rows >= 0], labels.table[rows[rows >= 0]]
+        steps = int(np.clip(EPOCHS * len(targets) // BATCH, *STEPS))
+        classifier = fit_classifier(vectors, normalise_rows(targets), steps=steps, seed=self.seed)
+        voices = classifier.probabilities(self.raw_vectors), untaught.probabilities(self.raw_sample)
+        taught = normalise_rows(np.sqrt((voices[0] + 1e-4) * (voices[1] + 1e-4)))
+        rows = labels.rows.copy()
+        rows[self.raw_tokens] = np.arange(len(taught)) + len(labels.table)
+        return self.tagger(Labels(labels.tagset, np.vstack([labels.table, taught]), rows))
 
 
 def teach(
@@ -65,23 +71,35 @@ def teach(
     progress: Progress = silent,
 ) -> Tagger:
     """The tagger that the encoder taught, or the plain one where a held-out part prefers it."""
-    encoder = load_encoder(name)
     labelled = _labelled_sentences(corpus, labels)
-    if len(labelled) < 2:
-        logger.info("The encoder is not used: testing it takes at least two tagged sentences.")
-        return train(corpus, labels)
-    tagged, encoded = draw_sample(corpus.select(labelled))
-    raw, _ = draw_sample(raw.without_tags())
-    both = Corpus.join([tagged, raw])
+    if len(labelled) < HELD_OUT:
+        raise TagsproutError(
+            f"--encoder needs at least {HELD_OUT} tagged sentences, to learn from and test on.",
+            "Tag more sentences, or give what you have to `tagsprout induce --encoder`.",
+        )
+    encoder = load_encoder(name)
+    tagged, tagged_tokens = draw_sample(corpus.select(labelled))
+    raw_sample, raw_tokens = draw_sample(raw.without_tags())
+    both = Corpus.join([tagged, raw_sample])
     vectors = standardise(encoder.encode(both, threads, part_of(progress, 0, 0.8)))
-    encoded = corpus.tokens_of(labelled)[encoded]
-    lesson = Lesson(corpus, encoded, vectors[: len(tagged)], raw, vectors[len(tagged) :])
-    return best_tagger(lesson, labels, train, seed)
+    progress("Training with and without the encoder", 0.8)
+    lesson = Lesson(
+        corpus=Corpus.join([corpus.without_tags(), raw.without_tags()]),
+        tagged_tokens=corpus.tokens_of(labelled)[tagged_tokens],
+        tagged_vectors=vectors[: len(tagged)],
+        raw_sample=raw_sample,
+        raw_tokens=raw_tokens + len(corpus),
+        raw_vectors=vectors[len(tagged) :],
+        train=train,
+        seed=seed,
+    )
+    rows = np.pad(labels.rows, (0, len(raw)), constant_values=-1)
+    return _better_tagger(lesson, replace(labels, rows=rows))
 
 
-def best_tagger(lesson: Lesson, labels: Labels, train: Train, seed: int = 0) -> Tagger:
+def _better_tagger(lesson: Lesson, labels: Labels) -> Tagger:
     corpus = lesson.corpus
-    sentences = np.random.default_rng(seed).permutation(_labelled_sentences(corpus, labels))
+    sentences = np.random.default_rng(lesson.seed).permutation(_labelled_sentences(corpus, labels))
     held_out = np.sort(sentences[::HELD_OUT])
     tokens = corpus.tokens_of(held_out)
     rest = replace(labels, rows=labels.rows.copy())
@@ -91,15 +109,15 @@ def best_tagger(lesson: Lesson, labels: Labels, train: Train, seed: int = 0) -> 
     def accuracy(tagger: Tagger) -> float:
         return float(np.mean(labels.table[rows, tagger.tag(test).tags][rows >= 0] > 0))
 
-    untaught = train(corpus, rest)
-    without, taught = accuracy(untaught), accuracy(lesson.student(rest, untaught, train, seed))
+    untaught = lesson.tagger(rest)
+    without, taught = accuracy(untaught), accuracy(lesson.student(rest, untaught))
     logger.info(
         f"On {np.count_nonzero(rows >= 0):,} held-out words, the tagger scores {taught:.1%} with "
         f"the encoder and {without:.1%} without, so the encoder is "
         + ("used." if taught > without else "not used.")
     )
-    final = train(corpus, labels)
-    return lesson.student(labels, final, train, seed) if taught > without else final
+    final = lesson.tagger(labels)
+    return lesson.student(labels, final) if taught > without else final
 
 
 def _labelled_sentences(corpus: Corpus, labels: Labels) -> Ints:

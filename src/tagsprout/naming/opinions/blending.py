@@ -11,7 +11,7 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels
 from tagsprout.core.opinions import Opinions, Trust
 from tagsprout.core.tagset import UPOS, Tagset
-from tagsprout.naming.opinions.judge import Appraisal, Judge, load_judge
+from tagsprout.naming.opinions.judge import Appraisal, load_judge
 from tagsprout.naming.opinions.signals import Cases, Signals, read_signals, sum_by
 
 # How far answers may move the weight of the opinions, in log-odds, and the spread of its prior.
@@ -42,7 +42,6 @@ def blend(
     beliefs: Floats,
     opinions: Sequence[Opinions],
     answers: Labels | None = None,
-    judge: Judge | None = None,
 ) -> Blend:
     """Each set of opinions is weighed against the beliefs that the ones before it left.
 
@@ -56,7 +55,7 @@ def blend(
     for given in opinions:
         signals = read_signals(corpus, runs, beliefs, given)
         own = signals.cases
-        appraisal, scores = (judge or load_judge()).weigh(signals)
+        appraisal, scores = load_judge().weigh(signals)
         checked = np.flatnonzero(answered.any(axis=1) & (signals.uses > 0))
         shift = _shift(signals, scores, answered, checked)
         shares = softmax(scores + shift * signals.of_word[own.words].astype(np.float32))

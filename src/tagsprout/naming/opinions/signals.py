@@ -163,7 +163,7 @@ def _beyond_chance(agreement: float, chance: float) -> float:
 
 
 def _closed_agreement(of_word: Floats, beliefs: Floats, weights: Floats) -> float:
-    """On which words are grammatical ones. A tagger that knows no word here takes them for nouns."""
+    """On which words are grammatical ones. An unrelated tagger takes them all for nouns."""
     theirs, ours = of_word[:, _CLOSED].sum(axis=1), beliefs[:, _CLOSED].sum(axis=1)
     means = [np.average(closed, weights=weights) for closed in (theirs, ours)]
     same = np.average(theirs * ours + (1 - theirs) * (1 - ours), weights=weights)
