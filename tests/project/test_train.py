@@ -102,9 +102,17 @@ def test_the_lexicon_joins_the_texts_own_tagset(write):
     assert tags(train(text, BASELINE, lexicon=lexicon), "c", "d") == ["Nn", "Ideo"]
 
 
-def test_a_slip_in_the_lexicon_is_caught_where_the_text_has_upos(write):
-    with pytest.raises(TagsproutError, match="nearest tag is NOUN"):
-        train(write("a.pos", "a/DET\n"), BASELINE, lexicon=write("l.tsv", "b\tVERB\nc\tNUON\n"))
+@pytest.mark.parametrize(("name", "text"), [("a.pos", "a/DET\n"), ("a.txt", "a b c\n")])
+def test_a_slip_among_universal_tags_is_caught(name, text, write):
+    with pytest.raises(TagsproutError, match=r"line 2.*nearest tag is NOUN"):
+        train(write(name, text), BASELINE, lexicon=write("l.tsv", "b\tVERB\nc\tNUON\n"))
+
+
+@pytest.mark.parametrize("names", [("Nn", "Vb", "x"), ("NOUN", "VERB", "IDEO")])
+def test_a_lexicon_alone_may_have_tags_of_its_own(names, write):
+    lexicon = write("l.tsv", "a\t{}\nb\t{}\nc\t{}\n".format(*names))
+    model = train(write("a.txt", "a b c\n"), BASELINE, lexicon=lexicon)
+    assert tags(model, "a", "b", "c") == list(names)
 
 
 def test_a_lexicon_for_another_text_gets_a_message(write):
@@ -141,10 +149,10 @@ def test_hundreds_of_tags(method, write):
 
 
 @every_method
-def test_the_majority_of_several_annotations_wins(method, write):
-    files = [write(f"{n}.pos", f"the/D child/{tag} seat/N\n" * 5) for n, tag in enumerate("JNN")]
-    files.append(write("more.pos", "the/D old/J seat/N\nthe/D car/N seat/N\n" * 5))
-    assert tags(train(files, TrainOptions(method)), "the", "child", "seat") == ["D", "N", "N"]
+@pytest.mark.parametrize("votes", ["JKK", "KJJ"])
+def test_the_majority_of_several_annotations_wins(method, votes, write):
+    files = [write(f"{n}.pos", f"the/D child/{tag} seat/N\n" * 5) for n, tag in enumerate(votes)]
+    assert tags(train(files, TrainOptions(method)), "the", "child", "seat") == ["D", votes[1], "N"]
 
 
 def test_disagreements_become_a_distribution_and_gaps_are_filled():

@@ -1,8 +1,10 @@
 """What `train` learns from: tagged files, raw text and a lexicon, brought to one tagset."""
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from pathlib import Path
 
 import numpy as np
@@ -104,28 +106,30 @@ def _read_lexicon(path: Path | None, used: Tagset, declared: Tagset, encoding: s
         return Lexicon()
     if declared != UPOS or (used and all(name in UPOS for name in used.names)):
         return read_lexicon(path, declared, encoding)
-    # The lexicon may have tags of its own, but one that differs only by case is not among them.
-    own = _tags_of(read_lexicon(path, None, encoding))
-    known = used or UPOS
-    new = [name for name in own if not known.match(name)]
-    if not used and new:
-        return read_lexicon(path, None if 2 * len(new) > len(own) else _beside(UPOS, new), encoding)
-    return read_lexicon(path, _beside(known, new), encoding)
-
-
-def _beside(known: Tagset, new: Sequence[str]) -> Tagset:
+    # The lexicon may bring tags of its own, but neither another case nor a slip makes one.
+    as_typed = read_lexicon(path, None, encoding)
+    uses, known = _tag_uses(as_typed), used or UPOS
+    new = [name for name in sorted(uses) if not known.match(name)]
+    if not used and 2 * len(new) > len(uses):
+        return as_typed
+    if not used and all(_is_slip(name, uses[name]) for name in new):
+        return read_lexicon(path, UPOS, encoding)
     if new:
         log.info("The lexicon brings tags of its own: %s", " ".join(new[:20]))
-    return Tagset.of([*known.names, *new])
+    return read_lexicon(path, Tagset.of([*known.names, *new]), encoding)
 
 
-def _tags_of(lexicon: Lexicon) -> list[str]:
-    return sorted({tag for entry in lexicon.entries.values() for tag in entry.tags})
+def _is_slip(tag: str, uses: int) -> bool:
+    return uses <= 2 and bool(get_close_matches(tag.upper(), UPOS.names, 1, 0.75))
+
+
+def _tag_uses(lexicon: Lexicon) -> Counter[str]:
+    return Counter(tag for entry in lexicon.entries.values() for tag in entry.tags)
 
 
 def _tagset(used: Tagset, lexicon: Lexicon, declared: Tagset) -> Tagset:
     """The tags that there is evidence for, with the descriptions that the settings give."""
-    names = sorted({*used.names, *_tags_of(lexicon)})
+    names = sorted({*used.names, *_tag_uses(lexicon)})
     if len(names) > MAX_TAGS:
         cause = f"The text and the lexicon have {len(names):,} tags, and the limit is {MAX_TAGS:,}."
         raise TagsproutError(cause, "Check that they use the same tagset.")

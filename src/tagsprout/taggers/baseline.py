@@ -18,7 +18,7 @@ from tagsprout.sequence.lattice import Chain, Lattice
 from tagsprout.taggers.backoff import Backoff
 from tagsprout.taggers.decoding import LatticeTagger, word_lattice
 from tagsprout.taggers.hashing import Keys
-from tagsprout.taggers.spellings import Spellings
+from tagsprout.taggers.spellings import PLAIN, Spellings
 from tagsprout.taggers.tagger import Parts
 
 _TIE_BREAK = 1e-4  # The count that the more general distribution has beside a word's own.
@@ -57,7 +57,7 @@ def train_baseline(
     corpus: Corpus,
     labels: Labels,
     *,
-    orthography: Orthography = Orthography(),  # noqa: B008
+    orthography: Orthography = PLAIN,
 ) -> BaselineTagger:
     """A soft label counts in part for each of its tags."""
     words, tags, counts = sightings(corpus.word_ids, labels)

@@ -27,7 +27,7 @@ from tagsprout.taggers.crf_gradient import Targets
 from tagsprout.taggers.features import Pairs, reaches_of, traits_of
 from tagsprout.taggers.hmm_channel import Channel, Clues
 from tagsprout.taggers.known_words import KnownWords
-from tagsprout.taggers.spellings import Forms
+from tagsprout.taggers.spellings import PLAIN, Forms
 
 _BATCH = 2000  # Sentences between two reports of progress.
 _DAMPING = 0.1  # Added to AdaGrad's sums, so that a small first gradient makes a small step.
@@ -56,7 +56,6 @@ FROM_BELIEFS = CrfOptions(
     visits=1_200_000, most_epochs=6, dropout=0.1, hiding=0.25, pairs=False, channel=False
 )
 FROM_PEOPLE = CrfOptions()
-_PLAIN = Orthography()
 
 
 def train_crf(
@@ -64,7 +63,7 @@ def train_crf(
     labels: Labels,
     classes: Sequence[WordClasses] = (),
     *,
-    orthography: Orthography = _PLAIN,
+    orthography: Orthography = PLAIN,
     morphology: Morphology | None = None,
     weights: Floats | None = None,
     choices: Bools | None = None,

@@ -85,7 +85,8 @@ def _describe(
         for at in range(start, end):
             marked = kinds[at] >= Kind.PUNCTUATION and end - start > 1
             symbol = np.uint64(letters[at]) if marked else np.uint64(kinds[at])
-            if runs < 5 and (symbol != previous or (at == start + 1 and symbol == 1)):
+            second_capital = at == start + 1 and kinds[at] == Kind.CAPITAL
+            if runs < 5 and (symbol != previous or second_capital):
                 shape, previous, runs = mix(shape, symbol), symbol, runs + 1
         traits[form, WORD] = mix(names[WORD], lower[words[form]])
         traits[form, SHAPE] = mix(names[SHAPE], shape)
@@ -146,7 +147,7 @@ def list_pairs(pairs: Pairs, window: Ints, length: int, keys: Keys) -> None:
         left_trait, left_place = np.uint64(templates[template, 0]), templates[template, 1]
         right_trait, right_place = np.uint64(templates[template, 2]), templates[template, 3]
         name = np.uint64((left_place + WINDOW) * PLACES + right_place + WINDOW)
-        # Unsigned indices need no test for counting from the end.
+        # Unsigned indices spare the compiler its test for negative ones.
         for at in range(length):
             left = traits[np.uint32(window[np.uint64(at + WINDOW + left_place)]), left_trait]
             right = traits[np.uint32(window[np.uint64(at + WINDOW + right_place)]), right_trait]

@@ -27,7 +27,7 @@ from tagsprout.taggers.baseline import sightings
 from tagsprout.taggers.decoding import LatticeTagger, word_lattice
 from tagsprout.taggers.hmm_channel import Channel, Clues
 from tagsprout.taggers.hmm_source import BEAM, Ngrams, estimate_chain
-from tagsprout.taggers.spellings import Forms
+from tagsprout.taggers.spellings import PLAIN, Forms
 from tagsprout.taggers.tagger import Parts
 
 ROUNDS = 2  # On held-out text, accuracy falls again after about three.
@@ -62,9 +62,9 @@ class HmmTagger(LatticeTagger):
         size = len(tagset) + 1
         moves = parts.scores("moves", None, size)
         states = parts.ids("states", np.int32, range(len(moves)), size, size)
-        if len(np.unique(states.astype(np.int64) * size + np.arange(size))) > len(
-            np.unique(states)
-        ):
+        last_tag = np.zeros(len(moves), np.int64)
+        last_tag[states] = np.arange(size)
+        if (last_tag[states] != np.arange(size)).any():
             raise ValueError("a state ends in two tags")
         channel = Channel.from_parts(parts, len(tagset))
         return cls(tagset, orthography, channel, Chain(states, moves, BEAM))
@@ -74,7 +74,7 @@ def train_hmm(
     corpus: Corpus,
     labels: Labels,
     *,
-    orthography: Orthography = Orthography(),  # noqa: B008
+    orthography: Orthography = PLAIN,
     order: int = 2,
     rounds: int = ROUNDS,
     threads: int | None = None,
@@ -125,9 +125,8 @@ def _expected_counts(
         return np.bincount(posteriors.candidates, counts, len(lattice.tags)), posteriors.moves
 
     counts, moves = np.zeros(len(lattice.tags)), np.zeros(chain.moves.shape)
-    for shard_counts, shard_moves in ordered_map(
-        expect, in_shards(lattice.offsets, _SHARD), threads
-    ):
+    shards = in_shards(lattice.offsets, _SHARD)
+    for shard_counts, shard_moves in ordered_map(expect, shards, threads):
         counts += shard_counts
         moves += shard_moves
     form_of_row = np.zeros(len(lattice.starts) - 1, np.int64)

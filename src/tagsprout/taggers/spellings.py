@@ -13,6 +13,8 @@ from tagsprout.core.kernels import kernel
 from tagsprout.core.settings import Orthography
 from tagsprout.taggers.hashing import NO_KEY, Keys, mix
 
+PLAIN = Orthography()
+
 
 class Kind(IntEnum):
     CAPITAL = 1
