@@ -9,6 +9,7 @@ import importlib
 _HOMES = {
     "ClusterOptions": "project.clustering.ClusterOptions",
     "Machines": "project.machines.Machines",
+    "NameOptions": "project.naming.NameOptions",
     "Plan": "project.simulation.Plan",
     "Project": "project.folder.Project",
     "ReadOptions": "project.sources.ReadOptions",
@@ -29,6 +30,7 @@ _HOMES = {
     "list_answers": "project.listing.list_answers",
     "load": "project.library.load",
     "merge": "project.merging.merge",
+    "name_classes": "project.naming.name_classes",
     "save_model": "taggers.model.save_model",
     "simulate": "project.simulation.simulate",
     "tag_files": "project.tagging.tag_files",

@@ -14,6 +14,8 @@ from tagsprout.project.library import load as load
 from tagsprout.project.listing import list_answers as list_answers
 from tagsprout.project.machines import Machines as Machines
 from tagsprout.project.merging import merge as merge
+from tagsprout.project.naming import NameOptions as NameOptions
+from tagsprout.project.naming import name_classes as name_classes
 from tagsprout.project.simulation import Plan as Plan
 from tagsprout.project.simulation import simulate as simulate
 from tagsprout.project.sources import ReadOptions as ReadOptions
