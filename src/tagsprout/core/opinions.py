@@ -31,7 +31,8 @@ class Trust:
 
     def describe(self) -> list[str]:
         """A verdict and then its grounds, as plain sentences."""
-        verdict = next(words for least, words in _VERDICTS if self.text >= least)
+        percent = round(self.text * 20) * 5
+        verdict = next(words for least, words in _VERDICTS if percent >= least)
         grounds = [
             f"their consistency across a word's uses ({self.consistency:.0%} beyond chance)",
             f"their agreement with our word classes ({self.class_agreement:.0%} beyond chance)",
@@ -43,16 +44,16 @@ class Trust:
             grounds.append(f"your tags for {self.answers:,} of the words")
         return [
             f"We trust {self.name} {verdict}: we estimate that about "
-            f"{round(self.text * 20) * 5}% of those tags are right.",
+            f"{percent}% of those tags are right.",
             f"The estimate comes from {', '.join(grounds[:-1])} and {grounds[-1]}.",
-            f"They cover {self.coverage:.0%} of the text, and changed our guess for "
+            f"They cover {self.coverage:.0%} of the text, and outweigh our own guess for "
             f"{self.changed:.0%} of it.",
         ]
 
 
 _VERDICTS = (
-    (0.75, "a great deal"),
-    (0.55, "in part"),
-    (0.35, "only a little"),
+    (75, "a great deal"),
+    (50, "in part"),
+    (35, "only a little"),
     (0, "hardly at all"),
 )

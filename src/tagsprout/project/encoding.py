@@ -82,9 +82,8 @@ def consult_encoder(
                 return Consultation.of(name, folded, tokens, said)
 
     encoder = _encoder_for(upos, name)
-    logger.info(
-        "Running the encoder on %s of the %s words.", f"{len(sample):,}", f"{len(corpus):,}"
-    )
+    if len(sample) < len(corpus):
+        logger.info(f"The encoder reads a sample of {len(sample):,} of the {len(corpus):,} words.")
     said = summarise(encoder.encode(sample, threads, progress), word_ids, upos)
     if cache is not None:
         with atomic_write(cache) as file:

@@ -55,7 +55,7 @@ def hints_of(name: str, tags: Ints, confidence: Floats) -> Opinions:
     table = sure * identity + (1 - sure) * (1 - identity) / (len(UPOS) - 1)
     level = np.rint(confidence * LEVELS).clip(2, LEVELS).astype(np.int32) - 2
     rows = np.where(tags >= 0, level * len(UPOS) + tags, -1).astype(np.int32)
-    return Opinions(name, Labels(UPOS, np.vstack(table).astype(np.float32), rows))
+    return Opinions(name, Labels(UPOS, table.reshape(-1, len(UPOS)).astype(np.float32), rows))
 
 
 def _upos_tags(theirs: Corpus, tagset: Tagset, path: Path) -> Ints:
@@ -84,7 +84,7 @@ def _confidences(document: Document) -> Floats:
     if document.format == "conllu" and len(confidence):
         starts = document.spans[:, 0].astype(np.int64)
         for found in _CONFIDENCE.finditer(document.text):
-            token = max(starts.searchsorted(found.start()) - 1, 0)
+            token = max(int(starts.searchsorted(found.start())) - 1, 0)
             if "\n" not in document.text[starts[token] : found.start()]:
                 confidence[token] = float(found[1])
     return confidence

@@ -73,6 +73,13 @@ def test_worthless_hints_do_not_spoil_good_ones(text):
     assert text.accuracy(text.blend(hints(text.gold), noise)) == pytest.approx(alone, abs=0.003)
 
 
+def test_the_more_trusted_of_two_leads_in_either_order(text):
+    careless = np.where(text.words % 3 == 0, UPOS.ids["NOUN"], text.gold)
+    good, fair = hints(text.gold), hints(careless)
+    assert np.allclose(text.blend(good, fair).beliefs, text.blend(fair, good).beliefs, atol=1e-6)
+    assert text.accuracy(text.blend(good, fair)) > text.accuracy(text.blend(good)) - 0.02
+
+
 def test_each_word_has_its_own_trust(text):
     the, of = text.analysis.folded.vocabulary.find(["la", "de"])
     tags = np.where(text.words == the, UPOS.ids["NUM"], text.gold)

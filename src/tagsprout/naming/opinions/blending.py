@@ -11,12 +11,15 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels
 from tagsprout.core.opinions import Opinions, Trust
 from tagsprout.core.tagset import UPOS, Tagset
-from tagsprout.naming.opinions.judge import Appraisal, load_judge
+from tagsprout.naming.opinions.judge import load_judge
 from tagsprout.naming.opinions.signals import Cases, Signals, read_signals, sum_by
 
 # How far answers may move the weight of the opinions, in log-odds, and the spread of its prior.
 SHIFTS = np.linspace(-8, 8, 65)
 SHIFT_SPREAD = 0.7
+# Between sets of opinions, 15 points more trust give ten times the say.
+PRECEDENCE = np.log(10) / 0.15
+UNSEEN_WORD = 0.01  # The say that is left to them on a word of which they have no opinion.
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,29 +46,55 @@ def blend(
     opinions: Sequence[Opinions],
     answers: Labels | None = None,
 ) -> Blend:
-    """Each set of opinions is weighed against the beliefs that the ones before it left.
+    """Each set of opinions is weighed against our beliefs, and the most trusted outcome leads.
 
     `corpus` has its capitals folded, `beliefs` is its words x UPOS, and `answers` are a person's.
     """
     size = len(corpus.vocabulary)
     cases = Cases(np.arange(size), np.full(size, -1), corpus.counts, corpus.word_ids)
-    leanings = np.ones_like(beliefs)
+    if not opinions:
+        return Blend(beliefs, (), cases, np.ones_like(beliefs))
     answered = _answers_by_word(corpus, answers)
-    trust = []
+    mixed = np.zeros_like(beliefs)
+    trusts = []
     for given in opinions:
         signals = read_signals(corpus, runs, beliefs, given)
-        own = signals.cases
-        appraisal, scores = load_judge().weigh(signals)
-        checked = np.flatnonzero(answered.any(axis=1) & (signals.uses > 0))
-        shift = _shift(signals, scores, answered, checked)
-        shares = softmax(scores + shift * signals.of_word[own.words].astype(np.float32))
-        beliefs = _mean_by_word(own.words, own.counts, shares, size).astype(np.float32)
-        trust.append(_trust(given.name, signals, appraisal, softmax(scores), shares, len(checked)))
-        pairs = Cases.of(cases.of_token, own.of_token)
-        leaning = (shares + 1e-6) / (beliefs[own.words] + 1e-6)
-        leanings = leanings[pairs.words] * leaning[pairs.rows]
+        shares, trust = _hear(given.name, signals, answered)
+        trusts.append(trust)
+        say = np.exp(PRECEDENCE * trust.text) * np.where(signals.uses > 0, 1, UNSEEN_WORD)
+        pairs = Cases.of(cases.of_token, signals.cases.of_token)
         cases = Cases(cases.words[pairs.words], pairs.rows, pairs.counts, pairs.of_token)
-    return Blend(beliefs, tuple(trust), cases, leanings)
+        mixed = mixed[pairs.words] + say[cases.words, None] * shares[pairs.rows]
+    mixed = normalise_rows(mixed)
+    blended = _mean_by_word(cases.words, cases.counts, mixed, size)
+    leanings = (mixed + 1e-6) / (blended[cases.words] + 1e-6)
+    return Blend(blended.astype(np.float32), tuple(trusts), cases, leanings.astype(np.float32))
+
+
+def _hear(name: str, signals: Signals, answered: Floats) -> tuple[Floats, Trust]:
+    """Each case's distribution over UPOS, and the trust in the opinions."""
+    cases, uses = signals.cases, signals.uses
+    appraisal, scores = load_judge().weigh(signals)
+    checked = np.flatnonzero(answered.any(axis=1) & (uses > 0))
+    shift = _shift(signals, scores, answered, checked)
+    shares = softmax(scores + shift * signals.of_word[cases.words].astype(np.float32))
+
+    stated = cases.counts * (cases.rows >= 0)
+    theirs = np.arange(len(shares)), signals.opinions.argmax(axis=1)
+    by_answers = np.average(shares[theirs] - softmax(scores)[theirs], weights=stated)
+    right = np.bincount(cases.words, shares[theirs] * stated, len(uses))
+    changed = shares.argmax(axis=1) != signals.beliefs.argmax(axis=1)[cases.words]
+    return shares, Trust(
+        name=name,
+        text=float(np.clip(appraisal.accuracy + by_answers, 0, 1)),
+        words=right / np.where(uses > 0, uses, np.nan),
+        coverage=float(stated.sum() / cases.counts.sum()),
+        confidence=signals.confidence,
+        consistency=signals.consistency,
+        class_agreement=signals.class_agreement,
+        changed=float(np.average(changed, weights=cases.counts)),
+        answers=len(checked),
+    )
 
 
 def _upos_of(tagset: Tagset) -> Floats:
@@ -95,26 +124,3 @@ def _shift(signals: Signals, scores: Floats, answered: Floats, checked: Ints) ->
     logs, opinions = np.log(pooled + 1e-4), signals.of_word[words]
     fits = [(answered[words] * np.log(softmax(logs + s * opinions))).sum() for s in SHIFTS]
     return float(SHIFTS[np.argmax(fits - (SHIFTS / SHIFT_SPREAD) ** 2 / 2)])
-
-
-def _trust(
-    name: str, signals: Signals, appraisal: Appraisal, judged: Floats, shares: Floats, answers: int
-) -> Trust:
-    """The cases' distributions are `judged` before the answers are heard, and `shares` after."""
-    cases, uses = signals.cases, signals.uses
-    stated = cases.counts * (cases.rows >= 0)
-    theirs = np.arange(len(shares)), signals.opinions.argmax(axis=1)
-    right = shares[theirs] * stated
-    by_answers = np.average(shares[theirs] - judged[theirs], weights=stated)
-    changed = shares.argmax(axis=1) != signals.beliefs.argmax(axis=1)[cases.words]
-    return Trust(
-        name=name,
-        text=float(np.clip(appraisal.accuracy + by_answers, 0, 1)),
-        words=np.bincount(cases.words, right, len(uses)) / np.where(uses > 0, uses, np.nan),
-        coverage=float(stated.sum() / cases.counts.sum()),
-        confidence=signals.confidence,
-        consistency=signals.consistency,
-        class_agreement=signals.class_agreement,
-        changed=float(np.average(changed, weights=cases.counts)),
-        answers=answers,
-    )

@@ -6,6 +6,7 @@ class the same tag, and agree with our own beliefs. Poor ones fail some of these
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -83,9 +84,11 @@ def read_signals(
     cases = Cases.of(corpus.word_ids, opinions.labels.rows)
     of_case = np.vstack([table, np.zeros_like(table[:1])])[cases.rows]
     stated = cases.counts * (cases.rows >= 0)
-    uses = np.bincount(cases.words, stated, size)
+    uses = np.bincount(cases.words, stated, size).astype(float)
     of_word = normalise_rows(sum_by(cases.words, of_case * stated[:, None], size))
-    of_classes = sum(_of_others(run.of_word, of_word, uses) for run in runs) / len(runs)
+    of_classes = reduce(np.add, (_of_others(run.of_word, of_word, uses) for run in runs)) / len(
+        runs
+    )
 
     # Any tagger gets punctuation right, so only words count towards the text's signals.
     is_word = np.array([any(map(str.isalpha, word)) for word in corpus.vocabulary.words])
@@ -106,7 +109,7 @@ def read_signals(
         coherent / (theirs + 0.002),
     ]
     of_text = [
-        _beyond_chance(shared.sum(), theirs @ ours),
+        _beyond_chance(shared.sum(), float(theirs @ ours)),
         np.average((of_word * beliefs).sum(axis=1), weights=uses),
         np.average(beliefs.max(axis=1), weights=corpus.counts),
         np.average(of_word.max(axis=1), weights=weights),
