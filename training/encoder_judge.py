@@ -43,7 +43,7 @@ APPRAISAL_NOISE = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    fold: int
+    folds: set[int]  # Those that it draws on.
     of_text: Floats
     truth: Appraisal
     features: Floats  # Of some of its tokens, as are the next two.
@@ -56,23 +56,21 @@ def fold_judge(fold: int) -> Path:
 
 
 def run_trials(treebank: Treebank, treebanks: Sequence[Treebank]) -> Iterator[Trial]:
-    """Taggers are borrowed within the fold, so that leaving a fold out leaves no trace of them."""
     random = np.random.default_rng(list(treebank.name.encode()))
-    others = [t for t in treebanks if t.fold == treebank.fold and t != treebank]
+    others = [other for other in treebanks if other != treebank]
     whole = opening(treebank)
     for size in SIZES:
         gold = whole.select(np.flatnonzero(whole.offsets[:-1] < (size or len(whole))))
         tags = gold.tags_in(UPOS)
         analysis = analyse(gold, weights=held_out_weights(treebank.fold))
-        for opinions in trials(treebank, gold, others, random):
+        for lender, opinions in trials(treebank, gold, others, random):
             signals = read_signals(analysis.folded, analysis.runs, analysis.beliefs, opinions)
             count = TOKENS * (ENCODER_WEIGHT if opinions.calibrated else 1) * (1 if size else 2)
-            yield record(
-                treebank.fold, signals, tags, random.choice(np.flatnonzero(tags >= 0), count)
-            )
+            tokens = random.choice(np.flatnonzero(tags >= 0), count)
+            yield record({treebank.fold, lender.fold}, signals, tags, tokens)
 
 
-def record(fold: int, signals: Signals, gold: Ints, tokens: Ints) -> Trial:
+def record(folds: set[int], signals: Signals, gold: Ints, tokens: Ints) -> Trial:
     cases = signals.cases
     scored = (cases.rows[cases.of_token] >= 0) & (gold >= 0)
     voices = signals.opinions, signals.of_word[cases.words]
@@ -80,7 +78,7 @@ def record(fold: int, signals: Signals, gold: Ints, tokens: Ints) -> Trial:
     chosen = cases.of_token[tokens]
     features = signals.features(chosen).astype(np.float16)
     logs = log_beliefs(signals.beliefs[cases.words[chosen]])
-    return Trial(fold, signals.of_text, Appraisal(*truth), features, logs, gold[tokens])
+    return Trial(folds, signals.of_text, Appraisal(*truth), features, logs, gold[tokens])
 
 
 def fit_appraiser(lessons: Sequence[Trial]) -> Appraiser:
@@ -148,7 +146,7 @@ def main() -> None:
     lessons = [trial for treebank in treebanks for trial in run_trials(treebank, treebanks)]
     save_judge(fit(lessons), SHIPPED)
     for fold in sorted({treebank.fold for treebank in treebanks}) if options.folds else ():
-        save_judge(fit([trial for trial in lessons if trial.fold != fold]), fold_judge(fold))
+        save_judge(fit([trial for trial in lessons if fold not in trial.folds]), fold_judge(fold))
 
 
 if __name__ == "__main__":

@@ -20,6 +20,9 @@ from tagsprout.taggers.tagger import Tagger
 from training.encoder import fold_classifier, opening, vectors_of
 from training.treebanks import Treebank
 
+STRANGERS = 5  # Unrelated taggers are the hardest to see through, so there are many.
+PARTIAL = 0.2  # The share of hints that cover only some sentences.
+
 
 def encoder_opinions(treebank: Treebank, sampled: Ints, words: int) -> Opinions:
     """Of the `sampled` tokens among the first `words`, with the treebank's family held out."""
@@ -57,24 +60,22 @@ def plain(name: str, tags: Ints) -> Opinions:
 
 def trials(
     treebank: Treebank, gold: Corpus, others: Sequence[Treebank], random: np.random.Generator
-) -> Iterator[Opinions]:
-    """`gold` is the opening, or the start of it. `others` lend their taggers."""
-    everywhere = np.arange(len(gold))
-    encoder = encoder_opinions(treebank, everywhere, len(gold))
-    yield encoder
-    yield encoder_opinions(treebank, _some_tokens(gold, random), len(gold))
-    hints = [
-        plain("multilingual", encoder.labels.table.argmax(axis=1)),
-        *_from_taggers(treebank, gold, others, random),
-        *_spoiled(gold, random),
-    ]
-    for opinions in hints:
-        if random.random() < 0.2:
+) -> Iterator[tuple[Treebank, Opinions]]:
+    """Opinions of `gold`, the opening or its start, each with the treebank that it draws on."""
+    encoder = encoder_opinions(treebank, np.arange(len(gold)), len(gold))
+    yield treebank, encoder
+    yield treebank, encoder_opinions(treebank, _some_tokens(gold, random), len(gold))
+    hints = [(treebank, plain("multilingual", encoder.labels.table.argmax(axis=1)))]
+    for lender, tagger in _taggers(treebank, others, random):
+        hints.append((lender, tagger_hints(lender.name, tagger, gold, random.random() < 0.5)))
+    hints += [(treebank, opinions) for opinions in _spoiled(gold, random)]
+    for lender, opinions in hints:
+        if random.random() < PARTIAL:
             rows = np.full(len(gold), -1, np.int32)
             kept = _some_tokens(gold, random)
             rows[kept] = opinions.labels.rows[kept]
             opinions = replace(opinions, labels=replace(opinions.labels, rows=rows))
-        yield opinions
+        yield lender, opinions
 
 
 def _some_tokens(corpus: Corpus, random: np.random.Generator) -> Ints:
@@ -82,22 +83,19 @@ def _some_tokens(corpus: Corpus, random: np.random.Generator) -> Ints:
     return corpus.tokens_of(np.sort(random.permutation(corpus.sentence_count)[:count]))
 
 
-def _from_taggers(
-    treebank: Treebank, gold: Corpus, others: Sequence[Treebank], random: np.random.Generator
-) -> Iterator[Opinions]:
+def _taggers(
+    treebank: Treebank, others: Sequence[Treebank], random: np.random.Generator
+) -> Iterator[tuple[Treebank, Tagger]]:
     """Few treebanks have a close relative, so a tagger from a little of their own stands in."""
-    taggers = []
-    if others:
-        taggers.append(("foreign", tagger_of(others[random.integers(len(others))])))
-        words = set(gold.vocabulary.words)
-        nearest = max(others, key=lambda t: len(words & set(opening(t).vocabulary.words)))
-        taggers.append(("nearest", tagger_of(nearest)))
+    words = set(opening(treebank).vocabulary.words)
+    nearest = sorted(others, key=lambda other: len(words & set(opening(other).vocabulary.words)))
+    strangers = [others[index] for index in random.permutation(len(others))[:STRANGERS]]
+    for lender in (*nearest[-1:], *strangers):
+        yield lender, tagger_of(lender)
     whole = treebank.gold()
     for size in np.exp([random.uniform(3.5, 6), random.uniform(6, 9)]):
         last = np.flatnonzero(whole.offsets[1:] > len(whole) - size)
-        taggers.append(("own", quick_tagger(whole.select(last))))
-    for name, tagger in taggers:
-        yield tagger_hints(name, tagger, gold, confidence=random.random() < 0.5)
+        yield treebank, quick_tagger(whole.select(last))
 
 
 def _spoiled(gold: Corpus, random: np.random.Generator) -> Iterator[Opinions]:
