@@ -173,3 +173,25 @@ def test_train_takes_any_encoder_as_a_teacher(run, tiny, tmp_path):
     raw.write_text("La casa dorme. Paolo compra una mela.")
     done = run("train", tagged, "--raw", raw, "--encoder", tiny, "-o", tmp_path / "model.sprout")
     assert "held-out words" in done.stderr
+
+
+def test_training_builds_a_classifier_for_another_encoder(tiny, tmp_path, monkeypatch):
+    from training import encoder as training
+
+    rows = [
+        f"{number}\t{word}\t_\t{tag}" + "\t_" * 6
+        for number, (word, tag) in enumerate((p.split("/") for p in ITALIAN[1].split()), 1)
+    ]
+    (tmp_path / "Italian").mkdir()
+    (tmp_path / "Italian" / "train.conllu").write_text("\n".join(rows) + "\n")
+    classifier = tmp_path / "tiny.safetensors"
+    arguments = [tmp_path, "--encoder", tiny, "-o", classifier]
+    monkeypatch.setattr(sys, "argv", ["encoder", *map(str, arguments)])
+    monkeypatch.setattr(training, "CACHE", tmp_path / "cache")
+    training.main()
+
+    seen = GOLD.select(np.array([1]))
+    labels = consult_encoder(str(tiny), seen, seen, classifier=classifier).opinions.labels
+    assert np.array_equal(labels.table.argmax(axis=1), seen.tags_in(UPOS))
+    with pytest.raises(TagsproutError, match="another encoder"):
+        consult_encoder(str(tiny), seen, seen)

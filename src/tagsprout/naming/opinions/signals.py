@@ -6,7 +6,6 @@ class the same tag, and agree with our own beliefs. Poor ones fail some of these
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 
@@ -86,40 +85,27 @@ def read_signals(
     stated = cases.counts * (cases.rows >= 0)
     uses = np.bincount(cases.words, stated, size).astype(float)
     of_word = normalise_rows(sum_by(cases.words, of_case * stated[:, None], size))
-    of_classes = reduce(np.add, (_of_others(run.of_word, of_word, uses) for run in runs)) / len(
-        runs
-    )
+    of_classes = sum((_of_others(run.of_word, of_word, uses) for run in runs), 0 * of_word)
+    of_classes /= len(runs)
 
-    # Any tagger gets punctuation right, so only words count towards the text's signals.
+    # Any tagger gets punctuation right, so only words count towards most of the text's signals.
     is_word = np.array([any(map(str.isalpha, word)) for word in corpus.vocabulary.words])
     weights = uses * np.where(is_word, 1, 1e-6)
-    theirs, ours = (np.average(v, axis=0, weights=weights) for v in (of_word, beliefs))
-    shared = np.average(of_word * beliefs, axis=0, weights=weights)
-    coherent = np.average(of_word * of_classes, axis=0, weights=weights)
     votes = np.eye(table.shape[1])[of_case.argmax(axis=1)] * stated[:, None]
     votes = sum_by(cases.words, votes, size) * is_word[:, None]
     consistency = _consistency(votes)
     class_agreement = float(np.mean([_class_agreement(run.of_word, votes) for run in runs]))
     confidence = np.average(of_case.max(axis=1), weights=stated * (is_word[cases.words] + 1e-6))
     graded = bool(confidence < 0.999)
-    of_tag = [
-        _log(theirs) - _log(ours),
-        shared / (theirs + 0.002),
-        shared / (ours + 0.002),
-        coherent / (theirs + 0.002),
-    ]
+    of_tag, agreements = _against_ours(of_word, beliefs, of_classes, weights)
     of_text = [
-        _beyond_chance(shared.sum(), float(theirs @ ours)),
+        *agreements,
         np.average((of_word * beliefs).sum(axis=1), weights=uses),
         np.average(beliefs.max(axis=1), weights=corpus.counts),
         np.average(of_word.max(axis=1), weights=weights),
         np.average(is_word, weights=uses),
         np.log10(min(len(corpus), MANY_WORDS)) / 4,
         votes.sum(axis=0).max() / max(votes.sum(), 1),
-        np.sqrt(theirs * ours).sum(),
-        shared[_CLOSED].sum() / ours[_CLOSED].sum(),
-        _closed_agreement(of_word, beliefs, weights),
-        np.sqrt(np.average(shared / (ours + 0.002), weights=np.sqrt(ours))),
         np.sqrt(consistency),
         class_agreement,
         confidence,
@@ -127,19 +113,38 @@ def read_signals(
         opinions.calibrated,
     ]
     return Signals(
-        cases,
-        of_case,
-        beliefs,
-        of_word,
-        of_classes,
-        _of_others(_endings(corpus), of_word, uses),
-        uses,
-        float(confidence) if graded else None,
-        consistency,
-        class_agreement,
-        np.column_stack(of_tag),
-        np.array(of_text, np.float32),
+        cases=cases,
+        opinions=of_case,
+        beliefs=beliefs,
+        of_word=of_word,
+        of_classes=of_classes,
+        of_ending=_of_others(_endings(corpus), of_word, uses),
+        uses=uses,
+        confidence=float(confidence) if graded else None,
+        consistency=consistency,
+        class_agreement=class_agreement,
+        of_tag=of_tag,
+        of_text=np.array(of_text, np.float32),
     )
+
+
+def _against_ours(
+    of_word: Floats, beliefs: Floats, of_classes: Floats, weights: Floats
+) -> tuple[Floats, list[float]]:
+    """How the opinions agree with our beliefs and classes: tag by tag, and over all tags."""
+    theirs, ours, shared, coherent = (
+        np.average(shares, axis=0, weights=weights)
+        for shares in (of_word, beliefs, of_word * beliefs, of_word * of_classes)
+    )
+    precision, recall = shared / (theirs + 0.002), shared / (ours + 0.002)
+    of_tag = [_log(theirs) - _log(ours), precision, recall, coherent / (theirs + 0.002)]
+    return np.column_stack(of_tag), [
+        _beyond_chance(shared.sum(), float(theirs @ ours)),
+        np.sqrt(theirs * ours).sum(),
+        shared[_CLOSED].sum() / (ours[_CLOSED].sum() + 1e-6),
+        _closed_agreement(of_word, beliefs, weights),
+        np.sqrt(np.average(recall, weights=np.sqrt(ours))),
+    ]
 
 
 def _log(shares: Floats) -> Floats:
