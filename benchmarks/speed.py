@@ -111,7 +111,8 @@ class Bench:
             )
 
     def help(self) -> None:
-        print(f"--help: {min(run('--help').wall for _ in range(5)):.2f} s (target 0.2)")
+        cost = min((run("--help") for _ in range(5)), key=lambda cost: cost.wall)
+        print(f"--help: {cost.wall:.2f} s, {cost.cpu:.2f} CPU s (target 0.2)")
 
 
 def main() -> None:

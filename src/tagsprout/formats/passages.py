@@ -35,11 +35,15 @@ _CUTS = {
 PLAIN_FORMATS = tuple(_CUTS)
 
 
-def cut_passages(blocks: Iterable[str], name: str, format: str) -> Iterator[Passage]:
-    """At least one passage, even of an empty file."""
+def cut_passages(
+    blocks: Iterable[str], name: str, format: str, copies: int = 1
+) -> Iterator[Passage]:
+    """At least one passage, even of an empty file. They are shorter if the caller is to make
+    several `copies` of each."""
+    usual = PASSAGE_LENGTH // copies
     line, continues = 1, False
     held: list[str] = []
-    length, window = 0, PASSAGE_LENGTH
+    length, window = 0, usual
     for block in blocks:
         held.append(block)
         length += len(block)
@@ -55,7 +59,7 @@ def cut_passages(blocks: Iterable[str], name: str, format: str) -> Iterator[Pass
                 continue
             yield Passage(name, format, text[:cut], line, continues)
             line, continues = line + text.count("\n", 0, cut), True
-            held, length, window = [text[cut:]], length - cut, PASSAGE_LENGTH
+            held, length, window = [text[cut:]], length - cut, usual
     yield Passage(name, format, "".join(held), line, continues)
 
 

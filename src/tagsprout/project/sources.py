@@ -85,7 +85,7 @@ def format_of(path: Path) -> str | None:
 
 
 def open_sources(
-    files: Iterable[Path], options: ReadOptions, letters: str, limited: bool
+    files: Iterable[Path], options: ReadOptions, letters: str, limited: bool, copies: int = 1
 ) -> Iterator[Source]:
     """Plain files come in passages, and need no size limit unless they are to be kept."""
     for path in files:
@@ -98,7 +98,7 @@ def open_sources(
         if format == "text" and options.format is None:
             format = _evident_format(head, path)
         if format in PLAIN_FORMATS:
-            yield from cut_passages(chain([head], blocks), name_of(path), format)
+            yield from cut_passages(chain([head], blocks), name_of(path), format, copies)
         else:
             yield _read_whole(path, format, options, letters)
 

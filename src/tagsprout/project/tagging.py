@@ -141,7 +141,8 @@ def _model_of_project(folder: Path) -> Path:
 
 def _tasks(files: Sequence[Path], job: _Job, progress: Progress) -> Iterator[_Task]:
     started = 0
-    sources = open_sources(files, job.reading, job.orthography.letters, limited=False)
+    letters, copies = job.orthography.letters, job.options.top or 1
+    sources = open_sources(files, job.reading, letters, limited=False, copies=copies)
     for number, source in enumerate(sources, 1):
         starts = not (isinstance(source, Passage) and source.continues)
         started += starts
