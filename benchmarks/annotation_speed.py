@@ -19,13 +19,15 @@ from tagsprout.web.server import Server, listen
 KEYS = 40
 PAUSE = 0.5  # Seconds between keys: a fast annotator, so that retraining never rests.
 
-# From the key's event to the frame after the one that first shows the next word.
+# From the key's event to the end of the frame that first shows the next word.
 TIME_ONE_KEY = """async () => {
-  const heading = () => document.querySelector("h1").textContent;
-  const [word, start] = [heading(), performance.now()];
+  const options = { subtree: true, childList: true, characterData: true };
+  const changed = new Promise((resolve) =>
+    new MutationObserver(resolve).observe(document.querySelector("h1"), options));
+  const start = performance.now();
   document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
-  while (heading() === word) await new Promise(requestAnimationFrame);
-  await new Promise((resolve) => setTimeout(resolve));
+  await changed;
+  await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
   return performance.now() - start;
 }"""
 

@@ -97,10 +97,9 @@ def test_a_whole_run(serve, open_tab, tmp_path):
     # Token mode: a default, and a whole group as the exception.
     tab.go("lo")
     tab.keys("*", "=det", "Enter", "ArrowDown")
-    while not any(word in tab.text(".row.cursor") for word in ("kis", "mis", "dis")):
-        tab.keys("]")
+    group = int(tab.text(".row.cursor").split()[0])
     tab.keys("=pron", "Enter")
-    assert "PRON" in tab.text(".draft")
+    assert tab.text(".draft") == f"{group} lines PRON the rest DET"
     tab.keys("Enter", "Escape", "r", "ArrowRight", "=intj", "Enter", "Escape", "c")
     assert tab.find("main .tag").count() == 0
     for _ in range(10):
@@ -115,7 +114,9 @@ def test_a_whole_run(serve, open_tab, tmp_path):
     assert written[1][1:] == ("INTJ", "TokenAnswer")
     assert (".", "SYM", "WordAnswer") in written
     uses = session.concordance.uses(session.word_id("lo"))
-    assert sum(written[token][1] == GOLD[token] for token in uses) >= 0.8 * len(uses)
+    assert {written[token][2] for token in uses} == {"TokenAnswer"}
+    lines = [row.tags for row in list_answers(project.path) if row[:2] == ("token", "lo")]
+    assert (lines.count("PRON"), lines.count("DET")) == (group, len(uses) - group)
 
 
 def test_a_right_to_left_run(serve, open_tab, tmp_path):

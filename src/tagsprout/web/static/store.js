@@ -19,6 +19,8 @@ export const app = {
   render() {},
 };
 
+const SLOW_MS = 150; // A write that takes longer says that it is under way.
+
 let queue = Promise.resolve();
 let generation = 0;
 
@@ -46,7 +48,7 @@ export const click = (action) => () => act(action);
 
 async function write(path, body) {
   app.saving = true;
-  app.render();
+  const slow = setTimeout(app.render, SLOW_MS);
   try {
     const reply = await post(path, body);
     app.failure = null;
@@ -55,6 +57,7 @@ async function write(path, body) {
     app.receipt = null;
     throw Object.assign(error, { unsaved: true });
   } finally {
+    clearTimeout(slow);
     app.saving = false;
   }
 }

@@ -6,7 +6,8 @@ import { Component, createRef } from "../vendor/preact.js";
 import { classes, html, Line, plural, Tag, Word } from "./ui.js";
 
 const ROW_HEIGHT = 29;
-const SPARE_ROWS = 20;
+const SPARE_ROWS = 8;
+const ROWS_AHEAD = 60; // Their text is fetched before they come into sight.
 const MAX_HEIGHT = 8e6; // Browsers refuse much taller elements, so longer lists scroll faster.
 
 // A word's lines as rows: a token's number, or a group with its `tokens`. Until a group is among the
@@ -74,8 +75,10 @@ export class Kwic extends Component {
 
   async load() {
     const { lines } = this.props;
-    const tokens = this.sight.rows.filter((row) => !row.tokens && !lines.has(row));
-    if (this.loading || !tokens.length) return;
+    const missing = (row) => !row.tokens && !lines.has(row);
+    const { first, rows } = this.sight;
+    if (this.loading || !rows.some(missing)) return;
+    const tokens = this.props.rows.slice(Math.max(0, first - ROWS_AHEAD), first + rows.length + ROWS_AHEAD).filter(missing);
     this.loading = true;
     const loaded = await post("lines", { tokens }).catch(() => null);
     this.loading = false;

@@ -6,7 +6,7 @@ import { h } from "../vendor/preact.js";
 
 export const html = htm.bind(h);
 
-export const number = (value) => Math.round(value).toLocaleString("en");
+export const number = new Intl.NumberFormat("en", { maximumFractionDigits: 0 }).format;
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const classes = (flags) => Object.keys(flags).filter((name) => flags[name]).join(" ");
