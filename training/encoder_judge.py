@@ -16,6 +16,7 @@ import torch
 from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.tagset import UPOS
 from tagsprout.naming.opinions.judge import (
+    HEARING,
     SHIPPED,
     Appraisal,
     Appraiser,
@@ -97,9 +98,9 @@ def fit_appraiser(lessons: Sequence[Trial]) -> Appraiser:
 
 
 def fit_corrector(lessons: Sequence[Trial], appraiser: Appraiser) -> Corrector:
-    """Only on trials that would get a hearing, and as if it were a full one."""
+    """Only on trials that could get a hearing, and as if it were a full one."""
     appraisals = [appraiser.appraise(trial.of_text) for trial in lessons]
-    heard = [(t, a) for t, a in zip(lessons, appraisals, strict=True) if a.hearing]
+    heard = [(t, a) for t, a in zip(lessons, appraisals, strict=True) if a.pooled > HEARING[0]]
     columns = [(t.features, t.log_beliefs, t.gold, np.tile(a, (len(t.gold), 1))) for t, a in heard]
     features, logs, gold, figures = (
         torch.from_numpy(np.concatenate(c)) for c in zip(*columns, strict=True)

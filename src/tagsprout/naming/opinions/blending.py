@@ -33,7 +33,7 @@ class Blend:
 
     def in_context(self, beliefs: Floats, tagset: Tagset) -> Labels:
         """Labels for every token, from the words' final beliefs and the opinions of each use."""
-        leanings = self.leanings @ _upos_of(tagset).T
+        leanings = self.leanings @ tagset.to_upos.T
         leanings[:, [tag.upos is None for tag in tagset.tags]] = 1
         table = normalise_rows(beliefs[self.cases.words] * leanings)
         return Labels(tagset, table.astype(np.float32), self.cases.of_token)
@@ -97,11 +97,6 @@ def _hear(name: str, signals: Signals, answered: Floats) -> tuple[Floats, Trust]
     )
 
 
-def _upos_of(tagset: Tagset) -> Floats:
-    """Tags x UPOS, with a one where a tag maps to it."""
-    return np.array([[tag.upos == name for name in UPOS.names] for tag in tagset.tags], np.float32)
-
-
 def _mean_by_word(words: Ints, counts: Ints, shares: Floats, size: int) -> Floats:
     return normalise_rows(sum_by(words, shares * counts[:, None], size))
 
@@ -111,7 +106,7 @@ def _answers_by_word(corpus: Corpus, answers: Labels | None) -> Floats:
     if answers is None:
         return np.zeros((size, len(UPOS)))
     cases = Cases.of(corpus.word_ids, answers.rows)
-    table = np.vstack([answers.table @ _upos_of(answers.tagset), np.zeros(len(UPOS))])
+    table = np.vstack([answers.table @ answers.tagset.to_upos, np.zeros(len(UPOS))])
     return _mean_by_word(cases.words, cases.counts, table[cases.rows], size)
 
 

@@ -20,15 +20,15 @@ from tagsprout.naming.opinions.signals import Signals
 SHIPPED = Path(__file__).with_name("judge.safetensors")
 CHUNK = 2048
 HEARING = (0.45, 0.62)  # The pooled accuracies that earn no hearing, and a full one.
+HINT_MARGIN = 0.07  # An unrelated tagger often looks better than it is.
 
 
 class Appraisal(NamedTuple):
     accuracy: float
     pooled: float  # The accuracy if each word took the tag that they give it most.
 
-    @property
-    def hearing(self) -> float:
-        return float(np.interp(self.pooled, HEARING, (0, 1)))
+    def hearing(self, calibrated: bool) -> float:
+        return float(np.interp(self.pooled - (0 if calibrated else HINT_MARGIN), HEARING, (0, 1)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ class Corrector:
         units = np.maximum(features @ self.first + bias, 0)
         rivals = units.max(axis=1, keepdims=True) @ self.rivals
         second = np.maximum(units @ self.second + rivals + self.second_bias, 0)
-        return appraisal.hearing * (second @ self.output)
+        return second @ self.output
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +72,9 @@ class Judge:
         """The appraisal, and each case's log-probabilities up to a constant."""
         appraisal, words = self.appraiser.appraise(signals.of_text), signals.cases.words
         scores = log_beliefs(signals.beliefs)[words]
+        hearing = appraisal.hearing(signals.calibrated)
         for chunk in np.array_split(np.arange(len(words)), len(words) // CHUNK + 1):
-            scores[chunk] += self.corrector.correction(signals.features(chunk), appraisal)
+            scores[chunk] += hearing * self.corrector.correction(signals.features(chunk), appraisal)
         return appraisal, scores
 
 

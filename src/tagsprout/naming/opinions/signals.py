@@ -52,6 +52,7 @@ class Signals:
     of_classes: Floats  # The mean opinion of the other words in its classes.
     of_ending: Floats  # The same, of the other words that end as it does.
     uses: Floats  # How many of each word's uses have an opinion.
+    calibrated: bool
     confidence: float | None
     consistency: float
     class_agreement: float
@@ -120,6 +121,7 @@ def read_signals(
         of_classes=of_classes,
         of_ending=_of_others(_endings(corpus), of_word, uses),
         uses=uses,
+        calibrated=opinions.calibrated,
         confidence=float(confidence) if graded else None,
         consistency=consistency,
         class_agreement=class_agreement,
