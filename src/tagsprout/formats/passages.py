@@ -10,7 +10,7 @@ import regex
 
 from tagsprout.core.document import Passage
 
-PASSAGE_LENGTH = 2_000_000
+PASSAGE_LENGTH = 1_000_000
 _NEAR = 100_000
 _MAX_SENTENCE_LENGTH = 50_000_000
 
