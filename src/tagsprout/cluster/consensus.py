@@ -23,8 +23,11 @@ RUN_SIZES = (12, 16, 20, 24, 32, 40, 48, 64)
 # The runs behind `cluster_words`: their sizes, as multiples of the size asked for, and dampings.
 _SCALES = (0.75, 1, 1, 1, 1.25, 1.5, 2, 3)
 _DAMPINGS = (0.3, 0.42)
+_LONG_TEXT, _LONG_DAMPING = 100_000, 0.15
 _FINEST = 64  # No run has more classes than this, unless more are asked for.
 _CONTEXT_CLASSES = 17
+_SHAPE_SCALE = 2
+_HEAVIEST = 0.005  # No word pulls harder on its class than this share of the text, or 20 tokens.
 
 
 def cluster_runs(
@@ -46,14 +49,17 @@ def cluster_words(
     """The consensus of sixteen runs, with each word's shape and neighbours as further evidence."""
     words = WordStatistics.of(corpus)
     sizes = [min(round(classes * scale), max(classes, _FINEST)) for scale in _SCALES]
-    plans = list(enumerate(product(sizes, _DAMPINGS), seed * len(sizes) * len(_DAMPINGS)))
+    # In a long text, context drowns out form unless it is damped more.
+    more = _LONG_DAMPING * float(np.clip(np.log10(len(corpus) / _LONG_TEXT), 0, 1))
+    dampings = [damping + more for damping in _DAMPINGS]
+    plans = list(enumerate(product(sizes, dampings), seed * len(sizes) * len(dampings)))
 
     def run(plan: tuple[int, tuple[int, float]]) -> WordClasses:
         own_seed, (size, damping) = plan
         return exchange(words, size, own_seed, damping=damping)
 
     runs = _collect(ordered_map(run, plans, threads), len(plans), progress)
-    coarse = exchange(words, min(classes, _CONTEXT_CLASSES), seed, damping=_DAMPINGS[1])
+    coarse = exchange(words, min(classes, _CONTEXT_CLASSES), seed, damping=dampings[1])
     return consensus(runs, corpus.counts, classes, _profiles(words, coarse), seed)
 
 
@@ -81,7 +87,8 @@ def consensus(
     extra = np.zeros((len(counts), 0)) if vectors is None else vectors * (len(runs) / 2) ** 0.5
     firsts = np.cumsum([0, *(run.count for run in runs)])
     memberships = np.column_stack([run.of_word for run in runs]) + firsts[:-1]
-    of_word = kmeans(memberships, extra, counts, classes, np.random.default_rng(seed))
+    weights = np.minimum(counts, max(int(_HEAVIEST * counts.sum()), 20))
+    of_word = kmeans(memberships, extra, weights, classes, np.random.default_rng(seed))
     return by_size(WordClasses(runs[0].vocabulary, of_word, classes), counts)
 
 
@@ -109,4 +116,4 @@ def _profiles(words: WordStatistics, coarse: WordClasses) -> Floats:
     contexts += normalise_rows(usual)[of_rank]  # One more use, in its class's usual places.
     roots = np.sqrt(normalise_rows(contexts)).reshape(len(words), -1)
     shapes = words.traits[:, :1] == np.unique(words.traits[:, 0])
-    return np.hstack([shapes, roots])[words.rank]
+    return np.hstack([shapes * np.float32(_SHAPE_SCALE), roots])[words.rank]
