@@ -51,3 +51,10 @@ def test_the_command_never_overwrites_its_input(run, tmp_path):
     text.write_text(TEXT, encoding="utf-8")
     assert "overwrite" in run("cluster", text, "--paths", text, fails=True).stderr
     assert text.read_text("utf-8") == TEXT
+
+
+@pytest.mark.parametrize("options", [{}, {"fast": True}, {"method": "entropy"}])
+def test_there_are_as_many_classes_as_asked_for(options):
+    sentences = [["The", "a", "the"]] * 4 + [["b", "The", "c", "d", "the"]]
+    found = cluster_corpus(Corpus.from_words(sentences), ClusterOptions(5, **options))
+    assert set(found.classes.of_word) == set(range(5))

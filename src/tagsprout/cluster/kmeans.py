@@ -24,7 +24,11 @@ def kmeans(
     tries = (sample.settle(sample.spread_centres(clusters, random)) for _ in range(starts))
     _, centres = min(tries, key=lambda attempt: attempt[0])
     points.settle(centres)
-    return points.cluster
+    cluster = points.cluster
+    for empty in np.flatnonzero(np.bincount(cluster, minlength=centres.shape[1]) == 0):
+        shares_a_cluster = np.bincount(cluster)[cluster] > 1
+        cluster[np.argmax(weights * shares_a_cluster)] = empty
+    return cluster
 
 
 class _Points:

@@ -6,8 +6,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from tagsprout.cluster.consensus import by_size, cluster_fast, cluster_words
-from tagsprout.core.arrays import Ints
+from tagsprout.cluster.consensus import cluster_fast, cluster_words
 from tagsprout.core.casing import fold_capitals
 from tagsprout.core.classes import WordClasses
 from tagsprout.core.corpus import Corpus
@@ -104,7 +103,7 @@ def cluster_corpus(
     threads: int | None = None,
     progress: Progress = silent,
 ) -> Clustering:
-    folded = fold_capitals(corpus, orthography)
+    folded = _fold_spellings(corpus, orthography)
     count = options.classes or DEFAULT_CLASSES[options.method]
     if options.method == "entropy":
         from tagsprout.cluster.entropy import cluster_by_entropy
@@ -116,19 +115,23 @@ def cluster_corpus(
         found = cluster_fast(folded, count, options.seed, progress)
     else:
         found = cluster_words(folded, count, options.seed, threads, progress)
-    of_spelling = found.of_word[_usual_folding(corpus, folded)]
-    classes = by_size(WordClasses(corpus.vocabulary, of_spelling, found.count), corpus.counts)
+    of_spelling = np.empty(len(corpus.vocabulary), np.int32)
+    of_spelling[corpus.word_ids] = found.of_word[folded.word_ids]
+    classes = WordClasses(corpus.vocabulary, of_spelling, found.count)
     if classes.count < count:
         log.info("The text has only enough different words for %d classes.", classes.count)
     return Clustering(corpus, classes)
 
 
-def _usual_folding(corpus: Corpus, folded: Corpus) -> Ints:
-    """The folded word that most of each spelling's tokens became. There are at most two."""
+def _fold_spellings(corpus: Corpus, orthography: Orthography) -> Corpus:
+    """A spelling has one class, so all of its tokens go the way that most of them are folded."""
+    folded = fold_capitals(corpus, orthography)
+    # A spelling's tokens are either one word or the other: lower-cased, or as they were.
     either = np.empty(len(corpus.vocabulary), np.int32)
     either[corpus.word_ids] = folded.word_ids
     differs = np.flatnonzero(either[corpus.word_ids] != folded.word_ids)
     other = either.copy()
     other[corpus.word_ids[differs]] = folded.word_ids[differs]
     lead = 2 * np.bincount(corpus.word_ids[differs], minlength=len(either)) - corpus.counts
-    return np.where((lead > 0) | ((lead == 0) & (other < either)), other, either)
+    usual = np.where((lead > 0) | ((lead == 0) & (other < either)), other, either)
+    return folded.with_words(folded.vocabulary, usual[corpus.word_ids])
