@@ -12,7 +12,6 @@ from tagsprout.core.classes import WordClasses
 from tagsprout.core.dictionary import Coverage
 from tagsprout.core.labels import Tagging
 from tagsprout.core.opinions import Trust
-from tagsprout.core.tagset import UPOS
 from tagsprout.formats.html.colours import tag_colours
 from tagsprout.formats.html.pages import direction, render
 from tagsprout.naming.universals.language import Typology
@@ -83,8 +82,7 @@ def _explained(
 ) -> Naming:
     """The universals speak of UPOS. For a tag with no map to it, the namer's beliefs stand in."""
     settings = analysis.settings
-    to_upos = np.array([[tag.upos == name for name in UPOS.names] for tag in settings.tagset.tags])
-    mapped = beliefs @ to_upos.astype(np.float32)
+    mapped = beliefs @ settings.tagset.to_upos
     in_upos = mapped + (1 - mapped.sum(axis=1, keepdims=True)).clip(0) * analysis.beliefs
     membership = Membership.of_classes(sample(analysis.folded), classes)
     typology = typology or Typology(None, settings.facts)
