@@ -12,7 +12,8 @@ import numpy as np
 
 import training.universals
 from benchmarks.corpora import CACHE, treebanks
-from benchmarks.no_labels import analysed, print_table, shape_baseline
+from benchmarks.no_labels import analysed, print_table
+from tagsprout.annotate.lookup import tag_by_shape
 from tagsprout.core.arrays import Floats
 from tagsprout.core.tagset import UPOS
 from tagsprout.evaluate.measures import accuracy
@@ -137,7 +138,7 @@ def measure(case: Example) -> tuple[list[float], list[Sequence[Finding]]]:
         replace(learned, typology=informed),
     )
     taggings = [
-        shape_baseline(corpus),
+        tag_by_shape(corpus),
         grow(alone, Evidence(), threads=1).tagging.tags,
         *(analysis.beliefs.argmax(axis=1)[learned.folded.word_ids] for analysis in by_word),
     ]

@@ -45,7 +45,8 @@ def apply_facts(
     unaided = Typology(typology.universals)
     scorer = informed_scorer(unaided, measured, pooled(measured.classes, beliefs))
     seen = observe(typology.universals, measured, name_tokens(scorer, beliefs))
-    before = _tag_scores(replace(scorer, language=unaided.language(seen)))
+    scorer = replace(scorer, language=unaided.language(seen))
+    before = _tag_scores(scorer)
     after = _tag_scores(replace(scorer, language=typology.language(seen)))
     ratios = np.exp(np.clip(after - before, *LOG_RATIO_BOUNDS))
     ruled_out = (within_tags(scorer) * ~typology.possible_categories) @ scorer.universals.to_upos

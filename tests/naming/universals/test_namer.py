@@ -104,6 +104,9 @@ def test_facts_reweigh_any_beliefs(french):
 
     assert tags() == tags("SVO", "prepositions", "articles") == ["DET", "ADP", "NOUN"]
     assert [tag == "DET" for tag in tags("no articles")] == [False] * 3
+    agreed = apply_facts(corpus, runs, morphology, beliefs, Typology(facts=["prepositions"]))
+    adposition = corpus.counts @ (agreed - beliefs)[:, UPOS.ids["ADP"]] / len(corpus)
+    assert abs(adposition) < 0.01
     assert "ADP" not in tags("no adpositions") + tags("postpositions")
 
 
