@@ -5,7 +5,8 @@ import argparse
 import numpy as np
 
 from benchmarks.corpora import treebanks
-from benchmarks.no_labels import analysed, print_table, shape_baseline
+from benchmarks.no_labels import analysed, print_table
+from tagsprout.annotate.lookup import tag_by_shape
 from tagsprout.core.casing import fold_capitals
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.lexicon import Lexicon
@@ -38,7 +39,7 @@ def measure(treebank: Treebank) -> list[float]:
         lexicon = commonest_words(corpus, count)
         rows = lexicon.rows(corpus, Orthography())
         answered = lexicon.table(UPOS).argmax(axis=1)[rows]
-        scores.append(accuracy(gold, np.where(rows >= 0, answered, shape_baseline(corpus))))
+        scores.append(accuracy(gold, np.where(rows >= 0, answered, tag_by_shape(corpus))))
         tagging = grow(analysis, Evidence(lexicon=lexicon), threads=1).tagging
         scores.append(accuracy(gold, tagging.tags))
     return [100 * score for score in scores]

@@ -6,12 +6,10 @@ import sys
 import numpy as np
 
 from benchmarks.corpora import treebanks
-from tagsprout.core.arrays import Bools, Ints
-from tagsprout.core.casing import first_words
+from tagsprout.annotate.lookup import tag_by_shape
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.tagset import UPOS
 from tagsprout.evaluate.measures import accuracy, calibration_error
-from tagsprout.naming.learned.spelling import SHAPES
 from tagsprout.project.analysis import Analysis, analyse
 from tagsprout.project.evidence import Evidence
 from tagsprout.project.grow import grow
@@ -25,17 +23,6 @@ def analysed(treebank: Treebank, corpus: Corpus | None = None, **options) -> Ana
         sys.exit("First run: python -m training.namer ../shared/corpora/ud --hold-out 0 1 2 3 4")
     text = treebank.gold() if corpus is None else corpus
     return analyse(text, weights=weights, threads=1, **options)
-
-
-def shape_baseline(corpus: Corpus) -> Ints:
-    """PUNCT, NUM, PROPN for a capital inside a sentence, and otherwise NOUN."""
-
-    def has(shape: str) -> Bools:
-        found = [SHAPES[shape].search(word) is not None for word in corpus.vocabulary.words]
-        return np.array(found)[corpus.word_ids]
-
-    shapes = has("punctuation"), has("number"), has("capital") & ~first_words(corpus)
-    return np.select(shapes, [UPOS.ids[t] for t in ("PUNCT", "NUM", "PROPN")], UPOS.ids["NOUN"])
 
 
 def print_table(header: list[str], rows: dict[str, list[float]], places: int = 1) -> None:
@@ -60,7 +47,7 @@ def measure(treebank: Treebank) -> list[float]:
     )
     heard = grow(analysed(treebank, transcript), Evidence(), threads=1).tagging
     scores = [
-        *(accuracy(gold, tags) for tags in (shape_baseline(corpus), by_word, tagging.tags)),
+        *(accuracy(gold, tags) for tags in (tag_by_shape(corpus), by_word, tagging.tags)),
         error,
         accuracy(gold[spoken], tagging.tags[spoken]),
         accuracy(transcript.tags_in(UPOS), heard.tags),

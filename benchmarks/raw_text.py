@@ -8,7 +8,8 @@ from itertools import accumulate
 import numpy as np
 
 from benchmarks.corpora import treebanks
-from benchmarks.no_labels import analysed, print_table, shape_baseline
+from benchmarks.no_labels import analysed, print_table
+from tagsprout.annotate.lookup import tag_by_shape
 from tagsprout.core.arrays import Ints
 from tagsprout.core.settings import Settings
 from tagsprout.core.tagset import UPOS
@@ -55,7 +56,7 @@ def measure(treebank: Treebank, sentences: list[Sentence], namer: str) -> tuple[
 
     analysis = analysed(treebank, texts.corpus, settings=Settings(texts.orthography), namer=namer)
     tags = grow(analysis, Evidence(), threads=1).tagging.tags
-    return len(texts.corpus), score(shape_baseline(texts.corpus)), score(tags)
+    return len(texts.corpus), score(tag_by_shape(texts.corpus)), score(tags)
 
 
 def main() -> None:

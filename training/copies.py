@@ -8,7 +8,7 @@ from training.grammars import synthetic_language
 from training.treebanks import Sentence, Treebank
 
 Tagged = list[list[tuple[str, str | None]]]
-NATURAL_SIZES = (400, 1000, 1000, 3000, 3000, 8000, 8000, 16000)
+NATURAL_SIZES = (120, 400, 1000, 1000, 3000, 3000, 8000, 8000, 16000)
 SYNTHETIC_SIZES = (1000, 3000, 3000, 6000, 6000, 10000, 10000, 10000, 10000, 16000)
 
 

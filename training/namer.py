@@ -18,6 +18,7 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.core.files import atomic_write
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import UPOS
+from tagsprout.morphology import induce_morphology
 from tagsprout.naming.learned.graph import word_graph
 from tagsprout.naming.learned.network import SHIPPED_WEIGHTS, Ensemble
 from training.copies import copies
@@ -27,14 +28,15 @@ from training.treebanks import find_treebanks, held_out_weights, may_ship
 
 def make_example(family: str, corpus: Corpus, seed: int) -> Example:
     folded = fold_capitals(corpus, Orthography())
-    graph = word_graph(folded, [run.of_word for run in cluster_runs(folded, seed, threads=1)])
+    runs = [run.of_word for run in cluster_runs(folded, seed, threads=1)]
+    graph = word_graph(folded, runs, induce_morphology(folded))
     gold = folded.tags_in(UPOS)
     tags = np.zeros((len(folded.vocabulary), len(UPOS)), np.float32)
     np.add.at(tags, (folded.word_ids[gold >= 0], gold[gold >= 0]), 1)
     return Example(family, replace(graph, statistics=graph.statistics.astype(np.float16)), tags)
 
 
-def train_ensemble(examples: list[Example], members: int, steps: int) -> Ensemble:
+def train_ensemble(examples: list[Example], seeds: range, steps: int) -> Ensemble:
     random = np.random.default_rng(0)
     graphs = [example.graph for example in examples]
     drawn = [random.choice(g.statistics, 60, p=g.counts / g.counts.sum()) for g in graphs]
@@ -44,7 +46,7 @@ def train_ensemble(examples: list[Example], members: int, steps: int) -> Ensembl
         replace(e, graph=replace(g, statistics=scale.standardise(g.statistics).astype(np.float16)))
         for e, g in zip(examples, graphs, strict=True)
     ]
-    return replace(scale, members=tuple(train_network(standard, steps, m) for m in range(members)))
+    return replace(scale, members=tuple(train_network(standard, steps, s) for s in seeds))
 
 
 def main() -> None:
@@ -52,8 +54,8 @@ def main() -> None:
     parser.add_argument("treebanks", type=Path, help="a folder with a subfolder for each treebank")
     parser.add_argument("--hold-out", type=int, nargs="+", metavar="FOLD")
     parser.add_argument("-o", "--output", type=Path, default=SHIPPED_WEIGHTS)
-    parser.add_argument("--members", type=int, default=3)
-    parser.add_argument("--steps", type=int, default=3000)
+    parser.add_argument("--members", type=int, default=2)
+    parser.add_argument("--steps", type=int, default=4000)
     options = parser.parse_args()
     treebanks = list(filter(may_ship, find_treebanks(options.treebanks)))
     if not treebanks:
@@ -70,7 +72,7 @@ def main() -> None:
         print(f"Training {path.name}", flush=True)
         kept = [example for fold, example in examples if fold != held_out]
         with atomic_write(path) as file:
-            file.write(train_ensemble(kept, options.members, options.steps).to_bytes())
+            file.write(train_ensemble(kept, range(options.members), options.steps).to_bytes())
 
 
 if __name__ == "__main__":

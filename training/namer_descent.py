@@ -10,18 +10,19 @@ import torch
 
 from tagsprout.core.arrays import Floats
 from tagsprout.core.tagset import UPOS
-from tagsprout.naming.learned.graph import Route, WordGraph
+from tagsprout.naming.learned.graph import ROUTES, Route, WordGraph
 from tagsprout.naming.learned.network import ROUNDS, context_fit, forward, send
 
-WIDTH = 64
+WIDTH = 96
 MESSAGE = 12  # Columns sent along each route.
 RATE = 3e-3
-DECAY = 0.05
+DECAY = 0.1
 # Whole statistics are dropped and shifted at random, so that no language's values are learned.
-DROPOUT = 0.1
-SHIFT = 0.2
+DROPOUT = 0.15
+SHIFT = 0.3
 ANSWERED = 0.35  # The share of steps on which the commonest words' tags are given.
 FREQUENCY_WEIGHT = 0.75
+PRECISION = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,19 +32,29 @@ class Example:
     tags: Floats  # Words x UPOS: how many tokens have each.
 
     @cached_property
-    def back_routes(self) -> tuple[Route, ...]:
-        return tuple(tuple(matrix.T for matrix in route[::-1]) for route in self.graph.routes)
+    def relay_back(self) -> Route:
+        return tuple(matrix.T for matrix in self.graph.relay[::-1])
+
+    def padded(self, rows: Floats) -> torch.Tensor:
+        """With a round number of rows, since each new shape makes PyTorch compile a kernel."""
+        tensor = torch.zeros(len(rows) + -len(rows) % 192, rows.shape[1], dtype=PRECISION)
+        tensor[: len(rows)] = torch.from_numpy(rows)
+        return tensor
+
+    def unpadded(self, tensor: torch.Tensor) -> Floats:
+        return tensor.detach()[: len(self.tags)].float().numpy()
 
 
 class _Send(torch.autograd.Function):
     @staticmethod
     def forward(context, messages: torch.Tensor, example: Example) -> torch.Tensor:
         context.example = example
-        return torch.from_numpy(send(example.graph.routes, messages.detach().numpy()))
+        return example.padded(send(example.graph.relay, example.unpadded(messages)))
 
     @staticmethod
     def backward(context, gradient: torch.Tensor) -> tuple[torch.Tensor, None]:
-        return torch.from_numpy(send(context.example.back_routes, gradient.numpy())), None
+        example = context.example
+        return example.padded(send(example.relay_back, example.unpadded(gradient))), None
 
 
 def train_network(examples: Sequence[Example], steps: int, seed: int) -> dict[str, Floats]:
@@ -75,7 +86,7 @@ def _chances(examples: Sequence[Example]) -> Floats:
 
 
 def _initial_weights(graph: WordGraph) -> dict[str, torch.Tensor]:
-    said, tags = MESSAGE * len(graph.routes), len(UPOS)
+    said, tags = MESSAGE * ROUTES, len(UPOS)
     shapes = {
         "read": (graph.statistics.shape[1], WIDTH),
         "given": (tags, WIDTH),
@@ -103,15 +114,17 @@ def _loss(
         "bias": weights["bias"] + SHIFT * torch.randn(len(read)) @ read,
     }
     rounds = forward(
-        noisy,
-        torch.from_numpy(graph.statistics).float(),
-        torch.from_numpy(given),
+        {name: tensor.to(PRECISION) for name, tensor in noisy.items()},
+        example.padded(graph.statistics),
+        example.padded(given),
+        torch.relu,
         lambda messages: _Send.apply(messages, example),
-        lambda scores: torch.from_numpy(context_fit(graph, given, scores.detach().numpy())),
+        lambda scores: example.padded(context_fit(graph, given, example.unpadded(scores))),
     )
     voice = graph.counts ** (FREQUENCY_WEIGHT - 1) * np.where(given.any(axis=1), 0.02, 1)
     wanted = torch.from_numpy(example.tags * voice[:, None]).float()
-    losses = [-(wanted * scores.log_softmax(1)).sum() / wanted.sum() for scores in rounds]
+    logs = [scores[: len(wanted)].float().log_softmax(1) for scores in rounds]
+    losses = [-(wanted * log).sum() / wanted.sum() for log in logs]
     return losses[-1] + 0.3 * sum(losses[:-1])
 
 

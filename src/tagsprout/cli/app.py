@@ -1,14 +1,28 @@
 """The `tagsprout` command. Commands import their work lazily, so that `--help` is quick."""
 
-import importlib
 import logging
 import os
-import pkgutil
 import sys
 
 import typer
 
-from tagsprout.cli import commands
+from tagsprout.cli.commands import (
+    annotate,
+    answers,
+    audit,
+    cluster,
+    demo,
+    evaluate,
+    export,
+    induce,
+    merge,
+    name,
+    rules,
+    simulate,
+    tag,
+    tagset,
+    train,
+)
 from tagsprout.core.errors import TagsproutError
 
 app = typer.Typer(
@@ -24,8 +38,12 @@ def tagsprout() -> None:
     """Grow a part-of-speech tagger from raw text in any language."""
 
 
-for module in pkgutil.iter_modules(commands.__path__):
-    app.command(module.name)(importlib.import_module(f"{commands.__name__}.{module.name}").command)
+# In the order that a new user meets them.
+for module in (
+    *(demo, induce, annotate, export, tag, train, evaluate, audit),
+    *(cluster, name, rules, answers, tagset, merge, simulate),
+):
+    app.command(module.__name__.rpartition(".")[2])(module.command)
 
 
 class _Messages(logging.Handler):

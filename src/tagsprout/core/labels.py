@@ -30,6 +30,13 @@ class Labels:
     def missing(cls, tagset: Tagset, tokens: int) -> "Labels":
         return cls(tagset, np.zeros((0, len(tagset)), np.float32), np.full(tokens, -1, np.int32))
 
+    def part(self, start: int, end: int) -> "Labels":
+        """The labels of a stretch of tokens, with only the rows that it uses."""
+        rows = self.rows[start:end]
+        used = np.bincount(rows + 1, minlength=len(self.table) + 1)[1:] > 0
+        renumbered = np.append(np.cumsum(used) - 1, -1).astype(np.int32)
+        return Labels(self.tagset, self.table[used], renumbered[rows])
+
     def over(self, weaker: "Labels") -> "Labels":
         """These labels where there are any, and `weaker` elsewhere."""
         rows = np.where(self.rows >= 0, self.rows + len(weaker.table), weaker.rows)

@@ -5,6 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
+from tagsprout.core.arrays import Floats
+
 UNTAGGED = -1
 MAX_TAGS = 1000
 
@@ -34,6 +38,13 @@ class Tagset:
     @cached_property
     def ids(self) -> dict[str, int]:
         return {name: index for index, name in enumerate(self.names)}
+
+    @cached_property
+    def to_upos(self) -> Floats:
+        """Tags x UPOS, with a one where a tag maps to it."""
+        return np.array(
+            [[tag.upos == name for name in UPOS.names] for tag in self.tags], np.float32
+        )
 
     def __len__(self) -> int:
         return len(self.tags)

@@ -2,6 +2,7 @@
 
 A logistic model corrects the namer's beliefs. It is fitted to the known words alone, over their
 classes, affixes and neighbours, and regularised so that a few answers move only their own kind.
+Then each word leans towards the other words with its ending or stem, known or not.
 """
 
 from collections.abc import Sequence
@@ -17,11 +18,12 @@ from tagsprout.morphology import Morphology
 from tagsprout.naming.learned.graph import Route, follow, neighbour_route
 from tagsprout.naming.learned.spelling import SHAPES, group_ids, plain_spellings
 
-# The scale of each kind of feature. A larger one is regularised less.
-P = dict(
-    cls=0.35, end=0.6, beg=0.4, stem=1.0, shape=1.0, near=1.0, vec=1.5, own=0.5, temper=1.0, l2=1.0
-)
+# The scale of each kind of trait. A larger one is regularised less.
+CLASS, ENDING, BEGINNING, STEM, SHAPE = 0.35, 0.8, 0.5, 1.3, 1.0
+PENALTY = 0.7
 ITERATIONS = 40
+PRIOR_WEIGHT = 0.9
+KIN_WEIGHT = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,7 @@ class Likeness:
     """The ways in which a text's words can be alike."""
 
     traits: sparse.csr_array  # Words x groups of words.
+    kin: tuple[sparse.csr_array, ...]  # The same, for each way to share an ending or a stem.
     sides: tuple[Route, ...]
 
     @classmethod
@@ -36,23 +39,18 @@ class Likeness:
         words = corpus.vocabulary.words
         plain = plain_spellings(words)
         shapes = [SHAPES[name] for name in ("punctuation", "number", "capital")]
-        groupings: list[tuple[Ints, float]] = [
-            *((run.of_word, P["cls"]) for run in runs),
-            *((group_ids(word[-size:] for word in plain), P["end"]) for size in (1, 2, 3, 4)),
-            *((group_ids(word[:size] for word in plain), P["beg"]) for size in (1, 2, 3, 4)),
-            (morphology.suffix_of, P["end"]),
-            (morphology.prefix_of, P["beg"]),
-            (morphology.head_of, P["stem"]),
-            (group_ids(word[:5] for word in plain), P["stem"]),
-            (group_ids(tuple(not s.search(word) for s in shapes) for word in words), P["shape"]),
-        ]
-        rows = np.arange(len(words), dtype=np.int32)
-        blocks = [
-            sparse.csr_array((np.full(len(words), scale, np.float32), (rows, groups)))
-            for groups, scale in groupings
+        endings = [_members(group_ids(word[-size:] for word in plain)) for size in (1, 2, 3, 4)]
+        stems = [_members(morphology.head_of), _members(group_ids(word[:5] for word in plain))]
+        traits = [
+            *(CLASS * _members(run.of_word) for run in runs),
+            *(ENDING * members for members in (*endings, _members(morphology.suffix_of))),
+            *(BEGINNING * _members(group_ids(w[:size] for w in plain)) for size in (1, 2, 3, 4)),
+            BEGINNING * _members(morphology.prefix_of),
+            *(STEM * members for members in stems),
+            SHAPE * _members(group_ids(tuple(not s.search(w) for s in shapes) for w in words)),
         ]
         sides = tuple(neighbour_route(corpus, distance) for distance in (-1, 1))
-        return cls(sparse.hstack(blocks, format="csr"), sides)
+        return cls(sparse.hstack(traits, format="csr"), (*endings[1:], *stems), sides)
 
     def spread(
         self, beliefs: Floats, known: Floats, weights: Floats, profiles: Sequence[Floats] = ()
@@ -62,15 +60,27 @@ class Likeness:
         Each of `profiles` has a further row of features for each word.
         """
         taught = np.flatnonzero(weights)
-        current = np.where(weights[:, None] > 0, known, beliefs)
-        neighbours = [P["near"] * follow(side, current) for side in self.sides]
+        is_known = weights[:, None] > 0
+        neighbours = [follow(side, np.where(is_known, known, beliefs)) for side in self.sides]
         dense = np.hstack([*neighbours, *profiles], dtype=np.float32)
         traits = self.traits[:, np.unique(self.traits[taught].indices)]
-        prior = P["temper"] * np.log(beliefs + 1e-4)
+        prior = PRIOR_WEIGHT * np.log(beliefs + 1e-4)
         features = sparse.hstack([traits[taught], sparse.csr_array(dense[taught])], format="csr")
         fitted = _fit(features, prior[taught], known[taught], weights[taught])
         split = traits.shape[1]
-        return softmax(prior + traits @ fitted[:split] + dense @ fitted[split:])
+        scores = prior + traits @ fitted[:split] + dense @ fitted[split:]
+        return softmax(scores + self._lean_to_kin(np.where(is_known, known, softmax(scores))))
+
+    def _lean_to_kin(self, beliefs: Floats) -> Floats:
+        """The log of how much commoner each tag is among a word's kin than among all words."""
+        usual = beliefs.mean(axis=0) + 2e-3
+        others = ((members @ (members.T @ beliefs) - beliefs).clip(0) for members in self.kin)
+        return KIN_WEIGHT * sum(np.log(0.5 + found / usual) for found in others)
+
+
+def _members(groups: Ints) -> sparse.csr_array:
+    words = np.arange(len(groups), dtype=np.int32)
+    return sparse.csr_array((np.ones(len(groups), np.float32), (words, groups)))
 
 
 def _fit(features: sparse.csr_array, prior: Floats, known: Floats, weights: Floats) -> Floats:
@@ -78,10 +88,9 @@ def _fit(features: sparse.csr_array, prior: Floats, known: Floats, weights: Floa
 
     def loss_and_gradient(flat: Floats) -> tuple[float, Floats]:
         shares = softmax(prior + features @ flat.reshape(shape))
-        loss = (
-            -(weights[:, None] * known * np.log(shares + 1e-30)).sum() + P["l2"] * flat @ flat / 2
-        )
-        return loss, (features.T @ (weights[:, None] * (shares - known))).ravel() + P["l2"] * flat
+        surprise = -(weights[:, None] * known * np.log(shares + 1e-30)).sum()
+        slope = (features.T @ (weights[:, None] * (shares - known))).ravel()
+        return surprise + PENALTY * flat @ flat / 2, slope + PENALTY * flat
 
     start = np.zeros(shape[0] * shape[1])
     options = {"maxiter": ITERATIONS, "maxcor": 4, "ftol": 1e-4}

@@ -73,7 +73,7 @@ def analyse(
     progress("Naming the words", 0.7)
     learned = None
     if namer == "learned":
-        learned = LearnedNamer.of(folded, runs, load_ensemble(weights))
+        learned = LearnedNamer.of(folded, runs, morphology, load_ensemble(weights))
     return Analysis(corpus, folded, settings, runs, morphology, typology, learned)
 
 

@@ -63,6 +63,12 @@ def without_guesses(texts: Texts) -> Corpus:
             marks = [found.start() for found in _GUESS.finditer(document.text)]
             tags[first + np.searchsorted(document.spans[:, 0], marks) - 1] = UNTAGGED
         first += len(document.corpus)
+    if guesses := np.count_nonzero(tags != texts.corpus.tags):
+        logging.getLogger(__name__).info(
+            "%s tags are marked TagSource=Model, so they count as guesses and are not kept."
+            " Where you have corrected one, remove its mark.",
+            f"{guesses:,}",
+        )
     return texts.corpus.with_tags(texts.corpus.tagset, tags)
 
 

@@ -64,9 +64,16 @@ class Model:
     def tagset(self) -> Tagset:
         return self.tagger.tagset
 
-    def tag(self, corpus: Corpus, details: bool = False, threads: int | None = 1) -> Tagging:
-        """`details` adds each tag's confidence and source."""
-        parts = list(ordered_map(lambda b: self._tag(b, details), self._blocks(corpus), threads))
+    def tag(
+        self,
+        corpus: Corpus,
+        details: bool = False,
+        threads: int | None = 1,
+        allowed: Labels | None = None,
+    ) -> Tagging:
+        """`details` adds each tag's confidence and source. `allowed` stands in for the lexicon."""
+        blocks = self._blocks(corpus, allowed)
+        parts = list(ordered_map(lambda block: self._tag(*block, details), blocks, threads))
         tags = np.concatenate([part.tags for part in parts])
         if not details:
             return Tagging(self.tagset, tags)
@@ -75,42 +82,39 @@ class Model:
         return Tagging(self.tagset, tags, confidence, sources)
 
     def probabilities(self, corpus: Corpus) -> Floats:
-        blocks = self._blocks(corpus)
-        return np.concatenate([self.tagger.probabilities(b, self._allowed(b)) for b in blocks])
+        return np.concatenate([self.tagger.probabilities(*block) for block in self._blocks(corpus)])
 
     def top(self, corpus: Corpus, n: int) -> Ranking:
-        parts = [self.tagger.top(b, n, self._allowed(b)) for b in self._blocks(corpus, 8)]
+        parts = [self.tagger.top(part, n, only) for part, only in self._blocks(corpus, cost=8)]
         tags = np.hstack([part.tags for part in parts])
         return Ranking(self.tagset, tags, np.hstack([part.probabilities for part in parts]))
 
-    def _tag(self, corpus: Corpus, details: bool) -> Tagging:
-        allowed = self._allowed(corpus)
+    def _tag(self, corpus: Corpus, allowed: Labels | None, details: bool) -> Tagging:
         tagging = self.tagger.tag(corpus, allowed, confidence=details)
         sources = np.full(len(corpus), Source.MODEL, np.int8)
         if details and allowed is not None:
             sources[allowed.rows >= 0] = Source.LEXICON
         return Tagging(self.tagset, tagging.tags, tagging.confidence, sources)
 
-    def _allowed(self, corpus: Corpus) -> Labels | None:
-        if not self.lexicon or not len(corpus):
-            return None
-        rows = self.lexicon.rows(corpus, self.settings.orthography)
-        used = np.bincount(rows + 1, minlength=len(self.lexicon) + 1)[1:] > 0
-        renumbered = np.append(np.cumsum(used) - 1, -1).astype(np.int32)
-        return Labels(self.tagset, self._lexicon_table[used], renumbered[rows])
-
     @cached_property
     def _lexicon_table(self) -> Floats:
         return self.lexicon.table(self.tagset, _MINOR_TAG)
 
-    def _blocks(self, corpus: Corpus, cost: int = 1) -> Iterator[Corpus]:
+    def _blocks(
+        self, corpus: Corpus, allowed: Labels | None = None, cost: int = 1
+    ) -> Iterator[tuple[Corpus, Labels | None]]:
+        """Parts of a bounded size, each with the tags that its tokens may have."""
+        if allowed is None and self.lexicon and len(corpus):
+            rows = self.lexicon.rows(corpus, self.settings.orthography)
+            allowed = Labels(self.tagset, self._lexicon_table, rows)
         size = _BLOCK_CELLS // max(len(self.tagset), 16) // cost
         if len(corpus) <= size:
-            yield corpus
+            yield corpus, allowed and allowed.part(0, len(corpus))
             return
         cuts = np.searchsorted(corpus.offsets, np.arange(0, len(corpus), size))
         for first, end in pairwise(np.unique(np.append(cuts, corpus.sentence_count))):
-            yield corpus.select(np.arange(first, end))
+            part = corpus.select(np.arange(first, end))
+            yield part, allowed and allowed.part(corpus.offsets[first], corpus.offsets[end])
 
 
 def save_model(model: Model, path: File) -> None:

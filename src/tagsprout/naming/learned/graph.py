@@ -8,17 +8,21 @@ from scipy import sparse
 
 from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.corpus import Corpus
+from tagsprout.morphology import Morphology
+from tagsprout.naming.learned.grammar import morphology_statistics, property_statistics
 from tagsprout.naming.learned.spelling import group_ids, plain_spellings, spelling_statistics
 from tagsprout.naming.learned.usage import REACH, usage_statistics
 
 Route = tuple[sparse.csr_array, ...]
 """Matrices that, applied in turn, average a value over each word's relatives of one kind."""
+ROUTES = 8
 
 
 @dataclass(frozen=True, eq=False)
 class WordGraph:
     statistics: Floats  # words x statistics
-    routes: tuple[Route, ...]
+    sides: tuple[Route, ...]  # To the words before, and to the words after.
+    relay: Route  # All `ROUTES` routes at once. Row `word * ROUTES + route` travels on that route.
     counts: Ints
 
 
@@ -28,7 +32,7 @@ def follow(route: Route, values: Floats) -> Floats:
     return values
 
 
-def word_graph(corpus: Corpus, runs: Sequence[Ints]) -> WordGraph:
+def word_graph(corpus: Corpus, runs: Sequence[Ints], morphology: Morphology) -> WordGraph:
     """`runs` gives each word's class in several clusterings."""
     plain = plain_spellings(corpus.vocabulary.words)
     stem_length = max(1, round(0.6 * float(np.mean([len(word) for word in plain]))))
@@ -49,13 +53,28 @@ def word_graph(corpus: Corpus, runs: Sequence[Ints]) -> WordGraph:
         classmates,
         group_route([affixes[name] for name in ("last one", "last two", "last three")], even),
         group_route([affixes[name] for name in ("first two", "first three")], even),
-        group_route([affixes["stem"], affixes["whole"]], voice),
+        group_route([affixes["stem"], affixes["whole"], morphology.head_of], voice),
     )
     spelling = spelling_statistics(corpus.vocabulary.words, corpus.counts)
     usage = usage_statistics(corpus, runs, spelling, affixes)
-    own = np.column_stack([*spelling.values(), *usage.values()]).astype(np.float32)
+    grammar = morphology_statistics(morphology) | property_statistics(
+        corpus, runs[1::4], morphology
+    )
+    own = np.column_stack([*spelling.values(), *usage.values(), *grammar.values()]).astype(
+        np.float32
+    )
     of_class = _against_the_text(follow(classmates, own), own, corpus.counts)
-    return WordGraph(np.hstack([own, of_class]), routes, corpus.counts)
+    return WordGraph(np.hstack([own, of_class]), routes[:2], _interleave(routes), corpus.counts)
+
+
+def _interleave(routes: Sequence[Route]) -> Route:
+    """Two sparse products in place of a dozen, since small ones cost mostly overhead."""
+    size = routes[0][0].shape[1]
+    direct = sparse.eye_array(size, dtype=np.float32)
+    gather = sparse.block_diag([route[0] for route in routes], format="csr")
+    scatter = sparse.block_diag([(*route, direct)[1] for route in routes], format="csr")
+    order = np.arange(size * ROUTES).reshape(ROUTES, size).T.ravel()
+    return gather[:, order], scatter[order]
 
 
 def _against_the_text(of_class: Floats, own: Floats, counts: Ints) -> Floats:

@@ -9,6 +9,7 @@ from tagsprout.core.arrays import Floats, Ints, normalise_rows
 from tagsprout.core.classes import WordClasses
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.tagset import UPOS
+from tagsprout.morphology import Morphology, induce_morphology
 from tagsprout.naming.learned.graph import WordGraph, follow, group_route, word_graph
 from tagsprout.naming.learned.network import Ensemble
 
@@ -27,12 +28,16 @@ class LearnedNamer:
     passages: tuple[tuple[Ints, WordGraph], ...]  # Each with its words' ids in the whole text.
 
     @classmethod
-    def of(cls, corpus: Corpus, runs: Sequence[WordClasses], ensemble: Ensemble) -> "LearnedNamer":
+    def of(
+        cls, corpus: Corpus, runs: Sequence[WordClasses], morphology: Morphology, ensemble: Ensemble
+    ) -> "LearnedNamer":
         """Fold the corpus's capitals beforehand."""
         passages = []
         for passage in _passages(corpus):
             words = corpus.vocabulary.find(passage.vocabulary.words)
-            passages.append((words, word_graph(passage, [run.of_word[words] for run in runs])))
+            affixes = morphology if passage is corpus else induce_morphology(passage)
+            classes = [run.of_word[words] for run in runs]
+            passages.append((words, word_graph(passage, classes, affixes)))
         return cls(ensemble, runs, corpus.counts, tuple(passages))
 
     def beliefs(self, given: Floats | None = None) -> Floats:

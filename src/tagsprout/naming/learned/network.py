@@ -15,7 +15,7 @@ import numpy as np
 import safetensors.numpy
 
 from tagsprout.core.arrays import Floats, softmax
-from tagsprout.naming.learned.graph import Route, WordGraph, follow
+from tagsprout.naming.learned.graph import ROUTES, Route, WordGraph, follow
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("namer.safetensors")
 ROUNDS = 3
@@ -26,26 +26,26 @@ def forward(
     weights: Mapping[str, Tensor],
     statistics: Tensor,
     given: Tensor,
+    relu: Callable[[Tensor], Tensor],
     hear: Callable[[Tensor], Tensor],
     fit_contexts: Callable[[Tensor], Tensor],
 ) -> list[Tensor]:
     """Each round's scores, words x UPOS."""
-    state = (statistics @ weights["read"] + given @ weights["given"] + weights["bias"]).clip(0)
+    state = relu(statistics @ weights["read"] + given @ weights["given"] + weights["bias"])
     scores: list[Tensor] = []
     for step in range(ROUNDS):
         thought = state @ weights[f"own{step}"] + weights[f"bias{step}"]
         thought = thought + hear(state @ weights[f"say{step}"]) @ weights[f"heard{step}"]
         if scores:
             thought = thought + fit_contexts(scores[-1]) @ weights[f"fit{step}"]
-        state = state + thought.clip(0) @ weights[f"update{step}"]
+        state = state + relu(thought) @ weights[f"update{step}"]
         scores.append(state @ weights["name"] + weights["prior"])
     return scores
 
 
-def send(routes: tuple[Route, ...], messages: Floats) -> Floats:
+def send(relay: Route, messages: Floats) -> Floats:
     """Sends an equal share of the columns along each route."""
-    parts = np.hsplit(messages, len(routes))
-    return np.hstack([follow(route, part) for route, part in zip(routes, parts, strict=True)])
+    return follow(relay, messages.reshape(len(messages) * ROUTES, -1)).reshape(messages.shape)
 
 
 def context_fit(graph: WordGraph, given: Floats, scores: Floats) -> Floats:
@@ -53,7 +53,7 @@ def context_fit(graph: WordGraph, given: Floats, scores: Floats) -> Floats:
     beliefs = np.where(given.any(axis=1, keepdims=True), given, softmax(scores))
     tokens = beliefs * graph.counts[:, None].astype(np.float32)
     fit = np.zeros_like(beliefs)
-    for side in graph.routes[:2]:
+    for side in graph.sides:
         beside = follow(side, beliefs)
         pairs = tokens.T @ beside + 0.5
         chance = np.outer(pairs.sum(axis=1), pairs.sum(axis=0)) / pairs.sum()
@@ -81,7 +81,8 @@ class Ensemble:
                 weights,
                 statistics,
                 given,
-                lambda messages: send(graph.routes, messages),
+                lambda values: values.clip(0),
+                lambda messages: send(graph.relay, messages),
                 lambda scores: context_fit(graph, given, scores),
             )
             total += softmax(scores[-1])

@@ -1,0 +1,93 @@
+import random
+
+import numpy as np
+import pytest
+
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.labels import Labels, Source
+from tagsprout.core.lexicon import Lexicon
+from tagsprout.core.settings import Settings
+from tagsprout.core.tagset import UPOS, Tag, Tagset
+from tagsprout.project.analysis import analyse
+from tagsprout.project.evidence import Evidence
+from tagsprout.project.grow import believe, grow
+
+STEMS = [a + b + c for a in "bdgkmnpt" for b in "aeiou" for c in "lrs"]
+THINGS = [stem + "om" for stem in STEMS[:60]]
+DEEDS = [stem + "iki" for stem in STEMS[60:]]
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    """An invented language, in which `walu` is both a thing and a deed."""
+    pick = random.Random(0).choice
+    things, deeds = [*THINGS, *["walu"] * 4], [*DEEDS, *["walu"] * 4]
+    return Corpus.from_words(
+        ["na", pick(things), "e", pick(deeds), *pick([[], ["na", pick(things)]]), "."]
+        for _ in range(500)
+    )
+
+
+@pytest.fixture(scope="module")
+def analysis(corpus):
+    return analyse(corpus)
+
+
+def answers(thing="NOUN", deed="VERB"):
+    return Lexicon.of([(w, [thing]) for w in THINGS[:8]] + [(w, [deed]) for w in DEEDS[:8]])
+
+
+def likeliest(analysis, evidence, words):
+    beliefs = believe(analysis, evidence)[analysis.folded.vocabulary.find(words)]
+    return {analysis.settings.tagset.names[tag] for tag in beliefs.argmax(axis=1)}
+
+
+def tags_of(corpus, tagging, chosen):
+    return {tagging.tagset.names[tag] for tag in tagging.tags[chosen]}
+
+
+@pytest.mark.parametrize(("thing", "deed"), [("NOUN", "VERB"), ("VERB", "NOUN")])
+@pytest.mark.parametrize("kind", ["word_answers", "lexicon", "dictionary"])
+def test_a_few_words_decide_the_words_that_are_like_them(analysis, kind, thing, deed):
+    evidence = Evidence(**{kind: answers(thing, deed)})
+    assert likeliest(analysis, evidence, THINGS[8:]) == {thing}
+    assert likeliest(analysis, evidence, DEEDS[8:]) == {deed}
+
+
+def test_context_chooses_among_a_words_answered_tags(corpus, analysis):
+    evidence = Evidence(word_answers=answers() | Lexicon.of([("walu", ["NOUN", "VERB"])]))
+    tagging = grow(analysis, evidence).tagging
+    ids = corpus.vocabulary.ids
+    walu, after_e = corpus.word_ids == ids["walu"], corpus.neighbours(-1) == ids["e"]
+    assert tags_of(corpus, tagging, walu & after_e) == {"VERB"}
+    assert tags_of(corpus, tagging, walu & ~after_e) == {"NOUN"}
+
+
+def test_a_token_answer_outranks_a_word_answer_which_outranks_a_lexicon(corpus, analysis):
+    first_only = np.where(np.arange(len(corpus)) == 0, UPOS.ids["X"], -1).astype(np.int32)
+    evidence = Evidence(
+        lexicon=Lexicon.of([("na", ["SYM"]), ("e", ["INTJ"])]),
+        word_answers=Lexicon.of([("na", ["DET"])]),
+        token_answers=Labels(UPOS, np.eye(len(UPOS), dtype=np.float32), first_only),
+    )
+    tagging = grow(analysis, evidence).tagging
+    tokens = [0, corpus.offsets[1], 2]
+    assert [UPOS.names[tag] for tag in tagging.tags[tokens]] == ["X", "DET", "INTJ"]
+    assert tagging.sources[tokens].tolist() == [
+        Source.TOKEN_ANSWER,
+        Source.WORD_ANSWER,
+        Source.LEXICON,
+    ]
+    assert tagging.sources[1] == Source.MODEL
+
+
+def test_the_blind_sample_changes_nothing(corpus, analysis):
+    checks = Labels(UPOS, np.eye(len(UPOS), dtype=np.float32), np.zeros(len(corpus), np.int32))
+    assert (believe(analysis, Evidence(checks=checks)) == believe(analysis, Evidence())).all()
+
+
+def test_mapped_tags_start_from_the_namer_and_unmapped_ones_from_answers(corpus):
+    tagset = Tagset((Tag("stop", upos="PUNCT"), Tag("thing"), Tag("deed"), Tag("other")))
+    analysis = analyse(corpus, Settings(tagset=tagset))
+    assert likeliest(analysis, Evidence(), ["."]) == {"stop"}
+    assert likeliest(analysis, Evidence(lexicon=answers("thing", "deed")), DEEDS[8:]) == {"deed"}
