@@ -14,6 +14,8 @@ from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import Tagset
 from tagsprout.core.vocabulary import word_key
 
+MINOR_TAG = 0.5  # What an entry's later tags count for beside its main tag, with no weights given.
+
 
 @dataclass(frozen=True)
 class Entry:

@@ -7,12 +7,9 @@ import numpy as np
 from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.dictionary import Coverage
 from tagsprout.core.labels import Labels, Source
-from tagsprout.core.lexicon import Lexicon
+from tagsprout.core.lexicon import MINOR_TAG, Lexicon
 from tagsprout.core.opinions import Opinions
 from tagsprout.project.analysis import Analysis
-
-# What a word's other tags count for beside its main tag, where nobody gave weights.
-MINOR_TAG = 0.3
 
 
 @dataclass(frozen=True, eq=False)

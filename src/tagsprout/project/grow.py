@@ -15,8 +15,6 @@ from tagsprout.taggers.crf_training import FROM_BELIEFS, FROM_PEOPLE, train_crf
 from tagsprout.taggers.hmm import train_hmm
 from tagsprout.taggers.model import Model
 
-X = dict(hmm=1, rounds=2, power=2, o=dict(hiding=1, dropout=.3))
-
 
 @dataclass(frozen=True, eq=False)
 class Growth:
@@ -48,7 +46,7 @@ def grow(
     labels = _choose_in_context(analysis, people, guesses, threads).over(guesses)
     # Sure guesses count for more, so the tagger carries them over to the words that are in doubt.
     weights = np.ones(len(labels.table))
-    weights[: len(guesses.table)] = guesses.table.max(axis=1) ** X["power"]
+    weights[: len(guesses.table)] = guesses.table.max(axis=1) ** 2
     mostly_tagged = np.mean(sources >= Source.INPUT) > 0.5
     tagger = train_crf(
         corpus,
@@ -57,7 +55,7 @@ def grow(
         orthography=settings.orthography,
         morphology=analysis.morphology,
         weights=weights,
-        options=FROM_PEOPLE if mostly_tagged else replace(FROM_BELIEFS, **X["o"]),
+        options=FROM_PEOPLE if mostly_tagged else FROM_BELIEFS,
         seed=seed,
         threads=threads,
         progress=part_of(progress, 0.1, 0.9),
@@ -74,16 +72,17 @@ def _choose_in_context(
     """Where a person gave a word several tags, an HMM says which each use is likely to have.
 
     The CRF could not: it would explain such labels by the word alone, and ignore the context.
+    After one round of Baum-Welch, more only drift.
     """
     several = np.append(np.count_nonzero(people.table, axis=1) > 1, False)
     tokens = np.flatnonzero(several[people.rows])
-    if not len(tokens) or not X["hmm"]:
+    if not len(tokens):
         return people
     identity = np.eye(len(people.tagset), dtype=np.float32)
     best = guesses.table.argmax(axis=1).astype(np.int32)[guesses.rows]
     labels = people.over(Labels(people.tagset, identity, best))
     corpus, orthography = analysis.corpus, analysis.settings.orthography
-    hmm = train_hmm(corpus, labels, orthography=orthography, rounds=X["rounds"], threads=threads)
+    hmm = train_hmm(corpus, labels, orthography=orthography, rounds=1, threads=threads)
     chosen = np.full(len(corpus), -1, np.int32)
     chosen[tokens] = Model(hmm).tag(corpus, threads=threads, allowed=labels).tags[tokens]
     return Labels(people.tagset, identity, chosen).over(people)

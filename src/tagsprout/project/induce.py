@@ -7,10 +7,8 @@ from tagsprout.core.casing import fold_capitals
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.paths import File, Files, as_paths
 from tagsprout.core.progress import Progress, part_of, silent
-from tagsprout.formats.decoding import read_text
 from tagsprout.formats.dictionary import read_dictionary
 from tagsprout.naming.universals.language import Typology
-from tagsprout.naming.universals.parsing import parse_universals
 from tagsprout.project.analysis import Analysis, analyse, check_namer
 from tagsprout.project.dictionary import apply_dictionary
 from tagsprout.project.encoding import consult_encoder
@@ -20,6 +18,7 @@ from tagsprout.project.grow import grow
 from tagsprout.project.hints import read_hints
 from tagsprout.project.machines import Machines
 from tagsprout.project.manifest import RunOptions
+from tagsprout.project.naming import read_typology
 from tagsprout.project.preparing import prepare_project
 from tagsprout.project.reading import ALL_CORES, BY_EXTENSION, ReadOptions, Texts
 from tagsprout.project.results import write_results
@@ -120,9 +119,8 @@ def study(
 def _typology(project: Project) -> Typology:
     """The project's own copy of the universals, if it has one, with the stated facts."""
     path = project.path / UNIVERSALS
-    universals = parse_universals(read_text(path, "utf-8"), path) if path.exists() else None
     source = None if project.settings_are_new else project.path / SETTINGS
-    return Typology(universals, project.settings.facts, source)
+    return read_typology(path if path.exists() else None, project.settings.facts, source)
 
 
 def _with_encoder(

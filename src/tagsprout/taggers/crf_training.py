@@ -52,9 +52,7 @@ class CrfOptions:
     channel: bool = True  # Whether to multiply in the HMM's channel model.
 
 
-FROM_BELIEFS = CrfOptions(
-    visits=1_200_000, most_epochs=6, dropout=0.1, hiding=0.25, pairs=False, channel=False
-)
+FROM_BELIEFS = CrfOptions(visits=1_200_000, most_epochs=6, dropout=0.3, pairs=False, channel=False)
 FROM_PEOPLE = CrfOptions()
 
 

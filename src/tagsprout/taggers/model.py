@@ -23,7 +23,7 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import atomic_write
 from tagsprout.core.labels import Labels, Source, Tagging
-from tagsprout.core.lexicon import Entry, Lexicon
+from tagsprout.core.lexicon import MINOR_TAG, Entry, Lexicon
 from tagsprout.core.parallel import ordered_map
 from tagsprout.core.paths import File
 from tagsprout.core.plain import from_plain
@@ -48,7 +48,6 @@ _CLASSES = {
     "crf": "CrfTagger",
     "hmm": "HmmTagger",
 }
-_MINOR_TAG = 0.5  # The weight of an entry's later tags, where the lexicon gives none.
 _BLOCK_CELLS = 10_000_000  # A longer corpus is tagged in blocks of this many tokens x tags.
 
 
@@ -98,7 +97,7 @@ class Model:
 
     @cached_property
     def _lexicon_table(self) -> Floats:
-        return self.lexicon.table(self.tagset, _MINOR_TAG)
+        return self.lexicon.table(self.tagset, MINOR_TAG)
 
     def _blocks(
         self, corpus: Corpus, allowed: Labels | None = None, cost: int = 1
