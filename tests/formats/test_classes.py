@@ -44,11 +44,19 @@ def test_what_is_written_is_read(read, class_of):
         "mi\t0\nka\t10\n",
         "0\tmi\t5\r\n10\tka\t3\r\n",
         "0 mi 5\n10 ka 3",
+        '"word"\t"class"\t"count"\n"mi"\t0\t5\n"ka"\t10\t3\n',
         "\ufeffMy classes\n\nClass;Word;Count\n0;mi;1.200\n\n10; ka ;3\n0;mi;1\n",
     ],
 )
 def test_other_layouts(read, content):
     assert read(content) == {"mi": "0", "ka": "10"}
+
+
+@pytest.mark.parametrize(
+    "content", ['0\t"a"\t5\n10\ta\t3\n', 'class\tword\n0\t"a"\n10\ta\n', '"a"\t0\na\t10\n']
+)
+def test_a_word_keeps_quotation_marks_that_no_spreadsheet_would_add(read, content):
+    assert read(content) == {'"a"': "0", "a": "10"}
 
 
 @pytest.mark.parametrize(

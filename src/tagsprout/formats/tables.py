@@ -16,6 +16,7 @@ MAX_COLUMNS = 1000
 HEADER_DEPTH = 20  # A header is looked for among this many rows.
 _PADDING = " \t\r\n\u00a0\u202f\u3000\u200b\u200e\u200f\u2060\ufeff"
 _SAMPLED_LINES = 1000
+_QUOTED_CELL = re.compile(r'(?<![^\t\n])"((?:[^"\t]|"")++)"(?![^\t\n])')
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,12 +132,18 @@ def _likeliest(delimiters: str, text: str) -> str:
 
 def _split_tabs(text: str, path: Path) -> Iterable[tuple[int, Sequence[str]]]:
     """Programs write quotation marks in TSV as they are, and spreadsheets quote them."""
-    plain = [(line, cells.split("\t")) for line, cells in enumerate(text.split("\n"), 1)]
-    quoted_cell = r'"(?:[^"\t]|"")++"(?![^\t\n])'
-    rest, quoted = re.subn(rf"(?<![^\t\n]){quoted_cell}", "", text)
-    # A spreadsheet quotes a cell only for a reason, unless it quotes all the text.
-    for_a_reason = re.search(r'""|\t"|^"[^"]*[,;\n]', text, re.MULTILINE)
-    return _split(text, "\t", path) if quoted and for_a_reason and '"' not in rest else plain
+    if _is_quoted(text):
+        return _split(text, "\t", path)
+    return enumerate((line.split("\t") for line in text.split("\n")), 1)
+
+
+def _is_quoted(text: str) -> bool:
+    """A spreadsheet quotes a cell only for a reason, unless it quotes all the text."""
+    quoted, rest = _QUOTED_CELL.findall(text), _QUOTED_CELL.sub("", text)
+    if not quoted or '"' in rest:
+        return False
+    for_a_reason = any(re.search(r'[",; \n]', cell) for cell in quoted)
+    return for_a_reason or len(quoted) > max(1, len(re.findall(r"[^\W\d][^\t\n]*", rest)))
 
 
 def _split(text: str, delimiter: str, path: Path) -> Iterator[tuple[int, Sequence[str]]]:
