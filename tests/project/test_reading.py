@@ -55,6 +55,7 @@ def test_a_legacy_encoding_must_be_named(save, monkeypatch):
         ("a.txt.gz", gzip.compress(b"mi ka" * 99)[:-9], "gzip"),
         ("a.txt.gz", b"mi ka", "gzip"),
         ("a.conllu", b"mi ka\n", "line 1: A CoNLL-U line has 10 columns"),
+        ("a.lift", b'<?xml version="1.0"?>\n<lift/>', "XML.*--dictionary"),
         ("a.rtf", rb"{\rtf1\ansi mi ka}", "Save it as"),
     ],
 )
@@ -121,3 +122,18 @@ def test_a_bad_line_in_a_later_passage_has_its_own_number(monkeypatch):
 def test_a_conllu_sentence_may_be_longer_than_a_passage(monkeypatch):
     monkeypatch.setattr(passages, "PASSAGE_LENGTH", 10)
     assert read_string(ROWS * 3, format="conllu").corpus.lengths.tolist() == [2, 2, 2]
+
+
+@pytest.mark.parametrize(
+    ("text", "format"),
+    [
+        ("The/at dog/nn ran/vbd ./.\n" * 5, "slash"),
+        ("The\tat\ndog\tnn\nran\tvbd\n\n" * 5, "vertical"),
+        ("and/or he/she", "text"),
+        ("00:01\tana\tmi ka su\n00:02\tBEN\tba na\n" * 5, "text"),
+        ("".join(f"mi{letter}\tgloss{letter}\n" for letter in "abcdefgh"), "text"),
+    ],
+)
+def test_tags_in_small_letters_are_known_by_their_recurring(tmp_path, text, format):
+    (tmp_path / "a.txt").write_text(text, encoding="utf-8")
+    assert read_texts(tmp_path / "a.txt").documents[0].format == format

@@ -4,7 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
@@ -12,6 +12,7 @@ from typing import TypeAlias
 from tagsprout.core.document import Document, Passage, Prose
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.paths import Files, as_paths
+from tagsprout.core.settings import Settings
 from tagsprout.formats.decoding import name_of, stream_text
 from tagsprout.formats.passages import PLAIN_FORMATS, cut_passages
 
@@ -35,6 +36,7 @@ _FORMATS = {suffix: format for format, suffixes in EXTENSIONS.items() for suffix
 _PROJECT_MARKER = "tagsprout.json"
 _HEAD_LENGTH = 20_000
 _TAG = r"[A-Z.,:_][!-.0-`{-~]{0,19}"  # Printable ASCII, with no small letter and no slash.
+_ANY_TAG = r"[!-.0-~]{1,20}"
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,11 @@ class ReadOptions:
         if self.format is not None and self.format not in EXTENSIONS:
             remedy = f"Give --format one of {', '.join(EXTENSIONS)}."
             raise TagsproutError(f"There is no format called {self.format!r}.", remedy)
+
+    def following(self, settings: Settings) -> "ReadOptions":
+        """With no column given, tags are read from the one that the settings put them in."""
+        moved = self.column is None and settings.column == "xpos"
+        return replace(self, column="xpos") if moved else self
 
 
 def find_files(paths: Files) -> list[Path]:
@@ -116,12 +123,13 @@ def _evident_format(head: str, path: Path) -> str:
     tokens, lines = start.split()[whole], list(filter(str.strip, start.split("\n")))[whole]
     if re.search(r"(?m)^1(\t[^\t\n]+){9}$", start):
         format = "conllu"
-    elif _all_tagged(tokens, rf".+/{_TAG}", 2):
+    elif _all_tagged(tokens, ".+/TAG", 2):
         format = "slash"
-    elif _all_tagged(
-        [line for line in lines if not line.startswith("<")], rf"\S+\t{_TAG}(\t.*)?", 5
-    ):
+    elif _all_tagged([line for line in lines if not line.startswith("<")], r"\S+\tTAG(\t\S*)*", 5):
         format = "vertical"
+    elif start.lstrip().startswith(("<?xml", "<lift")):
+        remedy = "Give a LIFT file to --dictionary, and others with --format flex, elan or text."
+        raise TagsproutError("This is XML, not plain text.", remedy, name)
     else:
         return "text"
     log.info("%s: read as %s. For raw text, give --format text.", name, format)
@@ -130,8 +138,15 @@ def _evident_format(head: str, path: Path) -> str:
 
 def _all_tagged(items: list[str], pattern: str, fewest: int) -> bool:
     """Nearly all, so that one slip gets the reader's message, and not a reading as raw text."""
-    matches = sum(bool(re.fullmatch(pattern, item.strip())) for item in items)
-    return matches >= max(fewest, 0.9 * len(items) - 1)
+
+    def tags(shape: str) -> list[str]:
+        item_with_tag = re.compile(pattern.replace("TAG", f"({shape})"))
+        return [found[1] for item in items if (found := item_with_tag.fullmatch(item.strip()))]
+
+    enough = max(fewest, 0.9 * len(items) - 1)
+    # Small letters may be a gloss or the end of an address, but those seldom recur as tags do.
+    any_case = tags(_ANY_TAG)
+    return len(tags(_TAG)) >= enough or len(any_case) >= max(enough, 4 * len(set(any_case)))
 
 
 def _read_whole(path: Path, format: str, options: ReadOptions, letters: str) -> Prose | Document:
