@@ -2,13 +2,22 @@
 
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from tagsprout.core.files import atomic_write
+from tagsprout.core.errors import TagsproutError
+from tagsprout.core.files import refuse_to_overwrite
 from tagsprout.core.progress import Progress, silent
+
+
+def check_outputs(output: Path | None, second: Path | None, inputs: Sequence[Path | None]) -> None:
+    """Stop if `-o` and a second output would overwrite an input, or one another."""
+    if second and second.resolve() == (output or Path("-")).resolve():
+        raise TagsproutError("Two outputs would go to one place.", "Give two files.", second)
+    for path in (output, second):
+        refuse_to_overwrite(path, inputs)
 
 
 @contextmanager
@@ -18,7 +27,9 @@ def open_output(path: Path | None) -> Iterator[BinaryIO]:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
     else:
-        with atomic_write(path) as file:
+        from tagsprout.formats.decoding import write_file
+
+        with write_file(path) as file:
             yield file
 
 

@@ -5,12 +5,14 @@ import io
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import BinaryIO, cast
 
 import webencodings
 
 from tagsprout.core.errors import TagsproutError
+from tagsprout.core.files import atomic_write
 
 MAX_FILE_BYTES = 1 << 30  # For a file that is held in memory, once unpacked.
 _BLOCK_BYTES = 1 << 18
@@ -41,7 +43,7 @@ def name_of(path: Path) -> str:
 
 
 def read_blocks(path: Path, limited: bool = True) -> Iterator[bytes]:
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    opener = gzip.open if _is_packed(path) else open
     try:
         with nullcontext(sys.stdin.buffer) if str(path) == "-" else opener(path, "rb") as file:
             stated = path.stat().st_size if path.is_file() else 0
@@ -58,6 +60,22 @@ def read_blocks(path: Path, limited: bool = True) -> Iterator[bytes]:
     except OSError as error:
         cause = f"Cannot read this file: {error.strerror}."
         raise TagsproutError(cause, "Check the path.", name_of(path)) from error
+
+
+@contextmanager
+def write_file(path: Path) -> Iterator[BinaryIO]:
+    """A file that the user has named. One named `.gz` is packed, so that it can be read back."""
+    with atomic_write(path) as file:
+        if _is_packed(path):
+            # With no name or time in the header, the same output has the same bytes.
+            with gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0) as packed:
+                yield cast(BinaryIO, packed)
+        else:
+            yield file
+
+
+def _is_packed(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
 
 
 def find_encoding(encoding: str) -> webencodings.Encoding:

@@ -13,12 +13,13 @@ from tagsprout.core.arrays import Floats
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Passage
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import atomic_write, refuse_to_overwrite
+from tagsprout.core.files import refuse_to_overwrite
 from tagsprout.core.labels import Tagging
 from tagsprout.core.paths import File, Files, as_paths
 from tagsprout.core.progress import Progress, silent
 from tagsprout.core.settings import Orthography, TagColumn
 from tagsprout.formats.conllu import Layout, conllu_bytes, ranked_bytes
+from tagsprout.formats.decoding import write_file
 from tagsprout.formats.slash import write_slash
 from tagsprout.formats.vertical import write_vertical
 from tagsprout.project.machines import Machines
@@ -120,10 +121,10 @@ def tag_files(
         _write(output, machines.map(job, tasks), files)
     elif machines.uses_dask and (output.is_file() or not output.exists()):
         recipe = model_file.read_bytes() + repr((reading, options)).encode()
-        with Shards(output, recipe) as shards, atomic_write(output) as file:
+        with Shards(output, recipe) as shards, write_file(output) as file:
             _write(file, shards.map(job, tasks, machines), files)
     else:
-        with atomic_write(output) as file:
+        with write_file(output) as file:
             _write(file, machines.map(job, tasks), files)
 
 
