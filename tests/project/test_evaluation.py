@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import pytest
@@ -6,6 +7,9 @@ from tagsprout.core.errors import TagsproutError
 from tagsprout.project.evaluation import cross_validate, evaluate
 from tagsprout.project.evaluation.page import evaluation_page
 from tagsprout.project.reading import ReadOptions
+from tagsprout.project.tagging import tag_files
+from tagsprout.project.train import TrainOptions, train
+from tagsprout.taggers.model import save_model
 
 GOLD = "mi/PRON <b>/VERB su/NOUN\nsu/NOUN ka/VERB\n"
 
@@ -54,6 +58,34 @@ def test_only_tagged_words_are_scored_and_formats_may_differ(write):
 def test_different_words_get_the_first_difference_not_a_score(write, text, shown):
     with pytest.raises(TagsproutError, match=shown):
         evaluate(write("gold.pos", GOLD), write("mine.pos", text))
+
+
+@pytest.fixture
+def xpos_model(write):
+    gold = write("gold.conllu", "1\tmi\t_\tPRON\tP\t_\t_\t_\t_\t_\n")
+    model = train(gold, TrainOptions("baseline"), reading=ReadOptions(column="xpos"))
+    save_model(model, gold.with_name("model.bin"))
+    return gold, gold.with_name("model.bin")
+
+
+def test_a_model_of_any_name_is_scored_on_the_column_that_it_tags(xpos_model):
+    assert evaluate(*xpos_model).tags.accuracy == 1
+    assert evaluate(*xpos_model, reading=ReadOptions(column="upos")).tags.accuracy == 0
+
+
+def test_the_settings_choose_the_column_and_a_gz_name_packs_the_output(run, write, xpos_model):
+    gold, model = xpos_model
+    tagged, scores = gold.with_name("mine.conllu.gz"), gold.with_name("scores.json.gz")
+    tag_files(model, gold, tagged)
+    settings = write("settings.toml", 'column = "xpos"')
+    run("evaluate", gold, tagged, "--settings", settings, "--json", "-o", scores)
+    assert list(json.loads(gzip.decompress(scores.read_bytes()))["tags"]) == ["P"]
+
+
+def test_the_page_and_the_scores_cannot_share_a_file(run, write):
+    gold = write("gold.pos", GOLD)
+    both = gold.with_name("out")
+    assert "one place" in run("evaluate", gold, gold, "--html", both, "-o", both, fails=True).stderr
 
 
 def test_a_file_with_no_tags(write):

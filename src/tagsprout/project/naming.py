@@ -109,6 +109,7 @@ def name_classes(
     )
     class_file = read_classes(Path(classes), reading.encoding) if classes else None
     progress("Reading", 0)
+    reading = reading.following(settings)
     read = read_corpus(texts, reading, settings.orthography.with_letters(options.letters), machines)
     folded = fold_capitals(read.corpus, read.orthography)
     if class_file and classes:

@@ -4,8 +4,7 @@ from typing import Annotated
 import typer
 
 from tagsprout.cli import options
-from tagsprout.cli.console import open_output, progress_bar
-from tagsprout.core.files import refuse_to_overwrite
+from tagsprout.cli.console import check_outputs, open_output, progress_bar
 
 
 def command(
@@ -40,16 +39,16 @@ def command(
     from tagsprout.project.audit.page import audit_page
     from tagsprout.project.reading import ReadOptions
 
-    for target in (output, html):
-        refuse_to_overwrite(target, [*tagged, settings])
+    check_outputs(output, html, [*tagged, settings])
+    given = read_settings(settings)
     with progress_bar() as progress:
         result = audit(
             tagged,
             top=top,
             words=word or (),
             sections=sections,
-            reading=ReadOptions(format, encoding, column, tier),
-            orthography=read_settings(settings).orthography,
+            reading=ReadOptions(format, encoding, column, tier).following(given),
+            orthography=given.orthography,
             seed=seed,
             threads=threads,
             progress=progress,

@@ -4,10 +4,8 @@ from typing import Annotated
 import typer
 
 from tagsprout.cli import options
-from tagsprout.cli.console import open_output, progress_bar
+from tagsprout.cli.console import check_outputs, open_output, progress_bar
 from tagsprout.cli.startup import start_quickly
-from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import refuse_to_overwrite
 
 Classes = Annotated[
     int | None,
@@ -58,10 +56,7 @@ def command(
     wanted = ClusterOptions(classes, method, fast, not no_word_form, seed)
     if method == "entropy" and paths is None and _is_file(output):
         paths = Path(f"{output}.paths")
-    if paths and paths.resolve() == (output or Path("-")).resolve():
-        raise TagsproutError("The classes and the paths would go to one place.", "Give two files.")
-    for written in (output, paths):
-        refuse_to_overwrite(written, [*texts, settings])
+    check_outputs(output, paths, [*texts, settings])
     with progress_bar() as progress:
         clustering = cluster(
             texts,

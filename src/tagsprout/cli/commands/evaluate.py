@@ -4,9 +4,8 @@ from typing import Annotated
 import typer
 
 from tagsprout.cli import options
-from tagsprout.cli.console import open_output, progress_bar
+from tagsprout.cli.console import check_outputs, open_output, progress_bar
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import refuse_to_overwrite
 
 
 def command(
@@ -52,10 +51,9 @@ def command(
     from tagsprout.project.reading import ReadOptions
 
     other = Path(against) if against else None
-    for target in (output, html):
-        refuse_to_overwrite(target, [gold, predicted, other, *(train or ()), settings])
-    reading = ReadOptions(format, encoding, column, tier)
-    orthography = read_settings(settings).orthography
+    check_outputs(output, html, [gold, predicted, other, *(train or ()), settings])
+    given = read_settings(settings)
+    reading = ReadOptions(format, encoding, column, tier).following(given)
     if predicted and not folds and not method:
         result = evaluate(
             gold,
@@ -63,7 +61,7 @@ def command(
             against=other,
             training=train or (),
             reading=reading,
-            orthography=orthography,
+            orthography=given.orthography,
             seed=seed,
         )
     elif folds and not predicted and not train:
@@ -74,7 +72,7 @@ def command(
                 method or "crf",
                 against=against,
                 reading=reading,
-                orthography=orthography,
+                orthography=given.orthography,
                 seed=seed,
                 threads=threads,
                 progress=progress,

@@ -19,7 +19,12 @@ from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import UNTAGGED, Tagset
 from tagsprout.evaluate import measures, scores
 from tagsprout.evaluate.folds import split_folds
-from tagsprout.project.evaluation.reading import read_classes_of, read_prediction, read_tagged
+from tagsprout.project.evaluation.reading import (
+    in_column_of,
+    read_classes_of,
+    read_prediction,
+    read_tagged,
+)
 from tagsprout.project.evaluation.summary import figures, summary
 from tagsprout.project.reading import BY_EXTENSION, NO_SETTINGS, ReadOptions
 
@@ -63,15 +68,15 @@ def evaluate(
     seed: int = 0,
 ) -> Evaluation:
     """`against` is a second prediction to compare with. `training` tells which words are known."""
+    predictions = [Path(path) for path in (predicted, against) if path]
+    reading = in_column_of(predictions, reading)
     texts = read_tagged(gold, reading, orthography)
     if classes := read_classes_of(Path(predicted), texts.corpus, reading):
         if against or training:
             cause = "--against and --train need named tags, and this is a file of classes."
             raise TagsproutError(cause, "Leave them out.", predicted)
         return Evaluation(texts.corpus, classes, scores.score_classes(texts.corpus, classes.tags))
-    taggings = [
-        read_prediction(Path(path), texts, reading) for path in (predicted, against) if path
-    ]
+    taggings = [read_prediction(path, texts, reading) for path in predictions]
     corpus, (tags, *other) = _in_one_tagset(texts.corpus, taggings)
     evaluation = _score(corpus, tags, seed)
     if training:
