@@ -10,13 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.lexicon import Lexicon
 from tagsprout.core.tagset import UPOS
 from tagsprout.formats.dictionary import read_dictionary
 from tagsprout.formats.docx import read_docx
 from tagsprout.formats.elan import read_elan, write_elan
 from tagsprout.formats.flex import read_flex, write_flex
-from tagsprout.formats.lexicon import read_lexicon, write_lexicon
+from tagsprout.formats.lexicon import read_lexicon, write_lexicon_workbook
 from tagsprout.formats.spreadsheets import read_sheet
 from tagsprout.formats.toolbox import read_toolbox, write_toolbox
 from tests.fieldwork import eaf, flextext, item, tagged, words
@@ -48,7 +47,7 @@ LIFT = (
     "<lift><entry><lexical-unit><form><text>ka</text></form></lexical-unit>"
     '<sense><grammatical-info value="n"/></sense></entry></lift>'
 )
-WORKBOOK = packed(partial(write_lexicon, lexicon=Lexicon.of([("a", "X")]), spreadsheet=True))
+WORKBOOK = packed(partial(write_lexicon_workbook, table="word\ttags\na\tX\n"))
 READERS = {
     "a.flextext": (there_and_back(read_flex, write_flex), FLEX.encode()),
     "a.eaf": (there_and_back(read_elan, write_elan), ELAN.encode()),

@@ -12,7 +12,7 @@ from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.core.tagset import UPOS, Tagset
 from tagsprout.core.vocabulary import word_key
 from tagsprout.formats import archives
-from tagsprout.formats.lexicon import read_lexicon, write_lexicon
+from tagsprout.formats.lexicon import read_lexicon, write_lexicon, write_lexicon_workbook
 
 CLEAN = Lexicon.of([("mi", ["PRON"]), ("ka", ["NOUN", "VERB"])])
 AWKWARD = [
@@ -47,10 +47,13 @@ def read(folder):
     return read_typed
 
 
-def written(lexicon, **options):
-    stream = io.BytesIO()
-    write_lexicon(stream, lexicon, **options)
-    return stream.getvalue()
+def written(lexicon, columns=None, spreadsheet=False):
+    table, workbook = io.BytesIO(), io.BytesIO()
+    write_lexicon(table, lexicon, columns)
+    if not spreadsheet:
+        return table.getvalue()
+    write_lexicon_workbook(workbook, table.getvalue().decode())
+    return workbook.getvalue()
 
 
 def workbook(rows):
@@ -214,3 +217,19 @@ def test_write_then_read(read, entries, spreadsheet):
     lexicon = Lexicon.of(entries.items())
     data = written(lexicon, spreadsheet=spreadsheet)
     assert read(data, name="a.xlsx" if spreadsheet else "a.tsv") == lexicon
+
+
+@pytest.mark.parametrize("row", ["ka noun verb", "ka,NOUN,VERB", "ka; NOUN, verb"])
+def test_a_row_typed_without_its_tab_is_not_lost(read, row):
+    assert read(f"Wolof noun\nmi\tPRON\nSome verbs\nba na\n{row}\n") == CLEAN
+
+
+def test_a_slip_in_a_row_without_its_tab_is_reported(read):
+    with pytest.raises(TagsproutError, match=r"line 2.*nearest tag is VERB"):
+        read("mi\tPRON\nka VREB\n")
+
+
+@pytest.mark.parametrize("text", ['<?xml version="1.0"?>\n<lift/>', "\\lx mi\n\\ps n\n"])
+def test_a_dictionary_is_sent_to_its_own_option(read, text):
+    with pytest.raises(TagsproutError, match="--dictionary"):
+        read(text)

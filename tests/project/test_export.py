@@ -139,3 +139,9 @@ def test_the_apalai_text_with_its_dictionary(shared, tmp_path):
     assert Counter(tag for id, tag in pairs if id == own.tagset.ids["post"]).keys() == {"ADP"}
     with pytest.raises(TagsproutError, match="not made from any ELAN file"):
         export(made.path, tmp_path / "out.eaf")
+
+
+def test_a_gz_export_reads_back(project, tmp_path):
+    export(project, tmp_path / "a.conllu.gz")
+    corpus = read_texts([tmp_path / "a.conllu.gz"]).corpus
+    assert corpus.words(0, len(corpus)) == WORDS

@@ -1,5 +1,6 @@
 """The lexicon table: a word and its tags, main tag first, with optional weights and header."""
 
+import difflib
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,6 +18,7 @@ from tagsprout.formats.tables import HEADER_DEPTH, Row, read_rows
 _NUMBER = r"(?:\d{1,30}(?:[.,]\d{1,30})?|\.\d{1,30})(?:[eE][-+]?\d{1,2})?%?"
 _WEIGHT = re.compile(rf"\(?({_NUMBER})\)?[,;]?")
 _WEIGHTED_TAG = re.compile(rf"(.+?)[:=(]({_NUMBER})\)?[,;]?")
+_OTHER_DELIMITER = re.compile(r"(?<=\w)[,;](?=.)\s*|\s+")
 _LONGEST_CELL = 20_000
 _NO_TAG = ("_", "?")
 
@@ -33,11 +35,14 @@ class _Layout:
 def read_lexicon(path: Path, tagset: Tagset | None, encoding: str = "utf-8") -> Lexicon:
     """Read TSV, CSV or `.xlsx`. With no `tagset`, the file's own tags are taken as typed."""
     rows = read_rows(path, encoding, delimiters="\t;, ", headed=headings.TAG)
+    if rows and rows[0].cells[0].startswith(("<?xml", "<lift", "\\_sh", "\\lx")):
+        remedy = "If it is a LIFT or Toolbox dictionary, give it to --dictionary."
+        raise TagsproutError("This is not a table of words and tags.", remedy, path)
     uncommented = [row for row in rows if not row.cells[0].startswith("# ")]
     layout, rows = _find_layout(uncommented, tagset or UPOS)
     found: dict[str, dict[str, float | None]] = {}
     for row in rows:
-        word, tags = _read_row(row, layout, tagset)
+        word, tags = _read_row(row, layout, tagset, among_entries=bool(found))
         for tag, weight in tags:
             merged = found.setdefault(word_key(word), {})
             earlier = merged.get(tag)
@@ -97,12 +102,14 @@ def _has_tag(row: Row, tagset: Tagset, but: Sequence[int] = ()) -> bool:
     return any(all(piece.rstrip(",") in tagset for piece in cell.split()) for cell in cells)
 
 
-def _read_row(row: Row, layout: _Layout, tagset: Tagset | None) -> tuple[str, Weighted]:
+def _read_row(
+    row: Row, layout: _Layout, tagset: Tagset | None, among_entries: bool
+) -> tuple[str, Weighted]:
     if len(row.filled) > 1:
         word, cells = row[layout.word], [row[column] for column in layout.tags if row[column]]
-    else:  # A title, a word left open, or a space typed for the tab.
-        word, *cells = row.cells[row.filled[0]].split() or [""]
-        if not all(cell.rstrip(",") in (tagset or UPOS) for cell in cells):
+    else:  # A title, a word left open, or another mark typed for the tab.
+        word, *cells = _OTHER_DELIMITER.split(row.cells[row.filled[0]].strip())
+        if not all(_is_meant_as_tag(cell, tagset or UPOS, among_entries) for cell in cells):
             return "", []
         if word in (tagset or UPOS) and row.filled[0] != layout.word:
             word, cells = "", [word]
@@ -126,6 +133,14 @@ def _read_row(row: Row, layout: _Layout, tagset: Tagset | None) -> tuple[str, We
         )
     numbers = [_number(weight[1]) for weight in weights if weight]
     return word, [(tag, number) for (tag, _), number in zip(tags, numbers, strict=True)]
+
+
+def _is_meant_as_tag(typed: str, tagset: Tagset, among_entries: bool) -> bool:
+    """A title may end in `noun`. Further down that is a tag, and `VREB` is a slip to report."""
+    if not among_entries:
+        return typed in tagset
+    slip = typed.isupper() and difflib.get_close_matches(typed, tagset.names, 1, 0.7)
+    return bool(tagset.match(typed) or slip)
 
 
 def split_tags(cell: str, row: Row, tagset: Tagset) -> tuple[str, ...]:
@@ -206,10 +221,8 @@ def write_lexicon(
     stream: BinaryIO,
     lexicon: Lexicon,
     columns: Mapping[str, Sequence[str | float]] | None = None,
-    *,
-    spreadsheet: bool = False,
 ) -> None:
-    """Write unquoted TSV, or `.xlsx`. Each of `columns` has a value for each entry."""
+    """Write unquoted TSV. Each of `columns` has a value for each entry."""
     columns = columns or {}
     header = ["word", "tags", "weights", *columns]
     rows: list[list[str | float]] = []
@@ -219,10 +232,18 @@ def write_lexicon(
         rows.append(
             [word, separator.join(entry.tags), " ".join(f"{w:.6g}" for w in weights), *more]
         )
-    if spreadsheet:
-        from tagsprout.formats.workbooks import write_workbook
+    lines = ["\t".join(header), *("\t".join(map(str, row)) for row in rows)]
+    stream.writelines(f"{line}\n".encode() for line in lines)
 
-        write_workbook(stream, "Lexicon", header, rows)
-    else:
-        lines = ["\t".join(header), *("\t".join(map(str, row)) for row in rows)]
-        stream.writelines(f"{line}\n".encode() for line in lines)
+
+def write_lexicon_workbook(stream: BinaryIO, table: str) -> None:
+    """What `write_lexicon` wrote, as `.xlsx`. Only counts and confidences become numbers."""
+    from tagsprout.formats.workbooks import write_workbook
+
+    header, *rows = (line.split("\t") for line in table.rstrip("\n").split("\n"))
+    figures = {at for at, name in enumerate(header) if name in ("count", "confidence")}
+
+    def typed(at: int, cell: str) -> str | float:
+        return float(cell) if at in figures and re.fullmatch(r"\d+(\.\d+)?", cell) else cell
+
+    write_workbook(stream, "Lexicon", header, ([typed(*c) for c in enumerate(row)] for row in rows))

@@ -11,14 +11,14 @@ from typing import BinaryIO
 import numpy as np
 
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import atomic_write
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.progress import Progress, silent
-from tagsprout.formats.decoding import read_text
+from tagsprout.formats.decoding import read_text, write_file
 from tagsprout.formats.elan import write_elan
 from tagsprout.formats.flex import write_flex
 from tagsprout.formats.interlinear import TaggedText
 from tagsprout.formats.jsonl import write_jsonl
+from tagsprout.formats.lexicon import write_lexicon_workbook
 from tagsprout.formats.pieces import with_taggings
 from tagsprout.formats.slash import write_slash
 from tagsprout.formats.toolbox import write_toolbox
@@ -68,13 +68,14 @@ def export(
         _write(opened, format, target)
         return []
     _refuse_to_overwrite(opened, target)
-    with atomic_write(target) as file:
+    with write_file(target) as file:
         _write(opened, format, file)
     return [target]
 
 
 def _format(to: str | None, output: Path | BinaryIO) -> str:
-    extension = output.suffix[1:].lower() if isinstance(output, Path) else ""
+    file = output.name.lower().removesuffix(".gz") if isinstance(output, Path) else ""
+    extension = Path(file).suffix[1:]
     name = (to or extension).lower()
     if name == "lexicon":
         return "xlsx" if extension == "xlsx" else "tsv"
@@ -109,24 +110,10 @@ def _write(project: Project, format: str, stream: BinaryIO) -> None:
     elif format == "tsv":
         stream.write(project.lexicon_path.read_bytes())
     elif format == "xlsx":
-        _write_lexicon_workbook(project, stream)
+        write_lexicon_workbook(stream, read_text(project.lexicon_path))
     else:
         texts = project.read_texts()
         _WRITERS[format](stream, texts.documents, stored_tagging(project, texts))
-
-
-def _write_lexicon_workbook(project: Project, stream: BinaryIO) -> None:
-    from tagsprout.formats.workbooks import write_workbook
-
-    lines = read_text(project.lexicon_path).rstrip("\n").split("\n")
-    header, *rows = (line.split("\t") for line in lines)
-    figures = {at for at, name in enumerate(header) if name in ("count", "confidence")}
-
-    def typed(row: list[str]) -> list[str | float]:
-        numbers = {at for at in figures if re.fullmatch(r"\d+(\.\d+)?", "".join(row[at : at + 1]))}
-        return [float(cell) if at in numbers else cell for at, cell in enumerate(row)]
-
-    write_workbook(stream, "Lexicon", header, map(typed, rows))
 
 
 def stored_tagging(project: Project, texts: Texts) -> Tagging:
@@ -180,7 +167,7 @@ def _write_back(project: Project, format: str, output: Path | BinaryIO) -> list[
     for path in paths:
         _refuse_to_overwrite(project, path)
     for path, (_, data) in zip(paths, files, strict=True):
-        with atomic_write(path) as file:
+        with write_file(path) as file:
             file.write(data)
     if into_folder:
         logging.getLogger(__name__).info("Wrote %d %s file(s) in %s.", len(paths), kind, output)
