@@ -1,12 +1,11 @@
 """Writing that never leaves half a file, and never destroys an input."""
 
-import gzip
 import os
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 from tagsprout.core.errors import TagsproutError
 
@@ -37,17 +36,6 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
     finally:
         if partial.exists():
             partial.unlink()
-
-
-@contextmanager
-def write_output(path: Path) -> Iterator[BinaryIO]:
-    """A file that the user named. A `.gz` one is compressed, as our readers expect."""
-    with atomic_write(path) as file:
-        if path.suffix.lower() != ".gz":
-            yield file
-            return
-        with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as compressed:
-            yield cast(BinaryIO, compressed)
 
 
 def refuse_to_overwrite(output: Path | None, inputs: Iterable[Path | None]) -> None:
