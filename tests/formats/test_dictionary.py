@@ -99,3 +99,8 @@ def test_a_category_covers_the_finer_tags_of_ones_own_tagset():
     assert propose_tags("nns", tagset) == ("NNS",)
     assert propose_tags("ideo.", tagset) == ("IDEO",)
     assert propose_tags("v", tagset) == ()
+
+
+def test_other_xml_is_not_read_as_a_table(shared):
+    with pytest.raises(TagsproutError, match="not a LIFT dictionary"):
+        read_dictionary(shared / "samples/flex/apalai.flextext")

@@ -23,11 +23,11 @@ _AFFIX_KINDS = {"prefix": "prefix", "pfx": "prefix", "suffix": "suffix", "sfx": 
 
 
 def read_dictionary(path: Path, encoding: str = "utf-8") -> Dictionary:
-    """LIFT and `.xlsx` are known by their extensions, and Toolbox by its markers."""
+    """`.xlsx` is known by its extension, Toolbox by its markers, and LIFT by either."""
     if path.name.lower().removesuffix(".gz").endswith((".lift", ".xml")):
         headwords = list(_from_lift(decode_xml(read_bytes(path), path)))
     else:
-        headwords = _with_bound_stems(_from_toolbox_or_table(path, encoding))
+        headwords = _with_bound_stems(_from_content(path, encoding))
     kept = tuple(headword for headword in headwords if headword.form)
     categories = {headword.category for headword in kept} - {""}
     if not categories:
@@ -45,11 +45,13 @@ def read_dictionary(path: Path, encoding: str = "utf-8") -> Dictionary:
     return Dictionary(path.name, kept)
 
 
-def _from_toolbox_or_table(path: Path, encoding: str) -> Iterator[Headword]:
+def _from_content(path: Path, encoding: str) -> Iterator[Headword]:
     if not is_workbook(path):
         original = Original.of(read_bytes(path), encoding, path)
         if re.match(rb"\s*\\\w", original.utf8):
             return _from_toolbox(read_fields(original), path)
+        if re.match(rb"\s*<(\?xml|lift)", original.utf8):
+            return _from_lift(original)
     return _from_table(read_rows(path, encoding, delimiters="\t;, ", headed=headings.TAG))
 
 
