@@ -88,3 +88,8 @@ def test_a_retrained_encoder_of_the_same_shape_is_refused(encoder):
     encoder.fingerprint = lambda: load_classifier(SHIPPED).fingerprint[::-1]
     with pytest.raises(TagsproutError, match="another encoder"):
         consult_encoder("x", CORPUS, CORPUS)
+
+
+def test_the_report_gets_a_folders_name_and_not_its_path(encoder, tmp_path):
+    said = consult_encoder(str(tmp_path / "xlmr"), CORPUS, CORPUS)
+    assert said.opinions.name == "the encoder xlmr"

@@ -172,3 +172,26 @@ def test_the_log_keeps_events_exactly_once_and_cannot_be_edited(tmp_path, text):
     assert (log.read(), log.read(after=1), len(log)) == ([ANSWER, other], [other], 2)
     with sqlite3.connect(log.path) as database, pytest.raises(sqlite3.Error, match="append-only"):
         database.execute("DELETE FROM events")
+
+
+def test_an_encoder_folder_is_found_from_any_directory(tmp_path, text, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "models" / "xlmr").mkdir(parents=True)
+    for given, kept in [("models/xlmr", str(tmp_path.resolve() / "models/xlmr")), ("a/b", "a/b")]:
+        with prepare_project(Path("p"), [text], ReadOptions(), RunOptions(encoder=given)) as made:
+            assert made.run.encoder == kept
+
+
+def test_a_utf8_lexicon_beside_legacy_texts_is_not_lost_in_silence(tmp_path, text):
+    text.write_text("mi ka su? bé ka mi.", encoding="cp1252")
+    lexicon, legacy = tmp_path / "words.tsv", ReadOptions(encoding="windows-1252")
+
+    def entries(content, encoding):
+        lexicon.write_text(content, encoding=encoding)
+        project = build(tmp_path / "p", text, options=legacy, lexicon=lexicon)
+        return list(project.evidence(project.read_texts()).lexicon.entries)
+
+    assert entries("bé\tNOUN\nŋ\tX", "utf-8-sig") == ["bé", "ŋ"]
+    assert entries("bé\tNOUN\nçà\tX", "cp1252") == ["bé", "çà"]
+    with pytest.raises(TagsproutError, match="turns 'bé' into 'bÃ©'"):
+        entries("bé\tNOUN", "utf-8")

@@ -70,3 +70,10 @@ def test_our_own_details_give_the_confidence(tmp_path):
 def test_unusable_hints_are_refused_with_the_cause(tmp_path, words, tags, message):
     with pytest.raises(TagsproutError, match=f"hints.conllu: .*{message}"):
         read_hints(conllu(tmp_path, words, tags), CORPUS)
+
+
+def test_conllu_hints_are_utf8_whatever_the_texts_encoding(tmp_path):
+    path = tmp_path / "hints.conllu"
+    path.write_text("1\tbébé\t_\tNOUN\t_\t_\t_\t_\t_\t_\n\n", encoding="utf-8")
+    hinted = read_hints(path, Corpus.from_words([["bébé"]]), encoding="windows-1252")
+    assert hinted.labels.rows[0] >= 0

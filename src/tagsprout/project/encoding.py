@@ -41,7 +41,8 @@ class Consultation:
         vectors = np.zeros((len(folded.vocabulary), said["vectors"].shape[1]), np.float32)
         vectors[np.unique(folded.word_ids[tokens])] = said["vectors"]
         labels = Labels(UPOS, said["shares"], rows)
-        return cls(Opinions(f"the encoder {name}", labels, calibrated=True), vectors)
+        shown = Path(name).name if Path(name).is_absolute() else name
+        return cls(Opinions(f"the encoder {shown}", labels, calibrated=True), vectors)
 
 
 def draw_sample(corpus: Corpus, words: int = SAMPLE_WORDS) -> tuple[Corpus, Ints]:

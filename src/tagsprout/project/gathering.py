@@ -2,7 +2,9 @@
 
 import logging
 import re
+from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -10,9 +12,12 @@ from tagsprout.annotate.anchors import Anchors
 from tagsprout.annotate.answers import Answers
 from tagsprout.annotate.retagging import TagHistory
 from tagsprout.core.corpus import Corpus
+from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Labels
 from tagsprout.core.lexicon import Lexicon
 from tagsprout.core.tagset import UNTAGGED, Tag, Tagset
+from tagsprout.core.vocabulary import word_key
+from tagsprout.formats.decoding import find_encoding
 from tagsprout.formats.lexicon import read_lexicon
 from tagsprout.project.categories import corpus_labels
 from tagsprout.project.evidence import Evidence
@@ -40,7 +45,7 @@ def gather_evidence(project: Project, texts: Texts) -> Evidence:
         )
     corpus = texts.corpus.without_tags() if project.run.ignore_tags else without_guesses(texts)
     given = Evidence(
-        lexicon=_stored_lexicon(project, answers.history),
+        lexicon=_stored_lexicon(project, answers.history, corpus),
         input_labels=_input_labels(project, corpus, answers.history),
     )
     return with_answers(given, answers)
@@ -72,13 +77,29 @@ def without_guesses(texts: Texts) -> Corpus:
     return texts.corpus.with_tags(texts.corpus.tagset, tags)
 
 
-def _stored_lexicon(project: Project, history: TagHistory) -> Lexicon:
+def _stored_lexicon(project: Project, history: TagHistory, corpus: Corpus) -> Lexicon:
     path = project.stored("lexicon")
     if path is None:
         return Lexicon()
     accepted = Tagset((*history.tagset.tags, *map(Tag, history.former_names)))
     entries = read_lexicon(path, accepted, project.read_options.encoding).entries
+    _refuse_garbled(entries, corpus, project.read_options.encoding, path)
     return Lexicon({word: new for word, old in entries.items() if (new := history.entry(old))})
+
+
+def _refuse_garbled(words: Iterable[str], corpus: Corpus, encoding: str, path: Path) -> None:
+    """Beside legacy texts, a UTF-8 lexicon would lose each word that is not ASCII."""
+    codec, used = find_encoding(encoding).codec_info, corpus.vocabulary.ids
+    for word in words:
+        if word not in used:
+            meant = word_key(codec.encode(word, "replace")[0].decode(errors="replace"))
+            if meant in used and "?" not in meant:
+                raise TagsproutError(
+                    f"This lexicon is in UTF-8, so --encoding {encoding} turns '{meant}' into"
+                    f" '{word}'.",
+                    "Save it as .xlsx, as UTF-8 with a byte order mark, or in the texts' encoding.",
+                    path,
+                )
 
 
 def _input_labels(project: Project, corpus: Corpus, history: TagHistory) -> Labels:

@@ -16,6 +16,7 @@ from tagsprout.core.tagset import UPOS, Tagset
 from tagsprout.formats.categories import propose_tags
 from tagsprout.naming.opinions.alignment import align
 from tagsprout.project.reading import NO_SETTINGS, ReadOptions, read_texts
+from tagsprout.project.sources import format_of
 
 LEAST_OVERLAP = 0.5
 LEVELS = 20  # Confidences are rounded to this many, so that tokens share rows.
@@ -31,6 +32,8 @@ def read_hints(
     encoding: str = "utf-8",
 ) -> Opinions:
     """The hints may split the words otherwise, and may cover more or less than our text."""
+    if format_of(path) == "conllu":  # The format is UTF-8, whatever the texts are in.
+        encoding = "utf-8"
     texts = read_texts([path], ReadOptions(encoding=encoding), orthography)
     theirs = texts.corpus
     tags = _upos_tags(theirs, tagset, path)

@@ -8,7 +8,7 @@ import time
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -50,6 +50,9 @@ def prepare_project(
     `extras` are the `lexicon`, `dictionary`, `hints` and `classifier` files.
     """
     _refuse_other_folders(path)
+    if run.encoder and Path(run.encoder).is_dir():
+        # From another directory, `models/xlmr` would be taken for a Hugging Face name.
+        run = replace(run, encoder=str(Path(run.encoder).resolve()))
     given = {role: file for role, file in extras.items() if file is not None}
     named = _name_texts(texts, path)
     _refuse_own_results(path, [*(file for _, file in named), *given.values()])
