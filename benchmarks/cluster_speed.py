@@ -42,17 +42,20 @@ def threads(text: Path) -> None:
     print(f"Brown, 45 classes, 1 and 2 threads: {one:.1f} and {two:.1f} s, {one / two:.2f} times")
 
 
-def scaling(folder: Path, nltk_data: Path) -> None:
-    """The shorter text is every tenth line of the longer."""
+def real_texts(folder: Path, nltk_data: Path) -> list[Path]:
+    """A tenth of a long text, as every tenth line, and the whole of it."""
     corpora = (nltk_data / "corpora" / name for name in REAL_TEXT)
     files = (path for corpus in corpora for path in sorted(corpus.rglob("*")) if path.is_file())
     lines = [line for path in files for line in path.read_text("utf-8", "ignore").splitlines()]
-    costs = []
     for step in (10, 1):
-        text, path = "\n".join(lines[::step]).replace("\0", ""), folder / f"{step}.txt"
-        path.write_text(text, encoding="utf-8")
-        costs.append([cluster(path, 45, "--fast"), cluster(path, 17)])
+        text = "\n".join(lines[::step]).replace("\0", "")
+        (folder / f"{step}.txt").write_text(text, encoding="utf-8")
         print(f"{len(text.split()):,} words between spaces")
+    return [folder / "10.txt", folder / "1.txt"]
+
+
+def scaling(folder: Path, nltk_data: Path) -> None:
+    costs = [(cluster(p, 45, "--fast"), cluster(p, 17)) for p in real_texts(folder, nltk_data)]
     for name, short, long in zip(("--fast, 45 classes", "17 classes"), *costs, strict=True):
         print(
             f"{name}: {short.cpu:.1f} and {long.cpu:.1f} CPU s, {long.cpu / short.cpu:.1f} times "

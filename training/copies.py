@@ -10,6 +10,7 @@ from training.treebanks import Sentence, Treebank
 Tagged = list[list[tuple[str, str | None]]]
 NATURAL_SIZES = (120, 400, 1000, 1000, 3000, 3000, 8000, 8000, 16000)
 SYNTHETIC_SIZES = (1000, 3000, 3000, 6000, 6000, 10000, 10000, 10000, 10000, 16000)
+TRANSCRIPT_SIZES = (5000, 20000)
 
 
 def copies(treebank: Treebank) -> Iterator[Corpus]:
@@ -22,9 +23,21 @@ def copies(treebank: Treebank) -> Iterator[Corpus]:
         tagged = [_as_written(s) for s in part] if rng.random() < 0.6 else [s.words() for s in part]
         yield _as_typed(tagged, rng)
     for size in SYNTHETIC_SIZES:
-        trees = synthetic_language(_stretch(sentences, size, rng), rng)
-        tagged = [[(w.form, None if w.tag == "_" else w.tag) for w in tree] for tree in trees]
-        yield _as_typed(tagged, rng)
+        yield _as_typed(_synthetic(sentences, size, rng), rng)
+
+
+def transcripts(treebank: Treebank) -> Iterator[Corpus]:
+    """Further copies with no capitals and no punctuation."""
+    rng = random.Random(f"{treebank.name} transcribed")
+    sentences = treebank.sentences()
+    for size in TRANSCRIPT_SIZES:
+        yield _transcribed([_as_written(s) for s in _stretch(sentences, size, rng)])
+    yield _transcribed(_synthetic(sentences, SYNTHETIC_SIZES[-2], rng))
+
+
+def _synthetic(sentences: Sequence[Sentence], size: int, rng: random.Random) -> Tagged:
+    trees = synthetic_language(_stretch(sentences, size, rng), rng)
+    return [[(word.form, None if word.tag == "_" else word.tag) for word in tree] for tree in trees]
 
 
 def _stretch(sentences: Sequence[Sentence], size: int, rng: random.Random) -> list[Sentence]:
@@ -49,8 +62,14 @@ def _as_written(sentence: Sentence) -> list[tuple[str, str | None]]:
 def _as_typed(tagged: Tagged, rng: random.Random) -> Corpus:
     """Sometimes without capitals, and sometimes without punctuation too, as in a transcript."""
     habit = rng.random()
+    if habit < 0.2:
+        return _transcribed(tagged)
     if habit < 0.4:
         tagged = [[(form.lower(), tag) for form, tag in sentence] for sentence in tagged]
-    if habit < 0.2:
-        tagged = [[word for word in sentence if word[1] != "PUNCT"] for sentence in tagged]
     return Corpus.from_tagged(tagged)
+
+
+def _transcribed(tagged: Tagged) -> Corpus:
+    return Corpus.from_tagged(
+        [(form.lower(), tag) for form, tag in sentence if tag != "PUNCT"] for sentence in tagged
+    )

@@ -5,6 +5,7 @@ python -m training.namer TREEBANKS --hold-out 0 1  # one for each fold, without 
 """
 
 import argparse
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,12 +22,18 @@ from tagsprout.core.tagset import UPOS
 from tagsprout.morphology import induce_morphology
 from tagsprout.naming.learned.graph import word_graph
 from tagsprout.naming.learned.network import SHIPPED_WEIGHTS, Ensemble
-from training.copies import copies
+from training.copies import copies, transcripts
 from training.namer_descent import Example, train_network
-from training.treebanks import find_treebanks, held_out_weights, may_ship
+from training.treebanks import Treebank, find_treebanks, held_out_weights, may_ship
 
 
-def make_example(family: str, corpus: Corpus, seed: int) -> Example:
+def make_examples(
+    treebank: Treebank, texts: Callable[[Treebank], Iterable[Corpus]]
+) -> list[Example]:
+    return [_example(treebank.family, text, seed) for seed, text in enumerate(texts(treebank))]
+
+
+def _example(family: str, corpus: Corpus, seed: int) -> Example:
     folded = fold_capitals(corpus, Orthography())
     runs = [run.of_word for run in cluster_runs(folded, seed, threads=1)]
     graph = word_graph(folded, runs, induce_morphology(folded))
@@ -36,17 +43,28 @@ def make_example(family: str, corpus: Corpus, seed: int) -> Example:
     return Example(family, replace(graph, statistics=graph.statistics.astype(np.float16)), tags)
 
 
-def train_ensemble(examples: list[Example], seeds: range, steps: int) -> Ensemble:
+def train_ensemble(examples: list[Example], members: int, steps: int) -> Ensemble:
     random = np.random.default_rng(0)
     graphs = [example.graph for example in examples]
     drawn = [random.choice(g.statistics, 60, p=g.counts / g.counts.sum()) for g in graphs]
     sample = np.vstack(drawn).astype(np.float32)
-    scale = Ensemble(sample.mean(axis=0), sample.std(axis=0) + 0.02, ())
-    standard = [
-        replace(e, graph=replace(g, statistics=scale.standardise(g.statistics).astype(np.float16)))
-        for e, g in zip(examples, graphs, strict=True)
-    ]
-    return replace(scale, members=tuple(train_network(standard, steps, s) for s in seeds))
+    scale = Ensemble(sample.mean(axis=0), sample.std(axis=0) + 0.02)
+    standard = _standardised(examples, scale)
+    networks = (train_network(standard, steps, seed) for seed in range(members))
+    return replace(scale, members=tuple(networks))
+
+
+def add_transcript_networks(ensemble: Ensemble, examples: list[Example], steps: int) -> Ensemble:
+    standard = _standardised([e for e in examples if e.graph.is_transcript], ensemble)
+    members = enumerate(ensemble.members)
+    further = (train_network(standard, steps, seed, start) for seed, start in members)
+    return replace(ensemble, for_transcripts=tuple(further))
+
+
+def _standardised(examples: list[Example], scale: Ensemble) -> list[Example]:
+    scaled = (scale.standardise(e.graph.statistics).astype(np.float16) for e in examples)
+    pairs = zip(examples, scaled, strict=True)
+    return [replace(e, graph=replace(e.graph, statistics=statistics)) for e, statistics in pairs]
 
 
 def main() -> None:
@@ -62,17 +80,21 @@ def main() -> None:
         parser.error(f"no subfolder of {options.treebanks} has a .conllu file that may be used")
     torch.set_num_threads(1)
     threadpool_limits(1)
-    examples = []
+    prepared = []
     for treebank in treebanks:
         print(f"Preparing {treebank.name}", flush=True)
-        for seed, corpus in enumerate(copies(treebank)):
-            examples.append((treebank.fold, make_example(treebank.family, corpus, seed)))
+        prepared.append(
+            (treebank.fold, *(make_examples(treebank, k) for k in (copies, transcripts)))
+        )
     for held_out in options.hold_out or [None]:
         path = options.output if held_out is None else held_out_weights(held_out)
         print(f"Training {path.name}", flush=True)
-        kept = [example for fold, example in examples if fold != held_out]
+        written = [e for fold, examples, _ in prepared if fold != held_out for e in examples]
+        spoken = [e for fold, _, examples in prepared if fold != held_out for e in examples]
+        ensemble = train_ensemble(written, options.members, options.steps)
+        ensemble = add_transcript_networks(ensemble, written + spoken, options.steps // 6)
         with atomic_write(path) as file:
-            file.write(train_ensemble(kept, range(options.members), options.steps).to_bytes())
+            file.write(ensemble.to_bytes())
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Gradient descent for one network of the learned namer."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -57,11 +57,15 @@ class _Send(torch.autograd.Function):
         return example.padded(send(example.relay_back, example.unpadded(gradient))), None
 
 
-def train_network(examples: Sequence[Example], steps: int, seed: int) -> dict[str, Floats]:
+def train_network(
+    examples: Sequence[Example], steps: int, seed: int, start: Mapping[str, Floats] | None = None
+) -> dict[str, Floats]:
     """One text a step. The result is a running average of the weights."""
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
     weights = _initial_weights(examples[0].graph)
+    if start is not None:
+        weights = {name: torch.tensor(start[name], requires_grad=True) for name in weights}
     tensors = list(weights.values())
     average = [tensor.detach().clone() for tensor in tensors]
     optimiser = torch.optim.AdamW(tensors, RATE, (0.9, 0.98), weight_decay=DECAY, fused=True)

@@ -25,9 +25,15 @@ def test_a_sentence_in_capitals_is_folded_whole_and_an_acronym_is_not():
     assert folded("THE DOG RAN .", "ask the UN") == ["the dog ran .", "ask the UN"]
 
 
+def test_a_stressed_word_is_folded_and_a_short_acronym_is_not():
+    assert folded("it is very VERY far from us in the US") == [
+        "it is very very far from us in the US"
+    ]
+
+
 def test_turkic_folding_keeps_the_two_letters_i_apart():
     turkic = Orthography(case_folding="turkic")
-    assert folded("İki iki", "IŞIK IŞIK", orthography=turkic) == ["iki iki", "ışık ışık"]
+    assert folded("İki iki IŞIK ışık", orthography=turkic) == ["iki iki ışık ışık"]
 
 
 def test_an_entry_covers_its_word_capitalised_at_the_start_and_nowhere_else():

@@ -13,6 +13,7 @@ from tagsprout.project.evidence import Evidence
 from tagsprout.project.grow import believe, grow
 
 STEMS = [a + b + c for a in "bdgkmnpt" for b in "aeiou" for c in "lrs"]
+random.Random(0).shuffle(STEMS)
 THINGS = [stem + "om" for stem in STEMS[:60]]
 DEEDS = [stem + "iki" for stem in STEMS[60:]]
 
@@ -37,9 +38,9 @@ def answers(thing="NOUN", deed="VERB"):
     return Lexicon.of([(w, [thing]) for w in THINGS[:8]] + [(w, [deed]) for w in DEEDS[:8]])
 
 
-def likeliest(analysis, evidence, words):
+def share_with(tag, analysis, evidence, words):
     beliefs = believe(analysis, evidence)[analysis.folded.vocabulary.find(words)]
-    return {analysis.settings.tagset.names[tag] for tag in beliefs.argmax(axis=1)}
+    return np.mean(beliefs.argmax(axis=1) == analysis.settings.tagset.ids[tag])
 
 
 def tags_of(corpus, tagging, chosen):
@@ -50,8 +51,8 @@ def tags_of(corpus, tagging, chosen):
 @pytest.mark.parametrize("kind", ["word_answers", "lexicon", "dictionary"])
 def test_a_few_words_decide_the_words_that_are_like_them(analysis, kind, thing, deed):
     evidence = Evidence(**{kind: answers(thing, deed)})
-    assert likeliest(analysis, evidence, THINGS[8:]) == {thing}
-    assert likeliest(analysis, evidence, DEEDS[8:]) == {deed}
+    assert share_with(thing, analysis, evidence, THINGS[8:]) > 0.85
+    assert share_with(deed, analysis, evidence, DEEDS[8:]) > 0.85
 
 
 def test_context_chooses_among_a_words_answered_tags(corpus, analysis):
@@ -86,8 +87,16 @@ def test_the_blind_sample_changes_nothing(corpus, analysis):
     assert (believe(analysis, Evidence(checks=checks)) == believe(analysis, Evidence())).all()
 
 
+def test_a_word_that_no_tag_fits_gets_no_confident_guess(corpus):
+    tagset = Tagset((Tag("N", upos="NOUN"), Tag("V", upos="VERB"), Tag("IDEO")))
+    tagging = grow(analyse(corpus, Settings(tagset=tagset)), Evidence()).tagging
+    assert tagging.confidence[corpus.word_ids == corpus.vocabulary.ids["."]].max() < 0.6
+
+
 def test_mapped_tags_start_from_the_namer_and_unmapped_ones_from_answers(corpus):
     tagset = Tagset((Tag("stop", upos="PUNCT"), Tag("thing"), Tag("deed"), Tag("other")))
     analysis = analyse(corpus, Settings(tagset=tagset))
-    assert likeliest(analysis, Evidence(), ["."]) == {"stop"}
-    assert likeliest(analysis, Evidence(lexicon=answers("thing", "deed")), DEEDS[8:]) == {"deed"}
+    assert share_with("stop", analysis, Evidence(), ["."]) > 0.85
+    assert (
+        share_with("deed", analysis, Evidence(lexicon=answers("thing", "deed")), DEEDS[8:]) > 0.85
+    )

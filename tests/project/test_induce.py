@@ -54,13 +54,27 @@ def test_the_saved_tagger_gives_the_projects_own_tags(project, text, run, tmp_pa
     assert again == [row[3] for row in rows_of(project)]
 
 
+def test_text_in_capitals_gets_the_tags_of_text_in_lower_case(project, run):
+    line = "the value of a name is bound in the class .\n"
+    tagged = run("tag", project.path, "-", "--format", "tokens", stdin=line + line.upper()).stdout
+    tags = re.findall(r"^\d+\t\S+\t_\t(\w+)", tagged, re.MULTILINE)
+    assert tags[:11] == tags[11:] and len(tags) == 22
+
+
+def test_tags_are_read_from_the_column_that_the_settings_write_to(tmp_path):
+    (tmp_path / "own.toml").write_text('column = "xpos"')
+    (tmp_path / "one.conllu").write_text("1\tmi\t_\tNOUN\tVERB\t_\t_\t_\t_\t_\n\n")
+    project = induce(tmp_path / "one.conllu", tmp_path / "p", settings=tmp_path / "own.toml")
+    assert rows_of(project)[0][3:5] == ["NOUN", "VERB"]
+
+
 def test_the_lexicon_counts_every_token_and_reads_back(project, text, tmp_path):
     header, *rows = (
         line.split("\t") for line in project.lexicon_path.read_text("utf-8").split("\n")
     )
     assert sum(int(row[header.index("count")]) for row in rows[:-1]) == len(rows_of(project))
     again = induce(text, tmp_path / "again", lexicon=project.lexicon_path)
-    assert all("TagSource=Lexicon" in row[9] for row in rows_of(again))
+    assert all("TagSource=Lexicon" in row[9] for row in rows_of(again) if not row[1].isupper())
 
 
 def test_a_lexicon_is_never_overruled_even_where_it_is_absurd(text, tmp_path, run):

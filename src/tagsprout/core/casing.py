@@ -7,7 +7,9 @@ import numpy as np
 from tagsprout.core.arrays import Bools
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.settings import Orthography
-from tagsprout.core.vocabulary import Vocabulary
+from tagsprout.core.vocabulary import Vocabulary, word_key
+
+LONGEST_ACRONYM = 3  # `US` is not `us`.
 
 
 def first_words(corpus: Corpus) -> Bools:
@@ -35,10 +37,10 @@ def in_capitals(corpus: Corpus) -> Bools:
 
 
 def fold_capitals(corpus: Corpus, orthography: Orthography) -> Corpus:
-    """The same tokens, lower-cased where only their position explains the capitals.
+    """The same tokens, lower-cased where only position or emphasis explains the capitals.
 
-    A sentence's first word is folded where its lower-case form is at least as common inside
-    sentences, and a sentence in capitals is folded whole.
+    A sentence's first word, or a long word in capitals, is folded where its lower-case form is at
+    least as common inside sentences. A sentence in capitals is folded whole.
     """
     size = len(corpus.vocabulary)
     lowered = map(orthography.lower, corpus.vocabulary.typed)
@@ -47,8 +49,25 @@ def fold_capitals(corpus: Corpus, orthography: Orthography) -> Corpus:
     first = first_words(corpus)
     inside = np.bincount(corpus.word_ids[~first], minlength=len(vocabulary))
     lower_is_usual = (lower < size) & (inside[lower] >= inside[:size])
-    fold = (first & lower_is_usual[corpus.word_ids]) | in_capitals(corpus)
+    stressed = _marks(len(w) > LONGEST_ACRONYM and w.isupper() for w in corpus.vocabulary.words)
+    fold = (first | stressed[corpus.word_ids]) & lower_is_usual[corpus.word_ids]
+    fold |= in_capitals(corpus)
     return corpus.with_words(vocabulary, np.where(fold, lower[corpus.word_ids], corpus.word_ids))
+
+
+def fold_sentences(corpus: Corpus, orthography: Orthography) -> Corpus:
+    """Lower-cases only the sentences in capitals, which needs no knowledge of the other ones."""
+    tokens = np.flatnonzero(in_capitals(corpus))
+    if not len(tokens):
+        return corpus
+    used, which = np.unique(corpus.word_ids[tokens], return_inverse=True)
+    old = corpus.vocabulary
+    lowered = [word_key(orthography.lower(old.words[word])) for word in used.tolist()]
+    added = tuple(dict.fromkeys(word for word in lowered if word not in old.ids))
+    vocabulary = Vocabulary(old.words + added, old.typed + added)
+    word_ids = corpus.word_ids.copy()
+    word_ids[tokens] = vocabulary.find(lowered)[which]
+    return corpus.with_words(vocabulary, word_ids)
 
 
 def _marks(answers: Iterable[bool]) -> Bools:

@@ -11,7 +11,9 @@ Result = TypeVar("Result")
 
 
 def thread_count(threads: int | None) -> int:
-    """`None` asks for every core."""
+    """`None` asks for every core that this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return threads or len(os.sched_getaffinity(0))
     return threads or os.cpu_count() or 1
 
 

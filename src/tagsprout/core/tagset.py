@@ -62,7 +62,9 @@ class Tagset:
     def nearest(self, typed: str) -> str:
         """The tag to suggest for a name that is not in the set."""
         by_folded = {name.casefold(): name for name in self.names}
-        return by_folded[difflib.get_close_matches(typed.casefold(), by_folded, 1, 0)[0]]
+        wanted = typed.casefold()
+        alike = [name for name in by_folded if name.startswith(wanted) or wanted.startswith(name)]
+        return by_folded[(alike or difflib.get_close_matches(wanted, by_folded, 1, 0))[0]]
 
 
 _UPOS_DESCRIPTIONS = {

@@ -13,7 +13,7 @@ from tagsprout.project.evidence import Evidence
 
 DICTIONARY_WEIGHT = 0.7  # What a headword teaches about other words, beside an answer's 1.
 UNLISTED_TAG = 0.01  # The room that a dictionary leaves for a tag that it lacks.
-# The namer makes more of a few answers than a model fitted to them can. At this many they are even.
+# Up to this many known words, the namer's reading of them counts as much as the fitted model.
 FEW_WORDS = 50
 
 
@@ -38,7 +38,7 @@ def weigh(analysis: Analysis, evidence: Evidence, people: Labels) -> tuple[Float
     if analysis.learned is not None and all(tag.upos for tag in tagset.tags):
         renamed = analysis.with_facts(analysis.learned.beliefs(known @ tagset.to_upos))
         renamed *= blended.beliefs / (analysis.beliefs + 1e-6)
-        share = FEW_WORDS / (FEW_WORDS + np.count_nonzero(weights))
+        share = min(0.5, FEW_WORDS / (FEW_WORDS + np.count_nonzero(weights)))
         beliefs = beliefs ** (1 - share) * (renamed @ _from_upos(tagset) + 1e-9) ** share
     beliefs = normalise_rows(beliefs * (normalise_rows(listed) + UNLISTED_TAG))
     # A person's tags for some of a word's tokens leave room for the others to differ.
@@ -54,8 +54,8 @@ def _by_word(corpus: Corpus, labels: Labels) -> Floats:
 
 
 def _from_upos(tagset: Tagset) -> Floats:
-    """UPOS x tags. A UPOS tag that nothing maps to may be any of the tags that have no map."""
+    """UPOS x tags. What nothing maps to may be any tag, and most likely one with no map."""
     mapped = tagset.to_upos.T
     unmapped = ~mapped.any(axis=0)
-    chances = np.where(mapped.any(axis=1, keepdims=True), mapped + 0.05 * unmapped, unmapped + 1e-3)
+    chances = np.where(mapped.any(axis=1, keepdims=True), mapped + 0.05 * unmapped, 1 + unmapped)
     return normalise_rows(chances).astype(np.float32)

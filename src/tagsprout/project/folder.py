@@ -111,7 +111,10 @@ class Project:
         """The stored texts, with any tags of their own, even if the run ignores those."""
         files = self.text_files
         texts = read_texts(
-            [path for _, path in files], self.read_options, self.settings.orthography, machines
+            [path for _, path in files],
+            self.read_options.following(self.settings),
+            self.settings.orthography,
+            machines,
         )
         named = zip(texts.documents, files, strict=True)
         return replace(texts, documents=tuple(replace(d, name=name) for d, (name, _) in named))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tagsprout.core.arrays import Floats
+from tagsprout.core.casing import fold_sentences
 from tagsprout.core.labels import Labels, Source, Tagging
 from tagsprout.core.opinions import Trust
 from tagsprout.core.progress import Progress, part_of, silent
@@ -49,7 +50,7 @@ def grow(
     weights[: len(guesses.table)] = guesses.table.max(axis=1) ** 2
     mostly_tagged = np.mean(sources >= Source.INPUT) > 0.5
     tagger = train_crf(
-        corpus,
+        fold_sentences(corpus, settings.orthography),
         labels,
         analysis.runs,
         orthography=settings.orthography,
@@ -81,7 +82,8 @@ def _choose_in_context(
     identity = np.eye(len(people.tagset), dtype=np.float32)
     best = guesses.table.argmax(axis=1).astype(np.int32)[guesses.rows]
     labels = people.over(Labels(people.tagset, identity, best))
-    corpus, orthography = analysis.corpus, analysis.settings.orthography
+    orthography = analysis.settings.orthography
+    corpus = fold_sentences(analysis.corpus, orthography)
     hmm = train_hmm(corpus, labels, orthography=orthography, rounds=1, threads=threads)
     chosen = np.full(len(corpus), -1, np.int32)
     chosen[tokens] = Model(hmm).tag(corpus, threads=threads, allowed=labels).tags[tokens]

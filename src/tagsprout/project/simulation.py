@@ -32,6 +32,7 @@ from tagsprout.project.learner import train_guessers
 from tagsprout.project.reading import BY_EXTENSION, ReadOptions, read_corpus
 from tagsprout.project.train import METHODS, TrainOptions, train_tagger
 from tagsprout.taggers.guessers.share_guesser import LIKELY
+from tagsprout.taggers.model import Model
 
 STRATEGIES = ("gain", "frequency", "no-singletons", "running-text")
 TAGGERS = ("default", "lookup", *METHODS)
@@ -213,7 +214,7 @@ class Trial:
             orthography=analysis.settings.orthography,
             threads=self.threads,
         )
-        return tagger.tag(analysis.corpus, people).tags
+        return Model(tagger, analysis.settings).tag(analysis.corpus, allowed=people).tags
 
     def suggestion_rates(self, words: Ints) -> dict[str, float]:
         """How often each source offered a word's main tag, from the answers before that word."""

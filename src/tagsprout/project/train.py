@@ -9,7 +9,7 @@ import numpy as np
 
 from tagsprout.cluster.exchange import exchange
 from tagsprout.cluster.words import WordStatistics
-from tagsprout.core.casing import fold_capitals
+from tagsprout.core.casing import fold_capitals, fold_sentences
 from tagsprout.core.classes import WordClasses
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
@@ -159,6 +159,7 @@ class Trainer:
 
     def _fit(self, corpus: Corpus, labels: Labels) -> Tagger:
         options, orthography = self.options, self.orthography
+        corpus = fold_sentences(corpus, orthography)  # As `Model` will when it tags.
         if options.method == "brill":
             return train_brill(
                 corpus,

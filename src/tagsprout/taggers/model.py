@@ -19,6 +19,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from tagsprout.core.arrays import Floats
+from tagsprout.core.casing import fold_sentences
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import atomic_write
@@ -106,6 +107,7 @@ class Model:
         if allowed is None and self.lexicon and len(corpus):
             rows = self.lexicon.rows(corpus, self.settings.orthography)
             allowed = Labels(self.tagset, self._lexicon_table, rows)
+        corpus = fold_sentences(corpus, self.settings.orthography)
         size = _BLOCK_CELLS // max(len(self.tagset), 16) // cost
         if len(corpus) <= size:
             yield corpus, allowed and allowed.part(0, len(corpus))

@@ -10,7 +10,12 @@ from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.corpus import Corpus
 from tagsprout.morphology import Morphology
 from tagsprout.naming.learned.grammar import morphology_statistics, property_statistics
-from tagsprout.naming.learned.spelling import group_ids, plain_spellings, spelling_statistics
+from tagsprout.naming.learned.spelling import (
+    SHAPES,
+    group_ids,
+    plain_spellings,
+    spelling_statistics,
+)
 from tagsprout.naming.learned.usage import REACH, usage_statistics
 
 Route = tuple[sparse.csr_array, ...]
@@ -24,6 +29,12 @@ class WordGraph:
     sides: tuple[Route, ...]  # To the words before, and to the words after.
     relay: Route  # All `ROUTES` routes at once. Row `word * ROUTES + route` travels on that route.
     counts: Ints
+
+    @property
+    def is_transcript(self) -> bool:
+        """Whether the text has next to no punctuation and no capitals."""
+        columns = [list(SHAPES).index(shape) for shape in ("punctuation", "capital")]
+        return np.average(self.statistics[:, columns].sum(axis=1), weights=self.counts) < 0.01
 
 
 def follow(route: Route, values: Floats) -> Floats:

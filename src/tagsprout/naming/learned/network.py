@@ -67,7 +67,8 @@ class Ensemble:
 
     centre: Floats
     spread: Floats
-    members: tuple[Mapping[str, Floats], ...]
+    members: tuple[Mapping[str, Floats], ...] = ()
+    for_transcripts: tuple[Mapping[str, Floats], ...] = ()  # The same, trained further on those.
 
     def standardise(self, statistics: Floats) -> Floats:
         return ((statistics - self.centre) / self.spread).clip(-5, 5)
@@ -76,7 +77,7 @@ class Ensemble:
         """`given` is words x UPOS, with a row of zeros where nobody has tagged the word."""
         statistics = self.standardise(graph.statistics)
         total = np.zeros_like(given)
-        for weights in self.members:
+        for weights in self.for_transcripts if graph.is_transcript else self.members:
             scores = forward(
                 weights,
                 statistics,
@@ -90,7 +91,9 @@ class Ensemble:
 
     def to_bytes(self) -> bytes:
         stacked = {
-            name: np.array([member[name] for member in self.members], np.float16)
+            name: np.array(
+                [member[name] for member in self.members + self.for_transcripts], np.float16
+            )
             for name in self.members[0]
         }
         return safetensors.numpy.save({"centre": self.centre, "spread": self.spread, **stacked})
@@ -100,5 +103,6 @@ class Ensemble:
 def load_ensemble(path: Path = SHIPPED_WEIGHTS) -> Ensemble:
     arrays = {name: a.astype(np.float32) for name, a in safetensors.numpy.load_file(path).items()}
     centre, spread = arrays.pop("centre"), arrays.pop("spread")
-    members = range(len(arrays["read"]))
-    return Ensemble(centre, spread, tuple({n: a[m] for n, a in arrays.items()} for m in members))
+    networks = tuple({n: a[m] for n, a in arrays.items()} for m in range(len(arrays["read"])))
+    half = len(networks) // 2
+    return Ensemble(centre, spread, networks[:half], networks[half:])

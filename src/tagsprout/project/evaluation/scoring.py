@@ -15,7 +15,7 @@ from tagsprout.core.labels import Tagging
 from tagsprout.core.notebook import html_table
 from tagsprout.core.paths import File, Files
 from tagsprout.core.progress import Progress, part_of, silent
-from tagsprout.core.settings import Orthography
+from tagsprout.core.settings import Orthography, Settings
 from tagsprout.core.tagset import UNTAGGED, Tagset
 from tagsprout.evaluate import measures, scores
 from tagsprout.evaluate.folds import split_folds
@@ -27,6 +27,7 @@ from tagsprout.project.evaluation.reading import (
 )
 from tagsprout.project.evaluation.summary import figures, summary
 from tagsprout.project.reading import BY_EXTENSION, NO_SETTINGS, ReadOptions
+from tagsprout.taggers.model import Model
 
 log = logging.getLogger(__name__)
 
@@ -118,7 +119,7 @@ def cross_validate(
                 threads=threads,
                 progress=part_of(progress, *done),
             )
-            tags[row, fold.tokens] = tagger.tag(fold.test).tags
+            tags[row, fold.tokens] = Model(tagger, Settings(texts.orthography)).tag(fold.test).tags
         known[fold.tokens] = scores.known_tokens(fold.test, fold.training)
         accuracies.append(measures.accuracy(fold.test.tags, tags[0, fold.tokens]))
     return replace(

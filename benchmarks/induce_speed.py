@@ -1,0 +1,47 @@
+"""The time and memory of the whole `induce` command on one thread, with its kernels compiled."""
+
+import argparse
+import shutil
+import tempfile
+from pathlib import Path
+
+from benchmarks.cluster_speed import real_texts
+from benchmarks.corpora import BROWN, treebanks
+from benchmarks.peers import crfsuite_on_brown
+from benchmarks.raw_text import opening
+from benchmarks.speed import Cost, run
+
+
+def induce(folder: Path, text: Path) -> Cost:
+    shutil.rmtree(folder / "project", ignore_errors=True)
+    return run("induce", text, "-o", folder / "project", "--ignore-tags", "--threads", 1)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="leave out Brown")
+    parser.add_argument("--nltk-data", type=Path, help="real text, for ten times the size")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        wolof = next(treebank for treebank in treebanks() if "Wolof" in treebank.name)
+        lines = (sentence.text for sentence in opening(wolof.sentences(), 30_000))
+        (folder / "short.txt").write_text("\n".join(lines), encoding="utf-8")
+        _, short = (induce(folder, folder / "short.txt") for _ in range(2))
+        print(f"30,000 raw words: {short.cpu:.1f} CPU s (target 10), {short.megabytes:.0f} MB")
+        if not options.quick:
+            cost, peer = induce(folder, BROWN), crfsuite_on_brown()["training_seconds"]
+            print(
+                f"Brown: {cost.cpu:.1f} CPU s (target: a third of CRFsuite's {peer:.0f}), "
+                f"{cost.megabytes:.0f} MB (target 1,500)"
+            )
+        if options.nltk_data:
+            tenth, whole = (induce(folder, text) for text in real_texts(folder, options.nltk_data))
+            print(
+                f"{tenth.cpu:.1f} and {whole.cpu:.1f} CPU s, {whole.cpu / tenth.cpu:.1f} times "
+                f"(target: at most 11); {whole.megabytes:.0f} MB (target 2,000 at 10 million words)"
+            )
+
+
+if __name__ == "__main__":
+    main()
