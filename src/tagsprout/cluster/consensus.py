@@ -22,7 +22,7 @@ RUN_SIZES = (12, 16, 20, 24, 32, 40, 48, 64)
 
 # The runs behind `cluster_words`: their sizes, as multiples of the size asked for, and dampings.
 _SCALES = (0.75, 1, 1, 1, 1.25, 1.5, 2, 3)
-_DAMPINGS = (0.3, 0.42)
+_DAMPINGS = (0.3, 0.42, 0.24, 0.36)
 _LONG_TEXT, _LONG_DAMPING = 100_000, 0.15
 _FINEST = 64  # No run has more classes than this, unless more are asked for.
 _CONTEXT_CLASSES = 17
@@ -46,7 +46,7 @@ def cluster_words(
     threads: int | None = None,
     progress: Progress = silent,
 ) -> WordClasses:
-    """The consensus of sixteen runs, with each word's shape and neighbours as further evidence."""
+    """The consensus of 32 runs, with each word's shape and neighbours as further evidence."""
     words = WordStatistics.of(corpus)
     sizes = [min(round(classes * scale), max(classes, _FINEST)) for scale in _SCALES]
     # In a long text, context drowns out form unless it is damped more.
