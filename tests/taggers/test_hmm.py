@@ -57,7 +57,7 @@ def test_unknown_words_go_by_their_endings_and_capitals():
 def test_deleted_interpolation_on_a_worked_example():
     # Twice "0 1": each of the three bigrams is certain once held out, and none is left for the
     # unigrams, so with one free vote each the weights are 1 : 7 : 1.
-    ngrams = Ngrams.count(np.array([0, 1, 0, 1]), np.array([0, 2, 4]), 2)
+    ngrams = Ngrams.of(np.array([0, 1, 0, 1]), np.array([0, 2, 4]), 2)
     chain = estimate_chain(ngrams, np.array([0.5, 0.5]), order=2)
     unigrams = np.array([5 / 16, 5 / 16, 3 / 8])
     after_first = np.exp(chain.moves[chain.states[2, 0]])
@@ -66,7 +66,7 @@ def test_deleted_interpolation_on_a_worked_example():
 
 
 def test_no_ngram_spans_an_untagged_token():
-    ngrams = Ngrams.count(np.array([0, -1, 1, 1]), np.array([0, 4]), 2)
+    ngrams = Ngrams.of(np.array([0, -1, 1, 1]), np.array([0, 4]), 2)
     assert ngrams.counts.sum() == 3  # Into the first 0, from 1 to 1, and out to the edge.
 
 

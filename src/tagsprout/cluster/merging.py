@@ -116,7 +116,7 @@ def hierarchy(corpus: Corpus, classes: WordClasses) -> list[str]:
 
 
 def _n_log_n(counts: Floats | Ints) -> Floats:
-    return np.log(np.maximum(counts, 1), dtype=np.float64) * counts
+    return np.multiply(np.log(np.maximum(counts, 1), dtype=np.float64), counts)
 
 
 def _pooling(counts: Floats | Ints) -> Floats:

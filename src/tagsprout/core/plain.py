@@ -2,7 +2,7 @@
 
 from dataclasses import is_dataclass
 from types import UnionType
-from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, Literal, TypeVar, cast, get_args, get_origin, get_type_hints
 
 Value = TypeVar("Value")
 
@@ -11,7 +11,7 @@ def from_plain(kind: type[Value], plain: Any) -> Value:
     """Raises `ValueError` unless every field has the type that its class declares."""
     options = get_args(kind)
     if get_origin(kind) is UnionType:  # Always `something | None`.
-        return plain if plain is None else from_plain(options[0], plain)
+        return cast(Value, None if plain is None else from_plain(options[0], plain))
     if get_origin(kind) is tuple and isinstance(plain, list):
         return kind([from_plain(options[0], item) for item in plain])  # type: ignore[call-arg]
     if is_dataclass(kind) and isinstance(plain, dict):

@@ -7,6 +7,7 @@ Then each word leans towards the other words with its ending or stem, known or n
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from scipy import optimize, sparse
@@ -75,7 +76,7 @@ class Likeness:
         """The log of how much commoner each tag is among a word's kin than among all words."""
         usual = beliefs.mean(axis=0) + 2e-3
         others = ((members @ (members.T @ beliefs) - beliefs).clip(0) for members in self.kin)
-        return KIN_WEIGHT * sum(np.log(0.5 + found / usual) for found in others)
+        return KIN_WEIGHT * reduce(np.add, (np.log(0.5 + found / usual) for found in others))
 
 
 def _members(groups: Ints) -> sparse.csr_array:

@@ -24,9 +24,9 @@ def weigh(analysis: Analysis, evidence: Evidence, people: Labels) -> tuple[Float
     said = _by_word(folded, people)
     rows = evidence.dictionary.rows(folded, analysis.settings.orthography)
     listed = _by_word(folded, Labels(tagset, evidence.dictionary.table(tagset), rows))
-    answered = said.any(axis=1)
+    answered = said.sum(axis=1) > 0
     weights = np.where(answered, 1, DICTIONARY_WEIGHT * listed.any(axis=1))
-    beliefs = blended.beliefs @ _from_upos(tagset)
+    beliefs: Floats = blended.beliefs @ _from_upos(tagset)
     if not weights.any():
         return beliefs, blended
 

@@ -56,7 +56,7 @@ class Sheet(NamedTuple):
 
     @classmethod
     def of(cls, tokens: int, tags: int) -> "Sheet":
-        return cls(*(zero_rows(tokens, tags) for _ in range(6)), np.zeros(tokens, np.float32))
+        return cls._make([*(zero_rows(tokens, tags) for _ in range(6)), np.zeros(tokens, "f4")])
 
 
 def best_tags(offsets: Ints, scores: Floats, moves: Moves) -> Ints:

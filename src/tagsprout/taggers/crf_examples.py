@@ -48,7 +48,7 @@ class Text(NamedTuple):
     taught: Bools
     traits: Keys
 
-    def index(self, reaches: Ints, most_rows: int, most_pairs: int) -> Index:
+    def indexed(self, reaches: Ints, most_rows: int, most_pairs: int) -> Index:
         pair_keys = self._common_pairs(min(most_pairs, most_rows // 4))
         keys, spans = self._common_traits(reaches)
         ends = PLACES + np.cumsum(spans)

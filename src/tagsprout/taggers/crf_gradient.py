@@ -74,7 +74,8 @@ def sentence_gradient(sheet: Sheet, moves: Moves, targets: Targets, rows: Ints) 
         weights[at] = row_weights[rows[at]] if rows[at] != unlabelled else weight / labelled
         for lane in range(0, width, LANES):
             store(gradient, at, lane, spread(0.0))
-    add_expectations(sheet, moves, sheet.scores, np.int64(0), length, 1.0)
+    # A plain 0 would be a literal type, for which Numba compiles the callee a second time.
+    add_expectations(sheet, moves, sheet.scores, np.int64(0), length, 1.0)  # type: ignore[arg-type]
 
     # Take away what the labels expect: a given token at a time, or a run of free ones.
     start = np.int64(0)
@@ -95,7 +96,7 @@ def sentence_gradient(sheet: Sheet, moves: Moves, targets: Targets, rows: Ints) 
                         store(free_scores, start, lane, load(free_scores, start, lane) + entering)
                     if end < length:
                         free_scores[end - 1, tag] += total(move * load(shares, rows[end], lane))
-            add_expectations(sheet, moves, free_scores, start, end, -1.0)
+            add_expectations(sheet, moves, free_scores, start, end, -1.0)  # type: ignore[arg-type]
         else:
             for lane in range(0, width, LANES):
                 share = load(shares, rows[start], lane)

@@ -85,7 +85,7 @@ def train_crf(
     reaches = reaches_of(known)
     taught = np.repeat(labelled, np.diff(offsets))
     text = Text(offsets, forms.of_token, taught, traits_of(forms, known))
-    index = text.index(reaches, _MOST_WEIGHTS // padded(tags), _MOST_PAIRS * options.pairs)
+    index = text.indexed(reaches, _MOST_WEIGHTS // padded(tags), _MOST_PAIRS * options.pairs)
     form_rows, pairs = text.with_hidden_forms(index)
     hiding = text.hiding(options.hiding)
     examples = Examples(
@@ -101,7 +101,7 @@ def train_crf(
     if options.channel:
         counted = Labels(labels.tagset, targets.counts[:, :tags], label_rows)
         channel = Channel.estimate(Clues.of(forms), *sightings(forms.of_token, counted), tags)
-        weight = _channel_weight(np.count_nonzero(taught))
+        weight = _channel_weight(int(taught.sum()))
         # The CRF gives way by a little, which keeps the confidence calibrated.
         learned /= 1 + weight
         transitions /= 1 + weight

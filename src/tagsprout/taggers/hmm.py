@@ -88,7 +88,7 @@ def train_hmm(
     sure = np.count_nonzero(labels.table, axis=1) == 1
     sure_tags = np.append(np.where(sure, labels.table.argmax(axis=1), -1), -1)[labels.rows]
     channel = Channel.estimate(clues, *sightings(forms.of_token, labels), size)
-    source = estimate_chain(Ngrams.count(sure_tags, corpus.offsets, size), channel.prior, order)
+    source = estimate_chain(Ngrams.of(sure_tags, corpus.offsets, size), channel.prior, order)
     if (sure_tags < 0).any():
         labelled = labels.rows >= 0
         # All together, the tokens with no label count for less than those with one.
@@ -117,7 +117,7 @@ def _expected_counts(
 ) -> tuple[tuple[Ints, Ints, Floats], Ngrams]:
     """The expectation step: how often each form had each tag, and each tag n-gram occurred."""
 
-    def expect(shard: tuple[slice, Ints]) -> tuple[Floats, Floats]:
+    def expect(shard: tuple[slice, Ints]) -> tuple[Floats | Ints, Floats]:
         tokens, offsets = shard
         part = lattice._replace(offsets=offsets, rows=lattice.rows[tokens])
         posteriors = forward_backward(part, chain)

@@ -21,7 +21,7 @@ class Ngrams(NamedTuple):
     counts: Floats
 
     @classmethod
-    def count(cls, tags: Ints, offsets: Ints, size: int) -> "Ngrams":
+    def of(cls, tags: Ints, offsets: Ints, size: int) -> "Ngrams":
         """From a tag for each token, out of `size`. No n-gram spans a tag of -1."""
         with_edges = np.insert(tags.astype(np.int64), np.repeat(offsets, 2), size)
         first, second, third = with_edges[:-2], with_edges[1:-1], with_edges[2:]

@@ -143,7 +143,7 @@ def _class_company(corpus: Corpus, near: Mapping[str, Ints], classes: Ints) -> N
     own, before, after = padded[corpus.word_ids], padded[near["before"]], padded[near["after"]]
     pairs = np.zeros((edge + 1, edge + 1))
     np.add.at(pairs, (own, after), 1)
-    np.add.at(pairs, (edge, own[corpus.offsets[:-1]]), 1)
+    pairs[edge] += np.bincount(own[corpus.offsets[:-1]], minlength=edge + 1)
     chance = np.outer(pairs.sum(axis=1), pairs.sum(axis=0)) / pairs.sum()
     lift = np.log((pairs + 1) / (chance + 1))
     yield "class attraction before", lift[before, own]
