@@ -82,6 +82,13 @@ def test_a_token_answer_outranks_a_word_answer_which_outranks_a_lexicon(corpus, 
     assert tagging.sources[1] == Source.MODEL
 
 
+def test_a_long_text_is_sampled_and_still_tagged_whole(corpus, analysis, monkeypatch):
+    evidence = Evidence(lexicon=answers())
+    whole = grow(analysis, evidence).tagging.tags
+    monkeypatch.setattr("tagsprout.project.grow.MOST_TOKENS", len(corpus) // 3)
+    assert np.mean(grow(analysis, evidence).tagging.tags == whole) > 0.9
+
+
 def test_the_blind_sample_changes_nothing(corpus, analysis):
     checks = Labels(UPOS, np.eye(len(UPOS), dtype=np.float32), np.zeros(len(corpus), np.int32))
     assert (believe(analysis, Evidence(checks=checks)) == believe(analysis, Evidence())).all()

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tagsprout.core.arrays import Floats
+from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.casing import fold_sentences
+from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels, Source, Tagging
 from tagsprout.core.opinions import Trust
 from tagsprout.core.progress import Progress, part_of, silent
@@ -15,6 +16,8 @@ from tagsprout.project.evidence import Evidence
 from tagsprout.taggers.crf_training import FROM_BELIEFS, FROM_PEOPLE, train_crf
 from tagsprout.taggers.hmm import train_hmm
 from tagsprout.taggers.model import Model
+
+MOST_TOKENS = 3_000_000  # More guesses than this teach the tagger little, and cost memory.
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +52,9 @@ def grow(
     weights = np.ones(len(labels.table))
     weights[: len(guesses.table)] = guesses.table.max(axis=1) ** 2
     mostly_tagged = np.mean(sources >= Source.INPUT) > 0.5
+    sample, labels = _sample(corpus, labels, sources)
     tagger = train_crf(
-        fold_sentences(corpus, settings.orthography),
+        fold_sentences(sample, settings.orthography),
         labels,
         analysis.runs,
         orthography=settings.orthography,
@@ -65,6 +69,16 @@ def grow(
     model = Model(tagger, settings, evidence.lexicon | evidence.word_answers)
     tagging = model.tag(corpus, details=True, threads=threads, allowed=people)
     return Growth(model, replace(tagging, sources=sources), beliefs, blended.trust)
+
+
+def _sample(corpus: Corpus, labels: Labels, sources: Ints) -> tuple[Corpus, Labels]:
+    """Of a very long text, evenly spaced sentences and any in which someone tagged a token."""
+    if len(corpus) <= MOST_TOKENS:
+        return corpus, labels
+    kept = np.maximum.reduceat(sources, corpus.offsets[:-1]) >= Source.INPUT
+    kept[:: -(-len(corpus) // MOST_TOKENS)] = True
+    sentences = np.flatnonzero(kept)
+    return corpus.select(sentences), replace(labels, rows=labels.rows[corpus.tokens_of(sentences)])
 
 
 def _choose_in_context(

@@ -2,6 +2,7 @@
 
 The appraiser estimates from a whole text's signals how good the opinions are. The corrector then
 scores each tag of each case, with the same weights for every tag. Poor opinions get no hearing.
+Opinions with honest probabilities are also multiplied in, which transfers better to a new family.
 `training/encoder_judge.py` fits both to opinions of every quality, from gold tags to random ones.
 """
 
@@ -21,6 +22,9 @@ SHIPPED = Path(__file__).with_name("judge.safetensors")
 CHUNK = 2048
 HEARING = (0.45, 0.62)  # The pooled accuracies that earn no hearing, and a full one.
 HINT_MARGIN = 0.07  # An unrelated tagger often looks better than it is.
+POOL_HEARING = (0.35, 0.6)
+POOL_WEIGHT = 0.7  # Of opinions with a full hearing, against our beliefs.
+POOL_SHARE = 0.7  # Of the product, against the corrector.
 
 
 class Appraisal(NamedTuple):
@@ -75,7 +79,21 @@ class Judge:
         hearing = appraisal.hearing(signals.calibrated)
         for chunk in np.array_split(np.arange(len(words)), len(words) // CHUNK + 1):
             scores[chunk] += hearing * self.corrector.correction(signals.features(chunk), appraisal)
+        if signals.calibrated:
+            heard = signals.uses[words] > 0
+            pooled = _pool(signals, appraisal)
+            scores[heard] += POOL_SHARE * (pooled[heard] - scores[heard])
         return appraisal, scores
+
+
+def _pool(signals: Signals, appraisal: Appraisal) -> Floats:
+    """A weighted product of our beliefs, the opinion of a word, and the opinion of this use."""
+    cases = signals.cases
+    of_word = signals.of_word[cases.words]
+    of_use = np.where(cases.rows[:, None] >= 0, signals.opinions, of_word)
+    theirs = (np.log(of_word + 1e-3) + np.log(of_use + 1e-3)) / 2
+    weight = np.interp(appraisal.pooled, POOL_HEARING, (0, POOL_WEIGHT))
+    return weight * theirs + (1 - weight) * np.log(signals.beliefs + 1e-3)[cases.words]
 
 
 def log_beliefs(beliefs: Floats) -> Floats:
