@@ -6,10 +6,12 @@ import sys
 import numpy as np
 
 from benchmarks.corpora import treebanks
+from benchmarks.tuning import held_out
 from tagsprout.annotate.lookup import tag_by_shape
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.tagset import UPOS
 from tagsprout.evaluate.measures import accuracy, calibration_error
+from tagsprout.naming.universals.language import Typology
 from tagsprout.project.analysis import Analysis, analyse
 from tagsprout.project.evidence import Evidence
 from tagsprout.project.grow import grow
@@ -22,6 +24,7 @@ def analysed(treebank: Treebank, corpus: Corpus | None = None, **options) -> Ana
     if not weights.exists():
         sys.exit("First run: python -m training.namer ../shared/corpora/ud --hold-out 0 1 2 3 4")
     text = treebank.gold() if corpus is None else corpus
+    options.setdefault("typology", Typology(held_out(treebank.fold)))
     return analyse(text, weights=weights, threads=1, **options)
 
 

@@ -1,18 +1,15 @@
 """Naming from universals on the treebanks, with constants tuned on the other families."""
 
 import argparse
-import hashlib
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
 
 import numpy as np
 
-import training.universals
-from benchmarks.corpora import CACHE, treebanks
+from benchmarks.corpora import treebanks
 from benchmarks.no_labels import analysed, print_table
+from benchmarks.tuning import cached, example, held_out, held_out_text, training_examples
 from tagsprout.annotate.lookup import tag_by_shape
 from tagsprout.core.arrays import Floats
 from tagsprout.core.tagset import UPOS
@@ -20,41 +17,12 @@ from tagsprout.evaluate.measures import accuracy
 from tagsprout.naming.universals.cues import Measured
 from tagsprout.naming.universals.language import Finding, Typology
 from tagsprout.naming.universals.namer import explain, name_classes
-from tagsprout.naming.universals.parsing import SHIPPED, parse_universals
-from tagsprout.naming.universals.rulebook import Universals
+from tagsprout.naming.universals.parsing import parse_universals
 from tagsprout.naming.universals.search import search
 from tagsprout.project.evidence import Evidence
 from tagsprout.project.grow import grow
-from training.universals import tune, tune_scores
+from training.universals import tune_scores
 from training.universals_examples import Example
-
-example = cache(Example.of)
-
-
-def training_examples(fold: int) -> list[Example]:
-    return [example(treebank) for treebank in treebanks() if treebank.fold != fold]
-
-
-def cached(inputs: str, make: Callable[[], str]) -> str:
-    """A tuned file, made again when its inputs or the tuning code change."""
-    code = Path(training.universals.__file__).read_text(encoding="utf-8")
-    path = (
-        CACHE / "universals" / f"{hashlib.sha256((inputs + code).encode()).hexdigest()[:16]}.toml"
-    )
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(make(), encoding="utf-8")
-    return path.read_text(encoding="utf-8")
-
-
-def held_out_text(fold: int) -> str:
-    shipped = SHIPPED.read_text(encoding="utf-8")
-    return cached(f"{fold}{shipped}", lambda: tune(shipped, training_examples(fold)))
-
-
-def held_out(fold: int) -> Universals:
-    """The universals as tuned without that fold's families."""
-    return parse_universals(held_out_text(fold))
 
 
 def without_cues(*cues: str) -> Callable[[str], str]:

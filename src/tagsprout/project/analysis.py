@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from tagsprout.cluster.consensus import cluster_runs
-from tagsprout.core.arrays import Floats
+from tagsprout.core.arrays import Floats, normalise_rows
 from tagsprout.core.casing import fold_capitals
 from tagsprout.core.classes import WordClasses
 from tagsprout.core.corpus import Corpus
@@ -20,6 +20,7 @@ from tagsprout.naming.universals.language import Typology
 from tagsprout.naming.universals.namer import name_words
 
 NAMERS = ("learned", "universals")
+LEARNED_WEIGHT, UNIVERSALS_WEIGHT, UNIVERSALS_FLOOR = 0.85, 0.3, 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +38,20 @@ class Analysis:
     @cached_property
     def beliefs(self) -> Floats:
         """Words x UPOS, from the text and the stated facts alone."""
-        if self.learned is None:
-            return name_words(self.folded, self.runs, self.morphology, self.typology)
-        return self.with_facts(self.learned.beliefs())
+        return self.beliefs_given(None)
 
-    def with_facts(self, beliefs: Floats) -> Floats:
+    def beliefs_given(self, known: Floats | None) -> Floats:
+        """`known` is words x UPOS, with the tags that some words are known to have."""
+        if self.learned is None:
+            return self._from_universals
+        # The two namers err in different languages, so a little of the weaker one helps.
+        theirs = (self._from_universals + UNIVERSALS_FLOOR) ** UNIVERSALS_WEIGHT
+        beliefs = normalise_rows(self.learned.beliefs(known) ** LEARNED_WEIGHT * theirs)
         return apply_facts(self.folded, self.runs, self.morphology, beliefs, self.typology)
+
+    @cached_property
+    def _from_universals(self) -> Floats:
+        return name_words(self.folded, self.runs, self.morphology, self.typology)
 
     @cached_property
     def likeness(self) -> Likeness:

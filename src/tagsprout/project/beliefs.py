@@ -36,7 +36,7 @@ def weigh(analysis: Analysis, evidence: Evidence, people: Labels) -> tuple[Float
         profiles.append(1.5 * evidence.vectors)
     beliefs = analysis.likeness.spread(beliefs, known, weights, profiles)
     if analysis.learned is not None and all(tag.upos for tag in tagset.tags):
-        renamed = analysis.with_facts(analysis.learned.beliefs(known @ tagset.to_upos))
+        renamed = analysis.beliefs_given(known @ tagset.to_upos)
         renamed *= blended.beliefs / (analysis.beliefs + 1e-6)
         share = min(0.5, FEW_WORDS / (FEW_WORDS + np.count_nonzero(weights)))
         beliefs = beliefs ** (1 - share) * (renamed @ _from_upos(tagset) + 1e-9) ** share
