@@ -5,6 +5,7 @@ import typer
 
 from tagsprout.cli import options
 from tagsprout.cli.console import progress_bar
+from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import refuse_to_overwrite
 
 
@@ -56,6 +57,8 @@ def command(
     from tagsprout.project.train import TrainOptions, train
     from tagsprout.taggers.model import save_model
 
+    if output.is_dir() or str(output) == "-":
+        raise TagsproutError("A model is a file.", "Give -o the name of a file.", output)
     refuse_to_overwrite(output, [*(tagged or ()), *(raw or ()), lexicon, rules, settings])
     given = read_settings(settings)
     with progress_bar() as progress:
