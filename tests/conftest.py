@@ -7,6 +7,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+# As the command does. Idle BLAS threads spin, and slow everything else on a small machine.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
