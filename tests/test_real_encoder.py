@@ -162,9 +162,14 @@ def test_induce_distils_the_encoder_and_then_needs_no_pytorch(run, tmp_path):
     (tmp_path / "torch.py").write_text("raise ImportError")
     without_torch = os.environ | {"PYTHONPATH": str(tmp_path)}
     run("induce", text, "-o", project, "--encoder", DEFAULT_ENCODER, env=without_torch)
-    rows = run("tag", project, text, env=without_torch).stdout.splitlines()
-    tags = [UPOS.ids[row.split("\t")[3]] for row in rows if row[:1].isdigit()]
-    assert np.mean(tags[: len(GOLD)] == GOLD.tags_in(UPOS)) > 0.8
+    run("induce", text, "-o", tmp_path / "unaided", env=without_torch)
+
+    def accuracy(folder):
+        rows = run("tag", folder, text, env=without_torch).stdout.splitlines()
+        tags = [UPOS.ids[row.split("\t")[3]] for row in rows if row[:1].isdigit()]
+        return np.mean(tags[: len(GOLD)] == GOLD.tags_in(UPOS))
+
+    assert accuracy(project) >= max(0.75, accuracy(tmp_path / "unaided") + 0.25)
 
 
 def test_train_takes_any_encoder_as_a_teacher(run, tiny, tmp_path):

@@ -26,14 +26,17 @@ def in_capitals(corpus: Corpus) -> Bools:
     """Marks the tokens of sentences that are written wholly in capitals."""
     words = corpus.vocabulary.words
     is_upper = _marks(map(str.isupper, words))
-    upper = is_upper[corpus.word_ids]
-    other = _has(str.isalpha, words) & ~is_upper
-    starts = corpus.offsets[:-1]
-    if not upper.any():
-        return upper
-    several = np.add.reduceat(upper, starts, dtype=np.int32) > 1
-    shouted = several & ~np.logical_or.reduceat(other[corpus.word_ids], starts)
-    return np.repeat(shouted, corpus.lengths)
+    marked = np.zeros(len(corpus), bool)
+    if not is_upper.any():
+        return marked
+    uppers = np.add.reduceat(is_upper[corpus.word_ids], corpus.offsets[:-1], dtype=np.int32)
+    sentences = np.flatnonzero(uppers > 1)
+    tokens, lengths = corpus.tokens_of(sentences), corpus.lengths[sentences]
+    used, which = np.unique(corpus.word_ids[tokens], return_inverse=True)
+    other = _has(str.isalpha, [words[word] for word in used.tolist()]) & ~is_upper[used]
+    owners = np.repeat(np.arange(len(sentences)), lengths)
+    marked[tokens] = np.bincount(owners, other[which], len(sentences))[owners] == 0
+    return marked
 
 
 def fold_capitals(corpus: Corpus, orthography: Orthography) -> Corpus:
