@@ -17,7 +17,7 @@ from tagsprout.taggers.crf_training import FROM_BELIEFS, FROM_PEOPLE, train_crf
 from tagsprout.taggers.hmm import train_hmm
 from tagsprout.taggers.model import Model
 
-MOST_TOKENS = 3_000_000  # More guesses than this teach the tagger little, and cost memory.
+MOST_TOKENS = 3_000_000  # Bounds the memory that training on guesses takes.
 
 
 @dataclass(frozen=True, eq=False)
