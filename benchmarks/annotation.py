@@ -8,10 +8,10 @@ import numpy as np
 from benchmarks.corpora import treebanks
 from benchmarks.no_labels import analysed
 from tagsprout.annotate.estimate import blind_sample, estimate_accuracy
+from tagsprout.commands.simulate import Plan, Trial
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels
-from tagsprout.project.analysis import Analysis
-from tagsprout.project.simulation import Plan, Trial
+from tagsprout.naming.analysis import Analysis
 
 COUNTS = (50, 200, 1000)
 CHECKS = (20, 50, 200)
@@ -74,7 +74,10 @@ class Bench:
         unsure = np.zeros(len(tags), bool)
         samples = [blind_sample(self.gold, scored, seed) for seed in range(RUNS)]
         runs = [[estimate_accuracy(s[:n], gold, unsure, tags) for s in samples] for n in CHECKS]
-        yield "Holds the truth", [np.mean([e.low <= truth <= e.high for e in r]) for r in runs]
+        yield (
+            "Holds the truth",
+            [np.mean([e.low <= truth <= e.high for e in r]) for r in runs],
+        )
         yield "Width", [np.mean([e.high - e.low for e in run]) for run in runs]
 
 

@@ -11,9 +11,9 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 from benchmarks.corpora import brown
+from tagsprout.commands.induce import induce
 from tagsprout.core.corpus import Corpus
-from tagsprout.project.induce import induce
-from tagsprout.project.session import Session
+from tagsprout.session.session import Session
 from tagsprout.web.server import Server, listen
 
 KEYS = 40
@@ -58,11 +58,11 @@ def key_times(session: Session) -> list[float]:
 
 def suggestion_time(session: Session) -> float:
     """Seconds from an answer to the suggestions and the queue that take it in."""
-    session.learner.wait()
-    earlier, start = session.learner.suggestions, time.perf_counter()
+    session.trainer.wait()
+    earlier, start = session.trainer.suggestions, time.perf_counter()
     word = session.analysis.folded.vocabulary.words[session.queue()[0]]
     session.answer_words({word: ["NOUN"]})
-    while session.learner.suggestions is earlier:
+    while session.trainer.suggestions is earlier:
         time.sleep(0.01)
     return time.perf_counter() - start
 

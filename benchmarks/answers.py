@@ -9,12 +9,13 @@ from benchmarks.no_labels import analysed, print_table
 from tagsprout.annotate.lookup import tag_by_shape
 from tagsprout.core.casing import fold_capitals
 from tagsprout.core.corpus import Corpus
+from tagsprout.core.labels import Source
 from tagsprout.core.lexicon import Lexicon
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import UPOS
 from tagsprout.evaluate.measures import accuracy
-from tagsprout.project.evidence import Evidence
-from tagsprout.project.grow import grow
+from tagsprout.evidence.base import Evidence
+from tagsprout.pipeline.induction import fit_tagger
 from training.treebanks import Treebank
 
 ANSWERS = (50, 200, 1000)
@@ -40,7 +41,7 @@ def measure(treebank: Treebank) -> list[float]:
         rows = lexicon.rows(corpus, Orthography())
         answered = lexicon.table(UPOS).argmax(axis=1)[rows]
         scores.append(accuracy(gold, np.where(rows >= 0, answered, tag_by_shape(corpus))))
-        tagging = grow(analysis, Evidence(lexicon=lexicon), threads=1).tagging
+        tagging = fit_tagger(analysis, [Evidence(Source.LEXICON, lexicon)], threads=1).tagging
         scores.append(accuracy(gold, tagging.tags))
     return [100 * score for score in scores]
 

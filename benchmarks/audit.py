@@ -9,10 +9,10 @@ import argparse
 import numpy as np
 
 from benchmarks.corpora import brown, treebanks
+from tagsprout.commands.audit import second_opinion
 from tagsprout.core.corpus import Corpus
 from tagsprout.evaluate.measures import contingency
 from tagsprout.evaluate.suspects import rank_suspects
-from tagsprout.project.audit.checking import second_opinion
 
 
 def planted_in_top(corpus: Corpus) -> list[int]:

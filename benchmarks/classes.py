@@ -7,12 +7,12 @@ import numpy as np
 
 from benchmarks.corpora import BROWN, brown, treebanks
 from benchmarks.no_labels import print_table
+from tagsprout.commands.cluster import ClusterOptions, cluster_corpus
 from tagsprout.core.arrays import Ints
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels
 from tagsprout.core.tagset import Tagset
 from tagsprout.evaluate.measures import accuracy, many_to_one, v_measure
-from tagsprout.project.clustering import ClusterOptions, cluster_corpus
 from tagsprout.taggers.hmm import train_hmm
 from training.treebanks import Sentence, read_sentences
 

@@ -9,9 +9,8 @@ from tagsprout.core.dictionary import Dictionary, Headword
 from tagsprout.core.tagset import UPOS
 from tagsprout.core.vocabulary import word_key
 from tagsprout.evaluate.measures import accuracy
-from tagsprout.project.dictionary import apply_dictionary
-from tagsprout.project.evidence import Evidence
-from tagsprout.project.grow import grow
+from tagsprout.evidence.dictionary import apply_dictionary
+from tagsprout.pipeline.induction import fit_tagger
 from training.treebanks import Treebank
 
 LEMMAS = 1000
@@ -38,10 +37,10 @@ def measure(treebank: Treebank, dictionary: Dictionary) -> list[float]:
     analysis = analysed(treebank, corpus)
     found = apply_dictionary(dictionary, analysis.folded, analysis.morphology, analysis.settings)
     without, helped = (
-        accuracy(corpus.tags_in(UPOS), grow(analysis, evidence, threads=1).tagging.tags)
-        for evidence in (Evidence(), Evidence(dictionary=found.lexicon))
+        accuracy(corpus.tags_in(UPOS), fit_tagger(analysis, evidence, threads=1).tagging.tags)
+        for evidence in ([], [found])
     )
-    coverage = found.coverage
+    coverage = found.section.content
     reach = coverage.tokens_listed / coverage.tokens, coverage.tokens_inflected / coverage.tokens
     return [100 * share for share in (*reach, without, helped, helped - without)]
 

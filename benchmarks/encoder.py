@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-from dataclasses import replace
 from unittest import mock
 
 import numpy as np
@@ -10,17 +9,18 @@ import numpy as np
 from benchmarks.answers import commonest_words
 from benchmarks.corpora import treebanks
 from benchmarks.no_labels import analysed, print_table
+from tagsprout.core.labels import Source
 from tagsprout.core.tagset import UPOS
 from tagsprout.evaluate.measures import accuracy
-from tagsprout.naming.encoder.classifier import load_classifier
-from tagsprout.naming.encoder.loading import DEFAULT_ENCODER
-from tagsprout.naming.opinions.judge import load_judge
-from tagsprout.project.encoding import Consultation, summarise
-from tagsprout.project.evidence import Evidence
-from tagsprout.project.grow import grow
+from tagsprout.evidence.base import Evidence
+from tagsprout.evidence.encoder import encoder_evidence, summarise
+from tagsprout.evidence.encoder.classifier import load_classifier
+from tagsprout.evidence.encoder.loading import DEFAULT_ENCODER
+from tagsprout.pipeline.induction import fit_tagger
+from tagsprout.pipeline.stacking.stacker import load_stacker
 from training.encoder import fold_classifier, opening, vectors_of
-from training.encoder_judge import fold_judge
-from training.encoder_trials import plain, tagger_hints, tagger_of
+from training.stacker import fold_stacker
+from training.stacker_trials import plain, tagger_hints, tagger_of
 from training.treebanks import Treebank
 
 ANSWERS = 200
@@ -35,19 +35,19 @@ RELATIVES = {  # Each treebank, and the one whose tagger gives it hints.
 
 
 class Test:
-    """One treebank's opening, with a namer and a judge that have not seen its family."""
+    """One treebank's opening, with a namer and a stacker that have not seen its family."""
 
     def __init__(self, treebank: Treebank) -> None:
         self.corpus = opening(treebank)
         self.gold = self.corpus.tags_in(UPOS)
         self.analysis = analysed(treebank, self.corpus)
-        self.judge = load_judge(fold_judge(treebank.fold))
+        self.stacker = load_stacker(fold_stacker(treebank.fold))
 
-    def induce(self, evidence: Evidence) -> tuple[float, list[float]]:
-        """The accuracy of the tagger, and the trust in each set of opinions."""
-        with mock.patch("tagsprout.naming.opinions.blending.load_judge", lambda: self.judge):
-            growth = grow(self.analysis, evidence, threads=1)
-        return self.score(growth.tagging.tags), [100 * trust.text for trust in growth.trust]
+    def induce(self, evidence: list[Evidence]) -> tuple[float, list[float]]:
+        """The accuracy of the tagger, and the trust in each set of weak labels."""
+        with mock.patch("tagsprout.pipeline.stacking.blending.load_stacker", lambda: self.stacker):
+            fitted = fit_tagger(self.analysis, evidence, threads=1)
+        return self.score(fitted.tagging.tags), [100 * trust.text for trust in fitted.trust]
 
     def score(self, tags: np.ndarray) -> float:
         return 100 * accuracy(self.gold, tags)
@@ -58,8 +58,7 @@ def measure(treebank: Treebank) -> dict[str, float]:
     folded, tokens = test.analysis.folded, len(test.corpus)
     upos = load_classifier(fold_classifier(DEFAULT_ENCODER, treebank.fold))
     said = summarise(vectors_of(treebank, DEFAULT_ENCODER), folded.word_ids, upos)
-    consulted = Consultation.of(DEFAULT_ENCODER, folded, np.arange(tokens), said)
-    encoder = Evidence(opinions=(consulted.opinions,), vectors=consulted.vectors)
+    encoder = encoder_evidence(DEFAULT_ENCODER, folded, np.arange(tokens), said)
     lexicon = commonest_words(test.corpus, ANSWERS)
 
     random = np.random.default_rng(list(treebank.name.encode()))
@@ -67,16 +66,16 @@ def measure(treebank: Treebank) -> dict[str, float]:
     stranger = tagger_of(strangers[random.integers(len(strangers))])
     unrelated = tagger_hints("unrelated", stranger, test.corpus, confidence=False)
     noise = plain("random", random.integers(len(UPOS), size=tokens))
-    blended, [trust] = test.induce(encoder)
+    blended, [trust] = test.induce([encoder])
     return {
-        "Default": test.induce(Evidence())[0],
+        "Default": test.induce([])[0],
         "Encoder alone": test.score(said["shares"].argmax(axis=1)),
         "Trust": trust,
         "`--encoder`": blended,
-        "200 answers": test.induce(Evidence(lexicon=lexicon))[0],
-        "With `--encoder`": test.induce(replace(encoder, lexicon=lexicon))[0],
-        "Random hints": test.induce(Evidence(opinions=(noise,)))[0],
-        "Unrelated hints": test.induce(Evidence(opinions=(unrelated,)))[0],
+        "200 answers": test.induce([Evidence(Source.LEXICON, lexicon)])[0],
+        "With `--encoder`": test.induce([encoder, Evidence(Source.LEXICON, lexicon)])[0],
+        "Random hints": test.induce([Evidence(weak_labels=noise)])[0],
+        "Unrelated hints": test.induce([Evidence(weak_labels=unrelated)])[0],
     }
 
 
@@ -84,8 +83,8 @@ def measure_relative(treebank: Treebank, relative: Treebank) -> list[float]:
     test = Test(treebank)
     hints = tagger_hints("related", tagger_of(relative), test.corpus, confidence=True)
     alone = test.score(hints.labels.table.argmax(axis=1)[hints.labels.rows])
-    blended, [trust] = test.induce(Evidence(opinions=(hints,)))
-    return [test.induce(Evidence())[0], alone, trust, blended]
+    blended, [trust] = test.induce([Evidence(weak_labels=hints)])
+    return [test.induce([])[0], alone, trust, blended]
 
 
 def print_targets(rows: dict[str, dict[str, float]]) -> None:
@@ -109,8 +108,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true")
     chosen = treebanks(parser.parse_args().quick)
-    if not fold_judge(0).exists():
-        sys.exit("First run training.encoder and training.encoder_judge, each with --folds.")
+    if not fold_stacker(0).exists():
+        sys.exit("First run training.encoder and training.stacker, each with --folds.")
     rows = {treebank.name: measure(treebank) for treebank in chosen}
     print_table(list(rows[chosen[0].name]), {name: [*row.values()] for name, row in rows.items()})
     print_targets(rows)

@@ -12,7 +12,7 @@ from benchmarks.corpora import BROWN, treebanks
 from benchmarks.no_labels import print_table
 from benchmarks.speed import run
 from tagsprout.evaluate.measures import accuracy
-from tagsprout.naming.encoder.loading import DEFAULT_ENCODER
+from tagsprout.evidence.encoder.loading import DEFAULT_ENCODER
 from tagsprout.project.train import TrainOptions, train_tagger
 from training.encoder import opening, vectors_of
 from training.treebanks import Treebank
@@ -29,7 +29,7 @@ def measure_teacher(treebank: Treebank) -> list[float]:
     cached = SimpleNamespace(encode=lambda *_: vectors)
     scores = []
     for name in (None, DEFAULT_ENCODER):
-        with mock.patch("tagsprout.project.teaching.load_encoder", lambda _: cached):
+        with mock.patch("tagsprout.project.train.distillation.load_encoder", lambda _: cached):
             tagger = train_tagger(tagged, TrainOptions(encoder=name), raw=raw.without_tags())
         scores.append(100 * accuracy(test.tags, tagger.tag(test).tags))
     return scores

@@ -11,10 +11,9 @@ from tagsprout.annotate.lookup import tag_by_shape
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.tagset import UPOS
 from tagsprout.evaluate.measures import accuracy, calibration_error
+from tagsprout.naming.analysis import Analysis
 from tagsprout.naming.universals.language import Typology
-from tagsprout.project.analysis import Analysis, analyse
-from tagsprout.project.evidence import Evidence
-from tagsprout.project.grow import grow
+from tagsprout.pipeline.induction import analyse, fit_tagger
 from training.treebanks import Treebank, held_out_weights
 
 
@@ -39,7 +38,7 @@ def measure(treebank: Treebank) -> list[float]:
     corpus = treebank.gold()
     gold = corpus.tags_in(UPOS)
     analysis = analysed(treebank, corpus)
-    tagging = grow(analysis, Evidence(), threads=1).tagging
+    tagging = fit_tagger(analysis, [], threads=1).tagging
     by_word = analysis.beliefs.argmax(axis=1)[analysis.folded.word_ids]
     error = calibration_error(tagging.confidence[gold >= 0], (tagging.tags == gold)[gold >= 0])
 
@@ -48,7 +47,7 @@ def measure(treebank: Treebank) -> list[float]:
         [(word.lower(), tag) for word, tag in sentence.words() if tag != "PUNCT"]
         for sentence in treebank.sentences()
     )
-    heard = grow(analysed(treebank, transcript), Evidence(), threads=1).tagging
+    heard = fit_tagger(analysed(treebank, transcript), [], threads=1).tagging
     scores = [
         *(accuracy(gold, tags) for tags in (tag_by_shape(corpus), by_word, tagging.tags)),
         error,

@@ -13,10 +13,9 @@ from tagsprout.annotate.lookup import tag_by_shape
 from tagsprout.core.arrays import Ints
 from tagsprout.core.settings import Settings
 from tagsprout.core.tagset import UPOS
-from tagsprout.project.evidence import Evidence
-from tagsprout.project.expectation import MEASUREMENTS, PERCENTILES
-from tagsprout.project.grow import grow
+from tagsprout.pipeline.induction import fit_tagger
 from tagsprout.project.reading import read_string
+from tagsprout.report.forecast import MEASUREMENTS, PERCENTILES
 from training.treebanks import Sentence, Treebank
 
 SIZES = (100, 1000, 3000, None)
@@ -55,7 +54,7 @@ def measure(treebank: Treebank, sentences: list[Sentence], namer: str) -> tuple[
         return 100 * sum(tagged.get(span) == tag for span, tag in gold) / len(gold)
 
     analysis = analysed(treebank, texts.corpus, settings=Settings(texts.orthography), namer=namer)
-    tags = grow(analysis, Evidence(), threads=1).tagging.tags
+    tags = fit_tagger(analysis, [], threads=1).tagging.tags
     return len(texts.corpus), score(tag_by_shape(texts.corpus)), score(tags)
 
 

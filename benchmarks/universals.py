@@ -19,8 +19,7 @@ from tagsprout.naming.universals.language import Finding, Typology
 from tagsprout.naming.universals.namer import explain, name_classes
 from tagsprout.naming.universals.parsing import parse_universals
 from tagsprout.naming.universals.search import search
-from tagsprout.project.evidence import Evidence
-from tagsprout.project.grow import grow
+from tagsprout.pipeline.induction import fit_tagger
 from training.universals import tune_scores
 from training.universals_examples import Example
 
@@ -107,7 +106,7 @@ def measure(case: Example) -> tuple[list[float], list[Sequence[Finding]]]:
     )
     taggings = [
         tag_by_shape(corpus),
-        grow(alone, Evidence(), threads=1).tagging.tags,
+        fit_tagger(alone, [], threads=1).tagging.tags,
         *(analysis.beliefs.argmax(axis=1)[learned.folded.word_ids] for analysis in by_word),
     ]
     scores = [by_tokens(case.gold, naming.posterior) for naming in (named, pooled)]

@@ -45,7 +45,7 @@ def written_tags(project):
 
 
 def make_project(folder, content=None, name="project", **options):
-    from tagsprout.project.induce import induce
+    from tagsprout.commands.induce import induce
 
     source = folder / "story.tok"
     source.write_text(text() if content is None else content, encoding="utf-8")

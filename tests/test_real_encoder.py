@@ -20,9 +20,9 @@ import pytest
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.tagset import UPOS
-from tagsprout.naming.encoder.classifier import SHIPPED, load_classifier
-from tagsprout.naming.encoder.loading import DEFAULT_ENCODER, load_encoder
-from tagsprout.project.encoding import consult_encoder
+from tagsprout.evidence.encoder import consult_encoder
+from tagsprout.evidence.encoder.classifier import SHIPPED, load_classifier
+from tagsprout.evidence.encoder.loading import DEFAULT_ENCODER, load_encoder
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("TAGSPROUT_TEST_ENCODER"), reason="set TAGSPROUT_TEST_ENCODER=1 to run"
@@ -54,7 +54,7 @@ def tiny(tmp_path_factory):
 
 
 def test_xlm_roberta_tags_a_language_that_the_classifier_never_saw():
-    labels = consult_encoder(DEFAULT_ENCODER, GOLD, GOLD).opinions.labels
+    labels = consult_encoder(DEFAULT_ENCODER, GOLD, GOLD).weak_labels.labels
     assert np.mean(labels.table[labels.rows].argmax(axis=1) == GOLD.tags_in(UPOS)) > 0.85
 
 
@@ -123,7 +123,7 @@ def test_an_unsafe_or_broken_folder_is_refused(tiny, tmp_path, spoil, message):
 
 def failure_with_hub_at(port, tmp_path):
     """The hub's client reads its address once, on import, so this takes a new process."""
-    script = "from tagsprout.naming.encoder.loading import *; architecture('some/model')"
+    script = "from tagsprout.evidence.encoder.loading import *; architecture('some/model')"
     hub = {"HF_HOME": str(tmp_path), "HF_ENDPOINT": f"http://127.0.0.1:{port}", "NO_PROXY": "*"}
     command = [sys.executable, "-c", script]
     done = subprocess.run(
@@ -196,7 +196,7 @@ def test_training_builds_a_classifier_for_another_encoder(tiny, tmp_path, monkey
     training.main()
 
     seen = GOLD.select(np.array([1]))
-    labels = consult_encoder(str(tiny), seen, seen, classifier=classifier).opinions.labels
+    labels = consult_encoder(str(tiny), seen, seen, classifier=classifier).weak_labels.labels
     assert np.array_equal(labels.table.argmax(axis=1), seen.tags_in(UPOS))
     with pytest.raises(TagsproutError, match="another encoder"):
         consult_encoder(str(tiny), seen, seen)

@@ -15,15 +15,15 @@ from tagsprout.core.arrays import Floats
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.tagset import UPOS
-from tagsprout.naming.encoder.classifier import (
+from tagsprout.evidence.encoder.classifier import (
     SHIPPED,
     Classifier,
     UposClassifier,
     fit_classifier,
     save_classifier,
 )
-from tagsprout.naming.encoder.loading import DEFAULT_ENCODER, architecture, load_encoder
-from tagsprout.naming.encoder.vectors import standardise
+from tagsprout.evidence.encoder.loading import DEFAULT_ENCODER, architecture, load_encoder
+from tagsprout.evidence.encoder.vectors import standardise
 from training.treebanks import Treebank, find_treebanks, may_ship
 
 CACHE = Path(__file__).resolve().parents[1] / ".cache" / "encoder"

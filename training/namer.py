@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from tagsprout.cluster.consensus import cluster_runs
+from tagsprout.cluster.consensus import find_clusterings
 from tagsprout.core.casing import fold_capitals
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.files import atomic_write
@@ -35,8 +35,8 @@ def make_examples(
 
 def _example(family: str, corpus: Corpus, seed: int) -> Example:
     folded = fold_capitals(corpus, Orthography())
-    runs = [run.of_word for run in cluster_runs(folded, seed, threads=1)]
-    graph = word_graph(folded, runs, induce_morphology(folded))
+    clusterings = [run.of_word for run in find_clusterings(folded, seed, threads=1)]
+    graph = word_graph(folded, clusterings, induce_morphology(folded))
     gold = folded.tags_in(UPOS)
     tags = np.zeros((len(folded.vocabulary), len(UPOS)), np.float32)
     np.add.at(tags, (folded.word_ids[gold >= 0], gold[gold >= 0]), 1)

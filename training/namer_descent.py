@@ -10,7 +10,7 @@ import torch
 
 from tagsprout.core.arrays import Floats
 from tagsprout.core.tagset import UPOS
-from tagsprout.naming.learned.graph import ROUTES, Route, WordGraph
+from tagsprout.naming.learned.graph import ROUTES, Adjacency, WordGraph
 from tagsprout.naming.learned.network import ROUNDS, context_fit, forward, send
 
 WIDTH = 96
@@ -32,7 +32,7 @@ class Example:
     tags: Floats  # Words x UPOS: how many tokens have each.
 
     @cached_property
-    def relay_back(self) -> Route:
+    def relay_back(self) -> Adjacency:
         return tuple(matrix.T for matrix in self.graph.relay[::-1])
 
     def padded(self, rows: Floats) -> torch.Tensor:

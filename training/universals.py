@@ -178,7 +178,7 @@ def _tune_signs(text: str, examples: Sequence[Example]) -> str:
     for example in examples:
         guesses = [
             first_guess(typology, measured).beliefs[run.of_word]
-            for measured, run in zip(example.induced, example.runs[RUNS], strict=True)
+            for measured, run in zip(example.induced, example.clusterings[RUNS], strict=True)
         ]
         gold = Named(example.category_ids(universals), np.eye(len(universals.categories)))
         guessed = Named(example.gold.text.corpus.word_ids, np.mean(guesses, axis=0))

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagsprout.cluster.consensus import cluster_runs
+from tagsprout.cluster.consensus import find_clusterings
 from tagsprout.core.arrays import Ints
 from tagsprout.core.casing import fold_capitals
-from tagsprout.core.classes import WordClasses
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.settings import Orthography
+from tagsprout.core.vocabulary import WordClasses
 from tagsprout.morphology import induce_morphology
 from tagsprout.naming.universals.cues import Measured, Text
 from tagsprout.naming.universals.membership import Membership
@@ -94,7 +94,7 @@ def _dominant_orders(words: Sequence[_Word]) -> dict[str, bool]:
 @dataclass(frozen=True, eq=False)
 class Example:
     treebank: Treebank
-    runs: list[WordClasses]
+    clusterings: list[WordClasses]
     gold: Measured  # The gold tags as classes.
     induced: list[Measured]  # The runs that the namer uses.
     categories: Corpus  # Tagged with each token's gold category.
@@ -106,12 +106,15 @@ class Example:
         words = [word for sentence in sentences for word in _words(sentence)]
         folded = fold_capitals(Corpus.from_tagged(s.words() for s in sentences), Orthography())
         text = Text(folded, induce_morphology(folded))
-        runs = cluster_runs(folded, threads=1)
+        clusterings = find_clusterings(folded, threads=1)
         return cls(
             treebank,
-            runs,
+            clusterings,
             Measured(text, Membership.of_tokens(folded, folded.tags, len(folded.tagset)), True),
-            [Measured(text, Membership.of_classes(folded, run), False) for run in runs[RUNS]],
+            [
+                Measured(text, Membership.of_classes(folded, run), False)
+                for run in clusterings[RUNS]
+            ],
             Corpus.from_tagged([[("", _category(word)) for word in words]]),
             _dominant_orders(words),
         )

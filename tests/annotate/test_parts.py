@@ -8,12 +8,12 @@ from tagsprout.annotate.events import Event
 from tagsprout.annotate.queue import by_expected_gain, by_frequency
 from tagsprout.annotate.replies import Reply, parse_reply
 from tagsprout.annotate.speaker import SimulatedSpeaker
-from tagsprout.core.classes import WordClasses
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Labels
 from tagsprout.core.lexicon import Entry
 from tagsprout.core.tagset import Tagset
+from tagsprout.core.vocabulary import WordClasses
 
 FRENCH = Tagset.of(["DT", "INDT", "NN", "NNS", ","])
 
@@ -55,8 +55,8 @@ def test_expected_gain_passes_over_a_common_word_that_is_certain():
 
 def test_expected_gain_prefers_a_class_that_has_no_answer_yet():
     counts, beliefs = np.array([50, 21, 20, 20, 20]), np.full((5, 2), 0.5)
-    runs = [WordClasses(None, np.array([0, 0, 0, 1, 1]), 2)]
-    order = by_expected_gain(counts, beliefs, np.arange(5) == 0, runs).tolist()
+    clusterings = [WordClasses(None, np.array([0, 0, 0, 1, 1]), 2)]
+    order = by_expected_gain(counts, beliefs, np.arange(5) == 0, clusterings).tolist()
     assert order.index(3) < order.index(2)
 
 

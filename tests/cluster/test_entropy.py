@@ -9,8 +9,8 @@ from tagsprout.cluster.entropy import cluster_by_entropy, lowest_entropies
 from tagsprout.cluster.merging import Trigrams, context_losses, hierarchy
 from tagsprout.cluster.reestimation import reestimate
 from tagsprout.cluster.words import WordStatistics
-from tagsprout.core.classes import WordClasses
 from tagsprout.core.corpus import Corpus
+from tagsprout.core.vocabulary import WordClasses
 
 
 def word_trigrams(corpus):

@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagsprout.cluster import exchange as model
-from tagsprout.cluster.consensus import cluster_fast, cluster_runs, cluster_words, consensus
+from tagsprout.cluster.consensus import cluster_fast, cluster_words, consensus, find_clusterings
 from tagsprout.cluster.exchange import exchange
 from tagsprout.cluster.sweep import Words, log_rising, sweep
 from tagsprout.cluster.words import TRAIT_WEIGHTS, WordStatistics, shape
-from tagsprout.core.classes import WordClasses
 from tagsprout.core.corpus import Corpus
+from tagsprout.core.vocabulary import WordClasses
 from tagsprout.evaluate.measures import many_to_one
 
 WORD = st.sampled_from(["a", "ab", "bab", "Ab", "cab", "c", ".", "12"])
@@ -96,7 +96,7 @@ def test_the_consensus_and_one_run_find_a_toy_languages_tags(toy, finds_the_tags
 
 def test_threads_change_nothing_and_the_seed_does(toy):
     def found(seed, threads):
-        return [run.of_word.tolist() for run in cluster_runs(toy, seed, threads)]
+        return [run.of_word.tolist() for run in find_clusterings(toy, seed, threads)]
 
     assert found(0, 1) == found(0, 3) != found(1, 1)
 
@@ -104,9 +104,9 @@ def test_threads_change_nothing_and_the_seed_does(toy):
 def test_the_consensus_follows_most_runs_unless_vectors_outweigh_them():
     vocabulary = Corpus.from_words([list("abcd")]).vocabulary
     votes = [[0, 0, 1, 1], [1, 1, 0, 0], [0, 1, 1, 1]]
-    runs = [WordClasses(vocabulary, np.array(vote), 2) for vote in votes]
+    clusterings = [WordClasses(vocabulary, np.array(vote), 2) for vote in votes]
     counts = np.array([2, 2, 3, 3])
-    assert consensus(runs, counts, 2).of_word.tolist() == [1, 1, 0, 0]
+    assert consensus(clusterings, counts, 2).of_word.tolist() == [1, 1, 0, 0]
     vectors = 3 * np.eye(2)[[0, 1, 1, 0]]
-    first, second, third, fourth = consensus(runs, counts, 2, vectors).of_word
+    first, second, third, fourth = consensus(clusterings, counts, 2, vectors).of_word
     assert first == fourth != second == third

@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.tagset import UPOS
-from tagsprout.formats.dictionary import read_dictionary
-from tagsprout.formats.docx import read_docx
-from tagsprout.formats.elan import read_elan, write_elan
-from tagsprout.formats.flex import read_flex, write_flex
-from tagsprout.formats.lexicon import read_lexicon, write_lexicon_workbook
-from tagsprout.formats.spreadsheets import read_sheet
-from tagsprout.formats.toolbox import read_toolbox, write_toolbox
+from tagsprout.formats.fieldwork.elan import read_elan, write_elan
+from tagsprout.formats.fieldwork.flex import read_flex, write_flex
+from tagsprout.formats.fieldwork.toolbox import read_toolbox, write_toolbox
+from tagsprout.formats.office.docx import read_docx
+from tagsprout.formats.office.spreadsheets import read_sheet
+from tagsprout.formats.wordlists.dictionary import read_dictionary
+from tagsprout.formats.wordlists.lexicon import read_lexicon, write_lexicon_workbook
 from tests.fieldwork import eaf, flextext, item, tagged, words
 
 

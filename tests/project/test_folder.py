@@ -8,7 +8,9 @@ import pytest
 from tagsprout.annotate.events import Event, Mark
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.lexicon import Entry
+from tagsprout.evidence.lexicon import LexiconSource
 from tagsprout.project import folder
+from tagsprout.project.building import read_inputs
 from tagsprout.project.folder import RESULTS, Project
 from tagsprout.project.manifest import RunOptions
 from tagsprout.project.preparing import prepare_project
@@ -189,7 +191,7 @@ def test_a_utf8_lexicon_beside_legacy_texts_is_not_lost_in_silence(tmp_path, tex
     def entries(content, encoding):
         lexicon.write_text(content, encoding=encoding)
         project = build(tmp_path / "p", text, options=legacy, lexicon=lexicon)
-        return list(project.evidence(project.read_texts()).lexicon.entries)
+        return list(LexiconSource(read_inputs(project, project.read_texts())).lexicon.entries)
 
     assert entries("bé\tNOUN\nŋ\tX", "utf-8-sig") == ["bé", "ŋ"]
     assert entries("bé\tNOUN\nçà\tX", "cp1252") == ["bé", "çà"]

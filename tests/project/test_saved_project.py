@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from tagsprout.project.building import refresh
 from tagsprout.project.folder import Project
-from tagsprout.project.induce import refresh
 from tagsprout.project.reading import read_string
 from tagsprout.taggers.model import load_model
 from tests.annotating import written_tags

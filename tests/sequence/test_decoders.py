@@ -8,9 +8,9 @@ import pytest
 from tagsprout.core.tagset import UNTAGGED, Tagset
 from tagsprout.sequence.dense import Moves, best_tags, marginals
 from tagsprout.sequence.forward_backward import forward_backward
-from tagsprout.sequence.lanes import zero_rows
 from tagsprout.sequence.lattice import Chain, Lattice, in_shards
 from tagsprout.sequence.ranking import rank, rank_independent
+from tagsprout.sequence.simd import zero_rows
 from tagsprout.sequence.viterbi import viterbi
 
 TAGS = 3

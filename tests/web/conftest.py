@@ -3,7 +3,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tagsprout.project.session import Session
+from tagsprout.session.session import Session
 from tagsprout.web.server import Server, listen
 
 

@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 
-from tagsprout.project.induce import induce
+from tagsprout.commands.induce import induce
 from tagsprout.project.listing import list_answers
 from tagsprout.project.merging import merge
-from tagsprout.project.session import Session
+from tagsprout.session.session import Session
 from tests.annotating import HEBREW, make_project, sentences, text, written_tags
 
 GOLD = [tag for sentence in sentences() for _, tag in sentence]
@@ -80,7 +80,7 @@ def test_a_whole_run(serve, open_tab, tmp_path):
     # Both guessers learn the ending, and one key takes the guess of each.
     session.answer_words({word: ["VERB"] for word in ("varkis", "helmis", "pondis", "zulkis")})
     session.answer_words({word: ["NOUN"] for word in ("kamba", "tolna", "rinsta", "desba")})
-    session.learner.wait()
+    session.trainer.wait()
     for word, key in (("helkis", "4"), ("murba", "5")):
         tab.go(word)
         tab.keys(key)
@@ -108,8 +108,8 @@ def test_a_whole_run(serve, open_tab, tmp_path):
 
     tab.keys("Escape", "a", "End", "Enter", "=sym", "Enter", "Escape", "q")
     assert tab.text("h2") == "Every answer is saved"
-    session.learner.wait()
-    session.learner.catch_up()
+    session.trainer.wait()
+    session.trainer.catch_up()
     written = written_tags(project)
     assert written[1][1:] == ("INTJ", "TokenAnswer")
     assert (".", "SYM", "WordAnswer") in written
@@ -190,7 +190,7 @@ def test_fifty_thousand_lines_scroll_and_are_tagged_at_once(serve, open_tab, tmp
     tab.wait_for(".row.cursor .after", "last")
     assert tab.find(".kwic .row").count() < 100
     tab.keys("Enter")
-    marks = session.standing.marks
+    marks = session.state.marks
     tags = [marks.tagset.names[marks.table[marks.rows[t]].argmax()] for t in (0, 49_998, 49_999)]
     assert tags == ["X", "X", "SYM"]
 

@@ -4,8 +4,8 @@ import sys
 import httpx
 import pytest
 
+from tagsprout.commands.tag import tag_files
 from tagsprout.core.errors import TagsproutError
-from tagsprout.project.tagging import tag_files
 from tagsprout.web.server import listen
 from tests.annotating import make_project, sentences, text
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from nltk.tag.api import TaggerI
 
-from tagsprout.project.library import Tagger, load
+from tagsprout.commands.library import Tagger, load
 
 
 class NltkTagger(TaggerI):  # type: ignore[misc]

@@ -11,7 +11,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Token
 from spacy.util import minibatch
 
-from tagsprout.project.library import Tagger, load
+from tagsprout.commands.library import Tagger, load
 from tagsprout.taggers.model import save_model
 
 _FILE = "tagger.sprout"

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tagsprout.core.arrays import Bools, Floats, Ints
-from tagsprout.core.classes import WordClasses
+from tagsprout.core.vocabulary import WordClasses
 
 LEAST_DOUBT = 0.03  # Added to the model's own, so that a very common word is asked in the end.
 SPREAD = 0.05  # The share of a class's errors that the first answer in it puts right.
@@ -21,7 +21,7 @@ def by_frequency(counts: Ints) -> Ints:
 
 
 def by_expected_gain(
-    counts: Ints, beliefs: Floats, answered: Bools, runs: Sequence[WordClasses]
+    counts: Ints, beliefs: Floats, answered: Bools, clusterings: Sequence[WordClasses]
 ) -> Ints:
     """Words by the tokens that an answer should put right: the word's own, and its classmates'.
 
@@ -29,7 +29,7 @@ def by_expected_gain(
     """
     doubt = 1 - beliefs.max(axis=1)
     errors = counts * doubt * ~answered
-    finer = runs[len(runs) // 2 :]
+    finer = clusterings[len(clusterings) // 2 :]
     taught = np.zeros(len(counts))
     for run in finer:
         answers = np.bincount(run.of_word, answered)
@@ -44,14 +44,14 @@ def similar_words(
     candidates: Bools,
     counts: Ints,
     beliefs: Floats,
-    runs: Sequence[WordClasses],
+    clusterings: Sequence[WordClasses],
 ) -> Ints:
     """The candidates that seem to have the word's tag, the most alike and the commonest first.
 
     Where the model has that tag wrong for the word, it has it wrong for the word's classmates.
     """
     likeliest = beliefs.argmax(axis=1)
-    together = np.mean([run.of_word == run.of_word[word] for run in runs], axis=0)
+    together = np.mean([run.of_word == run.of_word[word] for run in clusterings], axis=0)
     classmates = (likeliest == likeliest[word]) & (together >= 0.75)
     others = np.flatnonzero(candidates & ((likeliest == tag) | classmates))
     others = others[others != word]

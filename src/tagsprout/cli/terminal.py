@@ -10,8 +10,8 @@ from rich.cells import cell_len
 from tagsprout.annotate.concordance import Order
 from tagsprout.annotate.replies import find_tag, parse_reply
 from tagsprout.core.errors import TagsproutError
-from tagsprout.project.learner import offer
-from tagsprout.project.session import Aside, Session
+from tagsprout.session.session import Aside, Session
+from tagsprout.session.training import offer
 
 PAGE = 20
 SIDE = 34  # Columns of context on each side.
@@ -87,7 +87,7 @@ class Terminal:
         self.word = next(iter(session.queue().tolist()), None) if word is None else word
         if self.word is None:
             return _say("\nThe queue is done.")
-        tags = session.learner.lesson.growth.tagging.tags
+        tags = session.trainer.checkpoint.fitted.tagging.tags
         self.tokens, groups = session.concordance.arrange(self.word, self.order, tags)
         if groups:  # The first page shows a few lines of every kind.
             first = np.concatenate(session.concordance.samples(self.tokens, groups))
@@ -95,10 +95,10 @@ class Terminal:
         self.shown = 0
         _say(f"\n{self.name}  ({len(self.tokens):,} uses)")
         self._show_lines()
-        offers = offer(session.learner.suggestions, self.word, self.name, session.tagset)
+        offers = offer(session.trainer.suggestions, self.word, self.name, session.tagset)
         _say(" | ".join(map(str, offers)))
         self.by_key = {one.key: one.tags for one in offers if one.key not in session.tagset}
-        given = session.standing.entry(self.word)
+        given = session.state.entry(self.word)
         self.offered = given[0].tags if given else offers[0].tags
         return None
 
@@ -167,7 +167,7 @@ class Terminal:
     def _show_progress(self) -> None:
         session = self.session
         effort, estimate = session.effort(), session.estimate()
-        _say(f"{effort.answers:,} answers. {session.standing.coverage:.0%} of the text is covered.")
+        _say(f"{effort.answers:,} answers. {session.state.coverage:.0%} of the text is covered.")
         if effort.answers_an_hour is not None:
             _say(
                 f"An hour: {effort.answers_an_hour:,.0f} answers,"

@@ -13,10 +13,10 @@ from tagsprout.cluster.exchange import exchange
 from tagsprout.cluster.kmeans import kmeans
 from tagsprout.cluster.words import WordStatistics
 from tagsprout.core.arrays import Floats, Ints, normalise_rows
-from tagsprout.core.classes import WordClasses
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.parallel import ordered_map
 from tagsprout.core.progress import Progress, silent
+from tagsprout.core.vocabulary import WordClasses
 
 RUN_SIZES = (12, 16, 20, 24, 32, 40, 48, 64)
 
@@ -30,13 +30,13 @@ _SHAPE_SCALE = 2
 _HEAVIEST = 0.005  # No word pulls harder on its class than this share of the text, or 20 tokens.
 
 
-def cluster_runs(
+def find_clusterings(
     corpus: Corpus, seed: int = 0, threads: int | None = None, progress: Progress = silent
 ) -> list[WordClasses]:
     """A run for each of `RUN_SIZES`, coarsest first. Fold the corpus's capitals beforehand."""
     words = WordStatistics.of(corpus)
-    runs = ordered_map(lambda size: exchange(words, size, seed), RUN_SIZES, threads)
-    return _collect(runs, len(RUN_SIZES), progress)
+    clusterings = ordered_map(lambda size: exchange(words, size, seed), RUN_SIZES, threads)
+    return _collect(clusterings, len(RUN_SIZES), progress)
 
 
 def cluster_words(
@@ -58,9 +58,9 @@ def cluster_words(
         own_seed, (size, damping) = plan
         return exchange(words, size, own_seed, damping=damping)
 
-    runs = _collect(ordered_map(run, plans, threads), len(plans), progress)
+    clusterings = _collect(ordered_map(run, plans, threads), len(plans), progress)
     coarse = exchange(words, min(classes, _CONTEXT_CLASSES), seed, damping=dampings[1])
-    return consensus(runs, corpus.counts, classes, _profiles(words, coarse), seed)
+    return consensus(clusterings, corpus.counts, classes, _profiles(words, coarse), seed)
 
 
 def cluster_fast(
@@ -73,7 +73,7 @@ def cluster_fast(
 
 
 def consensus(
-    runs: Sequence[WordClasses],
+    clusterings: Sequence[WordClasses],
     counts: Ints,
     classes: int,
     vectors: Floats | None = None,
@@ -84,12 +84,14 @@ def consensus(
     Weighted k-means over each word's memberships in the runs. `vectors` adds a row of further
     evidence for each word; a one-hot row of it counts as much as half of the runs.
     """
-    extra = np.zeros((len(counts), 0)) if vectors is None else vectors * (len(runs) / 2) ** 0.5
-    firsts = np.cumsum([0, *(run.count for run in runs)])
-    memberships = np.column_stack([run.of_word for run in runs]) + firsts[:-1]
+    extra = (
+        np.zeros((len(counts), 0)) if vectors is None else vectors * (len(clusterings) / 2) ** 0.5
+    )
+    firsts = np.cumsum([0, *(run.count for run in clusterings)])
+    memberships = np.column_stack([run.of_word for run in clusterings]) + firsts[:-1]
     weights = np.minimum(counts, max(int(_HEAVIEST * counts.sum()), 20))
     of_word = kmeans(memberships, extra, weights, classes, np.random.default_rng(seed))
-    return by_size(WordClasses(runs[0].vocabulary, of_word, classes), counts)
+    return by_size(WordClasses(clusterings[0].vocabulary, of_word, classes), counts)
 
 
 def by_size(classes: WordClasses, counts: Ints) -> WordClasses:
@@ -99,10 +101,12 @@ def by_size(classes: WordClasses, counts: Ints) -> WordClasses:
     return WordClasses(classes.vocabulary, number[classes.of_word], int(np.count_nonzero(tokens)))
 
 
-def _collect(runs: Iterable[WordClasses], count: int, progress: Progress) -> list[WordClasses]:
+def _collect(
+    clusterings: Iterable[WordClasses], count: int, progress: Progress
+) -> list[WordClasses]:
     done: list[WordClasses] = []
     progress("Finding word classes", 0)
-    for run in runs:
+    for run in clusterings:
         done.append(run)
         progress("Finding word classes", len(done) / count)
     return done

@@ -28,9 +28,9 @@ from tagsprout.cluster.merging import (
 from tagsprout.cluster.reestimation import reestimate
 from tagsprout.cluster.words import WordStatistics
 from tagsprout.core.arrays import Floats, Ints
-from tagsprout.core.classes import WordClasses
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.progress import Progress, silent
+from tagsprout.core.vocabulary import WordClasses
 
 EAGLES_CLASSES = 13
 COMMON_WORDS = 1000  # At most this many start alone, if each has `COMMON_COUNT` tokens.

@@ -15,8 +15,8 @@ import numpy as np
 from tagsprout.cluster.sweep import Model, State, Words, sweep
 from tagsprout.cluster.words import TRAIT_WEIGHTS, WordStatistics
 from tagsprout.core.arrays import Floats
-from tagsprout.core.classes import WordClasses
 from tagsprout.core.progress import Progress, silent
+from tagsprout.core.vocabulary import WordClasses
 
 DAMPING = 0.35
 PAIR_PRIOR = 0.3

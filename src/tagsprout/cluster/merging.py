@@ -11,9 +11,9 @@ import numpy as np
 
 from tagsprout.cluster.words import TRAIT_WEIGHTS, WordStatistics
 from tagsprout.core.arrays import Floats, Ints
-from tagsprout.core.classes import WordClasses
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.kernels import kernel
+from tagsprout.core.vocabulary import WordClasses
 
 BATCH_SHARE = 0.1  # This share of the classes merge before the losses are computed again.
 

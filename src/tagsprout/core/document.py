@@ -9,6 +9,7 @@ import numpy as np
 from tagsprout.core.arrays import Bools, Ints
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
+from tagsprout.core.settings import Orthography
 
 MAX_TOKEN_LENGTH = 10_000
 
@@ -92,3 +93,12 @@ class Document:
         first, last = self.corpus.offsets[sentence : sentence + 2]
         tokens = zip(self.spans[first:last].tolist(), self.space_after[first:last], strict=True)
         return "".join(self.text[a:b] + " " * bool(spaced) for (a, b), spaced in tokens).rstrip()
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    """`corpus` is the documents' tokens in order, and `orthography` is what they were read with."""
+
+    documents: tuple[Document, ...]
+    corpus: Corpus
+    orthography: Orthography

@@ -5,9 +5,16 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeAlias
 
 from tagsprout.core.errors import TagsproutError
+
+File: TypeAlias = str | Path
+Files: TypeAlias = File | Iterable[File]
+
+
+def as_paths(files: Files) -> list[Path]:
+    return [Path(files)] if isinstance(files, str | Path) else list(map(Path, files))
 
 
 @contextmanager

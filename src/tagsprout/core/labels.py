@@ -66,3 +66,12 @@ class Tagging:
     tags: Ints  # int16
     confidence: Floats | None = None  # float32
     sources: Ints | None = None  # int8 values of `Source`
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Row 0 is the best. Where a sentence runs out of sequences, it is `UNTAGGED` with 0."""
+
+    tagset: Tagset
+    tags: Ints  # int16, ranks x tokens
+    probabilities: Floats  # float64, ranks x sentences

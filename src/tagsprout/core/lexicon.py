@@ -41,6 +41,11 @@ class Lexicon:
     def __or__(self, newer: "Lexicon") -> "Lexicon":
         return Lexicon({**self.entries, **newer.entries})
 
+    def about(self, words: Iterable[str], orthography: Orthography) -> "Lexicon":
+        """Only the entries that could cover these words."""
+        keys = (key for word in words for key in (word, word_key(orthography.lower(word))))
+        return Lexicon({key: self.entries[key] for key in keys if key in self.entries})
+
     def table(self, tagset: Tagset, minor_weight: float = 1.0) -> Floats:
         """Each entry's distribution over tags. Unweighted later tags get `minor_weight`."""
         table = np.zeros((len(self), len(tagset)), np.float32)

@@ -46,3 +46,12 @@ class Vocabulary:
 
     def __len__(self) -> int:
         return len(self.words)
+
+
+@dataclass(frozen=True, eq=False)
+class WordClasses:
+    """Word `w` of the vocabulary is in class `of_word[w]`, which is below `count`."""
+
+    vocabulary: Vocabulary
+    of_word: Ints  # int32
+    count: int

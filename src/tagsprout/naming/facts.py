@@ -13,8 +13,8 @@ from dataclasses import replace
 import numpy as np
 
 from tagsprout.core.arrays import Floats, normalise_rows
-from tagsprout.core.classes import WordClasses
 from tagsprout.core.corpus import Corpus
+from tagsprout.core.vocabulary import WordClasses
 from tagsprout.morphology import Morphology
 from tagsprout.naming.universals.cues import Measured, Text
 from tagsprout.naming.universals.given import informed_scorer, name_tokens, pooled, within_tags
@@ -31,7 +31,7 @@ LOG_RATIO_BOUNDS = (-5.0, 2.0)
 
 def apply_facts(
     folded: Corpus,
-    runs: Sequence[WordClasses],
+    clusterings: Sequence[WordClasses],
     morphology: Morphology,
     beliefs: Floats,
     typology: Typology,
@@ -40,7 +40,7 @@ def apply_facts(
     if not typology.facts:
         return beliefs
     text = Text(sample(folded), morphology)
-    fine = _with_common_words_apart(runs[-1], text.corpus)
+    fine = _with_common_words_apart(clusterings[-1], text.corpus)
     measured = Measured(text, Membership.of_classes(text.corpus, fine), False)
     unaided = Typology(typology.universals)
     scorer = informed_scorer(unaided, measured, pooled(measured.classes, beliefs))

@@ -11,20 +11,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from tagsprout.core.document import Texts
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import atomic_write
-from tagsprout.core.paths import File
+from tagsprout.core.files import File, atomic_write
 from tagsprout.core.settings import Settings
 from tagsprout.formats.settings import read_settings, write_settings
 from tagsprout.project.answer_log import AnswerLog
-from tagsprout.project.machines import Machines
 from tagsprout.project.manifest import MANIFEST, Manifest, RunOptions, StoredFile
-from tagsprout.project.reading import ALL_CORES, ReadOptions, Texts, read_texts
-
-if TYPE_CHECKING:
-    from tagsprout.project.evidence import Evidence
+from tagsprout.project.reading import ALL_CORES, ReadOptions, read_texts
+from tagsprout.project.reading.machines import Machines
 
 TAGGED, MODEL, LEXICON, REPORT = "tagged.conllu", "tagger.sprout", "lexicon.tsv", "report.html"
 RESULTS = (TAGGED, MODEL, LEXICON, REPORT)
@@ -95,10 +91,10 @@ class Project:
         """Each text's name, and its copy."""
         return [(file.name, self._copy_of(file)) for file in self.manifest.texts]
 
-    def stored(self, role: str) -> Path | None:
-        """The copy of the `lexicon`, `dictionary`, `hints` or `classifier`, if one was given."""
-        file = self.manifest.extras.get(role)
-        return self._copy_of(file) if file else None
+    @property
+    def extra_files(self) -> dict[str, Path]:
+        """The copies of the `lexicon`, `dictionary`, `hints` and `classifier` that were given."""
+        return {role: self._copy_of(file) for role, file in self.manifest.extras.items()}
 
     def _copy_of(self, file: StoredFile) -> Path:
         path = file.path_in(self.path)
@@ -118,11 +114,6 @@ class Project:
         )
         named = zip(texts.documents, files, strict=True)
         return replace(texts, documents=tuple(replace(d, name=name) for d, (name, _) in named))
-
-    def evidence(self, texts: Texts) -> "Evidence":
-        from tagsprout.project.gathering import gather_evidence
-
-        return gather_evidence(self, texts)
 
     def with_settings(self, settings: Settings) -> "Project":
         """The project with other settings, which are saved with its next results."""

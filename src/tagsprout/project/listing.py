@@ -6,9 +6,9 @@ import numpy as np
 
 from tagsprout.annotate.events import Event, Mark
 from tagsprout.core.casing import fold_capitals
-from tagsprout.core.paths import File
+from tagsprout.core.files import File
+from tagsprout.project.building import read_answers
 from tagsprout.project.folder import Project
-from tagsprout.project.gathering import read_answers
 
 
 class AnswerRow(NamedTuple):

@@ -18,13 +18,12 @@ from tagsprout.annotate.retagging import TagHistory
 from tagsprout.core.casing import fold_capitals
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
+from tagsprout.core.files import File, Files, as_paths
 from tagsprout.core.notebook import html_table
-from tagsprout.core.paths import File, Files, as_paths
 from tagsprout.core.progress import Progress, silent
 from tagsprout.evaluate.measures import kappa
+from tagsprout.project.building import read_answers, refresh
 from tagsprout.project.folder import Project
-from tagsprout.project.gathering import read_answers
-from tagsprout.project.induce import refresh
 
 
 @dataclass(frozen=True)

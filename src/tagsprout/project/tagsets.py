@@ -6,12 +6,11 @@ from dataclasses import replace
 from tagsprout.annotate.events import Event
 from tagsprout.annotate.retagging import TagHistory
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import atomic_write
+from tagsprout.core.files import File, atomic_write
 from tagsprout.core.lexicon import Entry
-from tagsprout.core.paths import File
 from tagsprout.core.tagset import UPOS, Tag, Tagset
-from tagsprout.formats.categories import format_categories, read_categories
 from tagsprout.formats.settings import write_settings
+from tagsprout.formats.wordlists.categories import format_categories, read_categories
 from tagsprout.project.folder import SETTINGS, Project
 
 _USAGE = {

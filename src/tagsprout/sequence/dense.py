@@ -10,7 +10,7 @@ import numpy as np
 
 from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.kernels import kernel
-from tagsprout.sequence.lanes import (
+from tagsprout.sequence.simd import (
     LANES,
     at_least,
     exp,

@@ -4,7 +4,7 @@ import numpy as np
 
 from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.kernels import kernel
-from tagsprout.core.ranking import Ranking
+from tagsprout.core.labels import Ranking
 from tagsprout.core.tagset import UNTAGGED, Tagset
 from tagsprout.sequence.forward_backward import forward_backward
 from tagsprout.sequence.lattice import Chain, Lattice, with_room

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tagsprout.core.arrays import Bools, Floats, Ints
 from tagsprout.core.kernels import kernel
-from tagsprout.sequence.lanes import prefetch
+from tagsprout.sequence.simd import prefetch
 from tagsprout.taggers.hashing import Keys, KeyTable
 from tagsprout.taggers.tagger import Parts
 

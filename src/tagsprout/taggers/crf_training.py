@@ -10,23 +10,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagsprout.core.arrays import Bools, Floats, Ints
-from tagsprout.core.classes import WordClasses
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels
 from tagsprout.core.parallel import ordered_map
 from tagsprout.core.progress import Progress, silent
 from tagsprout.core.settings import Orthography
+from tagsprout.core.vocabulary import WordClasses
 from tagsprout.morphology import Morphology
 from tagsprout.sequence.dense import Moves, Sheet
-from tagsprout.sequence.lanes import padded
+from tagsprout.sequence.simd import padded
 from tagsprout.taggers.baseline import sightings
 from tagsprout.taggers.crf import CrfTagger
-from tagsprout.taggers.crf_descent import LONGEST, Examples, Learner, Step, descend
-from tagsprout.taggers.crf_examples import Text
-from tagsprout.taggers.crf_gradient import Targets
-from tagsprout.taggers.features import Pairs, reaches_of, traits_of
-from tagsprout.taggers.hmm_channel import Channel, Clues
-from tagsprout.taggers.known_words import KnownWords
+from tagsprout.taggers.crf.descent import LONGEST, Examples, Learner, Step, descend
+from tagsprout.taggers.crf.examples import Text
+from tagsprout.taggers.crf.features import Pairs, reaches_of, traits_of
+from tagsprout.taggers.crf.gradient import Targets
+from tagsprout.taggers.crf.known_words import KnownWords
+from tagsprout.taggers.hmm.emissions import Channel, Clues
 from tagsprout.taggers.spellings import PLAIN, Forms
 
 _BATCH = 2000  # Sentences between two reports of progress.

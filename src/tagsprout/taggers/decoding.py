@@ -7,8 +7,7 @@ import numpy as np
 from tagsprout.core.arrays import Bools, Floats, Ints
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.kernels import kernel
-from tagsprout.core.labels import Labels, Tagging
-from tagsprout.core.ranking import Ranking
+from tagsprout.core.labels import Labels, Ranking, Tagging
 from tagsprout.sequence.forward_backward import forward_backward
 from tagsprout.sequence.lattice import Chain, Lattice
 from tagsprout.sequence.ranking import rank

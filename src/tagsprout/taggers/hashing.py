@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tagsprout.core.arrays import Ints
 from tagsprout.core.kernels import kernel
-from tagsprout.sequence.lanes import prefetch
+from tagsprout.sequence.simd import prefetch
 
 Keys: TypeAlias = NDArray[np.uint64]
 NO_KEY = np.uint64(0)

@@ -22,13 +22,11 @@ from tagsprout.core.arrays import Floats
 from tagsprout.core.casing import fold_sentences
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import atomic_write
-from tagsprout.core.labels import Labels, Source, Tagging
+from tagsprout.core.files import File, atomic_write
+from tagsprout.core.labels import Labels, Ranking, Source, Tagging
 from tagsprout.core.lexicon import MINOR_TAG, Entry, Lexicon
 from tagsprout.core.parallel import ordered_map
-from tagsprout.core.paths import File
 from tagsprout.core.plain import from_plain
-from tagsprout.core.ranking import Ranking
 from tagsprout.core.settings import Settings
 from tagsprout.core.tagset import MAX_TAGS, Tagset
 from tagsprout.taggers.tagger import Parts, Tagger

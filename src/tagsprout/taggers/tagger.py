@@ -10,8 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from tagsprout.core.arrays import Bools, Floats
 from tagsprout.core.corpus import Corpus
-from tagsprout.core.labels import Labels, Tagging
-from tagsprout.core.ranking import Ranking
+from tagsprout.core.labels import Labels, Ranking, Tagging
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import Tagset
 

@@ -9,8 +9,8 @@ from fastapi import APIRouter, Body, Query
 from fastapi.responses import JSONResponse
 
 from tagsprout.annotate.concordance import Order
-from tagsprout.project.session import Aside, Queue, Session
 from tagsprout.project.tagsets import change_tagset
+from tagsprout.session.session import Aside, Queue, Session
 from tagsprout.web import records, views
 from tagsprout.web.views import Json
 
@@ -56,10 +56,10 @@ def _add_views(route: Route, session: Session) -> None:
     @route("GET", "/status")
     def status() -> Json:
         session.sync()
-        learner = session.learner
-        busy = learner.busy
-        known = progress(session.standing, learner.lesson)
-        return known | {"learning": busy, "problem": learner.problem}
+        trainer = session.trainer
+        busy = trainer.busy
+        known = progress(session.state, trainer.checkpoint)
+        return known | {"learning": busy, "problem": trainer.problem}
 
     @route("GET", "/word")
     def word(

@@ -7,10 +7,10 @@ from tagsprout.annotate.anchors import NOWHERE
 from tagsprout.annotate.answers import Misfit
 from tagsprout.annotate.events import Event
 from tagsprout.core.tagset import UPOS
-from tagsprout.formats.html.colours import tag_colours
-from tagsprout.formats.html.pages import direction
 from tagsprout.project.merging import find_disputes, measure_agreement
-from tagsprout.project.session import Session
+from tagsprout.report.html.colours import tag_colours
+from tagsprout.report.html.pages import direction
+from tagsprout.session.session import Session
 from tagsprout.web.views import Json, blind_line, example
 
 DISPUTES = 200
@@ -53,8 +53,8 @@ def status_view(session: Session) -> Json:
     estimate = session.estimate()
     return {
         "tagset": _version(session),
-        "learned": f"{_version(session)} {session.learner.lesson.position}",
-        "coverage": session.standing.coverage,
+        "learned": f"{_version(session)} {session.trainer.checkpoint.position}",
+        "coverage": session.state.coverage,
         "effort": asdict(session.effort()),
         "estimate": estimate and asdict(estimate),
         "misfits": len(_misfits(session)),

@@ -16,7 +16,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.responses import FileResponse, JSONResponse, PlainTextResponse, RedirectResponse
 
 from tagsprout.core.errors import TagsproutError
-from tagsprout.project.session import Session
+from tagsprout.session.session import Session
 from tagsprout.web.api import api_router
 
 LOOPBACK = "127.0.0.1"

@@ -10,8 +10,8 @@ from tagsprout.annotate.concordance import CONTEXT_WORDS, Order
 from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.labels import Source
 from tagsprout.core.vocabulary import word_key
-from tagsprout.project.learner import offer
-from tagsprout.project.session import Queue, Session
+from tagsprout.session.session import Queue, Session
+from tagsprout.session.training import offer
 
 Json = dict[str, Any]
 
@@ -31,7 +31,7 @@ def lines(session: Session, tokens: Ints, width: int = CONTEXT_WORDS) -> list[Js
         | {
             "tag": session.tagset.names[tag],
             "source": Source(source).label,
-            "fixed": bool(session.standing.fixed[token]),
+            "fixed": bool(session.state.fixed[token]),
         }
         for token, tag, source in zip(tokens.tolist(), tagging.tags, tagging.sources, strict=True)
     ]
@@ -49,7 +49,7 @@ def example(session: Session, word: int, tag: int | None = None) -> Json:
     corpus = session.texts.corpus
     sentences = corpus.sentence_of(uses)
     room = np.minimum(uses - corpus.offsets[sentences], corpus.offsets[sentences + 1] - uses - 1)
-    fits = session.learner.lesson.growth.tagging.tags[uses] == tag
+    fits = session.trainer.checkpoint.fitted.tagging.tags[uses] == tag
     return blind_line(session, int(uses[(np.minimum(room, 4) + 5 * fits).argmax()]))
 
 
@@ -62,10 +62,10 @@ def word_view(
     word = waiting[0] if name is None else session.word_id(name)
     names = session.analysis.folded.vocabulary.words
     tokens, groups = session.concordance.arrange(
-        word, order, session.learner.lesson.growth.tagging.tags
+        word, order, session.trainer.checkpoint.fitted.tagging.tags
     )
     samples = session.concordance.samples(tokens, groups)
-    suggestions = session.learner.suggestions
+    suggestions = session.trainer.suggestions
     return {
         "name": names[word],
         "count": len(tokens),
@@ -86,15 +86,15 @@ def _likely(session: Session, beliefs: Floats) -> list[str]:
 
 
 def _earlier_answer(session: Session, word: int, tokens: Ints) -> Json:
-    given = session.standing.entry(word)
+    given = session.state.entry(word)
     if given is None:
         return {"answer": None, "votes": [], "byToken": False, "exceptions": []}
     entry, source = given
     name = session.analysis.folded.vocabulary.words[word]
     events = session.answers.by_word.get(name, [])
     votes = [(e.annotator or session.project.name, e.entries[name].tags) for e in events]
-    marks = session.standing.marks
-    marked = tokens[(marks.rows[tokens] >= 0) & ~session.standing.fixed[tokens]]
+    marks = session.state.marks
+    marked = tokens[(marks.rows[tokens] >= 0) & ~session.state.fixed[tokens]]
     tags = marks.table.argmax(axis=1)[marks.rows[marked]]
     others = set(tags.tolist()) - {session.tagset.ids[entry.tags[0]]}
     return {
@@ -126,8 +126,8 @@ def search_view(session: Session, text: str) -> list[Json]:
     found = []
     folded = session.analysis.folded
     for word in session.concordance.search(word_key(text))[:SEARCH_RESULTS]:
-        given = session.standing.entry(word)
-        guess = session.tagset.names[session.learner.suggestions.beliefs[word].argmax()]
+        given = session.state.entry(word)
+        guess = session.tagset.names[session.trainer.suggestions.beliefs[word].argmax()]
         found.append(
             {
                 "name": folded.vocabulary.words[word],
@@ -141,11 +141,11 @@ def search_view(session: Session, text: str) -> list[Json]:
 
 def examples_view(session: Session) -> list[Json]:
     """For each tag, its share of the text and its commonest words: people's before the model's."""
-    folded, standing = session.analysis.folded, session.standing
-    learned = session.learner.lesson.growth
+    folded, state = session.analysis.folded, session.state
+    learned = session.trainer.checkpoint.fitted
     shares = np.bincount(learned.tagging.tags, minlength=len(session.tagset)) / len(folded)
-    given = standing.settled_words
-    beliefs = session.learner.suggestions.beliefs
+    given = state.settled_words
+    beliefs = session.trainer.suggestions.beliefs
     best = beliefs.argmax(axis=1)
     ranked = np.lexsort((-(beliefs.max(axis=1) ** 2) * np.sqrt(folded.counts), ~given))
     return [
@@ -193,7 +193,7 @@ def passage_view(session: Session, token: int) -> Json:
 def _tokens(session: Session, tokens: Ints) -> list[Json]:
     tagging, folded = session.tags_of(tokens), session.analysis.folded
     assert tagging.sources is not None and tagging.confidence is not None
-    beliefs = session.learner.suggestions.beliefs
+    beliefs = session.trainer.suggestions.beliefs
     return [
         {
             "token": token,

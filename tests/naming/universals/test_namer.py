@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from tagsprout.cluster.consensus import cluster_runs
+from tagsprout.cluster.consensus import find_clusterings
 from tagsprout.core.casing import fold_capitals
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.settings import Orthography
@@ -79,32 +79,34 @@ def test_the_search_respects_stated_facts(language):
 @pytest.fixture(scope="module")
 def french(language):
     corpus, morphology = language("French")
-    return corpus, cluster_runs(corpus, threads=1), morphology
+    return corpus, find_clusterings(corpus, threads=1), morphology
 
 
 def test_induced_classes_share_names(french):
-    corpus, runs, morphology = french
-    naming = namer.name_classes(Membership.of_classes(corpus, runs[5]), morphology, Typology())
+    corpus, clusterings, morphology = french
+    naming = namer.name_classes(
+        Membership.of_classes(corpus, clusterings[5]), morphology, Typology()
+    )
     assert sum(reason.upos == "NOUN" for reason in naming.reasons) > 3
-    tags = naming.posterior.argmax(axis=1)[runs[5].of_word[corpus.word_ids]]
+    tags = naming.posterior.argmax(axis=1)[clusterings[5].of_word[corpus.word_ids]]
     assert (tags == corpus.tags_in(UPOS)).mean() > 0.6
 
 
 def test_facts_reweigh_any_beliefs(french):
-    corpus, runs, morphology = french
+    corpus, clusterings, morphology = french
     beliefs = np.full((len(corpus.vocabulary), len(UPOS)), 0.02)
     np.add.at(
         beliefs, (corpus.word_ids, corpus.tags_in(UPOS)), 0.66 / corpus.counts[corpus.word_ids]
     )
 
     def tags(*facts):
-        reweighed = apply_facts(corpus, runs, morphology, beliefs, Typology(facts=facts))
+        reweighed = apply_facts(corpus, clusterings, morphology, beliefs, Typology(facts=facts))
         best = reweighed[corpus.vocabulary.find(["le", "dans", "ans"])].argmax(axis=1)
         return [UPOS.names[tag] for tag in best]
 
     assert tags() == tags("SVO", "prepositions", "articles") == ["DET", "ADP", "NOUN"]
     assert [tag == "DET" for tag in tags("no articles")] == [False] * 3
-    agreed = apply_facts(corpus, runs, morphology, beliefs, Typology(facts=["prepositions"]))
+    agreed = apply_facts(corpus, clusterings, morphology, beliefs, Typology(facts=["prepositions"]))
     adposition = corpus.counts @ (agreed - beliefs)[:, UPOS.ids["ADP"]] / len(corpus)
     assert abs(adposition) < 0.01
     assert "ADP" not in tags("no adpositions") + tags("postpositions")

@@ -31,7 +31,7 @@ def command(
     import threading
     import webbrowser
 
-    from tagsprout.project.session import Session
+    from tagsprout.session.session import Session
 
     def start() -> Session:
         with progress_bar() as progress:

@@ -34,9 +34,8 @@ def command(
     """List the likely errors in a tagged corpus, and the words whose tags drift."""
     import json
 
+    from tagsprout.commands.audit import audit, audit_page
     from tagsprout.formats.settings import read_settings
-    from tagsprout.project.audit import audit
-    from tagsprout.project.audit.page import audit_page
     from tagsprout.project.reading import ReadOptions
 
     check_outputs(output, html, [*tagged, settings])

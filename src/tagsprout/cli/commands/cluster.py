@@ -48,10 +48,10 @@ def command(
 ) -> None:
     """Group words into unnamed classes, by their contexts and forms."""
     start_quickly()
+    from tagsprout.commands.cluster import ClusterOptions, cluster
     from tagsprout.formats.settings import read_settings
-    from tagsprout.project.clustering import ClusterOptions, cluster
-    from tagsprout.project.machines import Machines
     from tagsprout.project.reading import ReadOptions
+    from tagsprout.project.reading.machines import Machines
 
     wanted = ClusterOptions(classes, method, fast, not no_word_form, seed)
     if method == "entropy" and paths is None and _is_file(output):

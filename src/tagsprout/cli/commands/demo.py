@@ -6,7 +6,7 @@ from tagsprout.cli.console import announce_project, progress_bar
 
 def command(output: options.ProjectOutput = Path("demo")) -> None:
     """Run `induce` on the prose of Python's own help, which needs no download."""
-    from tagsprout.project.demo import demo
+    from tagsprout.commands.demo import demo
 
     with progress_bar() as progress:
         project = demo(output, progress)

@@ -46,8 +46,8 @@ def command(
     """Score predicted tags or classes against gold tags."""
     import json
 
+    from tagsprout.commands.evaluate import cross_validate, evaluate
     from tagsprout.formats.settings import read_settings
-    from tagsprout.project.evaluation import cross_validate, evaluate
     from tagsprout.project.reading import ReadOptions
 
     other = Path(against) if against else None
@@ -82,7 +82,7 @@ def command(
             "Give either PREDICTED or --folds.", "--train goes with one, --method with the other."
         )
     if html:
-        from tagsprout.project.evaluation.page import evaluation_page
+        from tagsprout.report.evaluation import evaluation_page
 
         with open_output(html) as stream:
             stream.write(evaluation_page(result).encode())

@@ -20,7 +20,7 @@ def command(
     output: options.Output = None,
 ) -> None:
     """Write a project's corpus or lexicon in your own format."""
-    from tagsprout.project.export import export
+    from tagsprout.commands.export import export
 
     target = sys.stdout.buffer if output is None or str(output) == "-" else output
     if to == "xlsx" and target is not output and sys.stdout.isatty():

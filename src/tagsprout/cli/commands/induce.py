@@ -40,9 +40,9 @@ def command(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Find and name a text's word classes, train a tagger, and write a report."""
-    from tagsprout.project.induce import induce
-    from tagsprout.project.machines import Machines
+    from tagsprout.commands.induce import induce
     from tagsprout.project.reading import ReadOptions
+    from tagsprout.project.reading.machines import Machines
 
     with progress_bar() as progress:
         project = induce(

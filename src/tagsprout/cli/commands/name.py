@@ -65,9 +65,9 @@ def command(
     threads: options.Threads = None,
 ) -> None:
     """Name word classes that were made elsewhere, and say why."""
-    from tagsprout.project.machines import Machines
-    from tagsprout.project.naming import NameOptions, name_classes
+    from tagsprout.commands.name import NameOptions, name_classes
     from tagsprout.project.reading import ReadOptions
+    from tagsprout.project.reading.machines import Machines
 
     refuse_to_overwrite(output, [*corpus, classes, universals, settings])
     wanted = NameOptions(namer, tuple(facts or ()), universals, settings, letters, seed)

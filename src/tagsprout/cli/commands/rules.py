@@ -19,7 +19,7 @@ def command(
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Print a Brill tagger's rules in plain words, or load edited ones."""
-    from tagsprout.project.rules import rules_text, with_rules
+    from tagsprout.commands.rules import rules_text, with_rules
     from tagsprout.taggers.model import load_model, save_model
 
     refuse_to_overwrite(output, [model, load])

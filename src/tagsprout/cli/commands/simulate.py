@@ -36,8 +36,8 @@ def command(
     threads: Threads = None,
 ) -> None:
     """Show accuracy against effort, with answers simulated from a gold corpus."""
+    from tagsprout.commands.simulate import Plan, simulate
     from tagsprout.project.reading import ReadOptions
-    from tagsprout.project.simulation import Plan, simulate
 
     refuse_to_overwrite(output, [*gold, settings])
     if not all(count.isdecimal() for count in _items(answers)):

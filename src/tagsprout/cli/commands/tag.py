@@ -36,12 +36,12 @@ def command(
 ) -> None:
     """Tag new text, of any size."""
     start_quickly()
+    from tagsprout.commands.tag import TagOptions, tag_files
     from tagsprout.core.files import refuse_to_overwrite
     from tagsprout.core.progress import silent
     from tagsprout.formats.settings import read_settings
-    from tagsprout.project.machines import Machines
     from tagsprout.project.reading import ReadOptions
-    from tagsprout.project.tagging import TagOptions, tag_files
+    from tagsprout.project.reading.machines import Machines
 
     refuse_to_overwrite(output, [settings])
     orthography = read_settings(settings).orthography if settings else None

@@ -26,8 +26,8 @@ def command(
     merge OLD... NEW
     split OLD NEW NEW...
     """
+    from tagsprout.project.building import refresh
     from tagsprout.project.folder import Project
-    from tagsprout.project.induce import refresh
     from tagsprout.project.tagsets import change_tagset
 
     if action == "list":

@@ -52,8 +52,8 @@ def command(
     from dataclasses import replace
 
     from tagsprout.formats.settings import read_settings
-    from tagsprout.project.machines import Machines
     from tagsprout.project.reading import ReadOptions
+    from tagsprout.project.reading.machines import Machines
     from tagsprout.project.train import TrainOptions, train
     from tagsprout.taggers.model import save_model
 

@@ -24,11 +24,11 @@ def morphology_statistics(morphology: Morphology) -> dict[str, Floats]:
 
 
 def property_statistics(
-    corpus: Corpus, runs: Sequence[Ints], morphology: Morphology
+    corpus: Corpus, clusterings: Sequence[Ints], morphology: Morphology
 ) -> dict[str, Floats]:
     """The properties of a word's class, averaged over the clusterings."""
     statistics: dict[str, Floats] = {}
-    for classes in runs:
+    for classes in clusterings:
         members = Membership.of_tokens(corpus, classes[corpus.word_ids], int(classes.max()) + 1)
         found = class_properties(members, morphology)
         values = {
@@ -37,5 +37,5 @@ def property_statistics(
             "binding after": found.binding_after.max(axis=1)[classes],
             "optionality": np.bincount(corpus.word_ids, deletable(members)) / corpus.counts,
         }
-        statistics = {n: statistics.get(n, 0) + v / len(runs) for n, v in values.items()}
+        statistics = {n: statistics.get(n, 0) + v / len(clusterings) for n, v in values.items()}
     return statistics

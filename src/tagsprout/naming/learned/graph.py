@@ -18,7 +18,7 @@ from tagsprout.naming.learned.spelling import (
 )
 from tagsprout.naming.learned.usage import REACH, usage_statistics
 
-Route = tuple[sparse.csr_array, ...]
+Adjacency = tuple[sparse.csr_array, ...]
 """Matrices that, applied in turn, average a value over each word's relatives of one kind."""
 ROUTES = 8
 
@@ -26,8 +26,10 @@ ROUTES = 8
 @dataclass(frozen=True, eq=False)
 class WordGraph:
     statistics: Floats  # words x statistics
-    sides: tuple[Route, ...]  # To the words before, and to the words after.
-    relay: Route  # All `ROUTES` routes at once. Row `word * ROUTES + route` travels on that route.
+    sides: tuple[Adjacency, ...]  # To the words before, and to the words after.
+    relay: (
+        Adjacency  # All `ROUTES` routes at once. Row `word * ROUTES + route` travels on that route.
+    )
     counts: Ints
 
     @property
@@ -37,14 +39,14 @@ class WordGraph:
         return np.average(self.statistics[:, columns].sum(axis=1), weights=self.counts) < 0.01
 
 
-def follow(route: Route, values: Floats) -> Floats:
+def aggregate(route: Adjacency, values: Floats) -> Floats:
     for matrix in route:
         values = matrix @ values
     return values
 
 
-def word_graph(corpus: Corpus, runs: Sequence[Ints], morphology: Morphology) -> WordGraph:
-    """`runs` gives each word's class in several clusterings."""
+def word_graph(corpus: Corpus, clusterings: Sequence[Ints], morphology: Morphology) -> WordGraph:
+    """`clusterings` gives each word's class in several clusterings."""
     plain = plain_spellings(corpus.vocabulary.words)
     stem_length = max(1, round(0.6 * float(np.mean([len(word) for word in plain]))))
     affixes = {
@@ -58,27 +60,27 @@ def word_graph(corpus: Corpus, runs: Sequence[Ints], morphology: Morphology) -> 
     }
     voice = np.sqrt(corpus.counts)
     even = np.ones(len(plain))
-    classmates = group_route(runs, voice)
+    classmates = group_adjacency(clusterings, voice)
     routes = (
-        *(neighbour_route(corpus, distance) for distance in REACH.values()),
+        *(neighbour_adjacency(corpus, distance) for distance in REACH.values()),
         classmates,
-        group_route([affixes[name] for name in ("last one", "last two", "last three")], even),
-        group_route([affixes[name] for name in ("first two", "first three")], even),
-        group_route([affixes["stem"], affixes["whole"], morphology.head_of], voice),
+        group_adjacency([affixes[name] for name in ("last one", "last two", "last three")], even),
+        group_adjacency([affixes[name] for name in ("first two", "first three")], even),
+        group_adjacency([affixes["stem"], affixes["whole"], morphology.head_of], voice),
     )
     spelling = spelling_statistics(corpus.vocabulary.words, corpus.counts)
-    usage = usage_statistics(corpus, runs, spelling, affixes)
+    usage = usage_statistics(corpus, clusterings, spelling, affixes)
     grammar = morphology_statistics(morphology) | property_statistics(
-        corpus, runs[1::4], morphology
+        corpus, clusterings[1::4], morphology
     )
     own = np.column_stack([*spelling.values(), *usage.values(), *grammar.values()]).astype(
         np.float32
     )
-    of_class = _against_the_text(follow(classmates, own), own, corpus.counts)
+    of_class = _against_the_text(aggregate(classmates, own), own, corpus.counts)
     return WordGraph(np.hstack([own, of_class]), routes[:2], _interleave(routes), corpus.counts)
 
 
-def _interleave(routes: Sequence[Route]) -> Route:
+def _interleave(routes: Sequence[Adjacency]) -> Adjacency:
     """Two sparse products in place of a dozen, since small ones cost mostly overhead."""
     size = routes[0][0].shape[1]
     direct = sparse.eye_array(size, dtype=np.float32)
@@ -95,7 +97,7 @@ def _against_the_text(of_class: Floats, own: Floats, counts: Ints) -> Floats:
     return (centred / (spread + 0.1 * own.std(axis=0) + 0.01)).astype(np.float32)
 
 
-def neighbour_route(corpus: Corpus, distance: int) -> Route:
+def neighbour_adjacency(corpus: Corpus, distance: int) -> Adjacency:
     size = len(corpus.vocabulary)
     neighbours = corpus.neighbours(distance)
     inside = neighbours < size
@@ -104,7 +106,7 @@ def neighbour_route(corpus: Corpus, distance: int) -> Route:
     return (sparse.csr_array((shares, (words, neighbours[inside])), shape=(size, size)),)
 
 
-def group_route(groupings: Sequence[Ints], voice: Floats) -> Route:
+def group_adjacency(groupings: Sequence[Ints], voice: Floats) -> Adjacency:
     """Pools each group's words by their `voice`, then averages over each word's groups."""
     firsts = np.cumsum([0, *(groups.max() + 1 for groups in groupings)])
     groups = (np.array(groupings) + firsts[:-1, None]).ravel().astype(np.int32)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagsprout.core.arrays import Floats, Ints, normalise_rows
-from tagsprout.core.classes import WordClasses
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.tagset import UPOS
+from tagsprout.core.vocabulary import WordClasses
 from tagsprout.morphology import Morphology, induce_morphology
-from tagsprout.naming.learned.graph import WordGraph, follow, group_route, word_graph
+from tagsprout.naming.learned.graph import WordGraph, aggregate, group_adjacency, word_graph
 from tagsprout.naming.learned.network import Ensemble
 
 # The network has seen no text longer than this, so it reads a longer one in passages.
@@ -23,22 +23,26 @@ _PIECES = 8  # A passage is made of this many stretches from all over the text.
 @dataclass(frozen=True, eq=False)
 class LearnedNamer:
     ensemble: Ensemble
-    runs: Sequence[WordClasses]
+    clusterings: Sequence[WordClasses]
     counts: Ints
     passages: tuple[tuple[Ints, WordGraph], ...]  # Each with its words' ids in the whole text.
 
     @classmethod
     def of(
-        cls, corpus: Corpus, runs: Sequence[WordClasses], morphology: Morphology, ensemble: Ensemble
+        cls,
+        corpus: Corpus,
+        clusterings: Sequence[WordClasses],
+        morphology: Morphology,
+        ensemble: Ensemble,
     ) -> "LearnedNamer":
         """Fold the corpus's capitals beforehand."""
         passages = []
         for passage in _passages(corpus):
             words = corpus.vocabulary.find(passage.vocabulary.words)
             affixes = morphology if passage is corpus else induce_morphology(passage)
-            classes = [run.of_word[words] for run in runs]
+            classes = [run.of_word[words] for run in clusterings]
             passages.append((words, word_graph(passage, classes, affixes)))
-        return cls(ensemble, runs, corpus.counts, tuple(passages))
+        return cls(ensemble, clusterings, corpus.counts, tuple(passages))
 
     def beliefs(self, given: Floats | None = None) -> Floats:
         """Words x UPOS. `given` has the same shape, with the tags that a person gave some words."""
@@ -49,10 +53,10 @@ class LearnedNamer:
         beliefs = normalise_rows(total)
         read = total.any(axis=1)
         if not read.all():
-            classmates = group_route(
-                [run.of_word for run in self.runs], (read + 1e-6) / self.counts
+            classmates = group_adjacency(
+                [run.of_word for run in self.clusterings], (read + 1e-6) / self.counts
             )
-            beliefs[~read] = normalise_rows(follow(classmates, beliefs)[~read] + 1e-9)
+            beliefs[~read] = normalise_rows(aggregate(classmates, beliefs)[~read] + 1e-9)
         return beliefs
 
 

@@ -15,7 +15,7 @@ import numpy as np
 import safetensors.numpy
 
 from tagsprout.core.arrays import Floats, softmax
-from tagsprout.naming.learned.graph import ROUTES, Route, WordGraph, follow
+from tagsprout.naming.learned.graph import ROUTES, Adjacency, WordGraph, aggregate
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("namer.safetensors")
 ROUNDS = 3
@@ -43,9 +43,9 @@ def forward(
     return scores
 
 
-def send(relay: Route, messages: Floats) -> Floats:
+def send(relay: Adjacency, messages: Floats) -> Floats:
     """Sends an equal share of the columns along each route."""
-    return follow(relay, messages.reshape(len(messages) * ROUTES, -1)).reshape(messages.shape)
+    return aggregate(relay, messages.reshape(len(messages) * ROUTES, -1)).reshape(messages.shape)
 
 
 def context_fit(graph: WordGraph, given: Floats, scores: Floats) -> Floats:
@@ -54,7 +54,7 @@ def context_fit(graph: WordGraph, given: Floats, scores: Floats) -> Floats:
     tokens = beliefs * graph.counts[:, None].astype(np.float32)
     fit = np.zeros_like(beliefs)
     for side in graph.sides:
-        beside = follow(side, beliefs)
+        beside = aggregate(side, beliefs)
         pairs = tokens.T @ beside + 0.5
         chance = np.outer(pairs.sum(axis=1), pairs.sum(axis=0)) / pairs.sum()
         fit += 2 * beside @ np.log(pairs / chance).T

@@ -18,11 +18,11 @@ REACH = {**SIDES, "two before": -2, "two after": 2}
 
 def usage_statistics(
     corpus: Corpus,
-    runs: Sequence[Ints],
+    clusterings: Sequence[Ints],
     spelling: Mapping[str, Floats],
     affixes: Mapping[str, Ints],
 ) -> dict[str, Floats]:
-    """`runs` and `affixes` give each word's class in each clustering, and its affix groups."""
+    """`clusterings` and `affixes` give each word's classes, and its affix groups."""
     near = {name: corpus.neighbours(distance) for name, distance in REACH.items()}
     by_token = {
         **dict(_neighbour_kinds(corpus, near, spelling)),
@@ -33,9 +33,9 @@ def usage_statistics(
         **dict(_likeness(corpus, near, affixes["last two"], "ending")),
         **dict(_likeness(corpus, near, affixes["first two"], "beginning")),
     }
-    for classes in runs:
+    for classes in clusterings:
         for name, values in _class_company(corpus, near, classes):
-            by_token[name] = by_token.get(name, 0) + values / len(runs)
+            by_token[name] = by_token.get(name, 0) + values / len(clusterings)
     means = {
         name: np.bincount(corpus.word_ids, values) / corpus.counts
         for name, values in by_token.items()

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from tagsprout.core.arrays import Bools, Floats, Ints, normalise_rows
-from tagsprout.core.classes import WordClasses
 from tagsprout.core.corpus import Corpus
+from tagsprout.core.vocabulary import WordClasses
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tagsprout.core.arrays import Floats
-from tagsprout.core.classes import WordClasses
 from tagsprout.core.corpus import Corpus
+from tagsprout.core.vocabulary import WordClasses
 from tagsprout.morphology import Morphology
 from tagsprout.naming.universals.cues import Measured, Text
 from tagsprout.naming.universals.given import informed_scorer, name_tokens, pooled, pooled_whole
@@ -50,12 +50,12 @@ def _are_whole(classes: Membership) -> bool:
 
 
 def name_words(
-    folded: Corpus, runs: Sequence[WordClasses], morphology: Morphology, typology: Typology
+    folded: Corpus, clusterings: Sequence[WordClasses], morphology: Morphology, typology: Typology
 ) -> Floats:
     """Words x UPOS: the mean of the names that a word's classes get in several runs."""
     text = Text(sample(folded), morphology)
     beliefs = []
-    for run in runs[RUNS] or runs:
+    for run in clusterings[RUNS] or clusterings:
         measured = Measured(text, Membership.of_classes(text.corpus, run), whole=False)
         beliefs.append(search(typology, measured)[0][run.of_word])
     return (np.mean(beliefs, axis=0) @ typology.universals.to_upos).astype(np.float32)

@@ -13,11 +13,11 @@ from tagsprout.core.progress import Progress, silent
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import UNTAGGED
 from tagsprout.taggers.brill.learning import Learner
-from tagsprout.taggers.brill.narrowing import UNDECIDED, Narrower
 from tagsprout.taggers.brill.rules import Rule
 from tagsprout.taggers.brill.start import Start, WordTags
 from tagsprout.taggers.brill.tagger import BrillTagger, measure_bands
 from tagsprout.taggers.brill.templates import TEMPLATES, Template
+from tagsprout.taggers.brill.unsupervised import UNDECIDED, Narrower
 from tagsprout.taggers.guessers import Examples
 
 FOLDS = 5

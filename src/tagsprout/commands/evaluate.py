@@ -1,0 +1,198 @@
+"""Scoring one prediction, two against each other, or a method by cross-validation."""
+
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from tagsprout.core.arrays import Ints
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.document import Texts
+from tagsprout.core.errors import TagsproutError
+from tagsprout.core.files import File, Files
+from tagsprout.core.labels import Tagging
+from tagsprout.core.progress import Progress, part_of, silent
+from tagsprout.core.settings import Orthography, Settings
+from tagsprout.core.tagset import UNTAGGED, Tagset
+from tagsprout.evaluate import measures, scores
+from tagsprout.evaluate.evaluation import Evaluation
+from tagsprout.evaluate.folds import split_folds
+from tagsprout.evaluate.lines import line_of
+from tagsprout.formats.decoding import stream_text
+from tagsprout.formats.wordlists.classes import read_classes
+from tagsprout.project.folder import MODEL, TAGGED
+from tagsprout.project.manifest import MANIFEST
+from tagsprout.project.reading import BY_EXTENSION, NO_SETTINGS, ReadOptions, read_tagged
+from tagsprout.project.reading.places import places_of
+from tagsprout.project.reading.sources import format_of
+from tagsprout.taggers.model import Model, load_model
+
+log = logging.getLogger(__name__)
+
+
+def evaluate(
+    gold: File,
+    predicted: File,
+    *,
+    against: File | None = None,
+    training: Files = (),
+    reading: ReadOptions = BY_EXTENSION,
+    orthography: Orthography = NO_SETTINGS,
+    seed: int = 0,
+) -> Evaluation:
+    """`against` is a second prediction to compare with. `training` tells which words are known."""
+    predictions = [Path(path) for path in (predicted, against) if path]
+    reading = in_column_of(predictions, reading)
+    texts = read_tagged(gold, reading, orthography)
+    if classes := read_classes_of(Path(predicted), texts.corpus, reading):
+        if against or training:
+            cause = "--against and --train need named tags, and this is a file of classes."
+            raise TagsproutError(cause, "Leave them out.", predicted)
+        return Evaluation(texts.corpus, classes, scores.score_classes(texts.corpus, classes.tags))
+    taggings = [read_prediction(path, texts, reading) for path in predictions]
+    corpus, (tags, *other) = _in_one_tagset(texts.corpus, taggings)
+    evaluation = _score(corpus, tags, seed)
+    if training:
+        known = scores.known_tokens(corpus, read_tagged(training, reading, orthography).corpus)
+        evaluation = replace(evaluation, familiarity=scores.score_familiarity(corpus, tags, known))
+    if other:
+        evaluation = replace(evaluation, comparison=scores.compare(corpus, tags, other[0], seed))
+    return evaluation
+
+
+def cross_validate(
+    gold: File,
+    folds: int,
+    method: str = "crf",
+    *,
+    against: str | None = None,
+    reading: ReadOptions = BY_EXTENSION,
+    orthography: Orthography = NO_SETTINGS,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: Progress = silent,
+) -> Evaluation:
+    """Tags each fold with a tagger trained on the others. `against` is a second method."""
+    from tagsprout.project.train import TrainOptions, train_tagger
+
+    methods = [TrainOptions(name, seed) for name in (method, against) if name]
+    texts = read_tagged(gold, reading, orthography)
+    corpus = texts.corpus
+    tags = np.full((len(methods), len(corpus)), UNTAGGED, np.int16)
+    known = np.zeros(len(corpus), bool)
+    accuracies = []
+    for number, fold in enumerate(split_folds(corpus, folds)):
+        for row, options in enumerate(methods):
+            done = (number + np.array([row, row + 1]) / len(methods)) / folds
+            tagger = train_tagger(
+                fold.training,
+                options,
+                orthography=texts.orthography,
+                threads=threads,
+                progress=part_of(progress, *done),
+            )
+            tags[row, fold.tokens] = Model(tagger, Settings(texts.orthography)).tag(fold.test).tags
+        known[fold.tokens] = scores.known_tokens(fold.test, fold.training)
+        accuracies.append(measures.accuracy(fold.test.tags, tags[0, fold.tokens]))
+    return replace(
+        _score(corpus, tags[0], seed),
+        familiarity=scores.score_familiarity(corpus, tags[0], known),
+        comparison=scores.compare(corpus, tags[0], tags[1], seed) if against else None,
+        fold_accuracies=tuple(accuracies),
+    )
+
+
+def _score(gold: Corpus, tags: Ints, seed: int) -> Evaluation:
+    classes = scores.score_classes(gold, tags)
+    return Evaluation(
+        gold, Tagging(gold.tagset, tags), classes, scores.score_tags(gold, tags, seed)
+    )
+
+
+def _in_one_tagset(gold: Corpus, taggings: Sequence[Tagging]) -> tuple[Corpus, list[Ints]]:
+    names = [name for tagging in taggings for name in tagging.tagset.names]
+    if not any(name in gold.tagset for name in names):
+        log.info("No predicted tag is among the gold tags. If that is not meant, check --column.")
+    tagset = Tagset.of(sorted({*gold.tagset.names, *names}))
+    tags = [gold.with_tags(tagging.tagset, tagging.tags).tags_in(tagset) for tagging in taggings]
+    return gold.with_tags(tagset, gold.tags_in(tagset)), tags
+
+
+_MODEL_START = b'{"__metadata__"'  # After the eight bytes of a safetensors header's length.
+_CLASS_FORMATS = (None, "text", "spreadsheet")
+_CLASS_ROW = re.compile(r"word\tclass|[01]+\t[^\t\n]+\t\d+$", re.M)
+
+
+def in_column_of(predictions: Sequence[Path], reading: ReadOptions) -> ReadOptions:
+    """A model or project that tags XPOS is scored against XPOS."""
+    for path in predictions:
+        model = path / MODEL if _is_project(path) else path
+        if reading.column is None and _is_model(model):
+            reading = reading.following(load_model(model).settings)
+    return reading
+
+
+def read_prediction(path: Path, gold: Texts, reading: ReadOptions) -> Tagging:
+    """From a tagged file, a project's tagged corpus, or a model that tags the gold words now."""
+    if _is_model(path):
+        return load_model(path).tag(gold.corpus)
+    if _is_project(path):
+        path /= TAGGED
+    predicted = read_tagged(path, reading, gold.orthography)
+    _require_same_tokens(gold, predicted)
+    return Tagging(predicted.corpus.tagset, predicted.corpus.tags)
+
+
+def _is_project(path: Path) -> bool:
+    return (path / MANIFEST).is_file()
+
+
+def _is_model(path: Path) -> bool:
+    """By its name or its first bytes, since `train -o` takes any name."""
+    if path.suffix == ".sprout":
+        return True
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(8 + len(_MODEL_START))[8:] == _MODEL_START
+
+
+def _require_same_tokens(gold: Texts, predicted: Texts) -> None:
+    in_gold = gold.corpus.vocabulary.find(predicted.corpus.vocabulary.words)
+    shared = min(len(gold.corpus), len(predicted.corpus))
+    differs = in_gold[predicted.corpus.word_ids[:shared]] != gold.corpus.word_ids[:shared]
+    if not differs.any() and len(gold.corpus) == len(predicted.corpus):
+        return
+    token = int(np.append(differs, True).argmax())
+
+    def show(texts: Texts) -> str:
+        if token == len(texts.corpus):
+            return f"  {texts.documents[-1].name} has ended"
+        return f"  {places_of(texts, [token])[0]}: {line_of(texts.corpus, token, 4, 4)}"
+
+    raise TagsproutError(
+        f"The files have different words, first at word {token + 1:,}.",
+        f"Give `tag` the gold file itself, so that they agree.\n{show(gold)}\n{show(predicted)}",
+    )
+
+
+def read_classes_of(path: Path, gold: Corpus, reading: ReadOptions) -> Tagging | None:
+    """Each gold token's class, or `None` if this is not a file of classes."""
+    if not _holds_classes(path, reading):
+        return None
+    file = read_classes(path, reading.encoding)
+    found = file.classes.vocabulary.find(gold.vocabulary.words)
+    tags = np.append(file.classes.of_word, UNTAGGED)[found][gold.word_ids]
+    return Tagging(Tagset.of(file.names), tags)
+
+
+def _holds_classes(path: Path, reading: ReadOptions) -> bool:
+    """A table does, unless --format says otherwise. So does any text that starts like one."""
+    if format_of(path) == "spreadsheet" and (reading.format is None or path.suffix == ".xlsx"):
+        return True
+    if not path.is_file() or _is_model(path) or format_of(path) not in _CLASS_FORMATS:
+        return False
+    return bool(_CLASS_ROW.match(next(stream_text(path, reading.encoding, True))))

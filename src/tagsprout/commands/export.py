@@ -1,0 +1,202 @@
+"""A project's corpus or lexicon in the user's format."""
+
+import hashlib
+import logging
+import re
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+from typing import BinaryIO
+
+import numpy as np
+
+from tagsprout.core.document import Texts
+from tagsprout.core.errors import TagsproutError
+from tagsprout.core.labels import Source, Tagging
+from tagsprout.core.progress import Progress, silent
+from tagsprout.formats.decoding import read_text, write_file
+from tagsprout.formats.fieldwork.elan import write_elan
+from tagsprout.formats.fieldwork.flex import write_flex
+from tagsprout.formats.fieldwork.interlinear import TaggedText
+from tagsprout.formats.fieldwork.toolbox import write_toolbox
+from tagsprout.formats.pieces import with_taggings
+from tagsprout.formats.plain.jsonl import write_jsonl
+from tagsprout.formats.plain.slash import write_slash
+from tagsprout.formats.plain.vertical import write_vertical
+from tagsprout.formats.wordlists.lexicon import write_lexicon_workbook
+from tagsprout.project.folder import ANSWERS, CATEGORIES, RESULTS, SETTINGS, Project
+from tagsprout.project.manifest import MANIFEST
+
+# Each format, with its other names and extensions.
+FORMATS = {
+    "conllu": ("conll-u", "conll"),
+    "slash": ("word/tag", "pos"),
+    "vertical": ("vert", "vrt"),
+    "jsonl": ("jsonlines",),
+    "xlsx": (),
+    "tsv": (),
+    "flex": ("flextext",),
+    "elan": ("eaf",),
+    "toolbox": ("db", "sfm", "tbt"),
+}
+_WRITTEN_BACK = {"flex": "FLEx", "elan": "ELAN", "toolbox": "Toolbox"}
+_WRITERS = {"slash": write_slash, "vertical": write_vertical, "jsonl": write_jsonl}
+_DETAILS = re.compile(r"TagSource=(\w+)(?:\|TagConfidence=([01]\.\d+))?$")
+
+
+def export(
+    project: str | Path,
+    output: str | Path | BinaryIO,
+    to: str | None = None,
+    *,
+    progress: Progress = silent,
+) -> list[Path]:
+    """Write to a file or a stream, taking in any new answers first. Returns the files written.
+
+    Without `to`, the extension decides. Several FLEx, ELAN or Toolbox files go into a folder.
+    """
+    from tagsprout.project.building import refresh
+
+    opened = Project.open(project)
+    target = Path(output) if isinstance(output, str) else output
+    format = _format(to, target)
+    refresh(opened, progress=progress)
+    opened = Project.open(project)
+    if format in _WRITTEN_BACK:
+        return _write_back(opened, format, target)
+    if not isinstance(target, Path):
+        _write(opened, format, target)
+        return []
+    _refuse_to_overwrite(opened, target)
+    with write_file(target) as file:
+        _write(opened, format, file)
+    return [target]
+
+
+def _format(to: str | None, output: Path | BinaryIO) -> str:
+    file = output.name.lower().removesuffix(".gz") if isinstance(output, Path) else ""
+    extension = Path(file).suffix[1:]
+    name = (to or extension).lower()
+    if name == "lexicon":
+        return "xlsx" if extension == "xlsx" else "tsv"
+    for format, others in FORMATS.items():
+        if name in (format, *others):
+            return format
+    cause = f"There is no format called {to!r}." if to else "The format is not clear."
+    raise TagsproutError(cause, f"Give --to one of {', '.join(FORMATS)}.")
+
+
+def _refuse_to_overwrite(project: Project, output: Path) -> None:
+    """The project keeps no paths, so an input is known by its content."""
+    own = (*RESULTS, SETTINGS, CATEGORIES, ANSWERS, MANIFEST, "inputs")
+    inside = {output.resolve(), *output.resolve().parents}
+    if inside & {(project.path / name).resolve() for name in own}:
+        raise TagsproutError("This is one of the project's files.", "Give -o another name.", output)
+    if output.is_file():
+        inputs = [*project.manifest.texts, *project.manifest.extras.values()]
+        with output.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        # An input that has been edited since still has its name.
+        names = {PurePosixPath(each.name).name for each in inputs}
+        if output.name in names or any(digest.startswith(each.digest) for each in inputs):
+            cause = "This file has the name or the content of an input, so it is left as it is."
+            raise TagsproutError(cause, "Give -o another name, or delete the file.", output)
+
+
+def _write(project: Project, format: str, stream: BinaryIO) -> None:
+    if format == "conllu":
+        # A CoNLL-U input keeps its spellings in the project, but the format requires NFC.
+        stream.write(unicodedata.normalize("NFC", read_text(project.tagged_path)).encode())
+    elif format == "tsv":
+        stream.write(project.lexicon_path.read_bytes())
+    elif format == "xlsx":
+        write_lexicon_workbook(stream, read_text(project.lexicon_path))
+    else:
+        texts = project.read_texts()
+        _WRITERS[format](stream, texts.documents, stored_tagging(project, texts))
+
+
+def stored_tagging(project: Project, texts: Texts) -> Tagging:
+    """The tags of `tagged.conllu`, with their details."""
+    tagset, column = project.settings.tagset, 3 if project.settings.column == "upos" else 4
+    known = {source.label: source for source in Source}
+    changed = TagsproutError(
+        "This file no longer matches the project's texts.",
+        "Make corrections with `tagsprout annotate`. Delete the file to have it written again.",
+        project.tagged_path,
+    )
+    tags, sources, confidence = [], [], []
+    for line in read_text(project.tagged_path).split("\n"):
+        cells = line.split("\t")
+        if cells[0].isdigit():
+            details = _DETAILS.search(cells[-1])
+            if len(cells) != 10 or cells[column] not in tagset or not details:
+                raise changed
+            tags.append(tagset.ids[cells[column]])
+            sources.append(known.get(details[1], Source.MODEL))
+            confidence.append(float(details[2] or 1))
+    if len(tags) != len(texts.corpus):
+        raise changed
+    return Tagging(
+        tagset,
+        np.array(tags, np.int16),
+        np.array(confidence, np.float32),
+        np.array(sources, np.int8),
+    )
+
+
+def _write_back(project: Project, format: str, output: Path | BinaryIO) -> list[Path]:
+    files = list(_tagged_files(project, format))
+    kind = _WRITTEN_BACK[format]
+    if not files:
+        raise TagsproutError(
+            f"This project was not made from any {kind} file, so there is none to write back.",
+            "Choose another format, such as --to conllu.",
+            project.path,
+        )
+    several = f"This project has {len(files)} {kind} files.", "Give -o the name of a folder."
+    if not isinstance(output, Path):
+        if len(files) > 1:
+            raise TagsproutError(*several)
+        output.write(files[0][1])
+        return []
+    if len(files) > 1 and output.is_file():
+        raise TagsproutError(*several, output)
+    into_folder = len(files) > 1 or output.is_dir()
+    paths = _paths_in(output, [name for name, _ in files]) if into_folder else [output]
+    for path in paths:
+        _refuse_to_overwrite(project, path)
+    for path, (_, data) in zip(paths, files, strict=True):
+        with write_file(path) as file:
+            file.write(data)
+    if into_folder:
+        logging.getLogger(__name__).info("Wrote %d %s file(s) in %s.", len(paths), kind, output)
+    return paths
+
+
+def _tagged_files(project: Project, format: str) -> Iterator[tuple[str, bytes]]:
+    texts, options = project.read_texts(), project.read_options
+    parts = with_taggings(texts.documents, stored_tagging(project, texts))
+    for (name, path), (document, tagging) in zip(project.text_files, parts, strict=True):
+        if document.format == format:
+            # Where a person gave a word several tags, the choice among them is a guess.
+            unsure = np.asarray(tagging.confidence) < 1
+            tagged = TaggedText(document, tagging, (tagging.sources == Source.MODEL) | unsure)
+            if format == "flex":
+                yield name, write_flex(path, tagged)
+            elif format == "elan":
+                yield name, write_elan(path, tagged, options.tier)
+            else:
+                yield name, write_toolbox(path, tagged, options.encoding, options.tier)
+
+
+def _paths_in(folder: Path, names: list[str]) -> list[Path]:
+    """Distinct paths that stay inside the folder, whatever names a project was sent with."""
+    paths: dict[str, Path] = {}
+    for name in names:
+        parts = [part for part in re.split(r"[/\\:]", name.removesuffix(".gz")) if part.strip(".")]
+        path = first = folder.joinpath(*parts)
+        while str(path).casefold() in paths:
+            path = first.with_stem(f"{path.stem}+")
+        paths[str(path).casefold()] = path
+    return list(paths.values())

@@ -1,0 +1,49 @@
+"""The main job: from texts to a project with a tagged corpus, a tagger, a lexicon and a report."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from tagsprout.core.files import File, Files, as_paths
+from tagsprout.core.progress import Progress, silent
+from tagsprout.pipeline.induction import check_namer
+from tagsprout.project.building import (
+    rebuild,
+)
+from tagsprout.project.folder import Project
+from tagsprout.project.manifest import RunOptions
+from tagsprout.project.preparing import prepare_project
+from tagsprout.project.reading import ALL_CORES, BY_EXTENSION, ReadOptions
+from tagsprout.project.reading.machines import Machines
+
+
+def induce(
+    texts: Files,
+    output: File,
+    *,
+    lexicon: File | None = None,
+    dictionary: File | None = None,
+    hints: File | None = None,
+    encoder: str | None = None,
+    encoder_classifier: File | None = None,
+    namer: str = "learned",
+    ignore_tags: bool = False,
+    settings: File | None = None,
+    letters: str = "",
+    reading: ReadOptions = BY_EXTENSION,
+    seed: int = 0,
+    machines: Machines = ALL_CORES,
+    progress: Progress = silent,
+) -> Project:
+    """Makes the project `output`, or makes it again and keeps its answers and settings."""
+    check_namer(namer)
+    given = {"lexicon": lexicon, "dictionary": dictionary, "hints": hints}
+    given |= {"classifier": encoder_classifier, "settings": settings}
+    files = {role: Path(file) for role, file in given.items() if file is not None}
+    run = RunOptions(namer, seed, ignore_tags, encoder)
+    with prepare_project(Path(output), as_paths(texts), reading, run, **files) as project:
+        chosen = project.settings
+        chosen = replace(chosen, orthography=chosen.orthography.with_letters(letters))
+        if (reading.column or "").lower() == "xpos":
+            chosen = replace(chosen, column="xpos")
+        rebuild(project.with_settings(chosen), machines, progress)
+    return Project.open(output)

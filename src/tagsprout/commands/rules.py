@@ -1,0 +1,34 @@
+"""`rules`: a Brill tagger's rules, out to a file that a linguist can edit, and back in."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from tagsprout.core.errors import TagsproutError
+from tagsprout.core.files import File
+from tagsprout.project.train import read_rules
+from tagsprout.taggers.brill import BrillTagger
+from tagsprout.taggers.brill.wording import describe
+from tagsprout.taggers.model import Model
+
+HEADING = """\
+# Each word starts with its likeliest tag. These rules then apply in order, one a line.
+# Edit, move, add or delete any, and load them: tagsprout rules MODEL --load FILE -o NEW_MODEL
+"""
+
+
+def rules_text(model: Model) -> str:
+    return HEADING + "".join(f"{describe(rule)}\n" for rule in _brill_tagger(model).rules)
+
+
+def with_rules(model: Model, path: File, encoding: str = "utf-8") -> Model:
+    """The same model with the file's rules in place of its own."""
+    tagger = _brill_tagger(model)
+    rules = read_rules(Path(path), model.tagset, encoding)
+    return replace(model, tagger=replace(tagger, rules=rules))
+
+
+def _brill_tagger(model: Model) -> BrillTagger:
+    if not isinstance(model.tagger, BrillTagger):
+        cause = f"This model holds a {model.tagger.method} tagger, which has no rules."
+        raise TagsproutError(cause, "Train one with --method brill.")
+    return model.tagger

@@ -1,0 +1,248 @@
+"""`simulate`: accuracy against the number of answers, with a gold corpus as the speaker.
+
+It answers the questions that Vilain's paper on histogram hopping leaves open: what skipping
+singletons costs, and how often each guesser is right. The whole corpus is scored, since tagging
+it is the job.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from tagsprout.annotate.lookup import look_up
+from tagsprout.annotate.queue import by_expected_gain, by_frequency
+from tagsprout.annotate.speaker import ANSWER_KINDS, SimulatedSpeaker
+from tagsprout.core.arrays import Ints
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.errors import TagsproutError
+from tagsprout.core.files import File, Files, as_paths
+from tagsprout.core.labels import Labels, Source
+from tagsprout.core.notebook import html_table
+from tagsprout.core.progress import Progress, part_of, silent
+from tagsprout.core.settings import Settings
+from tagsprout.core.tagset import UPOS
+from tagsprout.evaluate.measures import accuracy
+from tagsprout.evidence.base import Evidence, people_labels
+from tagsprout.formats.settings import read_settings
+from tagsprout.naming.analysis import Analysis
+from tagsprout.pipeline.induction import analyse, fit_tagger, word_beliefs
+from tagsprout.project.reading import BY_EXTENSION, ReadOptions, read_corpus
+from tagsprout.project.train import METHODS, TrainOptions, train_tagger
+from tagsprout.session.training import train_guessers
+from tagsprout.taggers.guessers.share_guesser import LIKELY
+from tagsprout.taggers.model import Model
+
+STRATEGIES = ("gain", "frequency", "no-singletons", "running-text")
+TAGGERS = ("default", "lookup", *METHODS)
+
+
+@dataclass(frozen=True)
+class Plan:
+    counts: tuple[int, ...] = ()  # By default from 50 up to every word.
+    strategies: tuple[str, ...] = STRATEGIES
+    kind: str = "main"
+    noise: float = 0.0
+    tagger: str = "default"
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for what, given, known in (
+            ("queue", self.strategies, STRATEGIES),
+            ("kind of answer", [self.kind], ANSWER_KINDS),
+            ("tagger", [self.tagger], TAGGERS),
+        ):
+            if unknown := [name for name in given if name not in known]:
+                cause = f"There is no {what} called {unknown[0]!r}."
+                raise TagsproutError(cause, f"Give one of {', '.join(known)}.")
+        if not 0 <= self.noise <= 1 or min(self.counts, default=1) < 1:
+            cause = "The noise is a share from 0 to 1, and numbers of answers start at 1."
+            raise TagsproutError(cause, "Check --noise and --answers.")
+
+
+@dataclass(frozen=True)
+class Simulation:
+    plan: Plan
+    tokens: int
+    curves: dict[str, dict[int, float]]  # By strategy, the accuracy after so many answers.
+    suggestions: dict[str, float] = field(default_factory=dict)  # How often each was right.
+
+    @property
+    def header(self) -> list[str]:
+        return ["answers", *self.curves]
+
+    def rows(self) -> Iterator[list[str]]:
+        """Percentages. A cell is empty past the end of its queue."""
+        for count in sorted({count for curve in self.curves.values() for count in curve}):
+            cells = (f"{100 * c[count]:.1f}" if count in c else "" for c in self.curves.values())
+            yield [str(count), *cells]
+
+    def _repr_html_(self) -> str:
+        return html_table(self.header, self.rows())
+
+    def to_html(self) -> str:
+        from tagsprout.report.html.charts import line_chart
+        from tagsprout.report.html.pages import TEMPLATES, render
+
+        series = {
+            name: [(count, 100 * share) for count, share in curve.items()]
+            for name, curve in self.curves.items()
+        }
+        chart = line_chart(
+            series, "Simulated answers", "Accuracy (%)", log_x=True, size=(1000, 400)
+        )
+        return render(TEMPLATES / "simulation.html", simulation=self, chart=chart)
+
+
+DEFAULT_PLAN = Plan()
+
+
+def simulate(
+    gold: Files,
+    plan: Plan = DEFAULT_PLAN,
+    *,
+    settings: File | None = None,
+    reading: ReadOptions = BY_EXTENSION,
+    threads: int | None = None,
+    progress: Progress = silent,
+) -> Simulation:
+    chosen = read_settings(Path(settings) if settings else None)
+    texts = read_corpus(as_paths(gold), reading, chosen.orthography)
+    chosen = _with_gold_tags(replace(chosen, orthography=texts.orthography), texts.corpus)
+    start = part_of(progress, 0, 0.1)
+    analysis = analyse(texts.corpus, chosen, seed=plan.seed, threads=threads, progress=start)
+    return Trial(analysis, texts.corpus, plan, threads).run(part_of(progress, 0.1, 1))
+
+
+def _with_gold_tags(settings: Settings, gold: Corpus) -> Settings:
+    if not (gold.tags >= 0).any():
+        cause = "This corpus has no tags to draw answers from."
+        raise TagsproutError(cause, "Give a tagged corpus, or check --format and --column.")
+    missing = [name for name in gold.tagset.names if name not in settings.tagset]
+    if missing and settings.tagset != UPOS:
+        cause = f"The corpus has the tag {missing[0]}, which the settings' tagset lacks."
+        raise TagsproutError(cause, "Add it to the tagset.")
+    return replace(settings, tagset=gold.tagset) if missing else settings
+
+
+class Trial:
+    """One simulated speaker at work on one corpus."""
+
+    def __init__(
+        self, analysis: Analysis, gold: Corpus, plan: Plan, threads: int | None = None
+    ) -> None:
+        self.analysis = analysis
+        self.plan = plan
+        self.threads = threads
+        self.tagset = analysis.settings.tagset
+        self.gold = gold.tags_in(self.tagset)
+        folded = analysis.folded.with_tags(self.tagset, self.gold)
+        self.speaker = SimulatedSpeaker(folded, plan.noise, plan.seed)
+        order = by_frequency(folded.counts)
+        self.histogram = order[self.speaker.knows[order]]
+        self.repeated = int((folded.counts[self.histogram] > 1).sum())
+
+    def run(self, progress: Progress = silent) -> Simulation:
+        words = len(self.histogram)
+        usual = (50, 100, 200, 500, 1000, 2000, 5000, 10_000, max(1, self.repeated), words)
+        counts = sorted({min(count, words) for count in self.plan.counts or usual})
+        curves: dict[str, dict[int, float]] = {}
+        known: dict[bytes, float] = {}  # Queues often reach the same answers.
+        for done, strategy in enumerate(self.plan.strategies):
+            progress(f"Simulating {strategy}", done / len(self.plan.strategies))
+            curve = curves[strategy] = {}
+            for count, asked in self._checkpoints(strategy, counts):
+                if asked is None:
+                    curve[count] = self.score(self.read_text(count))
+                    continue
+                if (key := np.sort(asked).tobytes()) not in known:
+                    known[key] = self.score(self.answer(asked))
+                curve[count] = known[key]
+        suggestions = self.suggestion_rates(self.histogram[: counts[-1]])
+        return Simulation(self.plan, len(self.gold), curves, suggestions)
+
+    def _checkpoints(
+        self, strategy: str, counts: Sequence[int]
+    ) -> Iterator[tuple[int, Ints | None]]:
+        """Each count, with the words asked about so far, or `None` for running text."""
+        if strategy == "running-text":
+            return ((count, None) for count in counts)
+        if strategy == "no-singletons":
+            counts = sorted({min(count, max(1, self.repeated)) for count in counts})
+        order = self.by_gain(counts[-1]) if strategy == "gain" else self.histogram
+        return ((count, order[:count]) for count in counts)
+
+    def by_gain(self, count: int) -> Ints:
+        analysis, asked = self.analysis, self.histogram[:0]
+        answered = np.zeros(len(analysis.folded.vocabulary), bool)
+        for start, end in _rounds(min(count, len(self.histogram))):
+            beliefs = word_beliefs(analysis, self.answer(asked))
+            order = by_expected_gain(
+                analysis.folded.counts, beliefs, answered, analysis.clusterings
+            )
+            asked = np.append(asked, order[(self.speaker.knows & ~answered)[order]][: end - start])
+            answered[asked] = True
+        return asked
+
+    def answer(self, words: Ints) -> list[Evidence]:
+        by_word = Evidence(Source.WORD_ANSWER, words=self.speaker.lexicon(words, self.plan.kind))
+        if self.plan.kind != "tokens":
+            return [by_word]
+        return [by_word, self._by_token(self.speaker.tags_of_words(words))]
+
+    def read_text(self, tokens: int) -> list[Evidence]:
+        return [self._by_token(self.speaker.tags_of_text(tokens))]
+
+    def _by_token(self, tags: Ints) -> Evidence:
+        labels = Labels.hard(self.analysis.corpus.with_tags(self.tagset, tags))
+        return Evidence(Source.TOKEN_ANSWER, tokens=labels)
+
+    def score(self, evidence: list[Evidence]) -> float:
+        return accuracy(self.gold, self.tag(evidence))
+
+    def tag(self, evidence: list[Evidence]) -> Ints:
+        analysis, plan = self.analysis, self.plan
+        if plan.tagger == "default":
+            return fit_tagger(analysis, evidence, seed=plan.seed, threads=self.threads).tagging.tags
+        people, _ = people_labels(analysis, evidence)
+        if plan.tagger == "lookup":
+            return look_up(analysis.corpus, people)
+        marks = evidence[-1].tokens or Labels.missing(self.tagset, len(self.gold))
+        tagger = train_tagger(
+            analysis.corpus.with_tags(self.tagset, marks.rows),
+            TrainOptions(plan.tagger, plan.seed),
+            lexicon=evidence[0].words,
+            orthography=analysis.settings.orthography,
+            threads=self.threads,
+        )
+        return Model(tagger, analysis.settings).tag(analysis.corpus, allowed=people).tags
+
+    def suggestion_rates(self, words: Ints) -> dict[str, float]:
+        """How often each source offered a word's main tag, from the answers before that word."""
+        spellings = self.analysis.folded.vocabulary.words
+        hits: dict[str, list[bool]] = {}
+        for start, end in list(_rounds(len(words)))[1:]:  # The guessers need answers to start.
+            beliefs = word_beliefs(self.analysis, self.answer(words[:start]))
+            rules, shares = train_guessers(self.analysis, beliefs, words[:start], self.plan.seed)
+            batch = words[start:end]
+            main, names = self.speaker.main_tags[batch], [spellings[w] for w in batch.tolist()]
+            odds = shares.probabilities(names)
+            first = odds.argmax(axis=1) == main
+            for source, right in {
+                "model": beliefs[batch].argmax(axis=1) == main,
+                "spelling rules": rules.tags(names) == main,
+                "spelling odds": first,
+                "among the odds": first | (odds[np.arange(len(main)), main] >= LIKELY),
+            }.items():
+                hits.setdefault(source, []).extend(right.tolist())
+        return {source: float(np.mean(right)) for source, right in hits.items()}
+
+
+def _rounds(count: int) -> Iterator[tuple[int, int]]:
+    """The answers between two retrainings, which in a live session come after every answer."""
+    start = 0
+    while start < count:
+        end = min(count, start + max(10, start // 4))
+        yield start, end
+        start = end

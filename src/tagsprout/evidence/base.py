@@ -1,0 +1,122 @@
+"""The interface that every source of evidence has, and the precedence among people's labels."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from tagsprout.annotate.answers import Answers
+from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.document import Texts
+from tagsprout.core.labels import Labels, Source
+from tagsprout.core.lexicon import MINOR_TAG, Lexicon
+from tagsprout.core.progress import Progress
+from tagsprout.core.settings import Settings
+from tagsprout.naming.analysis import Analysis
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """All that a source can draw on. The texts' documents carry their glosses and translations."""
+
+    texts: Texts
+    settings: Settings
+    answers: Answers
+    files: Mapping[str, Path]  # By role: "lexicon", "dictionary", "hints", "classifier".
+    encoding: str
+    read: Callable[[Path], Texts]  # Reads a further text, in any format.
+    categories: Path  # The user's table from their files' categories to tags.
+    cache: Path  # A folder for what is slow to compute and safe to delete.
+    ignore_tags: bool = False
+    encoder: str | None = None
+    threads: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class WeakLabels:
+    """A distribution over UPOS for some or all tokens, which may be of any quality."""
+
+    name: str  # As a sentence would call them: "the hints in faroese.conllu".
+    labels: Labels
+    calibrated: bool = False  # Whether their model learned its confidence across many languages.
+
+
+class Section(NamedTuple):
+    """A part of the report, filled in from the template `evidence/{name}.html`."""
+
+    name: str
+    title: str
+    content: object
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What one source says. It fills in only the fields that it has something for.
+
+    `words` and `tokens` are in the project's tags. They are never overruled if `source` says that
+    a person gave them, and otherwise they only weigh on the beliefs.
+    """
+
+    source: Source = Source.MODEL
+    words: Lexicon = field(default_factory=Lexicon)
+    tokens: Labels | None = None
+    weak_labels: WeakLabels | None = None
+    features: Floats | None = None  # A row for each folded word. Like words have like rows.
+    section: Section | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        tagged = self.tokens is not None and (self.tokens.rows >= 0).any()
+        return not (tagged or self.words or self.weak_labels)
+
+    def labels(self, analysis: Analysis, tokens: Ints | None = None) -> Labels:
+        """Its labels in the project's tags, for those tokens or by default for all."""
+        if self.tokens is not None:
+            rows = self.tokens.rows
+            return replace(self.tokens, rows=rows if tokens is None else rows[tokens])
+        # A lexicon is written without the text in view, so it knows nothing of our folding.
+        corpus = analysis.corpus if self.source == Source.LEXICON else analysis.folded
+        tagset, orthography = analysis.settings.tagset, analysis.settings.orthography
+        if tokens is None:
+            rows = self.words.rows(corpus, orthography)
+            return Labels(tagset, self.words.table(tagset, MINOR_TAG), rows)
+        sentences = np.unique(corpus.sentence_of(tokens))
+        part = corpus.select(sentences)
+        words = self.words.about(part.vocabulary.words, orthography)
+        rows = words.rows(part, orthography)[corpus.tokens_of(sentences).searchsorted(tokens)]
+        return Labels(tagset, words.table(tagset, MINOR_TAG), rows)
+
+
+class EvidenceSource(ABC):
+    """To add one, subclass this in a module of its own, and list it in `evidence.SOURCES`."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        """Read any files here, so that a bad one fails before the slow analysis."""
+        self.inputs = inputs
+
+    @abstractmethod
+    def evidence(self, analysis: Analysis, progress: Progress) -> Iterator[Evidence]:
+        """What it says of the text, given its classes, affixes and first beliefs. May be none."""
+
+
+def by_people(evidence: Iterable[Evidence]) -> list[Evidence]:
+    """The evidence that a person gave. Each outranks those before it."""
+    return sorted((one for one in evidence if one.source != Source.MODEL), key=lambda e: e.source)
+
+
+def people_labels(
+    analysis: Analysis, evidence: Iterable[Evidence], tokens: Ints | None = None
+) -> tuple[Labels, Ints]:
+    """The weightiest thing that a person has said about each token, and its `Source`."""
+    size = len(analysis.corpus if tokens is None else tokens)
+    labels = Labels.missing(analysis.settings.tagset, size)
+    sources = np.full(size, Source.MODEL, np.int8)
+    for one in by_people(evidence):
+        layer = one.labels(analysis, tokens)
+        if (said := layer.rows >= 0).any():
+            labels = layer.over(labels)
+            sources[said] = one.source
+    return labels, sources

@@ -1,0 +1,1 @@
+"""The interlinear texts of field linguists' tools: FLEx, ELAN and Toolbox."""

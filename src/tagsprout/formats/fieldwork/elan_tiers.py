@@ -1,0 +1,227 @@
+"""The tiers of an ELAN file, and the part that each plays.
+
+ELAN gives tiers no meaning, so their parts come from their structure and from the names that
+Toolbox, FLEx and common templates give them.
+"""
+
+import fnmatch
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from tagsprout.core.errors import TagsproutError
+from tagsprout.formats.editing import Original
+from tagsprout.formats.fieldwork.interlinear import squeeze
+from tagsprout.formats.xmltree import Element, elements
+
+MAX_TIERS = 1000
+OUR_TAGS = "tagsprout-tags"
+_KIND = "an ELAN file"
+_SUBDIVISIONS = ("Symbolic_Subdivision", "Time_Subdivision", "Included_In")
+# The first role that has a word of the tier's name is its role: `word-gls` is a gloss.
+_ROLES = {
+    "category": "ps pos upos msa category p",
+    "translation": "ft fte tf translation translations free trad traducción traduction tl lit",
+    "gloss": "ge gl gls gloss glosses gn g",
+    "other": "nt note notes comment comments title source cf hn lemma language",
+    "reference": "ref segnum id",
+    "morph": "mb morph morphs morpheme morphemes m",
+    "word": "wd word words token tokens tok mot w",
+    "text": "tx txt text transcription transcript trs utterance sentence orth phrase t",
+}
+_OUTLINE = ("TIME_SLOT", "TIER", "LINGUISTIC_TYPE", "LOCALE", "LANGUAGE", "CONSTRAINT")
+
+
+class Annotation(NamedTuple):
+    id: str
+    value: str
+    parent: str  # Empty where only its time says what it belongs to.
+    previous: str
+    start: float
+
+
+@dataclass(eq=False)
+class Tier:
+    element: Element
+    constraint: str
+    annotations: list[Annotation]
+    parent: "Tier | None" = None
+    children: list["Tier"] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.element.get("TIER_ID")
+
+    @property
+    def kind(self) -> str:
+        return self.element.get("LINGUISTIC_TYPE_REF")
+
+    @property
+    def speaker(self) -> str:
+        return self.element.get("PARTICIPANT") or self.name.partition("@")[2]
+
+    @property
+    def divides(self) -> bool:
+        return self.constraint in _SUBDIVISIONS
+
+    @cached_property
+    def has_text(self) -> bool:
+        return any(annotation.value for annotation in self.annotations)
+
+    @cached_property
+    def role(self) -> str:
+        if self.kind == OUR_TAGS:
+            return OUR_TAGS
+        for label in (self.name.partition("@")[0], self.kind):
+            words = re.findall(r"[^\W\d_]+", label.casefold())
+            for role, names in _ROLES.items():
+                # A lone letter in a longer name is a speaker's initial.
+                if any(w in names.split() and (len(w) > 1 or len(words) == 1) for w in words):
+                    return role
+        return ""
+
+    @cached_property
+    def holds_words(self) -> bool:
+        values = [annotation.value for annotation in self.annotations if annotation.value]
+        if not (self.parent and self.divides and values):
+            return False
+        if self.role in ("word", "text") and self.constraint == "Symbolic_Subdivision":
+            return self.role == "word" or sum(" " in value for value in values) <= len(values) / 10
+        if self.role not in ("word", "text", ""):
+            return False
+        written = {word for above in self.parent.annotations for word in above.value.split()}
+        return self.role == "word" or sum(value in written for value in values) > 0.6 * len(values)
+
+    def under(self, parent: Annotation) -> list[Annotation]:
+        return self._by_parent.get(parent.id, [])
+
+    @cached_property
+    def _by_parent(self) -> dict[str, list[Annotation]]:
+        groups = defaultdict(list)
+        parents = sorted(self.parent.annotations if self.parent else [], key=lambda p: p.start)
+        at = 0
+        for annotation in sorted(self.annotations, key=lambda each: each.start):
+            while at + 1 < len(parents) and parents[at + 1].start <= annotation.start:
+                at += 1
+            groups[annotation.parent or (parents[at].id if parents else "")].append(annotation)
+        return {parent: _in_order(group) for parent, group in groups.items()}
+
+
+def _in_order(siblings: list[Annotation]) -> list[Annotation]:
+    """Follow the links of a symbolic subdivision, where they form one chain."""
+    following = {annotation.previous: annotation for annotation in siblings}
+    chain, last = [], ""
+    while last in following:
+        chain.append(following.pop(last))
+        last = chain[-1].id
+    return chain if len(chain) == len(siblings) else siblings
+
+
+class Outline(NamedTuple):
+    tiers: list[Tier]
+    declarations: list[Element]  # Types, locales, languages and constraints, in the file's order.
+
+
+def read_outline(original: Original) -> Outline:
+    found: dict[str, list[Element]] = defaultdict(list)
+    for element in elements(original, "ANNOTATION_DOCUMENT", _OUTLINE, _KIND):
+        found[element.name if element.name in ("TIME_SLOT", "TIER") else ""].append(element)
+    if len(found["TIER"]) > MAX_TIERS:
+        raise TagsproutError(
+            f"There are over {MAX_TIERS:,} tiers.", "Export only the tiers you need.", original.path
+        )
+    slots = [slot for slot in found["TIME_SLOT"] if slot.get("TIME_VALUE").isdecimal()]
+    times = {slot.get("TIME_SLOT_ID"): float(slot.get("TIME_VALUE")) for slot in slots}
+    constraints = {kind.get("LINGUISTIC_TYPE_ID"): kind.get("CONSTRAINTS") for kind in found[""]}
+    tiers = [
+        Tier(tier, constraints.get(tier.get("LINGUISTIC_TYPE_REF"), ""), _annotations(tier, times))
+        for tier in found["TIER"]
+    ]
+    by_name = {tier.name: tier for tier in tiers}
+    for tier in tiers:
+        if parent := by_name.get(tier.element.get("PARENT_REF")):
+            if tier in lineage(parent):
+                cause = f"The tier '{tier.name}' descends from itself."
+                raise TagsproutError(cause, f"Save it again as {_KIND}.", original.path)
+            tier.parent = parent
+            parent.children.append(tier)
+    return Outline(tiers, found[""])
+
+
+def _annotations(tier: Element, times: dict[str, float]) -> list[Annotation]:
+    """A time slot with no time takes the one before it, which keeps the file's order."""
+    annotations, now = [], 0.0
+    for holder in tier.children("ANNOTATION"):
+        for element in holder.children():
+            start = times.get(element.get("TIME_SLOT_REF1"), now)
+            now = times.get(element.get("TIME_SLOT_REF2"), start)
+            own, parent = element.get("ANNOTATION_ID"), element.get("ANNOTATION_REF")
+            previous = element.get("PREVIOUS_ANNOTATION")
+            annotations.append(Annotation(own, squeeze(element.text), parent, previous, start))
+    return annotations
+
+
+def lineage(tier: Tier | None) -> Iterator[Tier]:
+    while tier:
+        yield tier
+        tier = tier.parent
+
+
+def choose_tiers(tiers: Sequence[Tier], wanted: str | None, path: Path) -> list[Tier]:
+    """The tiers that `wanted` names, or else each speaker's transcription, if that is clear."""
+    usable = [tier for tier in tiers if tier.has_text]
+    if not usable:
+        raise TagsproutError("No tier of this file has any text.", "Leave the file out.", path)
+    chosen = _named(usable, wanted) if wanted else _transcriptions(usable)
+    if not chosen:
+        listed = ", ".join(f"'{tier.name}'" for tier in usable[:30])
+        cause = f"No tier with text is called '{wanted}'." if wanted else "The tier is not clear."
+        raise TagsproutError(
+            f"{cause} The tiers are {listed}.",
+            "Name the transcription with --tier; separate several with commas.",
+            path,
+        )
+    # A tier below a chosen one repeats its speech.
+    return [tier for tier in chosen if not any(above in chosen for above in lineage(tier.parent))]
+
+
+def _named(tiers: Sequence[Tier], wanted: str) -> list[Tier]:
+    """By name, by name before `@speaker`, by a pattern with `*`, or else by linguistic type."""
+    chosen: list[Tier] = []
+    whole = any(tier.name == wanted for tier in tiers)
+    for name in [wanted] if whole else map(str.strip, wanted.split(",")):
+        pattern = name.casefold().replace("[", "[[]")
+        found = (
+            [tier for tier in tiers if tier.name == name]
+            or [tier for tier in tiers if tier.name.partition("@")[0] == name]
+            or [tier for tier in tiers if fnmatch.fnmatchcase(tier.name.casefold(), pattern)]
+            or [tier for tier in tiers if tier.kind == name]
+        )
+        if not found:
+            return []
+        chosen += found
+    return [tier for tier in tiers if tier in chosen]
+
+
+def _transcriptions(tiers: Sequence[Tier]) -> list[Tier]:
+    def is_speech(tier: Tier) -> bool:
+        return tier.has_text and tier.role in ("text", "word", "")
+
+    found = [tier for tier in tiers if is_speech(tier)]
+    found = [tier for tier in found if not any(map(is_speech, lineage(tier.parent)))]
+    found = [tier for tier in found if tier.role or not tier.parent] or found
+    found = [tier for tier in found if tier.speaker] or found
+    by_speaker = defaultdict(list)
+    for tier in found:
+        by_speaker[tier.speaker].append(tier)
+    chosen = []
+    for own in by_speaker.values():
+        named = [t for t in own if t.role == "text"] or [t for t in own if t.role] or own
+        if len(named) > 1:
+            return []
+        chosen += named
+    return chosen

@@ -1,0 +1,140 @@
+"""FieldWorks Language Explorer's interlinear texts (`.flextext`), read and written back."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from xml.sax.saxutils import escape, quoteattr
+
+from tagsprout.core.document import Document, Prose
+from tagsprout.formats.decoding import read_bytes
+from tagsprout.formats.editing import Edit, Original
+from tagsprout.formats.fieldwork.interlinear import (
+    Morph,
+    TaggedText,
+    Transcript,
+    Utterance,
+    Word,
+    join_morphs,
+    squeeze,
+    stated,
+    stem_category,
+)
+from tagsprout.formats.xmltree import Element, decode_xml, elements, insert_after
+
+_OUR_GUESS = "guessByStatisticalAnalysis"
+
+
+def read_flex(path: Path, letters: str = "") -> Prose | Document:
+    """Each phrase is a sentence. Analyses that no person has approved give no category."""
+    utterances = [_utterance(phrase) for phrase in _phrases(decode_xml(read_bytes(path), path))]
+    divided = any(utterance.words for utterance in utterances)
+    return Transcript.of(utterances).read(path, "flex", letters, divided)
+
+
+def _phrases(original: Original) -> Iterator[Element]:
+    """ELAN, and old versions of FLEx, call a phrase `word`, so its place tells what it is."""
+    for phrases in elements(original, "document", {"phrases"}, "a FLEx interlinear text"):
+        yield from phrases.children()
+
+
+def _items(element: Element, *types: str) -> list[Element]:
+    return [item for item in element.children("item") if item.get("type") in types]
+
+
+def _value(element: Element, *types: str) -> str:
+    """The first item that has text: a file may have one for each writing system."""
+    return next(filter(None, (squeeze(item.text) for item in _items(element, *types))), "")
+
+
+def _is_guess(element: Element) -> bool:
+    return element.get("analysisStatus").startswith("guess")
+
+
+def _utterance(phrase: Element) -> Utterance:
+    words = [_word(word) for word in phrase.children("words", "word")]
+    return Utterance(_value(phrase, "txt"), words, _value(phrase, "gls") or _value(phrase, "lit"))
+
+
+def _word(word: Element) -> Word:
+    analysis = next(iter(word.children("morphemes")), None)
+    morphs = analysis.children("morph") if analysis else []
+    approved = (stated(item.text) for item in _items(word, "pos") if not _is_guess(item))
+    category = next(filter(None, approved), "")
+    if not category and analysis and not _is_guess(analysis):
+        category = stem_category([_morph(morph) for morph in morphs])
+    gloss = _value(word, "gls") or join_morphs([_value(morph, "gls") for morph in morphs])
+    form = _value(word, "txt")
+    if punctuation := "" if form else _value(word, "punct"):
+        return Word(punctuation)
+    form = form or "".join(_value(morph, "txt").strip("-") for morph in morphs)
+    return Word(form, category, gloss, analysed=form)
+
+
+def _morph(morph: Element) -> Morph:
+    bound = morph.get("type").endswith(("fix", "clitic"))
+    # After the category may come an inflection class or features: `n (II)`, `v:Any`.
+    category = _value(morph, "msa").partition("(")[0].partition(":")[0]
+    return Morph(_value(morph, "txt", "cf"), category, bound)
+
+
+def write_flex(path: Path, tagged: TaggedText) -> bytes:
+    """The file, with a `pos` item on each word that lacks one. FLEx gives punctuation none."""
+    original = decode_xml(read_bytes(path), path)
+    transcript = Transcript.of([_utterance(phrase) for phrase in _phrases(original)])
+    language = _analysis_language(original)
+    edits = []
+    for at, phrase in enumerate(_phrases(original)):
+        words = phrase.children("words", "word")
+        for word, span in zip(words, transcript.word_spans[at], strict=True):
+            tokens = tagged.words(span)
+            if tokens and not _items(word, "punct"):
+                item = _pos_item(tagged, tokens, language)
+                edits += _add_category(original, word, item, tagged.is_guess(tokens))
+        if not words and (tokens := list(tagged.tokens(transcript.spans[at]))):
+            edits.append(_add_words(original, phrase, tagged, tokens, language))
+    return original.edited(edits, "xmlcharrefreplace")
+
+
+def _analysis_language(original: Original) -> str:
+    for phrase in _phrases(original):
+        for holder in [*phrase.children("words", "word"), phrase]:
+            for item in _items(holder, "pos", "gls"):
+                return item.get("lang") or "en"
+    return "en"
+
+
+def _pos_item(tagged: TaggedText, tokens: list[int], language: str) -> str:
+    status = f' analysisStatus="{_OUR_GUESS}"' if tagged.is_guess(tokens) else ""
+    return (
+        f'<item type="pos" lang={quoteattr(language)}{status}>{escape(tagged.tag(tokens))}</item>'
+    )
+
+
+def _add_category(original: Original, word: Element, item: str, guess: bool) -> list[Edit]:
+    """A person's category stays. So does FLEx's guess, unless a person has answered since."""
+    existing = _items(word, "pos")
+    if not existing:
+        return [insert_after(original, word.children()[-1], [item])]
+    for old in existing:
+        replaceable = old.get("analysisStatus") == _OUR_GUESS or (_is_guess(old) and not guess)
+        if old.text.strip() and not replaceable:
+            return []
+    return [Edit(existing[0].start, existing[0].end, item)]
+
+
+def _add_words(
+    original: Original, phrase: Element, tagged: TaggedText, tokens: list[int], language: str
+) -> Edit:
+    """For a phrase that has its text, but has never been divided into words."""
+    text = _items(phrase, "txt")[0]
+    vernacular = quoteattr(text.get("lang"))
+    lines = ["<words>"]
+    for token in tokens:
+        form = tagged.form(token)
+        is_word = any(map(str.isalnum, form))
+        spelling = f'<item type="{"txt" if is_word else "punct"}" lang={vernacular}>{escape(form)}'
+        category = _pos_item(tagged, [token], language) if is_word else ""
+        lines.append(f"  <word>{spelling}</item>{category}</word>")
+    added = insert_after(original, text, [*lines, "</words>"])
+    for empty in phrase.children("words"):
+        return Edit(empty.start, empty.end, added.text.lstrip())
+    return added

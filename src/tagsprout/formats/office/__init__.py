@@ -1,0 +1,1 @@
+"""Word documents, spreadsheets, and the tables that spreadsheets save."""

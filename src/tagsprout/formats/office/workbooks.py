@@ -1,0 +1,118 @@
+"""`.xlsx` files whose cells are text: `=ka` is a clitic, and `1-2` is not a date."""
+
+import datetime
+import io
+import re
+import warnings
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+import openpyxl
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles import Font
+from openpyxl.utils import get_column_letter
+from openpyxl.writer.excel import ExcelWriter
+
+from tagsprout.core.errors import TagsproutError
+from tagsprout.formats.office.archives import open_archive, without_timestamps
+
+MAX_ROWS = 1_048_576  # The format's own limit.
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_ESCAPED = re.compile("_x(00[01][0-9A-F]|FFF[EF])_")
+_CONVERSIONS = {"d": "a date", "b": "a truth value", "e": "an error"}
+
+
+class Sheet(NamedTuple):
+    """By row number: the cells' text, and by column what any converted cell became."""
+
+    rows: dict[int, list[str]]
+    converted: dict[int, dict[int, str]]
+
+
+def read_workbook(path: Path) -> dict[str, Sheet]:
+    """The visible sheets, by name."""
+    with open_archive(path, ".xlsx") as data, warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # They are about styles and charts.
+        cells = _filled_cells(data, computed=False)
+        if formulas := [place for place, (_, kind) in cells.items() if kind == "f"]:
+            results = _filled_cells(data, computed=True)
+            for place in formulas:
+                cells[place] = _formula_or_result(str(cells[place][0]), results.get(place))
+    sheets: dict[str, Sheet] = defaultdict(lambda: Sheet({}, {}))
+    for (name, line, column), (value, kind) in cells.items():
+        row = sheets[name].rows.setdefault(line, [])
+        row += [""] * (column - len(row)) + [_as_text(value)]
+        if kind in _CONVERSIONS:
+            sheets[name].converted.setdefault(line, {})[column] = _CONVERSIONS[kind]
+    return sheets
+
+
+def _filled_cells(data: io.BytesIO, computed: bool) -> dict[tuple[str, int, int], tuple[Any, str]]:
+    """The value and type of each, by sheet, row and column."""
+    cells = {}
+    book: Any = openpyxl.load_workbook(data, read_only=True, data_only=computed)
+    for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
+        sheet.reset_dimensions()  # The size that a file states is often wrong.
+        for line, row in enumerate(islice(sheet.iter_rows(), MAX_ROWS), 1):
+            for column, cell in enumerate(row):
+                if cell.value is not None:
+                    cells[sheet.title, line, column] = cell.value, cell.data_type
+    return cells
+
+
+def _formula_or_result(formula: str, result: tuple[Any, str] | None) -> tuple[Any, str]:
+    """A spreadsheet takes `=ka` and `-ka` for formulas, and stores them as `=ka` and `=-ka`."""
+    if result is not None and result[1] != "e":
+        return result
+    if re.search(r'[("]', formula):
+        return formula, "e"
+    return re.sub("^=(?=[-+])", "", formula), "s"
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return _ESCAPED.sub(lambda escape: chr(int(escape[1], 16)), str(value))
+
+
+def write_workbook(
+    stream: BinaryIO, title: str, header: Sequence[str], rows: Iterable[Sequence[str | float]]
+) -> None:
+    """One sheet. Numbers stay numbers so that they sort, and all text is in text cells."""
+    body = list(rows)
+    if len(body) >= MAX_ROWS:
+        raise TagsproutError(
+            f"There are {len(body):,} rows, and a spreadsheet holds {MAX_ROWS:,}.",
+            "Write a .tsv file instead.",
+        )
+    workbook = openpyxl.Workbook(write_only=True)
+    workbook.properties.creator = "Tagsprout"
+    workbook.properties.created = workbook.properties.modified = datetime.datetime(2000, 1, 1)
+    sheet = workbook.create_sheet(title)
+    sheet.freeze_panes = "A2"
+    for column in range(len(header)):
+        dimension = sheet.column_dimensions[get_column_letter(column + 1)]
+        dimension.width = 18
+        dimension.number_format = "@"  # What is typed in later stays text too.
+    headings = [_cell(sheet, name) for name in header]
+    for cell in headings:
+        cell.font = Font(bold=True)
+    sheet.append(headings)
+    for row in body:
+        sheet.append([_cell(sheet, value) for value in row])
+    packed = io.BytesIO()
+    ExcelWriter(workbook, zipfile.ZipFile(packed, "w")).save()  # `Workbook.save` stamps the time.
+    stream.write(without_timestamps(packed))
+
+
+def _cell(sheet: Any, value: str | float) -> Any:
+    if not isinstance(value, str):
+        return WriteOnlyCell(sheet, value)
+    cell = WriteOnlyCell(sheet, _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", value))
+    cell.data_type = "s"
+    cell.number_format = "@"
+    return cell

@@ -1,0 +1,1 @@
+"""Plain text with its words or tags marked: tokens, word/TAG, vertical and JSON Lines."""

@@ -1,0 +1,1 @@
+"""Files about words, not texts: lexicons, dictionaries, categories and classes."""

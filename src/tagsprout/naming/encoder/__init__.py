@@ -1,1 +1,0 @@
-"""A pretrained encoder: loading it, its vectors, and a classifier on them."""

@@ -1,0 +1,1 @@
+"""Documents and evidence in, a tagger out. Start with `induction.py`."""

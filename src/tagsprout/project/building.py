@@ -1,0 +1,167 @@
+"""Runs the pipeline on a project, and writes the four files that it gives its user."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from tagsprout.annotate.anchors import Anchors
+from tagsprout.annotate.answers import Answers
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.document import Texts
+from tagsprout.core.files import File, atomic_write
+from tagsprout.core.labels import Labels, Source, Tagging
+from tagsprout.core.lexicon import Entry, Lexicon
+from tagsprout.core.progress import Progress, part_of, silent
+from tagsprout.evidence.base import Evidence, Inputs
+from tagsprout.formats.conllu import write_conllu
+from tagsprout.formats.decoding import read_text
+from tagsprout.formats.wordlists.lexicon import write_lexicon
+from tagsprout.naming.analysis import Analysis
+from tagsprout.naming.universals.language import Typology
+from tagsprout.naming.universals.parsing import parse_universals
+from tagsprout.pipeline.induction import FittedTagger, fit_tagger, prepare
+from tagsprout.project.folder import LEXICON, MODEL, REPORT, SETTINGS, TAGGED, UNIVERSALS, Project
+from tagsprout.project.reading import ALL_CORES, read_beside
+from tagsprout.project.reading.machines import Machines
+from tagsprout.report.forecast import expected_accuracy
+from tagsprout.report.page import render_report
+from tagsprout.taggers.model import save_model
+
+log = logging.getLogger(__name__)
+
+
+def refresh(project: Project, progress: Progress = silent) -> None:
+    """Brings the results up to date with the answers and settings, if they lag behind."""
+    if project.stale:
+        rebuild(project, ALL_CORES, progress)
+
+
+def rebuild(project: Project, machines: Machines, progress: Progress) -> None:
+    progress("Reading", 0)
+    texts, threads = project.read_texts(machines), machines.threads
+    with project.new_results() as folder:
+        inputs = read_inputs(project, texts, threads)
+        analysis, evidence = prepare_inputs(project, inputs, part_of(progress, 0.05, 0.6))
+        fitting = part_of(progress, 0.6, 0.85)
+        fitted = fit_tagger(
+            analysis, evidence, seed=project.run.seed, threads=threads, progress=fitting
+        )
+        progress("Writing the results", 0.85)
+        write_results(folder, project, texts, analysis, evidence, fitted)
+
+
+def read_answers(project: Project, texts: Texts) -> Answers:
+    anchors = Anchors(texts.documents, texts.corpus)
+    return Answers(anchors, project.settings.tagset, project.log.read())
+
+
+def read_inputs(project: Project, texts: Texts, threads: int | None = None) -> Inputs:
+    """What the project has for the sources of evidence to draw on."""
+    answers, encoding = read_answers(project, texts), project.read_options.encoding
+    if misfits := sum(1 for _ in answers.misfits(texts.corpus.vocabulary.ids)):
+        log.info(
+            "%s of the answers no longer fit the texts or the tagset. They are kept, and"
+            " `tagsprout answers %s --misfits` lists them.",
+            f"{misfits:,}",
+            project.path,
+        )
+    return Inputs(
+        texts=texts,
+        settings=replace(project.settings, orthography=texts.orthography),
+        answers=answers,
+        files=project.extra_files,
+        encoding=encoding,
+        read=partial(read_beside, encoding=encoding, orthography=texts.orthography),
+        categories=project.categories_path,
+        cache=project.cache,
+        ignore_tags=project.run.ignore_tags,
+        encoder=project.run.encoder,
+        threads=threads,
+    )
+
+
+def prepare_inputs(
+    project: Project, inputs: Inputs, progress: Progress = silent
+) -> tuple[Analysis, list[Evidence]]:
+    """The pipeline's `prepare`, with the project's own copy of the universals if it has one."""
+    path = project.path / UNIVERSALS
+    source = None if project.settings_are_new else project.path / SETTINGS
+    typology = read_typology(path if path.exists() else None, project.settings.facts, source)
+    return prepare(inputs, project.run.namer, typology, project.run.seed, progress)
+
+
+def read_typology(universals: File | None, facts: tuple[str, ...], source: Path | None) -> Typology:
+    """The shipped universals, or an edited file of them, with the facts that `source` states."""
+    if universals is None:
+        return Typology(None, facts, source)
+    path = Path(universals)
+    return Typology(parse_universals(read_text(path, "utf-8"), path), facts, source)
+
+
+def write_results(
+    folder: Path,
+    project: Project,
+    texts: Texts,
+    analysis: Analysis,
+    evidence: Sequence[Evidence],
+    fitted: FittedTagger,
+) -> None:
+    answers = read_answers(project, texts)
+    tagging = _with_checks(fitted.tagging, answers.labels("check"))
+    save_model(fitted.model, folder / MODEL)
+    with atomic_write(folder / TAGGED) as file:
+        write_conllu(file, texts.documents, tagging, details=True, column=analysis.settings.column)
+    with atomic_write(folder / LEXICON) as file:
+        _write_words(file, analysis.folded, tagging)
+    report = render_report(
+        texts,
+        analysis,
+        tagging,
+        fitted.beliefs,
+        expected=expected_accuracy(len(texts.corpus), project.run.namer),
+        trust=fitted.trust,
+        sections=[one.section for one in evidence if one.section],
+        misfits=list(answers.misfits(texts.corpus.vocabulary.ids)),
+    )
+    with atomic_write(folder / REPORT) as file:
+        file.write(report.encode())
+
+
+def _with_checks(tagging: Tagging, checks: Labels) -> Tagging:
+    """The blind sample is kept from the tagger, but its tags are a person's all the same."""
+    if not len(tokens := np.flatnonzero(checks.rows >= 0)):
+        return tagging
+    tags, confidence, sources = map(np.array, (tagging.tags, tagging.confidence, tagging.sources))
+    shares = checks.table[checks.rows[tokens]]
+    tags[tokens], confidence[tokens] = shares.argmax(axis=1), shares.max(axis=1)
+    sources[tokens] = Source.TOKEN_ANSWER
+    return Tagging(tagging.tagset, tags, confidence, sources)
+
+
+def _write_words(file: BinaryIO, corpus: Corpus, tagging: Tagging) -> None:
+    """Each word with the tags that its tokens got, commonest word and commonest tag first."""
+    names, counts = tagging.tagset.names, corpus.counts
+    keys = corpus.word_ids.astype(np.int64) * len(names) + tagging.tags
+    pairs, uses = np.unique(keys, return_counts=True)
+    words, tags = np.divmod(pairs, len(names))
+    order = np.lexsort((-uses, words, -counts[words]))
+    found: dict[int, dict[str, float]] = {}
+    for word, tag, used in np.column_stack([words, tags, uses])[order].tolist():
+        found.setdefault(word, {})[names[tag]] = used
+    confidence = np.bincount(corpus.word_ids, tagging.confidence) / counts
+    # A word is a person's work only if all of its tokens are.
+    sources = np.full(len(counts), max(Source), np.int8)
+    np.minimum.at(sources, corpus.word_ids, np.asarray(tagging.sources))
+    typed, listed = corpus.vocabulary.typed, list(found)
+    entries = {typed[word]: Entry(tuple(has), tuple(has.values())) for word, has in found.items()}
+    columns = {
+        "count": counts[listed].tolist(),
+        "confidence": confidence[listed].round(3).tolist(),
+        "source": [Source(source).label for source in sources[listed].tolist()],
+    }
+    write_lexicon(file, Lexicon(entries), columns)

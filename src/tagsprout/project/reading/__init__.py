@@ -1,0 +1,164 @@
+"""From the user's files to a corpus."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.document import Document, Passage, Prose, Texts
+from tagsprout.core.errors import TagsproutError
+from tagsprout.core.files import Files, as_paths
+from tagsprout.core.settings import Orthography
+from tagsprout.formats.conllu import read_conllu
+from tagsprout.formats.decoding import name_of
+from tagsprout.formats.passages import PASSAGE_LENGTH, cut_passages
+from tagsprout.formats.plain.slash import read_slash
+from tagsprout.formats.plain.tokens import read_tokens
+from tagsprout.formats.plain.vertical import read_vertical
+from tagsprout.project.reading.machines import Machines
+from tagsprout.project.reading.sources import (
+    ReadOptions,
+    Source,
+    find_files,
+    format_of,
+    open_sources,
+)
+from tagsprout.segment.inference import infer_orthography, learn_orthography
+from tagsprout.segment.splitting import split_text
+
+__all__ = ["ReadOptions", "Texts", "find_files", "read_corpus", "read_string", "read_texts"]
+
+log = logging.getLogger(__name__)
+
+BY_EXTENSION = ReadOptions()
+NO_SETTINGS = Orthography()
+ALL_CORES = Machines()
+_READERS = {"tokens": read_tokens, "slash": read_slash, "vertical": read_vertical}
+_SAMPLE_LENGTH = 1_000_000  # The characters from which an orthography is inferred.
+
+
+def read_texts(
+    paths: Files,
+    options: ReadOptions = BY_EXTENSION,
+    orthography: Orthography = NO_SETTINGS,
+    machines: Machines = ALL_CORES,
+) -> Texts:
+    """One document for each file."""
+    files = find_files(paths)
+    sources = open_sources(files, options, orthography.letters, limited=True)
+    texts = _read(sources, options, orthography, machines)
+    require_words(len(texts.corpus), files)
+    for document in texts.documents:
+        if not len(document.corpus):
+            log.info("%s has no words.", document.name)
+    return texts
+
+
+def read_corpus(
+    paths: Files,
+    options: ReadOptions = BY_EXTENSION,
+    orthography: Orthography = NO_SETTINGS,
+    machines: Machines = ALL_CORES,
+) -> Texts:
+    """Like `read_texts`, but it keeps only the corpus, so that files may be of any size."""
+    files = find_files(paths)
+    sources = open_sources(files, options, orthography.letters, limited=False)
+    sources, orthography = _with_inference(sources, options, orthography)
+    job = partial(_read_words, options=options, orthography=orthography)
+    corpus = Corpus.join(list(machines.map(job, sources)))
+    require_words(len(corpus), files)
+    return Texts((), corpus, orthography)
+
+
+def read_beside(path: Path, encoding: str, orthography: Orthography) -> Texts:
+    """A file that goes with the texts. CoNLL-U is UTF-8, whatever those are in."""
+    options = ReadOptions(encoding="utf-8" if format_of(path) == "conllu" else encoding)
+    return read_texts([path], options, orthography)
+
+
+def read_string(
+    text: str, orthography: Orthography = NO_SETTINGS, name: str = "text", format: str = "text"
+) -> Texts:
+    """Like `read_texts`, for a string in one of the plain formats. It may have no words."""
+    lines = text.replace("\r\n", "\n").replace("\r", "\n")
+    blocks = (lines[at : at + PASSAGE_LENGTH] for at in range(0, len(lines), PASSAGE_LENGTH))
+    return _read(cut_passages(blocks, name, format), ReadOptions(format), orthography, Machines(1))
+
+
+def read_source(source: Source, options: ReadOptions, orthography: Orthography) -> Document:
+    """The one way from text to tokens, whether they are then kept or streamed."""
+    if isinstance(source, Document):
+        return source
+    if isinstance(source, Prose) or source.format == "text":
+        return split_text(source, orthography)
+    if source.format == "conllu":
+        return read_conllu(source, (options.column or "upos").lower())
+    return _READERS[source.format](source)
+
+
+def require_words(count: int, paths: Sequence[Path]) -> None:
+    if not count:
+        place = paths[0] if len(paths) == 1 else None
+        raise TagsproutError("The input is empty: it has no words.", "Give some text.", place)
+
+
+def _read(
+    sources: Iterator[Source], options: ReadOptions, orthography: Orthography, machines: Machines
+) -> Texts:
+    sources, orthography = _with_inference(sources, options, orthography)
+    files: list[list[Document]] = []
+    job = partial(_read_part, options=options, orthography=orthography)
+    for continues, part in machines.map(job, sources):
+        if not continues:
+            files.append([])
+        files[-1].append(part)
+    documents = tuple(map(Document.join, files))
+    return Texts(documents, Corpus.join([document.corpus for document in documents]), orthography)
+
+
+def _is_raw(source: Source) -> bool:
+    return isinstance(source, Prose) or source.format == "text"
+
+
+def _read_part(
+    source: Source, options: ReadOptions, orthography: Orthography
+) -> tuple[bool, Document]:
+    continues = isinstance(source, Passage) and source.continues
+    return continues, read_source(source, options, orthography)
+
+
+def _read_words(source: Source, options: ReadOptions, orthography: Orthography) -> Corpus:
+    return read_source(source, options, orthography).corpus
+
+
+def _with_inference(
+    sources: Iterator[Source], options: ReadOptions, orthography: Orthography
+) -> tuple[Iterator[Source], Orthography]:
+    """The same sources, and the orthography with what their first part makes clear."""
+    if not orthography.infer:
+        return sources, orthography
+    head: list[Source] = []
+    room = _SAMPLE_LENGTH
+    while room > 0 and (source := next(sources, None)):
+        head.append(source)
+        room -= len(source.text)
+    raw = [source.text for source in head if _is_raw(source)]
+    if divided := [read_source(s, options, orthography).corpus for s in head if not _is_raw(s)]:
+        orthography = learn_orthography(Corpus.join(divided), orthography)
+    inferred = infer_orthography("\n\n".join(raw)[:_SAMPLE_LENGTH], orthography)
+    return chain(head, sources), inferred
+
+
+def read_tagged(files: Files, reading: ReadOptions, orthography: Orthography) -> Texts:
+    """A `.conllu` file is CoNLL-U whatever the format given, since `tag` writes that by default."""
+    paths = as_paths(files)
+    if all(format_of(path) == "conllu" for path in paths):
+        reading = replace(reading, format=None)
+    texts = read_texts(paths, reading, orthography)
+    if not (texts.corpus.tags >= 0).any():
+        remedy = "Give a tagged file, or say how to read this one with --format or --column."
+        raise TagsproutError("No word here has a tag.", remedy, name_of(paths[0]))
+    return texts

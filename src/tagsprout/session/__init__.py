@@ -1,0 +1,1 @@
+"""A live annotation: its state, and training in the background."""

@@ -1,0 +1,227 @@
+"""The default tagger: a linear-chain conditional random field (Lafferty et al. 2001).
+
+A tag's score at a token is the sum of the weights of the token's features. The weights of a word's
+traits are summed once for each form, so a token costs five additions and its pairs' look-ups.
+`crf_training` finds the weights.
+
+Where people gave the labels, each word also scores what the HMM's channel model says of it. The
+two are trained apart and make different errors, so their product beats both (Smith et al. 2005).
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, Self
+
+import numpy as np
+
+from tagsprout.core.arrays import Bools, Floats, Ints
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.kernels import kernel
+from tagsprout.core.labels import Labels, Ranking, Tagging
+from tagsprout.core.settings import Orthography
+from tagsprout.core.tagset import Tagset
+from tagsprout.sequence.dense import Moves, best_tags, marginals
+from tagsprout.sequence.lattice import Chain, Lattice, in_shards
+from tagsprout.sequence.ranking import rank
+from tagsprout.sequence.simd import LANES, load, padded, prefetch, store, zero_rows
+from tagsprout.taggers.crf.features import (
+    PLACES,
+    WINDOW,
+    WORD,
+    Pairs,
+    fill_window,
+    list_pairs,
+    reaches_of,
+    traits_of,
+)
+from tagsprout.taggers.crf.known_words import KnownWords
+from tagsprout.taggers.hashing import Keys, KeyTable, find_all
+from tagsprout.taggers.hmm.emissions import Channel, Clues
+from tagsprout.taggers.spellings import Forms
+from tagsprout.taggers.tagger import Parts, Tagger, preferences
+
+_LEAST_SHARE = 1e-4  # The channel model alone never rules a tag out.
+_RULED_OUT = -1e9
+_PIECE = 16_384  # Tokens scored at a time: few enough to stay in the cache.
+_RANKING_BEAM = 25.0
+
+
+@dataclass(frozen=True, eq=False)
+class CrfTagger(Tagger):
+    method: ClassVar[str] = "crf"
+
+    tagset: Tagset
+    orthography: Orthography
+    known: KnownWords
+    trait_keys: Keys
+    trait_rows: Ints  # int32: each trait's first row of weights
+    pair_keys: Keys  # Their rows are the last of the weights.
+    weights: Floats  # float32, rows x padded tags
+    transitions: Floats  # float32, tags x tags
+    channel: Channel | None
+    channel_weight: float
+
+    def tag(
+        self, corpus: Corpus, allowed: Labels | None = None, *, confidence: bool = False
+    ) -> Tagging:
+        tags = np.empty(len(corpus), np.int16)
+        shares = np.empty(len(corpus), np.float32) if confidence else None
+        for tokens, offsets, scores in self.scores(corpus, allowed):
+            tags[tokens] = best_tags(offsets, scores.copy() if confidence else scores, self._moves)
+            if shares is not None:
+                table = marginals(offsets, scores, self.transitions)
+                shares[tokens] = table[np.arange(len(table)), tags[tokens]]
+        return Tagging(self.tagset, tags, shares)
+
+    def probabilities(self, corpus: Corpus, allowed: Labels | None = None) -> Floats:
+        table = np.empty((len(corpus), len(self.tagset)), np.float32)
+        for tokens, offsets, scores in self.scores(corpus, allowed):
+            table[tokens] = marginals(offsets, scores, self.transitions)
+        return table
+
+    def top(self, corpus: Corpus, n: int, allowed: Labels | None = None) -> Ranking:
+        table = np.empty((len(corpus), len(self.tagset)), np.float32)
+        for tokens, _, scores in self.scores(corpus, allowed):
+            table[tokens] = scores[:, : len(self.tagset)]
+        table[table < table.max(axis=1, keepdims=True) - _RANKING_BEAM] = -np.inf
+        # The edges score nothing here, since they are features of the tokens beside them.
+        chain = Chain.first_order(np.pad(self.transitions, (0, 1)), _RANKING_BEAM)
+        return rank(self.tagset, Lattice.of(corpus.offsets, np.arange(len(table)), table), chain, n)
+
+    def scores(
+        self, corpus: Corpus, allowed: Labels | None
+    ) -> Iterator[tuple[slice, Ints, Floats]]:
+        """Some sentences at a time: their tokens, their offsets, and each token's padded scores."""
+        if not len(corpus):
+            return
+        forms = Forms.of(corpus, self.orthography)
+        traits = traits_of(forms, self.known)
+        rows = self._traits.find(traits)
+        sums = self._sums(forms, rows)
+        pairs = Pairs.of(traits, len(self.pair_keys) > 0)
+        masks, mask_rows = _masks(allowed, forms, rows[:, WORD] == 0, len(self.tagset))
+        longest = int(corpus.lengths.max())
+        work = pairs.working_space(longest)
+        scores = zero_rows(min(_PIECE + longest, len(corpus)), len(self.tagset))
+        model = sums, self._pairs.slots, self.weights, masks
+        for tokens, offsets in in_shards(corpus.offsets, _PIECE):
+            text = offsets, forms.of_token[tokens], mask_rows[tokens]
+            _score(text, pairs, model, work, scores)
+            yield tokens, offsets, scores[: offsets[-1]]
+
+    def _sums(self, forms: Forms, rows: Ints) -> Floats:
+        """Row `form * PLACES + place` is what a form adds to a token from that place by it."""
+        sums = zero_rows(len(rows) * PLACES, len(self.tagset))
+        if self.channel is not None:
+            shares = np.clip(self.channel.shares(Clues.of(forms)), _LEAST_SHARE, 1)
+            odds = np.log(shares / self.channel.prior)
+            sums[WINDOW:-PLACES:PLACES, : len(self.tagset)] = self.channel_weight * odds
+        _sum_traits(rows, reaches_of(self.known), self.weights, sums)
+        return sums
+
+    @cached_property
+    def _traits(self) -> KeyTable:
+        return KeyTable.of(self.trait_keys, self.trait_rows)
+
+    @cached_property
+    def _pairs(self) -> KeyTable:
+        return KeyTable.of(self.pair_keys, np.arange(-len(self.pair_keys), 0) + len(self.weights))
+
+    @cached_property
+    def _moves(self) -> Moves:
+        return Moves.of(self.transitions)
+
+    def to_parts(self) -> Parts:
+        arrays = {
+            "trait_keys": self.trait_keys,
+            "trait_rows": self.trait_rows,
+            "pair_keys": self.pair_keys,
+            "weights": self.weights[:, : len(self.tagset)].astype(np.float16),
+            "transitions": self.transitions,
+            "channel_weight": np.array([self.channel_weight], np.float32),
+            **self.known.arrays(),
+            **(self.channel.arrays() if self.channel else {}),
+        }
+        return Parts(arrays, {})
+
+    @classmethod
+    def from_parts(cls, parts: Parts, tagset: Tagset, orthography: Orthography) -> Self:
+        stored = parts.array("weights", np.float16, None, len(tagset))
+        weights = zero_rows(len(stored), len(tagset))
+        weights[:, : len(tagset)] = stored
+        trait_keys = parts.array("trait_keys", np.uint64, None)
+        pair_keys = parts.array("pair_keys", np.uint64, None)
+        if len(weights) < PLACES + len(pair_keys):
+            raise ValueError("too few weights")
+        channel_weight = float(parts.shares("channel_weight", 1)[0])
+        firsts = range(len(weights) - PLACES + 1)
+        return cls(
+            tagset,
+            orthography,
+            KnownWords.from_parts(parts),
+            trait_keys,
+            parts.ids("trait_rows", np.int32, firsts, len(trait_keys)),
+            pair_keys,
+            weights,
+            parts.scores("transitions", len(tagset), len(tagset)),
+            Channel.from_parts(parts, len(tagset)) if channel_weight else None,
+            channel_weight,
+        )
+
+
+def _masks(allowed: Labels | None, forms: Forms, unknown: Bools, tags: int) -> tuple[Floats, Ints]:
+    """Rows that rule out the padding and any banned tags, and the row of each token."""
+    weights, rows = np.ones((1, tags), np.float32), np.zeros(len(forms.of_token), np.int32)
+    if allowed is not None:
+        weights = np.vstack([weights, preferences(allowed)])
+        weighed = unknown[forms.of_token] & (allowed.rows >= 0)
+        rows = (1 + allowed.rows + len(allowed.table) * weighed).astype(np.int32)
+    masks = np.full((len(weights), padded(tags)), _RULED_OUT, np.float32)
+    np.log(weights, out=masks[:, :tags], where=weights > 0)
+    return masks, rows
+
+
+@kernel
+def _sum_traits(rows: Ints, reaches: Ints, weights: Floats, sums: Floats) -> None:
+    for form in range(len(rows)):
+        for trait in range(len(reaches)):
+            prefetch(weights, rows[min(form + 2, len(rows) - 1), trait])
+            reach = reaches[trait]
+            for place in range(2 * reach + 1):
+                target = form * PLACES + WINDOW - reach + place
+                for lane in range(0, weights.shape[1], LANES):
+                    added = load(weights, rows[form, trait] + place, lane)
+                    store(sums, target, lane, load(sums, target, lane) + added)
+
+
+@kernel
+def _score(
+    text: tuple[Ints, Ints, Ints],
+    pairs: Pairs,
+    model: tuple[Floats, Keys, Floats, Floats],
+    work: tuple[Ints, Keys, Ints],
+    scores: Floats,
+) -> None:
+    offsets, forms, mask_rows = text
+    templates = len(pairs.templates)
+    window, pair_keys, pair_rows = work
+    sums, pair_slots, weights, masks = model
+    for sentence in range(len(offsets) - 1):
+        start, length = offsets[sentence], offsets[sentence + 1] - offsets[sentence]
+        fill_window(window, forms, start, start + length, len(pairs.traits) - 1)
+        list_pairs(pairs, window, length, pair_keys)
+        find_all(pair_slots, pair_keys[: templates * length], pair_rows)
+        for pair in range(templates * length):
+            prefetch(weights, pair_rows[pair])
+        for at in range(length):
+            for place in range(PLACES):
+                prefetch(sums, window[at + place] * PLACES + place)
+        for at in range(length):
+            for lane in range(0, scores.shape[1], LANES):
+                score = load(masks, mask_rows[start + at], lane)
+                for place in range(PLACES):
+                    score = score + load(sums, window[at + place] * PLACES + place, lane)
+                for template in range(templates):
+                    score = score + load(weights, pair_rows[template * length + at], lane)
+                store(scores, start + at, lane, score)

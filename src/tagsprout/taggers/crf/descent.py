@@ -1,0 +1,173 @@
+"""One pass of stochastic gradient descent on the CRF's loss.
+
+Steps are AdaGrad's (Duchi et al. 2011), a sentence at a time. Features are dropped at random
+(Wager et al. 2013), and rare words are now and then hidden altogether, so that the model learns
+what to do with the words that it will not know.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.kernels import kernel
+from tagsprout.sequence.dense import Moves, Sheet
+from tagsprout.sequence.simd import LANES, exp, largest, load, spread, sqrt, store, zero_rows
+from tagsprout.taggers.crf.features import WINDOW, Pairs, fill_window, list_pairs
+from tagsprout.taggers.crf.gradient import Targets, sentence_gradient
+from tagsprout.taggers.hashing import Keys, find_all, mix
+
+LONGEST = 256  # Longer sentences are learned in pieces.
+_CHANCES = 1 << 16
+_SETTLED = 1e-2  # Tags whose gradient is smaller than this change no weight.
+
+
+class Examples(NamedTuple):
+    """The training text. Form `f + len(hiding)` is form `f` as it would look if it were unknown."""
+
+    offsets: Ints
+    forms: Ints
+    label_rows: Ints
+    trait_rows: Ints  # forms x traits
+    reaches: Ints
+    pair_slots: Keys
+    hiding: Floats  # The chance that each form is hidden.
+
+
+class Learner(NamedTuple):
+    """Weights, and AdaGrad's sums of their squared gradients."""
+
+    weights: Floats
+    squares: Floats
+    move_squares: Floats
+    window: Ints
+    pair_keys: Keys
+    pair_rows: Ints
+    active: Ints  # For each token of a sentence, the rows of the features that it kept...
+    counts: Ints  # ...and how many they are.
+
+    @classmethod
+    def of(cls, rows: int, tags: int, reaches: Ints, pairs: Pairs) -> "Learner":
+        most = int((2 * reaches + 1).sum()) + len(pairs.templates) + 1
+        return cls(
+            zero_rows(rows, tags),
+            zero_rows(rows, tags),
+            zero_rows(tags, tags),
+            *pairs.working_space(LONGEST),
+            np.zeros((LONGEST, most), np.int32),
+            np.zeros(LONGEST, np.int64),
+        )
+
+
+class Step(NamedTuple):
+    rate: float
+    l2: float
+    dropout: float
+    damping: float
+
+
+@kernel
+def descend(
+    sentences: Ints,
+    examples: Examples,
+    pairs: Pairs,
+    targets: Targets,
+    learner: Learner,
+    moves: Moves,
+    sheet: Sheet,
+    step: Step,
+    seed: np.uint64,
+) -> None:
+    weights, squares, move_squares, _, _, _, active, counts = learner
+    scores, gradient, logs = sheet.scores, sheet.gradient, targets.logs
+    width, waiting = weights.shape[1], 0
+    rate, l2, damping = spread(step.rate), spread(step.l2), spread(step.damping)
+    for sentence in sentences:
+        start, end = examples.offsets[sentence], examples.offsets[sentence + 1]
+        rows = examples.label_rows[start:end]
+        draw = mix(seed, np.uint64(sentence))
+        _choose_features(examples, pairs, learner, start, end, step.dropout, draw)
+        for at in range(end - start):
+            for lane in range(0, width, LANES):
+                score = spread(0.0)
+                for feature in range(counts[at]):
+                    score = score + load(weights, active[at, feature], lane)
+                score = score * spread(1 / (1 - step.dropout)) + load(logs, len(logs) - 1, lane)
+                store(scores, at, lane, score)
+
+        sentence_gradient(sheet, moves, targets, rows)
+
+        for at in range(end - start):
+            for lane in range(0, width, LANES):
+                error = load(gradient, at, lane)
+                if largest(error * error) < (_SETTLED * sheet.weights[at]) ** 2:
+                    continue
+                for feature in range(counts[at]):
+                    row = active[at, feature]
+                    slope = error + l2 * load(weights, row, lane)
+                    square = load(squares, row, lane) + slope * slope
+                    store(squares, row, lane, square)
+                    change = rate * slope / sqrt(square + damping)
+                    store(weights, row, lane, load(weights, row, lane) - change)
+
+        # The transitions wait until their update costs little beside the tokens'.
+        waiting += end - start
+        if waiting >= width or sentence == sentences[-1]:
+            waiting = 0
+            for tag in range(len(moves.scores)):
+                for lane in range(0, width, LANES):
+                    slope = load(moves.gradient, tag, lane)
+                    square = load(move_squares, tag, lane) + slope * slope
+                    score = load(moves.scores, tag, lane) - rate * slope / sqrt(square + damping)
+                    store(move_squares, tag, lane, square)
+                    store(moves.scores, tag, lane, score)
+                    store(moves.factors, tag, lane, exp(score))
+                    store(moves.gradient, tag, lane, spread(0.0))
+
+
+@kernel
+def _choose_features(
+    examples: Examples,
+    pairs: Pairs,
+    learner: Learner,
+    start: int,
+    end: int,
+    dropout: float,
+    draw: np.uint64,
+) -> None:
+    _, forms, _, trait_rows, reaches, pair_slots, hiding = examples
+    _, _, _, window, pair_keys, pair_rows, active, counts = learner
+    length, templates = end - start, len(pairs.templates)
+    fill_window(window, forms, start, end, len(hiding) - 1)
+    for at in range(WINDOW, length + WINDOW):
+        draw = _next(draw)
+        window[at] += len(hiding) * (_chance(draw) < hiding[window[at]] * _CHANCES)
+    list_pairs(pairs, window, length, pair_keys)
+    find_all(pair_slots, pair_keys[: templates * length], pair_rows)
+    dropped = int(dropout * _CHANCES)
+    for at in range(length):
+        count = 0
+        for trait in range(len(reaches)):
+            reach = reaches[trait]
+            for place in range(2 * reach + 1):
+                row = trait_rows[window[at + WINDOW - reach + place], trait]
+                draw = _next(draw)
+                active[at, count] = row + place
+                count += (row > 0) & (_chance(draw) >= dropped)
+        for template in range(templates):
+            row = pair_rows[template * length + at]
+            draw = _next(draw)
+            active[at, count] = row
+            count += (row > 0) & (_chance(draw) >= dropped)
+        counts[at] = count
+
+
+@kernel
+def _next(draw: np.uint64) -> np.uint64:
+    """Knuth's linear congruential generator."""
+    return draw * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+
+
+@kernel
+def _chance(draw: np.uint64) -> int:
+    return np.int64(draw >> np.uint64(48))  # type: ignore[return-value]

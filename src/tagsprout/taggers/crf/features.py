@@ -1,0 +1,154 @@
+"""What the CRF sees of a token: the traits of the words around it, alone and in pairs.
+
+Traits are worked out once for each of a corpus's `Forms`. A trait that reaches `r` tokens to each
+side owns `2r + 1` consecutive rows of weights, one for each place that its word may have, from `r`
+before the token to `r` after it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tagsprout.core.arrays import Ints
+from tagsprout.core.kernels import kernel
+from tagsprout.taggers.crf.known_words import KnownWords
+from tagsprout.taggers.hashing import NO_KEY, Keys, mix
+from tagsprout.taggers.spellings import Forms, Kind, Spellings
+
+WINDOW = 2
+PLACES = 2 * WINDOW + 1  # This many rows of zeros come first, for the traits that have no weights.
+
+# Each trait of a word's spelling, and its reach. Its classes follow them.
+SPELLING = {
+    "word": 2,
+    "shape": 1,
+    "word and shape": 0,
+    "length": 0,
+    **{f"last {n}": int(n in (2, 3)) for n in range(1, 7)},
+    **{f"first {n}": 0 for n in range(1, 7)},
+    **{f"two letters, {n} from the end": 0 for n in range(1, 4)},
+}
+WORD, SHAPE, WORD_AND_SHAPE, LENGTH, LAST = range(5)
+AFFIXES, INFIXES = 6, 3
+FIRST, INNER, CLASS = LAST + AFFIXES, LAST + 2 * AFFIXES, len(SPELLING)
+_EDGE = np.uint64(0xFFFFFFFF)  # No letter, length or class has this value.
+
+# Two traits together, each with its word's place beside the token.
+PAIRS = (
+    (WORD, -1, WORD, 0),
+    (WORD, 0, WORD, 1),
+    (CLASS, -1, WORD, 0),
+    (WORD, 0, CLASS, 1),
+    (WORD, -1, WORD, 1),
+    (WORD, 1, WORD, 2),
+    (WORD, -2, WORD, -1),
+    (CLASS, -1, CLASS, 1),
+)
+
+
+def reaches_of(known: KnownWords) -> Ints:
+    return np.append(list(SPELLING.values()), known.reaches).astype(np.int64)
+
+
+def traits_of(forms: Forms, known: KnownWords) -> Keys:
+    """Forms x traits, with `NO_KEY` where a word is too short to have one.
+
+    A last row stands for what lies past a sentence's edge.
+    """
+    traits = np.empty((len(forms.words) + 1, CLASS + len(known.reaches)), np.uint64)
+    names = _names(traits.shape[1])
+    _describe(forms.spellings, forms.words, known.find(forms), known.classes, names, traits)
+    return traits
+
+
+def unknown_traits(count: int) -> Keys:
+    """What is known of a word that training never met: that it is in no class."""
+    traits = np.zeros(count, np.uint64)
+    traits[CLASS:] = [mix(name, NO_KEY) for name in _names(count)[CLASS:]]
+    return traits
+
+
+def _names(count: int) -> Keys:
+    """What keeps one trait's keys apart from another's."""
+    return np.arange(1, count + 1, dtype=np.uint64) << np.uint64(32)
+
+
+@kernel
+def _describe(
+    spellings: Spellings, words: Ints, rows: Ints, classes: Ints, names: Keys, traits: Keys
+) -> None:
+    starts, letters, kinds, exact, lower = spellings
+    for form in range(len(words)):
+        start, end = starts[words[form]], starts[words[form] + 1]
+        # A shape is the kinds of a word's runs of letters, digits and so on, with its own marks.
+        shape, previous, runs = np.uint64(form >= len(exact)), NO_KEY, 0
+        for at in range(start, end):
+            marked = kinds[at] >= Kind.PUNCTUATION and end - start > 1
+            symbol = np.uint64(letters[at]) if marked else np.uint64(kinds[at])
+            second_capital = at == start + 1 and kinds[at] == Kind.CAPITAL
+            if runs < 5 and (symbol != previous or second_capital):
+                shape, previous, runs = mix(shape, symbol), symbol, runs + 1
+        traits[form, WORD] = mix(names[WORD], lower[words[form]])
+        traits[form, SHAPE] = mix(names[SHAPE], shape)
+        traits[form, WORD_AND_SHAPE] = mix(traits[form, WORD], shape)
+        traits[form, LENGTH] = mix(names[LENGTH], np.uint64(min(end - start, 14)))
+
+        last, first = names[LAST], names[FIRST]
+        for size in range(AFFIXES):
+            if size < end - start:
+                last = mix(last, np.uint64(letters[end - 1 - size]))
+                first = mix(first, np.uint64(letters[start + size]))
+            kept = size < max(end - start, 2)
+            traits[form, LAST + size] = mix(last, np.uint64(size)) if kept else NO_KEY
+            traits[form, FIRST + size] = mix(first, np.uint64(size)) if kept else NO_KEY
+        for back in range(INFIXES):
+            at, inner = end - 3 - back, NO_KEY
+            if at > start:
+                inner = mix(names[INNER + back], np.uint64(letters[at]))
+                inner = mix(inner, np.uint64(letters[at + 1]))
+            traits[form, INNER + back] = inner
+        for run in range(classes.shape[1]):
+            traits[form, CLASS + run] = mix(names[CLASS + run], np.uint64(classes[rows[form], run]))
+    for trait in range(traits.shape[1]):
+        traits[len(words), trait] = mix(names[trait], _EDGE)
+
+
+class Pairs(NamedTuple):
+    """The traits that go into pairs, packed apart from the rest so that they stay in the cache."""
+
+    templates: Ints  # int64 rows as in `PAIRS`, but with columns of `traits`
+    traits: Keys
+
+    @classmethod
+    def of(cls, traits: Keys, wanted: bool) -> "Pairs":
+        templates = np.array(PAIRS if wanted else [], np.int64).reshape(-1, 4)
+        columns, packed = np.unique(templates[:, ::2], return_inverse=True)
+        templates[:, ::2] = packed.reshape(-1, 2)
+        return cls(templates, np.ascontiguousarray(traits[:, columns]))
+
+    def working_space(self, length: int) -> tuple[Ints, Keys, Ints]:
+        """Room for the window of a sentence that long, for its pairs' keys, and for their rows."""
+        count = length * len(self.templates)
+        return np.empty(length + 2 * WINDOW, "i4"), np.empty(count, "u8"), np.empty(count, "i4")
+
+
+@kernel
+def fill_window(window: Ints, forms: Ints, start: int, end: int, edge: int) -> None:
+    """A sentence's forms, with `WINDOW` edges on each side."""
+    for at in range(start - WINDOW, end + WINDOW):
+        window[at - start + WINDOW] = forms[at] if start <= at < end else edge
+
+
+@kernel
+def list_pairs(pairs: Pairs, window: Ints, length: int, keys: Keys) -> None:
+    """The pairs of a window's `length` tokens: all by the first template, then by the next."""
+    templates, traits = pairs
+    for template in range(len(templates)):
+        left_trait, left_place = np.uint64(templates[template, 0]), templates[template, 1]
+        right_trait, right_place = np.uint64(templates[template, 2]), templates[template, 3]
+        name = np.uint64((left_place + WINDOW) * PLACES + right_place + WINDOW)
+        # Unsigned indices spare the compiler its test for negative ones.
+        for at in range(length):
+            left = traits[np.uint32(window[np.uint64(at + WINDOW + left_place)]), left_trait]
+            right = traits[np.uint32(window[np.uint64(at + WINDOW + right_place)]), right_trait]
+            keys[np.uint64(template * length + at)] = mix(left + name, right << np.uint64(1))

@@ -1,0 +1,133 @@
+import pympi
+import pytest
+from hypothesis import given
+
+from tagsprout.core.errors import TagsproutError
+from tagsprout.formats.fieldwork.elan import read_elan, write_elan
+from tests.fieldwork import (
+    categorised_sentences,
+    eaf,
+    only_adds_lines,
+    pairs,
+    shown,
+    tagged,
+    utterances,
+)
+
+ONE, PARTS, TIMED = "Symbolic_Association", "Symbolic_Subdivision", "Time_Subdivision"
+INTERLINEAR = eaf(
+    ("ref@A", "", "", [("r1", (0, 9), "001"), ("r2", (20, 29), "002")]),
+    ("tx@A", "ref@A", ONE, [("t1", "r1", "Mi kasu, su."), ("t2", "r2", "Ba na!")]),
+    ("wd@A", "tx@A", PARTS, [("w1", "t1", "Mi"), ("w2", "t1", "kasu,"), ("w3", "t1", "su")]),
+    ("mb@A", "wd@A", PARTS, [("m1", "w1", "mi"), ("m2", "w2", "ka-"), ("m3", "w2", "su")]),
+    ("ge@A", "mb@A", ONE, [("g1", "m1", "I"), ("g2", "m2", "PST-"), ("g3", "m3", "go")]),
+    ("ps@A", "mb@A", ONE, [("p1", "m1", "pro"), ("p2", "m2", "tense"), ("p3", "m3", "vi")]),
+    ("ft@A", "ref@A", ONE, [("f1", "r1", "I went.")]),
+    ("tx@B", "", "", [("b1", (10, 19), "Ee.")]),
+    ("notes", "", "", [("n1", (0, 30), "a dog barks")]),
+)
+
+
+@pytest.fixture(scope="module")
+def save(tmp_path_factory):
+    path = tmp_path_factory.mktemp("elan") / "talk.eaf"
+
+    def saved(content):
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return saved
+
+
+def test_the_sample_gives_its_speech_once_and_no_markers(shared):
+    spoken = utterances(read_elan(shared / "samples/elan/test.eaf"))
+    assert (len(spoken), spoken[0], spoken[-1]) == (8, "How do you read this?", "Oh thanks")
+    assert utterances(read_elan(shared / "samples/elan/test.eaf", "marker"))[0] == "convo start"
+
+
+@pytest.mark.parametrize("tier", [None, "Person1 (Chunk)"])
+def test_the_sample_comes_back_with_two_tiers_added(shared, save, tier):
+    path = shared / "samples/elan/test.eaf"
+    text = tagged(read_elan(path, tier), answered=[0])
+    after = write_elan(path, text, tier)
+    assert only_adds_lines(path.read_bytes(), after)
+    parsed = pympi.Eaf(str(save(after)), suppress_version_warning=True)
+    name = tier or "Person1 (Utterance)"
+    assert parsed.tiers[f"tagsprout-words@{name}"][2]["PARENT_REF"] == name
+    tags = [each[1] for each in parsed.tiers[f"tagsprout-tags@{name}"][1].values()]
+    assert tags == ["NOUN"] + ["NOUN?"] * (len(text.document.corpus) - 1)
+    again = read_elan(save(after), tier)
+    assert shown(again)[0] == "How/NOUN do you read this ?"
+    assert again.spans.tolist() == text.document.spans.tolist()
+    assert write_elan(save(after), tagged(again, answered=[0]), tier) == after
+
+
+def test_speakers_are_merged_by_time_with_their_analyses(save):
+    document = read_elan(save(INTERLINEAR))
+    assert shown(document) == ["Mi/pro kasu/vi , su .", "Ee .", "Ba na !"]
+    assert document.glosses == {0: "I", 1: "PST-go"}
+    assert document.translations == {0: "I went."}
+
+
+def test_tags_go_under_the_files_own_words_where_it_has_any(save):
+    path = save(INTERLINEAR)
+    after = write_elan(path, tagged(read_elan(path), answered=[3, 7]))
+    assert only_adds_lines(INTERLINEAR.encode(), after)
+    assert shown(read_elan(save(after))) == ["Mi/pro kasu/vi , su/NOUN .", "Ee .", "Ba/NOUN na !"]
+    parsed = pympi.Eaf(str(save(after)), suppress_version_warning=True)
+    assert [each[0] for each in parsed.tiers["tagsprout-tags@wd@A"][1].values()] == [
+        "w1",
+        "w2",
+        "w3",
+    ]
+    assert {ONE, PARTS} <= set(parsed.constraints)
+
+
+@pytest.mark.parametrize(
+    ("tier", "sentences"), [("tx@A", 2), ("tx", 3), ("TX*", 3), ("tx@B, notes", 2), ("wd@A", 2)]
+)
+def test_a_choice_of_tier(save, tier, sentences):
+    path = save(INTERLINEAR)
+    assert tagged(read_elan(path, tier)).document.corpus.sentence_count == sentences
+
+
+def test_words_that_only_their_times_place(save):
+    spoken = ("A", "", "", [("u1", (0, 9), "mi ka"), ("u2", (9, 20), "su")])
+    timed = [("w1", (0, None), "mi"), ("w2", (None, 9), "ka"), ("w3", (9, 20), "su")]
+    categories = ("pos", "B", ONE, [("p1", "w2", "v"), ("p2", "w3", "n?")])
+    assert shown(read_elan(save(eaf(spoken, ("B", "A", TIMED, timed), categories)))) == [
+        "mi ka/v",
+        "su",
+    ]
+
+
+def test_a_word_tier_with_gaps_loses_no_text(save):
+    spoken = ("tx", "", "", [("u1", (0, 9), "Kasu mi, su ta")])
+    listed = ("words", "tx", "Included_In", [("w1", (5, 6), "su")])
+    path = save(eaf(spoken, listed, ("pos", "words", ONE, [("p1", "w1", "v")])))
+    assert shown(read_elan(path)) == ["Kasu mi , su/v ta"]
+
+
+@pytest.mark.parametrize(
+    ("tier", "message"), [(None, "not clear"), ("Ana,Bem", "No tier with text is called 'Ana,Bem'")]
+)
+def test_an_unclear_tier_is_never_guessed(save, tier, message):
+    path = save(eaf(("Ana", "", "", [("a", (0, 1), "mi")]), ("Ben", "", "", [("b", (0, 1), "I")])))
+    with pytest.raises(TagsproutError, match=f"{message}.*'Ana', 'Ben'.*--tier"):
+        read_elan(path, tier)
+
+
+def test_a_cycle_of_tiers_is_refused(save):
+    with pytest.raises(TagsproutError, match="descends from itself"):
+        read_elan(save(eaf(("a", "b", ONE, [("1", "2", "x")]), ("b", "a", ONE, [("2", "1", "y")]))))
+
+
+@given(categorised_sentences)
+def test_write_then_read(save, sentences):
+    lines = [" ".join(form for form, _ in sentence) for sentence in sentences]
+    path = save(eaf(("tx", "", "", [(f"a{at}", (at, at + 1), s) for at, s in enumerate(lines)])))
+    text = tagged(read_elan(path), answered=range(100))
+    again = read_elan(save(write_elan(path, text)))
+    assert [token for sentence in pairs(again) for token in sentence] == [
+        (word, "NOUN") for sentence in pairs(text.document) for word, _ in sentence
+    ]

@@ -1,0 +1,93 @@
+import zipfile
+
+import openpyxl
+import pytest
+
+from tagsprout.core.errors import TagsproutError
+from tagsprout.formats.office.docx import read_docx
+from tagsprout.formats.office.spreadsheets import read_sheet
+from tests.fieldwork import shown, utterances
+
+
+def run(text):
+    return f"<w:r><w:t>{text}</w:t></w:r>"
+
+
+def docx(path, body, part="word/document.xml"):
+    with zipfile.ZipFile(path, "w") as archive:
+        link = f'<Relationship Type="urn:x/officeDocument" Target="/{part}"/>'
+        archive.writestr("_rels/.rels", f"<Relationships>{link}</Relationships>")
+        archive.writestr(part, f'<w:document xmlns:w="w"><w:body>{body}</w:body></w:document>')
+    return path
+
+
+def test_a_document_reads_as_it_would_print(tmp_path):
+    box = f"<w:txbxContent><w:p>{run('In a box')}</w:p></w:txbxContent>"
+    paragraphs = [
+        f"<w:pPr><w:tabs><w:tab/></w:tabs></w:pPr>{run('m')}{run('i ')}<w:ins>{run('ka')}</w:ins>"
+        f"<w:del><w:r><w:delText>no</w:delText></w:r></w:del><w:moveFrom>{run('no')}</w:moveFrom>",
+        "",
+        f"{run('anak')}<w:r><w:noBreakHyphen/><w:t>an</w:t><w:softHyphen/><w:t>ak</w:t><w:tab/>"
+        f"<w:instrText>PAGE</w:instrText></w:r><w:hyperlink>{run('su')}</w:hyperlink>",
+        f"<w:r><mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback></w:r>",
+    ]
+    body = "".join(f"<w:p>{each}</w:p>" for each in paragraphs)
+    body += f"<w:tbl><w:tr><w:tc><w:p>{run('a &amp; b')}</w:p></w:tc></w:tr></w:tbl>"
+    prose = read_docx(docx(tmp_path / "a.docx", body, "word/document2.xml"))
+    assert utterances(prose) == ["mi ka", "anak-anak\tsu", "In a box", "a & b"]
+
+
+def test_an_empty_or_foreign_document_is_refused(tmp_path):
+    with pytest.raises(TagsproutError, match="no text"):
+        read_docx(docx(tmp_path / "a.docx", "<w:p/>"))
+    (tmp_path / "old.docx").write_bytes(b"\xd0\xcf\x11\xe0")
+    with pytest.raises(TagsproutError, match=r"not a readable \.docx"):
+        read_docx(tmp_path / "old.docx")
+
+
+@pytest.mark.parametrize(
+    ("table", "column"),
+    [
+        ('id,Text,Translation\n1,"mi ka, su",I go\n2,,\n3,ba,\n', None),
+        ("Story 1;;\n\nText #;Text;Free translation\n1;mi ka, su;I go\n2;ba;\n", None),
+        ("Wolof\tEnglish\nmi ka, su\tI go\nba\t\n", "wolof"),
+        ("Wolof\tEnglish\nmi ka, su\tI go\nba\t\n", "A"),
+        ("n\tWolof\tEnglish\n1\tmi ka, su\tI go\n2\tba\t\n", "2"),
+    ],
+)
+def test_a_column_of_utterances(tmp_path, table, column):
+    (tmp_path / "a.csv").write_text(table)
+    prose = read_sheet(tmp_path / "a.csv", column=column)
+    assert (utterances(prose), prose.translations) == (["mi ka, su", "ba"], {0: "I go"})
+
+
+@pytest.mark.parametrize(
+    "table", ["text\nmi ka, su\nba\n", 'text\n"mi ka, su"\nba\n', '"mi ka, su"\nba\n']
+)
+def test_a_lone_column_keeps_its_commas(tmp_path, table):
+    (tmp_path / "a.csv").write_text(table)
+    assert utterances(read_sheet(tmp_path / "a.csv")) == ["mi ka, su", "ba"]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["word", "pos", "gloss"], ["mi", "pro", "I"], ["=ka", "v"], [], ["su"]],
+        [["sentence", "word", "pos", "gloss"], [1, "mi", "pro", "I"], [1, "=ka", "v"], [2, "su"]],
+        [["text", "pos", "gloss"], ["mi =ka", "pro v", "I go"], ["su", "n v"]],
+    ],
+)
+def test_categories_beside_the_words(tmp_path, rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    document = read_sheet(tmp_path / "a.xlsx")
+    assert (shown(document), document.glosses[0]) == (["mi/pro =ka/v", "su"], "I")
+
+
+@pytest.mark.parametrize("column", [None, "Wolf", "C"])
+def test_an_unclear_column_is_never_guessed(tmp_path, column):
+    (tmp_path / "a.csv").write_text("Wolof,French\nmi ka,je vais\n")
+    with pytest.raises(TagsproutError, match=r"1 'Wolof', 2 'French'.*--column"):
+        read_sheet(tmp_path / "a.csv", column=column)
