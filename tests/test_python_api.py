@@ -49,7 +49,7 @@ def test_importing_the_package_loads_nothing_heavy():
 
 def test_type_checkers_see_the_names_that_exist():
     stub = Path(tagsprout.__file__).with_suffix(".pyi").read_text()
-    typed = {}
+    typed = {"__package__": "tagsprout"}
     exec(stub, typed)
     public = {name: value for name, value in typed.items() if not name.startswith("_")}
     assert public == {name: getattr(tagsprout, name) for name in tagsprout.__all__}

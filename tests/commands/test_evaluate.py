@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from tagsprout.commands.evaluate import cross_validate, evaluate
+from tagsprout.commands.evaluate import cross_validate, evaluate_tags
 from tagsprout.commands.tag import tag_files
 from tagsprout.core.errors import TagsproutError
 from tagsprout.project.reading import ReadOptions
@@ -43,7 +43,7 @@ def test_only_tagged_words_are_scored_and_formats_may_differ(write):
     rows = [("1-2", "del", "_"), ("1", "de", "ADP"), ("2", "el", "DET"), ("2.1", "es", "AUX")]
     gold = write("gold.conllu", conllu(*rows, ("3", "bé", "_")))
     predicted = write("mine.txt", "de/ADP el/PRON be\u0301/NOUN\n")
-    found = evaluate(gold, predicted, reading=ReadOptions("slash"))
+    found = evaluate_tags(gold, predicted, reading=ReadOptions("slash"))
     assert (found.classes.tokens, found.tags.accuracy) == (2, 0.5)
 
 
@@ -57,7 +57,7 @@ def test_only_tagged_words_are_scored_and_formats_may_differ(write):
 )
 def test_different_words_get_the_first_difference_not_a_score(write, text, shown):
     with pytest.raises(TagsproutError, match=shown):
-        evaluate(write("gold.pos", GOLD), write("mine.pos", text))
+        evaluate_tags(write("gold.pos", GOLD), write("mine.pos", text))
 
 
 @pytest.fixture
@@ -69,8 +69,8 @@ def xpos_model(write):
 
 
 def test_a_model_of_any_name_is_scored_on_the_column_that_it_tags(xpos_model):
-    assert evaluate(*xpos_model).tags.accuracy == 1
-    assert evaluate(*xpos_model, reading=ReadOptions(column="upos")).tags.accuracy == 0
+    assert evaluate_tags(*xpos_model).tags.accuracy == 1
+    assert evaluate_tags(*xpos_model, reading=ReadOptions(column="upos")).tags.accuracy == 0
 
 
 def test_the_settings_choose_the_column_and_a_gz_name_packs_the_output(run, write, xpos_model):
@@ -90,7 +90,7 @@ def test_the_page_and_the_scores_cannot_share_a_file(run, write):
 
 def test_a_file_with_no_tags(write):
     with pytest.raises(TagsproutError, match="No word here has a tag"):
-        evaluate(write("gold.pos", GOLD), write("raw.txt", "mi ka su"))
+        evaluate_tags(write("gold.pos", GOLD), write("raw.txt", "mi ka su"))
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,7 @@ def test_a_file_with_no_tags(write):
     ],
 )
 def test_a_file_of_classes_and_a_word_that_it_lacks(write, name, text):
-    found = evaluate(write("gold.pos", GOLD), write(name, text))
+    found = evaluate_tags(write("gold.pos", GOLD), write(name, text))
     scores = found.to_json()
     assert (scores["accuracy"], scores["many_to_one"], scores["unpredicted_tokens"]) == (
         None,
@@ -121,7 +121,7 @@ def test_cross_validation_never_tests_on_what_it_trained_on(write):
 
 def test_a_cell_of_the_matrix_opens_its_lines_as_text(browser, write):
     predicted = write("mine.pos", GOLD.replace("<b>/VERB", "<b>/NOUN"))
-    html = evaluation_page(evaluate(write("gold.pos", GOLD), predicted))
+    html = evaluation_page(evaluate_tags(write("gold.pos", GOLD), predicted))
     page = browser.new_page()
     page.goto(write("matrix.html", html).as_uri())
     assert page.locator("mark:visible").count() == 0

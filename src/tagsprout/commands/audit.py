@@ -44,7 +44,7 @@ COLUMNS = (
 
 
 @dataclass(frozen=True)
-class Finding:
+class LikelyError:
     place: Place
     line: Line
     tag: str
@@ -56,7 +56,7 @@ class Finding:
 @dataclass(frozen=True, eq=False)
 class Audit:
     corpus: Corpus
-    findings: list[Finding]  # The likeliest errors first.
+    findings: list[LikelyError]  # The likeliest errors first.
     sections: list[str]
     drift: list[Drift]
 
@@ -93,7 +93,19 @@ def audit(
     threads: int | None = None,
     progress: Progress = silent,
 ) -> Audit:
-    """Gives the drift of `words` or, with none, of those that drift most."""
+    """Find the likely errors in a tagged corpus, and the words whose tags drift through it.
+
+    Args:
+        paths: Tagged files or folders.
+        top: How many likely errors to give.
+        words: The words whose drift to give. By default, those that drift most.
+        sections: How many equal parts to compare. By default the files, if there are a few.
+        reading: How to read the files, where their extensions are not enough.
+        orthography: The language's letters, sentence ends and case folding.
+        seed: The same seed and input give the same result.
+        threads: How many to use. By default, one for each core.
+        progress: Called with the name of each step and the share of the work that is done.
+    """
     texts = read_tagged(paths, reading, orthography)
     corpus = texts.corpus
     section_of, names = _sections(texts, sections)
@@ -102,7 +114,7 @@ def audit(
     suspects = rank_suspects(corpus, opinion, top)
     places = places_of(texts, [suspect.token for suspect in suspects])
     findings = [
-        Finding(
+        LikelyError(
             place,
             line_of(corpus, suspect.token),
             corpus.tagset.names[corpus.tags[suspect.token]],

@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from tagsprout.cluster.consensus import cluster_fast, cluster_words
+from tagsprout.cluster import consensus
 from tagsprout.core.casing import fold_capitals
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
@@ -27,8 +27,8 @@ MAX_CLASSES = 2000
 
 @dataclass(frozen=True)
 class ClusterOptions:
-    classes: int | None = None
-    method: str = "exchange"
+    classes: int | None = None  # By default 17, or 13 with the entropy method.
+    method: str = "exchange"  # Or "entropy", which is Kashefi's.
     fast: bool = False  # One exchange run, not a consensus.
     word_form: bool = True  # The entropy method can do without.
     seed: int = 0
@@ -81,7 +81,7 @@ class Clustering:
 DEFAULTS = ClusterOptions()
 
 
-def cluster(
+def cluster_words(
     texts: Files,
     options: ClusterOptions = DEFAULTS,
     reading: ReadOptions = BY_EXTENSION,
@@ -89,7 +89,16 @@ def cluster(
     machines: Machines = ALL_CORES,
     progress: Progress = silent,
 ) -> Clustering:
-    """Read the texts, and find their word classes. Any tags in them are ignored."""
+    """Find unnamed word classes. Any tags in the texts are ignored.
+
+    Args:
+        texts: Files or folders.
+        options: The number of classes, and the method.
+        reading: How to read the files, where their extensions are not enough.
+        orthography: The language's letters, sentence ends and case folding.
+        machines: The threads or Dask workers to use.
+        progress: Called with the name of each step and the share of the work that is done.
+    """
     progress("Reading", 0)
     read = read_corpus(as_paths(texts), reading, orthography, machines)
     rest = part_of(progress, 0.1, 1)
@@ -112,9 +121,9 @@ def cluster_corpus(
             folded, count, word_form=options.word_form, threads=threads, progress=progress
         )
     elif options.fast:
-        found = cluster_fast(folded, count, options.seed, progress)
+        found = consensus.cluster_fast(folded, count, options.seed, progress)
     else:
-        found = cluster_words(folded, count, options.seed, threads, progress)
+        found = consensus.cluster_words(folded, count, options.seed, threads, progress)
     of_spelling = np.empty(len(corpus.vocabulary), np.int32)
     of_spelling[corpus.word_ids] = found.of_word[folded.word_ids]
     classes = WordClasses(corpus.vocabulary, of_spelling, found.count)

@@ -14,6 +14,10 @@ _CODE = re.compile(r">>>|::=|[-=*]{4}|\|")
 
 
 def demo(output: str | Path = "demo", progress: Progress = silent) -> Project:
+    """Make the project `output` from Python's own help text.
+
+    `progress` is called with the name of each step and the share of the work that is done.
+    """
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "python-help.txt"
         path.write_text(demo_text(), encoding="utf-8")

@@ -33,7 +33,7 @@ from tagsprout.taggers.model import Model, load_model
 log = logging.getLogger(__name__)
 
 
-def evaluate(
+def evaluate_tags(
     gold: File,
     predicted: File,
     *,
@@ -43,7 +43,17 @@ def evaluate(
     orthography: Orthography = NO_SETTINGS,
     seed: int = 0,
 ) -> Evaluation:
-    """`against` is a second prediction to compare with. `training` tells which words are known."""
+    """Score predicted tags, or unnamed classes, against gold tags.
+
+    Args:
+        gold: A tagged file.
+        predicted: The same words tagged, a file of classes, a model or a project.
+        against: A second prediction, to compare with by a paired test.
+        training: The tagger's training files, which tell known words from unknown ones.
+        reading: How to read the files, where their extensions are not enough.
+        orthography: The language's letters, sentence ends and case folding.
+        seed: For the resampling behind the intervals and the test.
+    """
     predictions = [Path(path) for path in (predicted, against) if path]
     reading = in_column_of(predictions, reading)
     texts = read_tagged(gold, reading, orthography)
@@ -75,7 +85,19 @@ def cross_validate(
     threads: int | None = None,
     progress: Progress = silent,
 ) -> Evaluation:
-    """Tags each fold with a tagger trained on the others. `against` is a second method."""
+    """Score a method by tagging each fold with a tagger trained on the others.
+
+    Args:
+        gold: A tagged file.
+        folds: How many parts to cut it into.
+        method: One of `train`'s methods.
+        against: A second method, to compare with by a paired test.
+        reading: How to read the files, where their extensions are not enough.
+        orthography: The language's letters, sentence ends and case folding.
+        seed: The same seed and input give the same result.
+        threads: How many to use. By default, one for each core.
+        progress: Called with the name of each step and the share of the work that is done.
+    """
     from tagsprout.project.train import TrainOptions, train_tagger
 
     methods = [TrainOptions(name, seed) for name in (method, against) if name]

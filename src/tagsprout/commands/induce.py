@@ -34,7 +34,25 @@ def induce(
     machines: Machines = ALL_CORES,
     progress: Progress = silent,
 ) -> Project:
-    """Makes the project `output`, or makes it again and keeps its answers and settings."""
+    """Make a project from texts, or make it again and keep its answers and settings.
+
+    Args:
+        texts: Files or folders, in any format that Tagsprout reads.
+        output: The project folder.
+        lexicon: A table of words and their tags, which are never overruled.
+        dictionary: Headwords and their categories, which also reach inflected forms.
+        hints: Another tagger's output for the same text.
+        encoder: A pretrained encoder's Hugging Face name, or its folder.
+        encoder_classifier: The UPOS classifier for an encoder other than XLM-R base.
+        namer: "learned" or "universals".
+        ignore_tags: Neither keep nor learn from the tags that the texts have.
+        settings: A `settings.toml` to take the place of the project's.
+        letters: Marks and digits that are parts of words.
+        reading: How to read the files, where their extensions are not enough.
+        seed: The same seed and input give the same result.
+        machines: The threads or Dask workers to use.
+        progress: Called with the name of each step and the share of the work that is done.
+    """
     check_namer(namer)
     given = {"lexicon": lexicon, "dictionary": dictionary, "hints": hints}
     given |= {"classifier": encoder_classifier, "settings": settings}

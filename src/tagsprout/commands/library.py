@@ -85,7 +85,7 @@ class Tagger:
 
 
 def load(path: str | Path) -> Tagger:
-    """The tagger in a model file, or a project's, which first takes in any new answers."""
+    """The tagger at `path`: a model file, or a project, which first takes in any new answers."""
     path = Path(path)
     if path.is_dir():
         from tagsprout.project.building import refresh

@@ -40,11 +40,11 @@ SHOWN_MAPS = 3
 
 @dataclass(frozen=True)
 class NameOptions:
-    namer: str = "learned"
+    namer: str = "learned"  # Or "universals".
     facts: tuple[str, ...] = ()  # Besides those in the settings.
     universals: File | None = None  # An edited universals file.
-    settings: File | None = None
-    letters: str = ""
+    settings: File | None = None  # A settings.toml.
+    letters: str = ""  # Marks and digits that are parts of words.
     seed: int = 0
 
 
@@ -96,7 +96,16 @@ def name_classes(
     machines: Machines = ALL_CORES,
     progress: Progress = silent,
 ) -> NamedClasses:
-    """Name the classes of a class file, or else take the texts' own tags as unnamed classes."""
+    """Give each word class a UPOS tag, with its reasons.
+
+    Args:
+        texts: Files or folders.
+        classes: A table of words and classes. Without it, the texts' own tags are the classes.
+        options: The namer, and what is known of the language.
+        reading: How to read the files, where their extensions are not enough.
+        machines: The threads or Dask workers to use.
+        progress: Called with the name of each step and the share of the work that is done.
+    """
     check_namer(options.namer)
     settings_path = Path(options.settings) if options.settings else None
     settings = read_settings(settings_path)

@@ -17,11 +17,12 @@ HEADING = """\
 
 
 def rules_text(model: Model) -> str:
+    """The rules of a Brill `model` in plain words, one a line."""
     return HEADING + "".join(f"{describe(rule)}\n" for rule in _brill_tagger(model).rules)
 
 
 def with_rules(model: Model, path: File, encoding: str = "utf-8") -> Model:
-    """The same model with the file's rules in place of its own."""
+    """A Brill `model` with the rules of the file at `path`, in `encoding`, for its own."""
     tagger = _brill_tagger(model)
     rules = read_rules(Path(path), model.tagset, encoding)
     return replace(model, tagger=replace(tagger, rules=rules))

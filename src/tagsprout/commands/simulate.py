@@ -41,10 +41,10 @@ TAGGERS = ("default", "lookup", *METHODS)
 @dataclass(frozen=True)
 class Plan:
     counts: tuple[int, ...] = ()  # By default from 50 up to every word.
-    strategies: tuple[str, ...] = STRATEGIES
-    kind: str = "main"
-    noise: float = 0.0
-    tagger: str = "default"
+    strategies: tuple[str, ...] = STRATEGIES  # The queues to compare.
+    kind: str = "main"  # An answer gives the "main" tag, "all" tags, or those of all "tokens".
+    noise: float = 0.0  # The chance that an answer is wrong.
+    tagger: str = "default"  # Or "lookup", or one of `train`'s methods.
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -107,6 +107,16 @@ def simulate(
     threads: int | None = None,
     progress: Progress = silent,
 ) -> Simulation:
+    """Measure accuracy against the number of answers, which are simulated from gold tags.
+
+    Args:
+        gold: Tagged files or folders.
+        plan: How many answers to simulate, of what kind, and in what order.
+        settings: A `settings.toml`.
+        reading: How to read the files, where their extensions are not enough.
+        threads: How many to use. By default, one for each core.
+        progress: Called with the name of each step and the share of the work that is done.
+    """
     chosen = read_settings(Path(settings) if settings else None)
     texts = read_corpus(as_paths(gold), reading, chosen.orthography)
     chosen = _with_gold_tags(replace(chosen, orthography=texts.orthography), texts.corpus)

@@ -23,6 +23,7 @@ class AnswerRow(NamedTuple):
 
 
 def list_answers(path: File) -> list[AnswerRow]:
+    """The standing answers of the project at `path`: about words, then tokens, then checks."""
     project = Project.open(path)
     texts = project.read_texts()
     answers = read_answers(project, texts)

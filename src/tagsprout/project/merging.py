@@ -51,7 +51,13 @@ class Merger:
 
 
 def merge(path: File, others: Files, progress: Progress = silent) -> Merger:
-    """Add the others' answers to the project's log. Merging them again adds nothing twice."""
+    """Add other annotators' answers to a project. Merging them again adds nothing twice.
+
+    Args:
+        path: The project to add them to.
+        others: Their copies of the project.
+        progress: Called with the name of each step and the share of the work that is done.
+    """
     project = Project.open(path)
     events = project.log.read()
     own = len(events)

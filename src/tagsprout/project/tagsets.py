@@ -30,7 +30,15 @@ def change_tagset(
     description: str | None = None,
     upos: str | None = None,
 ) -> Tagset:
-    """Returns the new tagset. `description` and `upos` are for the resulting tags; `""` clears."""
+    """Change a project's tagset, and return the new one.
+
+    Args:
+        path: The project folder.
+        action: "add", "describe", "rename", "merge" or "split".
+        names: The old tags, then the new.
+        description: For the resulting tags. An empty one clears it.
+        upos: The universal tag that the resulting tags map to. An empty one clears it.
+    """
     project = Project.open(path)
     if action not in _USAGE:
         raise TagsproutError(f"There is no action {action!r}.", f"Give one of {', '.join(_USAGE)}.")

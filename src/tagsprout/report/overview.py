@@ -6,7 +6,7 @@ import numpy as np
 
 from tagsprout.core.arrays import Floats, normalise_rows
 from tagsprout.core.labels import Source
-from tagsprout.report.tagged import Line, TaggedText, largest
+from tagsprout.report.tagged import ExampleLine, TaggedText, largest
 
 _MATRIX_TAGS = 20
 _FREQUENT_WORDS = 200
@@ -20,7 +20,7 @@ _SOURCES = {
 
 
 @dataclass(frozen=True)
-class Step:
+class TransitionCell:
     """One cell of the tag-to-tag picture."""
 
     count: int
@@ -34,7 +34,7 @@ class Doubt:
     count: int
     confidence: float
     tags: list[str]  # The one that it got most, then its rivals.
-    line: Line
+    line: ExampleLine
 
 
 def sample_sentences(text: TaggedText, count: int = 3) -> list[list[tuple[str, str, float]]]:
@@ -59,7 +59,7 @@ def sources(text: TaggedText) -> list[tuple[str, int]]:
     return [(_SOURCES[Source(source)], int(counts[source])) for source in largest(counts, 9)]
 
 
-def transitions(text: TaggedText) -> tuple[list[str | None], list[list[Step]]]:
+def transitions(text: TaggedText) -> tuple[list[str | None], list[list[TransitionCell]]]:
     """The commonest tags, then `None` for a sentence's edge, and the step from each to each."""
     edge = len(text.tagging.tagset)
     padded = np.insert(text.tagging.tags.astype(np.int32), text.corpus.offsets, edge)
@@ -70,7 +70,10 @@ def transitions(text: TaggedText) -> tuple[list[str | None], list[list[Step]]]:
     shown = largest(text.tag_counts, _MATRIX_TAGS)
     places = [*shown, edge]
     steps = [
-        [Step(int(counts[a, b]), float(shares[a, b]), float(chance[a, b])) for b in places]
+        [
+            TransitionCell(int(counts[a, b]), float(shares[a, b]), float(chance[a, b]))
+            for b in places
+        ]
         for a in places
     ]
     return [*map(text.tag_name, shown), None], steps

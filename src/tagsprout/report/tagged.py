@@ -15,7 +15,7 @@ _CONTEXT = 9  # Tokens on each side of a keyword.
 _LONGEST = 40  # Characters of a word.
 
 
-class Line(NamedTuple):
+class ExampleLine(NamedTuple):
     before: str
     keyword: str
     after: str
@@ -76,7 +76,7 @@ class TaggedText:
     def token(self, token: int) -> str:
         return shorten(self.corpus.vocabulary.typed[self.corpus.word_ids[token]])
 
-    def example(self, word: int, tag: int) -> Line:
+    def example(self, word: int, tag: int) -> ExampleLine:
         """A use of the word with that tag: the one with most context, and then the surest."""
         tokens = np.flatnonzero(self.folded.word_ids == word)
         tokens = tokens[self.tagging.tags[tokens] == tag]
@@ -87,7 +87,7 @@ class TaggedText:
         token = int(tokens[best])
         before = self._running(max(starts[best], token - _CONTEXT), token)
         after = self._running(token + 1, min(ends[best], token + 1 + _CONTEXT))
-        return Line(before, self.token(token), after)
+        return ExampleLine(before, self.token(token), after)
 
     def _running(self, start: int, end: int) -> str:
         spaced = (self.token(at) + " " * bool(self.space_after[at]) for at in range(start, end))

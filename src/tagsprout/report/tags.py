@@ -11,7 +11,7 @@ from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.tagset import Tag
 from tagsprout.core.vocabulary import WordClasses
 from tagsprout.morphology.values import Morphology, Side, hyphenated
-from tagsprout.report.tagged import Line, TaggedText, largest
+from tagsprout.report.tagged import ExampleLine, TaggedText, largest
 
 MAX_CARDS = 60
 _MOST_CLASSES = 4  # Of one tag.
@@ -38,7 +38,7 @@ class TagCard:
     endings: list[tuple[str, float]]  # With the share of the words so spelled that have this tag.
     beginnings: list[tuple[str, float]]
     classes: list[ClassCard]
-    lines: list[Line]
+    lines: list[ExampleLine]
 
 
 def tag_classes(text: TaggedText, clusterings: Sequence[WordClasses]) -> WordClasses:

@@ -48,7 +48,7 @@ def command(
 ) -> None:
     """Group words into unnamed classes, by their contexts and forms."""
     start_quickly()
-    from tagsprout.commands.cluster import ClusterOptions, cluster
+    from tagsprout.commands.cluster import ClusterOptions, cluster_words
     from tagsprout.formats.settings import read_settings
     from tagsprout.project.reading import ReadOptions
     from tagsprout.project.reading.machines import Machines
@@ -58,7 +58,7 @@ def command(
         paths = Path(f"{output}.paths")
     check_outputs(output, paths, [*texts, settings])
     with progress_bar() as progress:
-        clustering = cluster(
+        clustering = cluster_words(
             texts,
             wanted,
             ReadOptions(format, encoding, column, tier),

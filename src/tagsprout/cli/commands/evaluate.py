@@ -46,7 +46,7 @@ def command(
     """Score predicted tags or classes against gold tags."""
     import json
 
-    from tagsprout.commands.evaluate import cross_validate, evaluate
+    from tagsprout.commands.evaluate import cross_validate, evaluate_tags
     from tagsprout.formats.settings import read_settings
     from tagsprout.project.reading import ReadOptions
 
@@ -55,7 +55,7 @@ def command(
     given = read_settings(settings)
     reading = ReadOptions(format, encoding, column, tier).following(given)
     if predicted and not folds and not method:
-        result = evaluate(
+        result = evaluate_tags(
             gold,
             predicted,
             against=other,
