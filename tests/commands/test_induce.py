@@ -1,6 +1,5 @@
 import re
 
-import numpy as np
 import pytest
 
 from tagsprout.commands.demo import demo_text
@@ -9,7 +8,7 @@ from tagsprout.core.errors import TagsproutError
 from tagsprout.project import building
 from tagsprout.project.folder import RESULTS
 from tagsprout.project.reading.machines import Machines
-from training.treebanks import find_treebanks, read_sentences
+from training.treebanks import read_sentences
 
 
 @pytest.fixture(scope="module")
@@ -149,10 +148,3 @@ def test_the_command_refuses_a_folder_that_is_not_a_project(text, tmp_path, run)
     (tmp_path / "notes.txt").write_text("mine")
     assert "not a project" in run("induce", text, "-o", tmp_path, fails=True).stderr
     assert [file.name for file in tmp_path.iterdir()] == ["notes.txt"]
-
-
-def test_a_language_outside_the_training_data_beats_its_shape_baseline(shared, tmp_path):
-    french = next(t for t in find_treebanks(shared / "corpora" / "ud") if "French" in t.name)
-    project = induce(french.files("test"), tmp_path / "p", ignore_tags=True)
-    gold = [row[3] for sentence in french.sentences("test") for row in sentence.rows]
-    assert np.mean(np.array(gold) == [row[3] for row in rows_of(project)]) > 0.6

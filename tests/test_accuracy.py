@@ -1,0 +1,66 @@
+"""Floors on real treebanks, one or two points under what the taggers reach.
+
+They notice a worse tagger, and are not results: the shipped models may have seen these families.
+"""
+
+from functools import cache
+
+import pytest
+
+import tagsprout
+from training.treebanks import find_treebanks
+
+
+@pytest.fixture(scope="module")
+def treebank(shared):
+    folders = (shared / "corpora" / folder for folder in ("ud", "field"))
+    return {one.name: one for folder in folders for one in find_treebanks(folder)}.get
+
+
+@pytest.fixture(scope="module")
+def words_alone(treebank, tmp_path_factory):
+    """A treebank's test set as word/TAG, so without its translations and glosses."""
+
+    @cache
+    def write(name):
+        path = tmp_path_factory.mktemp("gold") / "gold.pos"
+        sentences = (sentence.words() for sentence in treebank(name).sentences("test"))
+        lines = (" ".join(f"{'_'.join(w.split())}/{t or '_'}" for w, t in s) for s in sentences)
+        path.write_text("\n".join(lines), encoding="utf-8")
+        return path
+
+    return write
+
+
+@pytest.mark.parametrize(
+    ("name", "floor"), [("French-Sequoia", 0.805), ("Breton-KEB", 0.655), ("Malayalam-UFAL", 0.485)]
+)
+def test_no_labels(words_alone, tmp_path, name, floor):
+    tagsprout.induce(words_alone(name), tmp_path / "p", ignore_tags=True)
+    assert tagsprout.evaluate_tags(words_alone(name), tmp_path / "p").tags.accuracy > floor
+
+
+@pytest.mark.parametrize(
+    ("name", "floor"), [("French-Sequoia", 0.905), ("Breton-KEB", 0.84), ("Malayalam-UFAL", 0.735)]
+)
+def test_200_simulated_answers(words_alone, name, floor):
+    plan = tagsprout.Plan(counts=(200,), strategies=("gain",))
+    assert tagsprout.simulate(words_alone(name), plan).curves["gain"][200] > floor
+
+
+@pytest.mark.parametrize(
+    ("name", "method", "floor"),
+    [
+        ("Manx-Cadhan", "crf", 0.955),
+        ("Manx-Cadhan", "hmm", 0.945),
+        ("Manx-Cadhan", "brill", 0.94),
+        ("Erzya-JR", "crf", 0.885),
+        ("Erzya-JR", "hmm", 0.875),
+        ("Erzya-JR", "brill", 0.875),
+    ],
+)
+def test_supervised(treebank, tmp_path, name, method, floor):
+    model = tagsprout.train(treebank(name).files("train"), tagsprout.TrainOptions(method))
+    tagsprout.save_model(model, tmp_path / "m.sprout")
+    (test,) = treebank(name).files("test")
+    assert tagsprout.evaluate_tags(test, tmp_path / "m.sprout").tags.accuracy > floor
