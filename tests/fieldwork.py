@@ -10,7 +10,7 @@ from tagsprout.core.document import Prose
 from tagsprout.core.labels import Tagging
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import UPOS
-from tagsprout.formats.fieldwork.interlinear import TaggedText
+from tagsprout.formats.fieldwork.interlinear import TaggedDocument
 from tagsprout.segment.splitting import split_text
 
 forms = st.text("aeiŋɔ́ʔ&<'كक𞤀", min_size=1, max_size=7).map(lambda form: f"k{form}")
@@ -44,7 +44,7 @@ def tagged(source, tag="NOUN", answered=()):
     """Every token with one tag, which is a guess except on the `answered` tokens."""
     document = split_text(source, Orthography()) if isinstance(source, Prose) else source
     tags = np.full(len(document.corpus), UPOS.ids[tag], np.int16)
-    return TaggedText(document, Tagging(UPOS, tags), ~np.isin(np.arange(len(tags)), answered))
+    return TaggedDocument(document, Tagging(UPOS, tags), ~np.isin(np.arange(len(tags)), answered))
 
 
 def only_adds_lines(before, after):

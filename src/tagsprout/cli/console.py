@@ -1,5 +1,8 @@
-"""Where results and progress go."""
+"""The process: its start, and where its results and progress go."""
 
+import atexit
+import gc
+import importlib
 import shlex
 import sys
 from collections.abc import Iterator, Sequence
@@ -10,6 +13,24 @@ from typing import BinaryIO
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import refuse_to_overwrite
 from tagsprout.core.progress import Progress, silent
+
+_BLAS = "scipy.linalg.cython_blas"
+
+
+@contextmanager
+def quick_start() -> Iterator[None]:
+    """Takes a third off the start-up of a command that runs kernels. It changes the process."""
+    # Numba's import makes many objects and no garbage, so looking for some is wasted.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    if _BLAS not in sys.modules:
+        # Numba would import half of SciPy to learn whether `np.convolve` can use BLAS.
+        sys.modules[_BLAS] = None  # type: ignore[assignment]
+        try:
+            importlib.import_module("numba.np.arraymath")
+        finally:
+            del sys.modules[_BLAS]
+    yield
 
 
 def check_outputs(output: Path | None, second: Path | None, inputs: Sequence[Path | None]) -> None:
@@ -31,6 +52,11 @@ def open_output(path: Path | None) -> Iterator[BinaryIO]:
 
         with write_file(path) as file:
             yield file
+
+
+def write_output(path: Path | None, text: str) -> None:
+    with open_output(path) as stream:
+        stream.write(text.encode())
 
 
 @contextmanager

@@ -22,12 +22,12 @@ from tagsprout.evaluate.evaluation import Evaluation
 from tagsprout.evaluate.folds import split_folds
 from tagsprout.evaluate.lines import line_of
 from tagsprout.formats.decoding import stream_text
+from tagsprout.formats.table import SPREADSHEET, TEXT, format_of
 from tagsprout.formats.wordlists.classes import read_classes
 from tagsprout.project.folder import MODEL, TAGGED
 from tagsprout.project.manifest import MANIFEST
 from tagsprout.project.reading import BY_EXTENSION, NO_SETTINGS, ReadOptions, read_tagged
 from tagsprout.project.reading.places import places_of
-from tagsprout.project.reading.sources import format_of
 from tagsprout.taggers.model import Model, load_model
 
 log = logging.getLogger(__name__)
@@ -144,7 +144,6 @@ def _in_one_tagset(gold: Corpus, taggings: Sequence[Tagging]) -> tuple[Corpus, l
 
 
 _MODEL_START = b'{"__metadata__"'  # After the eight bytes of a safetensors header's length.
-_CLASS_FORMATS = (None, "text", "spreadsheet")
 _CLASS_ROW = re.compile(r"word\tclass|[01]+\t[^\t\n]+\t\d+$", re.M)
 
 
@@ -213,8 +212,8 @@ def read_classes_of(path: Path, gold: Corpus, reading: ReadOptions) -> Tagging |
 
 def _holds_classes(path: Path, reading: ReadOptions) -> bool:
     """A table does, unless --format says otherwise. So does any text that starts like one."""
-    if format_of(path) == "spreadsheet" and (reading.format is None or path.suffix == ".xlsx"):
+    if format_of(path) is SPREADSHEET and (reading.format is None or path.suffix == ".xlsx"):
         return True
-    if not path.is_file() or _is_model(path) or format_of(path) not in _CLASS_FORMATS:
+    if not path.is_file() or _is_model(path) or format_of(path) not in (None, TEXT, SPREADSHEET):
         return False
     return bool(_CLASS_ROW.match(next(stream_text(path, reading.encoding, True))))

@@ -14,34 +14,13 @@ from tagsprout.core.document import Texts
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.progress import Progress, silent
+from tagsprout.formats.conllu.details import parse_details
 from tagsprout.formats.decoding import read_text, write_file
-from tagsprout.formats.fieldwork.elan import write_elan
-from tagsprout.formats.fieldwork.flex import write_flex
-from tagsprout.formats.fieldwork.interlinear import TaggedText
-from tagsprout.formats.fieldwork.toolbox import write_toolbox
+from tagsprout.formats.fieldwork.interlinear import TaggedDocument
 from tagsprout.formats.pieces import with_taggings
-from tagsprout.formats.plain.jsonl import write_jsonl
-from tagsprout.formats.plain.slash import write_slash
-from tagsprout.formats.plain.vertical import write_vertical
-from tagsprout.formats.wordlists.lexicon import write_lexicon_workbook
+from tagsprout.formats.table import CONLLU, WRITABLE, Format, suffix_of
 from tagsprout.project.folder import ANSWERS, CATEGORIES, RESULTS, SETTINGS, Project
 from tagsprout.project.manifest import MANIFEST
-
-# Each format, with its other names and extensions.
-FORMATS = {
-    "conllu": ("conll-u", "conll"),
-    "slash": ("word/tag", "pos"),
-    "vertical": ("vert", "vrt"),
-    "jsonl": ("jsonlines",),
-    "xlsx": (),
-    "tsv": (),
-    "flex": ("flextext",),
-    "elan": ("eaf",),
-    "toolbox": ("db", "sfm", "tbt"),
-}
-_WRITTEN_BACK = {"flex": "FLEx", "elan": "ELAN", "toolbox": "Toolbox"}
-_WRITERS = {"slash": write_slash, "vertical": write_vertical, "jsonl": write_jsonl}
-_DETAILS = re.compile(r"TagSource=(\w+)(?:\|TagConfidence=([01]\.\d+))?$")
 
 
 def export(
@@ -62,7 +41,7 @@ def export(
     format = _format(to, target)
     refresh(opened, progress=progress)
     opened = Project.open(project)
-    if format in _WRITTEN_BACK:
+    if format.write_back:
         return _write_back(opened, format, target)
     if not isinstance(target, Path):
         _write(opened, format, target)
@@ -73,17 +52,16 @@ def export(
     return [target]
 
 
-def _format(to: str | None, output: Path | BinaryIO) -> str:
-    file = output.name.lower().removesuffix(".gz") if isinstance(output, Path) else ""
-    extension = Path(file).suffix[1:]
+def _format(to: str | None, output: Path | BinaryIO) -> Format:
+    extension = suffix_of(output)[1:] if isinstance(output, Path) else ""
     name = (to or extension).lower()
     if name == "lexicon":
-        return "xlsx" if extension == "xlsx" else "tsv"
-    for format, others in FORMATS.items():
-        if name in (format, *others):
+        name = extension if extension in WRITABLE and WRITABLE[extension].write_lexicon else "tsv"
+    for format in WRITABLE.values():
+        if format.is_called(name):
             return format
     cause = f"There is no format called {to!r}." if to else "The format is not clear."
-    raise TagsproutError(cause, f"Give --to one of {', '.join(FORMATS)}.")
+    raise TagsproutError(cause, f"Give --to one of {', '.join(WRITABLE)}.")
 
 
 def _refuse_to_overwrite(project: Project, output: Path) -> None:
@@ -103,17 +81,15 @@ def _refuse_to_overwrite(project: Project, output: Path) -> None:
             raise TagsproutError(cause, "Give -o another name, or delete the file.", output)
 
 
-def _write(project: Project, format: str, stream: BinaryIO) -> None:
-    if format == "conllu":
+def _write(project: Project, format: Format, stream: BinaryIO) -> None:
+    if format is CONLLU:
         # A CoNLL-U input keeps its spellings in the project, but the format requires NFC.
         stream.write(unicodedata.normalize("NFC", read_text(project.tagged_path)).encode())
-    elif format == "tsv":
-        stream.write(project.lexicon_path.read_bytes())
-    elif format == "xlsx":
-        write_lexicon_workbook(stream, read_text(project.lexicon_path))
-    else:
+    elif format.write_lexicon:
+        format.write_lexicon(stream, project.lexicon_path)
+    elif format.write:
         texts = project.read_texts()
-        _WRITERS[format](stream, texts.documents, stored_tagging(project, texts))
+        format.write(stream, texts.documents, stored_tagging(project, texts))
 
 
 def stored_tagging(project: Project, texts: Texts) -> Tagging:
@@ -129,12 +105,12 @@ def stored_tagging(project: Project, texts: Texts) -> Tagging:
     for line in read_text(project.tagged_path).split("\n"):
         cells = line.split("\t")
         if cells[0].isdigit():
-            details = _DETAILS.search(cells[-1])
-            if len(cells) != 10 or cells[column] not in tagset or not details:
+            source, chance = parse_details(cells[-1])
+            if len(cells) != 10 or cells[column] not in tagset or not source:
                 raise changed
             tags.append(tagset.ids[cells[column]])
-            sources.append(known.get(details[1], Source.MODEL))
-            confidence.append(float(details[2] or 1))
+            sources.append(known.get(source, Source.MODEL))
+            confidence.append(chance)
     if len(tags) != len(texts.corpus):
         raise changed
     return Tagging(
@@ -145,9 +121,9 @@ def stored_tagging(project: Project, texts: Texts) -> Tagging:
     )
 
 
-def _write_back(project: Project, format: str, output: Path | BinaryIO) -> list[Path]:
+def _write_back(project: Project, format: Format, output: Path | BinaryIO) -> list[Path]:
     files = list(_tagged_files(project, format))
-    kind = _WRITTEN_BACK[format]
+    kind = format.title
     if not files:
         raise TagsproutError(
             f"This project was not made from any {kind} file, so there is none to write back.",
@@ -174,20 +150,15 @@ def _write_back(project: Project, format: str, output: Path | BinaryIO) -> list[
     return paths
 
 
-def _tagged_files(project: Project, format: str) -> Iterator[tuple[str, bytes]]:
+def _tagged_files(project: Project, format: Format) -> Iterator[tuple[str, bytes]]:
     texts, options = project.read_texts(), project.read_options
     parts = with_taggings(texts.documents, stored_tagging(project, texts))
     for (name, path), (document, tagging) in zip(project.text_files, parts, strict=True):
-        if document.format == format:
+        if document.format == format.name and format.write_back:
             # Where a person gave a word several tags, the choice among them is a guess.
             unsure = np.asarray(tagging.confidence) < 1
-            tagged = TaggedText(document, tagging, (tagging.sources == Source.MODEL) | unsure)
-            if format == "flex":
-                yield name, write_flex(path, tagged)
-            elif format == "elan":
-                yield name, write_elan(path, tagged, options.tier)
-            else:
-                yield name, write_toolbox(path, tagged, options.encoding, options.tier)
+            tagged = TaggedDocument(document, tagging, (tagging.sources == Source.MODEL) | unsure)
+            yield name, format.write_back(path, tagged, **options.for_format(format))
 
 
 def _paths_in(folder: Path, names: list[str]) -> list[Path]:

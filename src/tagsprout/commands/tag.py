@@ -19,23 +19,15 @@ from tagsprout.core.progress import Progress, silent
 from tagsprout.core.settings import Orthography, TagColumn
 from tagsprout.formats.conllu import Layout, conllu_bytes, ranked_bytes
 from tagsprout.formats.decoding import write_file
-from tagsprout.formats.plain.slash import write_slash
-from tagsprout.formats.plain.vertical import write_vertical
+from tagsprout.formats.table import CONLLU, STREAM_WRITABLE, format_of
 from tagsprout.project.reading import ALL_CORES, BY_EXTENSION, read_source, require_words
 from tagsprout.project.reading.machines import Machines
 from tagsprout.project.reading.shards import Shards
-from tagsprout.project.reading.sources import (
-    ReadOptions,
-    Source,
-    find_files,
-    format_of,
-    open_sources,
-)
+from tagsprout.project.reading.sources import Portion, ReadOptions, find_files, open_sources
 from tagsprout.taggers.model import Model, load_model
 
 MAX_TOP = 100
 _COLUMNS: dict[str, TagColumn] = {"upos": "upos", "xpos": "xpos"}
-_WRITERS = {"slash": write_slash, "vertical": write_vertical}
 
 
 @dataclass(frozen=True)
@@ -47,10 +39,9 @@ class TagOptions:
     letters: str = ""
 
     def __post_init__(self) -> None:
-        if self.to not in ("conllu", *_WRITERS):
-            raise TagsproutError(
-                f"`tag` cannot write {self.to!r}.", "Give conllu, slash or vertical."
-            )
+        if self.to not in STREAM_WRITABLE:
+            remedy = f"Give one of {', '.join(STREAM_WRITABLE)}."
+            raise TagsproutError(f"`tag` cannot write {self.to!r}.", remedy)
         if self.to != "conllu" and (self.details or self.top):
             raise TagsproutError(
                 "Only CoNLL-U has room for --details and --top.", "Leave out --to."
@@ -64,7 +55,7 @@ PLAIN_CONLLU = TagOptions()
 
 class _Task(NamedTuple):
     number: int
-    source: Source
+    source: Portion
     title: str | None
 
 
@@ -85,10 +76,11 @@ class _Job:
         if options.top:
             return [b"".join(ranked_bytes(document, *self._ranks(document.corpus), layout))]
         tagging = self.model.tag(document.corpus, options.details)
-        if options.to == "conllu":
+        format, stream = STREAM_WRITABLE[options.to], io.BytesIO()
+        if format is CONLLU:  # Its sentence ids run on from one passage to the next.
             return list(conllu_bytes(document, tagging, layout))
-        stream = io.BytesIO()
-        _WRITERS[options.to](stream, [document], tagging)
+        assert format.write
+        format.write(stream, [document], tagging)
         return [stream.getvalue()]
 
     def _ranks(self, corpus: Corpus) -> tuple[list[Tagging], Floats]:
@@ -167,5 +159,5 @@ def _write(
             stream.flush()
             size += sum(map(len, result))
     # An empty CoNLL-U file is a valid one, and an empty pipe is an everyday thing.
-    if not all(str(file) == "-" or format_of(file) == "conllu" for file in files):
+    if not all(str(file) == "-" or format_of(file) is CONLLU for file in files):
         require_words(size, files)

@@ -1,6 +1,5 @@
 """Reads another tagger's output on our text as weak labels for our tokens."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,20 +7,19 @@ import numpy as np
 
 from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.corpus import Corpus
-from tagsprout.core.document import Document, Texts
+from tagsprout.core.document import Texts
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Labels
 from tagsprout.core.progress import Progress
 from tagsprout.core.tagset import UPOS, Tagset
 from tagsprout.evidence.base import Evidence, EvidenceSource, Inputs, WeakLabels
 from tagsprout.evidence.matching import align
+from tagsprout.formats.conllu.details import read_details
 from tagsprout.formats.wordlists.categories import propose_tags
 from tagsprout.naming.analysis import Analysis
 
 LEAST_OVERLAP = 0.5
 LEVELS = 20  # Confidences are rounded to this many, so that tokens share rows.
-
-_CONFIDENCE = re.compile(r"[\t|]TagConfidence=([01](?:\.\d+)?)")
 
 
 class HintSource(EvidenceSource):
@@ -52,7 +50,7 @@ def match_hints(texts: Texts, path: Path, corpus: Corpus, tagset: Tagset = UPOS)
             "Run the other tagger on this text, and give its output to --hints.",
             path,
         )
-    confidence = np.concatenate([_confidences(document) for document in texts.documents])
+    confidence = np.concatenate([read_details(document)[1] for document in texts.documents])
     return hints_of(f"the hints in {path.name}", found, confidence[partners])
 
 
@@ -84,18 +82,6 @@ def _upos_tags(theirs: Corpus, tagset: Tagset, path: Path) -> Ints:
             path,
         )
     return tags
-
-
-def _confidences(document: Document) -> Floats:
-    """As `tag --details` writes them in CoNLL-U. One where there is none."""
-    confidence = np.ones(len(document.corpus))
-    if document.format == "conllu" and len(confidence):
-        starts = document.spans[:, 0].astype(np.int64)
-        for found in _CONFIDENCE.finditer(document.text):
-            token = max(int(starts.searchsorted(found.start())) - 1, 0)
-            if "\n" not in document.text[starts[token] : found.start()]:
-                confidence[token] = float(found[1])
-    return confidence
 
 
 def _opening(corpus: Corpus) -> str:

@@ -1,7 +1,6 @@
 """The tags and categories that the texts already have."""
 
 import logging
-import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -13,10 +12,8 @@ from tagsprout.core.progress import Progress
 from tagsprout.core.tagset import UNTAGGED, Tagset
 from tagsprout.evidence.base import Evidence, EvidenceSource, Inputs
 from tagsprout.evidence.categories import corpus_labels
+from tagsprout.formats.conllu.details import read_details
 from tagsprout.naming.analysis import Analysis
-
-# The end of a word's line: nothing but the MISC column follows.
-_GUESS = re.compile(r"(?m)TagSource=Model(?<=[\t|]TagSource=Model)(?:\|[^\t\n]*)?$")
 
 
 class InputTagSource(EvidenceSource):
@@ -37,12 +34,8 @@ class InputTagSource(EvidenceSource):
 
 def without_guesses(texts: Texts) -> Corpus:
     """The corpus, less the tags that our own CoNLL-U marks as a model's and not a person's."""
-    tags, first = texts.corpus.tags.copy(), 0
-    for document in texts.documents:
-        if document.format == "conllu":
-            marks = [found.start() for found in _GUESS.finditer(document.text)]
-            tags[first + np.searchsorted(document.spans[:, 0], marks) - 1] = UNTAGGED
-        first += len(document.corpus)
+    marked = [read_details(document)[0] == Source.MODEL.label for document in texts.documents]
+    tags = np.where(np.concatenate(marked), UNTAGGED, texts.corpus.tags)
     if guesses := np.count_nonzero(tags != texts.corpus.tags):
         logging.getLogger(__name__).info(
             "%s tags are marked TagSource=Model, so they count as guesses and are not kept."

@@ -71,7 +71,7 @@ def test_the_cache_lasts_until_it_is_damaged_or_the_text_changes(encoder, tmp_pa
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(TagsproutError, match=r"pip install 'tagsprout\[encoder\]'"):
+    with pytest.raises(TagsproutError, match=r'pip install "\.\[encoder\]"'):
         consult_encoder("x", CORPUS, CORPUS)
 
 

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Tagging
 from tagsprout.formats.conllu import write_conllu
-from tagsprout.formats.passages import PLAIN_FORMATS
 from tagsprout.formats.plain.slash import write_slash
 from tagsprout.formats.plain.vertical import write_vertical
+from tagsprout.formats.table import FORMATS
 from tagsprout.project.reading import ReadOptions, read_string, read_texts
 
 WRITERS = {"conllu": write_conllu, "slash": write_slash, "vertical": write_vertical}
@@ -89,7 +89,7 @@ FRAGMENTS = st.sampled_from(
 )
 
 
-@pytest.mark.parametrize("format", PLAIN_FORMATS)
+@pytest.mark.parametrize("format", [name for name in FORMATS if FORMATS[name].streamed])
 @given(st.binary() | st.lists(FRAGMENTS).map(b"".join))
 def test_any_bytes_give_our_error_or_offsets_into_the_text(tmp_path_factory, format, data):
     path = tmp_path_factory.getbasetemp() / "any"

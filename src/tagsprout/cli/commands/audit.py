@@ -4,9 +4,10 @@ from typing import Annotated
 import typer
 
 from tagsprout.cli import options
-from tagsprout.cli.console import check_outputs, open_output, progress_bar
+from tagsprout.cli.console import check_outputs, progress_bar, write_output
 
 
+@options.with_groups
 def command(
     tagged: Annotated[
         list[Path], typer.Argument(metavar="TAGGED...", help="Tagged files or folders.")
@@ -23,10 +24,8 @@ def command(
         int | None, typer.Option(min=2, max=500, help="Measure drift over this many equal parts.")
     ] = None,
     output: options.Output = None,
-    column: options.Column = None,
-    format: options.Format = None,
-    encoding: options.Encoding = "utf-8",
-    tier: options.Tier = None,
+    *,
+    reading: options.Reading,
     settings: options.SettingsFile = None,
     seed: options.Seed = 0,
     threads: options.Threads = None,
@@ -36,7 +35,6 @@ def command(
 
     from tagsprout.commands.audit import audit, audit_page
     from tagsprout.formats.settings import read_settings
-    from tagsprout.project.reading import ReadOptions
 
     check_outputs(output, html, [*tagged, settings])
     given = read_settings(settings)
@@ -46,15 +44,13 @@ def command(
             top=top,
             words=word or (),
             sections=sections,
-            reading=ReadOptions(format, encoding, column, tier).following(given),
+            reading=reading.following(given),
             orthography=given.orthography,
             seed=seed,
             threads=threads,
             progress=progress,
         )
     if html:
-        with open_output(html) as stream:
-            stream.write(audit_page(result).encode())
+        write_output(html, audit_page(result))
     text = json.dumps(result.to_json(), indent=2) + "\n" if as_json else result.to_tsv()
-    with open_output(output) as stream:
-        stream.write(text.encode())
+    write_output(output, text)

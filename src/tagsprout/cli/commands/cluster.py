@@ -4,8 +4,7 @@ from typing import Annotated
 import typer
 
 from tagsprout.cli import options
-from tagsprout.cli.console import check_outputs, open_output, progress_bar
-from tagsprout.cli.startup import start_quickly
+from tagsprout.cli.console import check_outputs, open_output, progress_bar, quick_start
 
 Classes = Annotated[
     int | None,
@@ -27,6 +26,8 @@ PathsFile = Annotated[
 ]
 
 
+@quick_start()
+@options.with_groups
 def command(
     texts: options.Texts,
     classes: Classes = None,
@@ -35,37 +36,24 @@ def command(
     no_word_form: NoWordForm = False,
     output: options.Output = None,
     paths: PathsFile = None,
-    format: options.Format = None,
-    encoding: options.Encoding = "utf-8",
-    column: options.Column = None,
-    tier: options.Tier = None,
+    *,
+    reading: options.Reading,
     letters: options.Letters = "",
     settings: options.SettingsFile = None,
     seed: options.Seed = 0,
-    threads: options.Threads = None,
-    workers: options.Workers = None,
-    scheduler: options.Scheduler = None,
+    machines: options.CoresOrDask,
 ) -> None:
     """Group words into unnamed classes, by their contexts and forms."""
-    start_quickly()
     from tagsprout.commands.cluster import ClusterOptions, cluster_words
     from tagsprout.formats.settings import read_settings
-    from tagsprout.project.reading import ReadOptions
-    from tagsprout.project.reading.machines import Machines
 
     wanted = ClusterOptions(classes, method, fast, not no_word_form, seed)
     if method == "entropy" and paths is None and _is_file(output):
         paths = Path(f"{output}.paths")
     check_outputs(output, paths, [*texts, settings])
+    orthography = read_settings(settings).orthography.with_letters(letters)
     with progress_bar() as progress:
-        clustering = cluster_words(
-            texts,
-            wanted,
-            ReadOptions(format, encoding, column, tier),
-            read_settings(settings).orthography.with_letters(letters),
-            Machines(threads, workers, scheduler),
-            progress,
-        )
+        clustering = cluster_words(texts, wanted, reading, orthography, machines, progress)
     with open_output(output) as stream:
         clustering.write(stream)
     if paths:

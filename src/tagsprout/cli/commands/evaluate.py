@@ -4,10 +4,11 @@ from typing import Annotated
 import typer
 
 from tagsprout.cli import options
-from tagsprout.cli.console import check_outputs, open_output, progress_bar
+from tagsprout.cli.console import check_outputs, progress_bar, write_output
 from tagsprout.core.errors import TagsproutError
 
 
+@options.with_groups
 def command(
     gold: Annotated[Path, typer.Argument(metavar="GOLD", help="The right tags.")],
     predicted: Annotated[
@@ -35,10 +36,8 @@ def command(
         str | None, typer.Option(metavar="NAME", help="The tagger to cross-validate: crf, ...")
     ] = None,
     output: options.Output = None,
-    column: options.Column = None,
-    format: options.Format = None,
-    encoding: options.Encoding = "utf-8",
-    tier: options.Tier = None,
+    *,
+    reading: options.Reading,
     settings: options.SettingsFile = None,
     seed: options.Seed = 0,
     threads: options.Threads = None,
@@ -48,12 +47,11 @@ def command(
 
     from tagsprout.commands.evaluate import cross_validate, evaluate_tags
     from tagsprout.formats.settings import read_settings
-    from tagsprout.project.reading import ReadOptions
 
     other = Path(against) if against else None
     check_outputs(output, html, [gold, predicted, other, *(train or ()), settings])
     given = read_settings(settings)
-    reading = ReadOptions(format, encoding, column, tier).following(given)
+    reading = reading.following(given)
     if predicted and not folds and not method:
         result = evaluate_tags(
             gold,
@@ -84,8 +82,6 @@ def command(
     if html:
         from tagsprout.report.evaluation import evaluation_page
 
-        with open_output(html) as stream:
-            stream.write(evaluation_page(result).encode())
+        write_output(html, evaluation_page(result))
     text = json.dumps(result.to_json(), indent=2) + "\n" if as_json else str(result)
-    with open_output(output) as stream:
-        stream.write(text.encode())
+    write_output(output, text)

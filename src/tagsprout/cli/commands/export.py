@@ -1,5 +1,4 @@
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -7,15 +6,18 @@ import typer
 from tagsprout.cli import options
 from tagsprout.cli.console import progress_bar
 from tagsprout.core.errors import TagsproutError
+from tagsprout.formats.table import names_of
 
 _FORMATS = (
-    "The corpus as conllu, slash (word/TAG), vertical or jsonl; the lexicon as xlsx or tsv; or "
-    "your own flex, elan or toolbox files with the tags added. By default the extension decides."
+    f"The corpus as {names_of(lambda format: format.write)}; the lexicon as "
+    f"{names_of(lambda format: format.write_lexicon)}; or your own "
+    f"{names_of(lambda format: format.write_back)} files with the tags added. "
+    "By default the extension decides."
 )
 
 
 def command(
-    project: Annotated[Path, typer.Argument(metavar="PROJECT", help="A folder made by induce.")],
+    project: options.ProjectFolder,
     to: Annotated[str | None, typer.Option("--to", metavar="FORMAT", help=_FORMATS)] = None,
     output: options.Output = None,
 ) -> None:

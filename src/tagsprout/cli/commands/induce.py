@@ -7,6 +7,7 @@ from tagsprout.cli import options
 from tagsprout.cli.console import announce_project, progress_bar
 
 
+@options.with_groups
 def command(
     texts: options.Texts,
     output: options.ProjectOutput,
@@ -28,21 +29,15 @@ def command(
     ignore_tags: Annotated[
         bool, typer.Option("--ignore-tags", help="Do not keep or learn from the input's tags.")
     ] = False,
-    format: options.Format = None,
-    encoding: options.Encoding = "utf-8",
-    column: options.Column = None,
-    tier: options.Tier = None,
+    *,
+    reading: options.Reading,
     letters: options.Letters = "",
     settings: options.SettingsFile = None,
     seed: options.Seed = 0,
-    threads: options.Threads = None,
-    workers: options.Workers = None,
-    scheduler: options.Scheduler = None,
+    machines: options.CoresOrDask,
 ) -> None:
     """Find and name a text's word classes, train a tagger, and write a report."""
     from tagsprout.commands.induce import induce
-    from tagsprout.project.reading import ReadOptions
-    from tagsprout.project.reading.machines import Machines
 
     with progress_bar() as progress:
         project = induce(
@@ -57,9 +52,9 @@ def command(
             ignore_tags=ignore_tags,
             settings=settings,
             letters=letters,
-            reading=ReadOptions(format, encoding, column, tier),
+            reading=reading,
             seed=seed,
-            machines=Machines(threads, workers, scheduler),
+            machines=machines,
             progress=progress,
         )
     announce_project(project.path)

@@ -47,6 +47,7 @@ PrintUniversals = Annotated[
 ]
 
 
+@options.with_groups
 def command(
     corpus: Corpus,
     classes: ClassesFile = None,
@@ -55,24 +56,19 @@ def command(
     facts: Facts = None,
     universals: UniversalsFile = None,
     print_universals: PrintUniversals = False,
-    format: options.Format = None,
-    encoding: options.Encoding = "utf-8",
-    column: options.Column = None,
-    tier: options.Tier = None,
+    *,
+    reading: options.Reading,
     letters: options.Letters = "",
     settings: options.SettingsFile = None,
     seed: options.Seed = 0,
-    threads: options.Threads = None,
+    machines: options.Cores,
 ) -> None:
     """Name word classes that were made elsewhere, and say why."""
     from tagsprout.commands.name import NameOptions, name_classes
-    from tagsprout.project.reading import ReadOptions
-    from tagsprout.project.reading.machines import Machines
 
     refuse_to_overwrite(output, [*corpus, classes, universals, settings])
     wanted = NameOptions(namer, tuple(facts or ()), universals, settings, letters, seed)
-    reading = ReadOptions(format, encoding, column, tier)
     with progress_bar() as progress:
-        named = name_classes(corpus, classes, wanted, reading, Machines(threads), progress)
+        named = name_classes(corpus, classes, wanted, reading, machines, progress)
     with open_output(output) as stream:
         named.write(stream)

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from tagsprout.cli import options
-from tagsprout.cli.console import open_output
+from tagsprout.cli.console import write_output
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import refuse_to_overwrite
 
@@ -25,8 +25,7 @@ def command(
     refuse_to_overwrite(output, [model, load])
     if load is None:
         text = rules_text(load_model(model))
-        with open_output(output) as stream:
-            stream.write(text.encode())
+        write_output(output, text)
     elif output is None:
         raise TagsproutError("--load makes a new model.", "Name it with -o.")
     else:

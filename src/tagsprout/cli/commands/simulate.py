@@ -3,12 +3,13 @@ from typing import Annotated
 
 import typer
 
-from tagsprout.cli.console import open_output, progress_bar
-from tagsprout.cli.options import Column, Encoding, Format, Seed, SettingsFile, Threads
+from tagsprout.cli import options
+from tagsprout.cli.console import progress_bar, write_output
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import refuse_to_overwrite
 
 
+@options.with_groups
 def command(
     gold: Annotated[list[Path], typer.Argument(metavar="GOLD...", help="A tagged corpus.")],
     answers: Annotated[
@@ -28,16 +29,14 @@ def command(
         Path | None,
         typer.Option("--output", "-o", "--plot", metavar="FILE.html", help="Write the plot here."),
     ] = None,
-    format: Format = None,
-    encoding: Encoding = "utf-8",
-    column: Column = None,
-    settings: SettingsFile = None,
-    seed: Seed = 0,
-    threads: Threads = None,
+    *,
+    reading: options.Reading,
+    settings: options.SettingsFile = None,
+    seed: options.Seed = 0,
+    threads: options.Threads = None,
 ) -> None:
     """Show accuracy against effort, with answers simulated from a gold corpus."""
     from tagsprout.commands.simulate import Plan, simulate
-    from tagsprout.project.reading import ReadOptions
 
     refuse_to_overwrite(output, [*gold, settings])
     if not all(count.isdecimal() for count in _items(answers)):
@@ -45,7 +44,6 @@ def command(
             f"--answers cannot be {answers!r}.", "Give numbers, as in 50,200,1000."
         )
     plan = Plan(tuple(map(int, _items(answers))), _items(queues), kind, noise, tagger, seed)
-    reading = ReadOptions(format, encoding, column)
     with progress_bar() as progress:
         result = simulate(
             gold, plan, settings=settings, reading=reading, threads=threads, progress=progress
@@ -57,8 +55,7 @@ def command(
     for source, share in result.suggestions.items():
         typer.echo(f"{source}\t{100 * share:.1f}")
     if output is not None:
-        with open_output(output) as stream:
-            stream.write(result.to_html().encode())
+        write_output(output, result.to_html())
 
 
 def _items(typed: str) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import refuse_to_overwrite
 
 
+@options.with_groups
 def command(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")
@@ -39,21 +40,17 @@ def command(
     rules: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Rules for Brill's tagger to use instead.")
     ] = None,
-    column: options.Column = None,
-    format: options.Format = None,
-    encoding: options.Encoding = "utf-8",
-    tier: options.Tier = None,
+    *,
+    reading: options.Reading,
     letters: options.Letters = "",
     settings: options.SettingsFile = None,
     seed: options.Seed = 0,
-    threads: options.Threads = None,
+    machines: options.Cores,
 ) -> None:
     """Train a tagger from tagged text, partly tagged text, or a lexicon and raw text."""
     from dataclasses import replace
 
     from tagsprout.formats.settings import read_settings
-    from tagsprout.project.reading import ReadOptions
-    from tagsprout.project.reading.machines import Machines
     from tagsprout.project.train import TrainOptions, train
     from tagsprout.taggers.model import save_model
 
@@ -69,8 +66,8 @@ def command(
             lexicon=lexicon,
             rules=rules,
             settings=replace(given, orthography=given.orthography.with_letters(letters)),
-            reading=ReadOptions(format, encoding, column, tier),
-            machines=Machines(threads),
+            reading=reading,
+            machines=machines,
             progress=progress,
         )
     save_model(model, output)

@@ -29,7 +29,7 @@ def require_extra() -> None:
     if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
         raise TagsproutError(
             "--encoder needs PyTorch and transformers, which are not installed.",
-            "Install them with: pip install 'tagsprout[encoder]'",
+            'Run `pip install ".[encoder]"` in the source folder.',
         )
 
 

@@ -36,7 +36,8 @@ class Rows:
         return self.line[self.kind == _WORD]
 
 
-def read_conllu(passage: Passage, column: str = "upos") -> Document:
+def read_conllu(passage: Passage, column: str | None = None) -> Document:
+    column = (column or "upos").lower()
     if column not in TAG_COLUMNS:
         raise TagsproutError(
             f"CoNLL-U has no tag column {column!r}.", "Give --column upos or xpos."

@@ -16,11 +16,11 @@ from tagsprout.core.settings import TagColumn
 from tagsprout.core.spans import intern_spans
 from tagsprout.core.tagset import UNTAGGED
 from tagsprout.formats.cells import Lines
+from tagsprout.formats.conllu.details import CONFIDENCE, SOURCE
 from tagsprout.formats.conllu.reader import MISC, TAG_COLUMNS
 from tagsprout.formats.pieces import Piece, pieces, with_taggings
 from tagsprout.formats.splicing import spell, splice
 
-_SOURCE, _CONFIDENCE = "TagSource=", "TagConfidence="
 _PERCENTS = 102  # 0 to 100, and one for no confidence.
 _HEADER_ROWS = 3
 _SENTENCE = re.compile(rb"(?m)^((?:#.*\n|[^#0-9\n].*\n|\n)*+)((?:[0-9].*\n)+|\Z)")
@@ -95,7 +95,7 @@ def _retagged(piece: Piece, layout: Layout) -> bytes:
 def _before_details(misc: str) -> str:
     """What a MISC cell says, but for the details of an earlier run."""
     parts = [] if misc.strip() == "_" else misc.strip().split("|")
-    return "".join(f"{part}|" for part in parts if not part.startswith((_SOURCE, _CONFIDENCE)))
+    return "".join(f"{part}|" for part in parts if not part.startswith((SOURCE, CONFIDENCE)))
 
 
 def _detail_keys(tagging: Tagging) -> Ints:
@@ -111,8 +111,8 @@ def _details(key: int) -> list[str]:
     if key == 0:
         return []
     source, percent = divmod(key - 1, _PERCENTS)
-    confidence = [f"{_CONFIDENCE}{(percent - 1) / 100:.2f}"] if percent else []
-    return [f"{_SOURCE}{Source(source).label}", *confidence]
+    confidence = [f"{CONFIDENCE}{(percent - 1) / 100:.2f}"] if percent else []
+    return [f"{SOURCE}{Source(source).label}", *confidence]
 
 
 def _new_rows(piece: Piece, layout: Layout) -> bytes:

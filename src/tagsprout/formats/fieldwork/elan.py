@@ -20,7 +20,7 @@ from tagsprout.formats.fieldwork.elan_tiers import (
 )
 from tagsprout.formats.fieldwork.interlinear import (
     Morph,
-    TaggedText,
+    TaggedDocument,
     Transcript,
     Utterance,
     Word,
@@ -114,7 +114,7 @@ def _word(place: _Place) -> Word:
     return Word(place.annotation.value, category, gloss, analysed)
 
 
-def write_elan(path: Path, tagged: TaggedText, tier: str | None = None) -> bytes:
+def write_elan(path: Path, tagged: TaggedDocument, tier: str | None = None) -> bytes:
     """The file, with a tier of tags under each tier of words, which is added where it lacks."""
     original = decode_xml(read_bytes(path), path)
     outline = read_outline(original)

@@ -9,7 +9,7 @@ from tagsprout.formats.decoding import read_bytes
 from tagsprout.formats.editing import Edit, Original
 from tagsprout.formats.fieldwork.interlinear import (
     Morph,
-    TaggedText,
+    TaggedDocument,
     Transcript,
     Utterance,
     Word,
@@ -76,7 +76,7 @@ def _morph(morph: Element) -> Morph:
     return Morph(_value(morph, "txt", "cf"), category, bound)
 
 
-def write_flex(path: Path, tagged: TaggedText) -> bytes:
+def write_flex(path: Path, tagged: TaggedDocument) -> bytes:
     """The file, with a `pos` item on each word that lacks one. FLEx gives punctuation none."""
     original = decode_xml(read_bytes(path), path)
     transcript = Transcript.of([_utterance(phrase) for phrase in _phrases(original)])
@@ -102,7 +102,7 @@ def _analysis_language(original: Original) -> str:
     return "en"
 
 
-def _pos_item(tagged: TaggedText, tokens: list[int], language: str) -> str:
+def _pos_item(tagged: TaggedDocument, tokens: list[int], language: str) -> str:
     status = f' analysisStatus="{_OUR_GUESS}"' if tagged.is_guess(tokens) else ""
     return (
         f'<item type="pos" lang={quoteattr(language)}{status}>{escape(tagged.tag(tokens))}</item>'
@@ -122,7 +122,7 @@ def _add_category(original: Original, word: Element, item: str, guess: bool) -> 
 
 
 def _add_words(
-    original: Original, phrase: Element, tagged: TaggedText, tokens: list[int], language: str
+    original: Original, phrase: Element, tagged: TaggedDocument, tokens: list[int], language: str
 ) -> Edit:
     """For a phrase that has its text, but has never been divided into words."""
     text = _items(phrase, "txt")[0]

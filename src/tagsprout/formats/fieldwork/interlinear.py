@@ -208,7 +208,7 @@ def _cut_punctuation(at: int, word: Word, letters: str) -> Iterator[tuple[Span, 
 
 
 @dataclass(frozen=True, eq=False)
-class TaggedText:
+class TaggedDocument:
     """A document's tags, to be found by their place in its text."""
 
     document: Document

@@ -13,7 +13,7 @@ _MARKER = re.compile(
 )
 
 
-class Field(NamedTuple):
+class MarkerField(NamedTuple):
     """`value` keeps its spaces and wrapped lines. The field is the file's bytes `start:end`."""
 
     marker: str
@@ -22,7 +22,7 @@ class Field(NamedTuple):
     end: int
 
 
-def read_fields(original: Original) -> list[Field]:
+def read_fields(original: Original) -> list[MarkerField]:
     data = original.utf8
     markers = list(_MARKER.finditer(data))
     if not markers:
@@ -40,16 +40,16 @@ def read_fields(original: Original) -> list[Field]:
         while data[end : end + 1] in (b" ", b"\t"):
             end += 1
         value = whole[len(marker[0]) :].decode()
-        fields.append(Field(marker[1].decode(), value, marker.start(), end))
+        fields.append(MarkerField(marker[1].decode(), value, marker.start(), end))
     return fields
 
 
-def first_used(markers: Iterable[str], fields: Sequence[Field]) -> str | None:
+def first_used(markers: Iterable[str], fields: Sequence[MarkerField]) -> str | None:
     """The first of those markers that has a value somewhere."""
     used = {field.marker for field in fields if field.value}
     return next((marker for marker in markers if marker in used), None)
 
 
-def list_markers(fields: Sequence[Field]) -> str:
+def list_markers(fields: Sequence[MarkerField]) -> str:
     used = dict.fromkeys(field.marker for field in fields if not field.marker.startswith("_"))
     return " ".join(f"\\{marker}" for marker in list(used)[:30])

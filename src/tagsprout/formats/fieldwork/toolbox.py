@@ -15,7 +15,7 @@ from tagsprout.formats.editing import Edit, Original
 from tagsprout.formats.fieldwork.interlinear import (
     BOUNDARIES,
     Morph,
-    TaggedText,
+    TaggedDocument,
     Transcript,
     Utterance,
     Word,
@@ -23,7 +23,7 @@ from tagsprout.formats.fieldwork.interlinear import (
     stated,
     stem_category,
 )
-from tagsprout.formats.fieldwork.markers import Field, first_used, list_markers, read_fields
+from tagsprout.formats.fieldwork.markers import MarkerField, first_used, list_markers, read_fields
 
 OUR_MARKER = "tsp"
 _TEXT = ("tx", "t", "txt", "text", "trs", "wd", "w")
@@ -50,8 +50,8 @@ _WIDTHS: tuple[Width, ...] = (
 class _Bundle:
     """A line of text, and the lines aligned under it by their role."""
 
-    text: Field
-    lines: dict[str, Field] = field(default_factory=dict)
+    text: MarkerField
+    lines: dict[str, MarkerField] = field(default_factory=dict)
 
 
 @dataclass
@@ -70,7 +70,7 @@ def read_toolbox(
     return Transcript.of(utterances).read(path, "toolbox", letters, divided)
 
 
-def _text_marker(fields: Sequence[Field], tier: str | None, path: Path) -> str:
+def _text_marker(fields: Sequence[MarkerField], tier: str | None, path: Path) -> str:
     """Where there are several lines of text, the one that the morphemes stand under."""
     analysed = {a.marker for a, b in pairwise(fields) if b.marker in _ROLES["morphemes"]}
     usual = sorted(_TEXT, key=lambda marker: marker not in analysed)
@@ -204,7 +204,7 @@ def _deal(cells: list[str], sizes: Sequence[int]) -> list[list[str]]:
 
 
 def write_toolbox(
-    path: Path, tagged: TaggedText, encoding: str = "utf-8", tier: str | None = None
+    path: Path, tagged: TaggedDocument, encoding: str = "utf-8", tier: str | None = None
 ) -> bytes:
     """The file, with a `\\tsp` line of tags under each line of text."""
     original = Original.of(read_bytes(path), encoding, path)

@@ -32,6 +32,7 @@ def read_sheet(
     path: Path, encoding: str = "utf-8", column: str | None = None, letters: str = ""
 ) -> Prose | Document:
     """`column` is a heading, a letter or a number. Without it, the column must be clear."""
+    column = None if column in ("upos", "xpos") else column  # Those are meant for CoNLL-U files.
     named = column and _column_number(column) is None
     headed = [heading(column)] if column and named else [*headings.TEXT, *headings.WORD]
     rows = read_rows(path, encoding, headed=headed)

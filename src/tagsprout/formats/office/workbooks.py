@@ -26,14 +26,14 @@ _ESCAPED = re.compile("_x(00[01][0-9A-F]|FFF[EF])_")
 _CONVERSIONS = {"d": "a date", "b": "a truth value", "e": "an error"}
 
 
-class Sheet(NamedTuple):
+class Worksheet(NamedTuple):
     """By row number: the cells' text, and by column what any converted cell became."""
 
     rows: dict[int, list[str]]
     converted: dict[int, dict[int, str]]
 
 
-def read_workbook(path: Path) -> dict[str, Sheet]:
+def read_workbook(path: Path) -> dict[str, Worksheet]:
     """The visible sheets, by name."""
     with open_archive(path, ".xlsx") as data, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # They are about styles and charts.
@@ -42,7 +42,7 @@ def read_workbook(path: Path) -> dict[str, Sheet]:
             results = _filled_cells(data, computed=True)
             for place in formulas:
                 cells[place] = _formula_or_result(str(cells[place][0]), results.get(place))
-    sheets: dict[str, Sheet] = defaultdict(lambda: Sheet({}, {}))
+    sheets: dict[str, Worksheet] = defaultdict(lambda: Worksheet({}, {}))
     for (name, line, column), (value, kind) in cells.items():
         row = sheets[name].rows.setdefault(line, [])
         row += [""] * (column - len(row)) + [_as_text(value)]

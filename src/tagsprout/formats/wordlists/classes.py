@@ -27,7 +27,7 @@ class ClassFile:
 
 
 @dataclass(frozen=True)
-class _Layout:
+class _ClassColumns:
     word: int
     name: int
     count: int | None = None
@@ -58,20 +58,20 @@ def read_classes(path: Path, encoding: str = "utf-8") -> ClassFile:
     return ClassFile(WordClasses(vocabulary, of_word, len(names)), tuple(names))
 
 
-def _find_layout(rows: list[Row]) -> tuple[_Layout, list[Row]]:
+def _find_layout(rows: list[Row]) -> tuple[_ClassColumns, list[Row]]:
     """The columns, and the rows without the header and any title above it."""
     for at, row in enumerate(rows[:HEADER_DEPTH]):
         word, name = row.column(["word"]), row.column(["class", "cluster"])
         if word is not None and name is not None:
             below = [later for later in rows[at:] if later.cells != row.cells]
-            return _Layout(word, name, row.column(["count"])), below
+            return _ClassColumns(word, name, row.column(["count"])), below
     left = min((row.filled[0] for row in rows), default=0)
     if 2 * sum(bool(_BITS.fullmatch(row.cells[left])) for row in rows) > len(rows):
-        return _Layout(left + 1, left, left + 2, bits=True), rows
-    return _Layout(left, left + 1), rows
+        return _ClassColumns(left + 1, left, left + 2, bits=True), rows
+    return _ClassColumns(left, left + 1), rows
 
 
-def _class_of(row: Row, layout: _Layout) -> str:
+def _class_of(row: Row, layout: _ClassColumns) -> str:
     name, count = row[layout.name], row[layout.count]
     if not name or not row[layout.word]:
         raise row.error(f"This line has no {'word' if name else 'class'}.", _REMEDY)

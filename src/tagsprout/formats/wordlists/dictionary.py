@@ -12,7 +12,7 @@ from tagsprout.core.vocabulary import word_key
 from tagsprout.formats.decoding import read_bytes
 from tagsprout.formats.editing import Original
 from tagsprout.formats.fieldwork.interlinear import squeeze, stated
-from tagsprout.formats.fieldwork.markers import Field, first_used, list_markers, read_fields
+from tagsprout.formats.fieldwork.markers import MarkerField, first_used, list_markers, read_fields
 from tagsprout.formats.office import headings
 from tagsprout.formats.office.tables import HEADER_DEPTH, Row, is_workbook, read_rows
 from tagsprout.formats.wordlists.categories import is_known_category
@@ -96,7 +96,7 @@ def _sense_categories(holder: Element) -> Iterator[str]:
             yield from _sense_categories(child)
 
 
-def _from_toolbox(fields: Sequence[Field], path: Path) -> Iterator[Headword]:
+def _from_toolbox(fields: Sequence[MarkerField], path: Path) -> Iterator[Headword]:
     """Multi-Dictionary Formatter's markers. A subentry, `\\se`, is a headword of its own."""
     head = first_used(("lx", "lex", "le", "hw", "w"), fields)
     category = first_used(("ps", "pos", "p", "pn"), fields)

@@ -12,6 +12,7 @@ from tagsprout.core.errors import TagsproutError
 from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.core.tagset import MAX_TAGS, UPOS, Tagset
 from tagsprout.core.vocabulary import word_key
+from tagsprout.formats.decoding import read_text
 from tagsprout.formats.office import headings
 from tagsprout.formats.office.tables import HEADER_DEPTH, Row, read_rows
 
@@ -26,7 +27,7 @@ Weighted = list[tuple[str, float | None]]
 
 
 @dataclass(frozen=True)
-class _Layout:
+class _LexiconColumns:
     word: int
     tags: Sequence[int]
     weights: Sequence[int] = ()
@@ -62,7 +63,7 @@ def read_lexicon(path: Path, tagset: Tagset | None, encoding: str = "utf-8") -> 
     return Lexicon({word: _entry(tags) for word, tags in found.items()})
 
 
-def _find_layout(rows: list[Row], tagset: Tagset) -> tuple[_Layout, list[Row]]:
+def _find_layout(rows: list[Row], tagset: Tagset) -> tuple[_LexiconColumns, list[Row]]:
     """The columns, and the rows without the header and any title above it."""
     first_wide = next((row for row in rows if len(row.filled) > 1), None)
     for at, row in enumerate(rows[:HEADER_DEPTH]):
@@ -71,7 +72,7 @@ def _find_layout(rows: list[Row], tagset: Tagset) -> tuple[_Layout, list[Row]]:
         named = word is not None or (row is first_wide and row.filled[0] not in tags)
         others = [column for column in row.filled if column not in tags]
         if tags and others and named and not _has_tag(row, tagset, but=tags):
-            layout = _Layout(
+            layout = _LexiconColumns(
                 others[0] if word is None else word, tags, row.columns(headings.WEIGHT)
             )
             above = [earlier for earlier in rows[:at] if _has_tag(earlier, tagset)]
@@ -79,7 +80,7 @@ def _find_layout(rows: list[Row], tagset: Tagset) -> tuple[_Layout, list[Row]]:
     return _without_header([row for row in rows if len(row.filled) > 1], tagset), rows
 
 
-def _without_header(rows: Sequence[Row], tagset: Tagset) -> _Layout:
+def _without_header(rows: Sequence[Row], tagset: Tagset) -> _LexiconColumns:
     """The word, then its tags. Beside a column of tags, one with none is the word or a note."""
     cells = defaultdict(list)
     for row in rows:
@@ -88,13 +89,13 @@ def _without_header(rows: Sequence[Row], tagset: Tagset) -> _Layout:
     columns = sorted(cells) or [0]
     tags = {at: sum(tagset.match(cell) is not None for cell in cells[at][:100]) for at in columns}
     if all(tags[at] <= len(cells[at][:100]) / 2 for at in columns):
-        return _Layout(columns[0], columns[1:])
+        return _LexiconColumns(columns[0], columns[1:])
     word = columns[1] if tags[columns[0]] > max(tags[columns[1]], 2) else columns[0]
 
     def is_note(at: int) -> bool:
         return len(cells[at]) > 2 and not tags[at] and not all(map(_WEIGHT.match, cells[at]))
 
-    return _Layout(word, [at for at in columns if at != word and not is_note(at)])
+    return _LexiconColumns(word, [at for at in columns if at != word and not is_note(at)])
 
 
 def _has_tag(row: Row, tagset: Tagset, but: Sequence[int] = ()) -> bool:
@@ -103,7 +104,7 @@ def _has_tag(row: Row, tagset: Tagset, but: Sequence[int] = ()) -> bool:
 
 
 def _read_row(
-    row: Row, layout: _Layout, tagset: Tagset | None, among_entries: bool
+    row: Row, layout: _LexiconColumns, tagset: Tagset | None, among_entries: bool
 ) -> tuple[str, Weighted]:
     if len(row.filled) > 1:
         word, cells = row[layout.word], [row[column] for column in layout.tags if row[column]]
@@ -234,6 +235,10 @@ def write_lexicon(
         )
     lines = ["\t".join(header), *("\t".join(map(str, row)) for row in rows)]
     stream.writelines(f"{line}\n".encode() for line in lines)
+
+
+def copy_as_workbook(stream: BinaryIO, path: Path) -> None:
+    write_lexicon_workbook(stream, read_text(path))
 
 
 def write_lexicon_workbook(stream: BinaryIO, table: str) -> None:

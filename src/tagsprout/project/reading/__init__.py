@@ -12,20 +12,11 @@ from tagsprout.core.document import Document, Passage, Prose, Texts
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import Files, as_paths
 from tagsprout.core.settings import Orthography
-from tagsprout.formats.conllu import read_conllu
 from tagsprout.formats.decoding import name_of
 from tagsprout.formats.passages import PASSAGE_LENGTH, cut_passages
-from tagsprout.formats.plain.slash import read_slash
-from tagsprout.formats.plain.tokens import read_tokens
-from tagsprout.formats.plain.vertical import read_vertical
+from tagsprout.formats.table import CONLLU, FORMATS, format_of
 from tagsprout.project.reading.machines import Machines
-from tagsprout.project.reading.sources import (
-    ReadOptions,
-    Source,
-    find_files,
-    format_of,
-    open_sources,
-)
+from tagsprout.project.reading.sources import Portion, ReadOptions, find_files, open_sources
 from tagsprout.segment.inference import infer_orthography, learn_orthography
 from tagsprout.segment.splitting import split_text
 
@@ -36,7 +27,6 @@ log = logging.getLogger(__name__)
 BY_EXTENSION = ReadOptions()
 NO_SETTINGS = Orthography()
 ALL_CORES = Machines()
-_READERS = {"tokens": read_tokens, "slash": read_slash, "vertical": read_vertical}
 _SAMPLE_LENGTH = 1_000_000  # The characters from which an orthography is inferred.
 
 
@@ -75,7 +65,7 @@ def read_corpus(
 
 def read_beside(path: Path, encoding: str, orthography: Orthography) -> Texts:
     """A file that goes with the texts. CoNLL-U is UTF-8, whatever those are in."""
-    options = ReadOptions(encoding="utf-8" if format_of(path) == "conllu" else encoding)
+    options = ReadOptions(encoding="utf-8" if format_of(path) is CONLLU else encoding)
     return read_texts([path], options, orthography)
 
 
@@ -85,18 +75,18 @@ def read_string(
     """Like `read_texts`, for a string in one of the plain formats. It may have no words."""
     lines = text.replace("\r\n", "\n").replace("\r", "\n")
     blocks = (lines[at : at + PASSAGE_LENGTH] for at in range(0, len(lines), PASSAGE_LENGTH))
-    return _read(cut_passages(blocks, name, format), ReadOptions(format), orthography, Machines(1))
+    options = ReadOptions(format)
+    return _read(cut_passages(blocks, name, FORMATS[format]), options, orthography, Machines(1))
 
 
-def read_source(source: Source, options: ReadOptions, orthography: Orthography) -> Document:
+def read_source(source: Portion, options: ReadOptions, orthography: Orthography) -> Document:
     """The one way from text to tokens, whether they are then kept or streamed."""
     if isinstance(source, Document):
         return source
-    if isinstance(source, Prose) or source.format == "text":
+    format = FORMATS[source.format]
+    if isinstance(source, Prose) or not format.read:
         return split_text(source, orthography)
-    if source.format == "conllu":
-        return read_conllu(source, (options.column or "upos").lower())
-    return _READERS[source.format](source)
+    return format.read(source, **options.for_format(format))
 
 
 def require_words(count: int, paths: Sequence[Path]) -> None:
@@ -106,7 +96,7 @@ def require_words(count: int, paths: Sequence[Path]) -> None:
 
 
 def _read(
-    sources: Iterator[Source], options: ReadOptions, orthography: Orthography, machines: Machines
+    sources: Iterator[Portion], options: ReadOptions, orthography: Orthography, machines: Machines
 ) -> Texts:
     sources, orthography = _with_inference(sources, options, orthography)
     files: list[list[Document]] = []
@@ -119,28 +109,28 @@ def _read(
     return Texts(documents, Corpus.join([document.corpus for document in documents]), orthography)
 
 
-def _is_raw(source: Source) -> bool:
-    return isinstance(source, Prose) or source.format == "text"
+def _is_raw(source: Portion) -> bool:
+    return isinstance(source, Prose) or not FORMATS[source.format].read
 
 
 def _read_part(
-    source: Source, options: ReadOptions, orthography: Orthography
+    source: Portion, options: ReadOptions, orthography: Orthography
 ) -> tuple[bool, Document]:
     continues = isinstance(source, Passage) and source.continues
     return continues, read_source(source, options, orthography)
 
 
-def _read_words(source: Source, options: ReadOptions, orthography: Orthography) -> Corpus:
+def _read_words(source: Portion, options: ReadOptions, orthography: Orthography) -> Corpus:
     return read_source(source, options, orthography).corpus
 
 
 def _with_inference(
-    sources: Iterator[Source], options: ReadOptions, orthography: Orthography
-) -> tuple[Iterator[Source], Orthography]:
+    sources: Iterator[Portion], options: ReadOptions, orthography: Orthography
+) -> tuple[Iterator[Portion], Orthography]:
     """The same sources, and the orthography with what their first part makes clear."""
     if not orthography.infer:
         return sources, orthography
-    head: list[Source] = []
+    head: list[Portion] = []
     room = _SAMPLE_LENGTH
     while room > 0 and (source := next(sources, None)):
         head.append(source)
@@ -155,7 +145,7 @@ def _with_inference(
 def read_tagged(files: Files, reading: ReadOptions, orthography: Orthography) -> Texts:
     """A `.conllu` file is CoNLL-U whatever the format given, since `tag` writes that by default."""
     paths = as_paths(files)
-    if all(format_of(path) == "conllu" for path in paths):
+    if all(format_of(path) is CONLLU for path in paths):
         reading = replace(reading, format=None)
     texts = read_texts(paths, reading, orthography)
     if not (texts.corpus.tags >= 0).any():

@@ -37,6 +37,6 @@ class Machines:
         try:
             from tagsprout.project.reading.distributed import distributed_map
         except ImportError as error:
-            remedy = "Install it with: pip install 'tagsprout[dask]'"
+            remedy = 'Run `pip install ".[dask]"` in the source folder.'
             raise TagsproutError("--workers and --scheduler need Dask.", remedy) from error
         yield from distributed_map(job, items, self.workers, self.scheduler)

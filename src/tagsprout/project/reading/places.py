@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagsprout.core.document import Texts
-from tagsprout.formats.passages import PLAIN_FORMATS
+from tagsprout.formats.table import FORMATS
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def places_of(texts: Texts, tokens: Sequence[int]) -> list[Place]:
         sentence = int(document.corpus.sentence_of(within))
         places[token] = Place(
             document.name,
-            line if document.format in PLAIN_FORMATS else None,
+            line if FORMATS[document.format].streamed else None,
             sentence + 1,
             int(within - document.corpus.offsets[sentence]) + 1,
         )

@@ -17,6 +17,7 @@ from tagsprout.core.labels import Labels
 from tagsprout.core.lexicon import Lexicon
 from tagsprout.core.settings import Settings
 from tagsprout.core.tagset import MAX_TAGS, UNTAGGED, UPOS, Tagset
+from tagsprout.formats.table import FORMATS
 from tagsprout.formats.wordlists.lexicon import read_lexicon
 from tagsprout.project.reading import ReadOptions, read_corpus, read_texts
 from tagsprout.project.reading.machines import Machines
@@ -24,7 +25,6 @@ from tagsprout.project.reading.machines import Machines
 log = logging.getLogger(__name__)
 
 _ENOUGH_COVERAGE = 0.8
-_FORMATS_WITH_TAGS = ("slash", "conllu", "vertical", "flex", "toolbox", "elan")
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,8 @@ def read_training_data(
 ) -> TrainingData:
     if not tagged and not raw:
         raise TagsproutError("There is no text to train on.", "Name a tagged file or folder.")
-    raw_reading = replace(reading, format=None) if reading.format in _FORMATS_WITH_TAGS else reading
+    of_tags = reading.format and FORMATS[reading.format].has_tags
+    raw_reading = replace(reading, format=None) if of_tags else reading
     column = (reading.column or settings.column).lower()
     if column == "xpos":
         settings, reading = replace(settings, column="xpos"), replace(reading, column="xpos")
