@@ -1,6 +1,7 @@
 """The universals, tuned again for each fold without its families."""
 
 import hashlib
+import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -20,7 +21,8 @@ def training_examples(fold: int) -> list[Example]:
 
 
 def cached(inputs: str, make: Callable[[], str]) -> str:
-    """A tuned file, made again when its inputs or the tuning code change."""
+    """A tuned file, made again when its inputs, comments aside, or the tuning code change."""
+    inputs = re.sub(r"^#.*\n", "", inputs, flags=re.MULTILINE)
     code = Path(training.universals.__file__).read_text(encoding="utf-8")
     path = (
         CACHE / "universals" / f"{hashlib.sha256((inputs + code).encode()).hexdigest()[:16]}.toml"
@@ -33,7 +35,7 @@ def cached(inputs: str, make: Callable[[], str]) -> str:
 
 def held_out_text(fold: int) -> str:
     shipped = SHIPPED.read_text(encoding="utf-8")
-    return cached(f"{fold}{shipped}", lambda: tune(shipped, training_examples(fold)))
+    return cached(f"{fold}\n{shipped}", lambda: tune(shipped, training_examples(fold)))
 
 
 @cache
