@@ -83,15 +83,12 @@ class Bench:
 
 _ANSWERS = [f"{count:,} answers" for count in COUNTS]
 PARTS = {
-    "queues": (
-        _ANSWERS,
-        "Expected gain is no worse than frequency. Published look-up: 66.7, 75.0, 83.4.",
-    ),
-    "noise": (_ANSWERS, "With one answer in ten wrong, the default keeps a lead over look-up."),
-    "kinds": (_ANSWERS, "None. A CRF on running words scores 54.0, 67.9 and 81.9."),
-    "singletons": (["Every word", "No singletons", "Lost", "Answers saved"], "None."),
-    "guessers": (["Offers the main tag"], "None."),
-    "interval": ([f"{count} checks" for count in CHECKS], "It holds the truth in 90% of runs."),
+    "queues": (_ANSWERS, "Published look-up: 66.7, 75.0, 83.4."),
+    "noise": (_ANSWERS, "One answer in ten is wrong."),
+    "kinds": (_ANSWERS, "A CRF on running words scores 54.0, 67.9 and 81.9."),
+    "singletons": (["Every word", "No singletons", "Lost", "Answers saved"], ""),
+    "guessers": (["Offers the main tag"], ""),
+    "interval": ([f"{count} checks" for count in CHECKS], ""),
 }
 
 
@@ -108,11 +105,12 @@ def main() -> None:
             for label, row in getattr(bench, part)():
                 table.setdefault(label, []).append(row)
     for part, table in tables.items():
-        header, target = PARTS[part]
+        header, note = PARTS[part]
         print(f"\n| {part.title()} | {' | '.join(header)} |\n|---|{'--:|' * len(header)}")
         for label, rows in table.items():
             print(f"| {label} | {' | '.join(f'{100 * x:.1f}' for x in np.mean(rows, axis=0))} |")
-        print(f"\nTarget: {target}")
+        if note:
+            print(f"\n{note}")
 
 
 if __name__ == "__main__":

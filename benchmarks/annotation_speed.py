@@ -92,9 +92,6 @@ def main() -> None:
     print("|--:|--:|--:|--:|--:|")
     for corpus in corpora:
         print(measure(corpus), flush=True)
-    print(
-        "Targets: about 100 ms a key on Brown; suggestions in 2 s on 30,000 words, 20 s on Brown."
-    )
 
 
 if __name__ == "__main__":

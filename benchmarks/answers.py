@@ -51,7 +51,6 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true")
     rows = {treebank.name: measure(treebank) for treebank in treebanks(parser.parse_args().quick)}
     print_table([f"{name}, {count}" for count in ANSWERS for name in ("Look-up", "`induce`")], rows)
-    print("Targets: 74, 84 and 90.")
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ def main() -> None:
         corpus = treebank.gold()
         results.append(planted_in_top(corpus))
         print(row(treebank.name, np.count_nonzero(corpus.tags >= 0) // 100, *results[-1]))
-    print(row("Mean (target 60)", "", *np.mean(results, axis=0).round(1)))
+    print(row("Mean", "", *np.mean(results, axis=0).round(1)))
     if not quick:
         corpus = brown()
         print(row("Brown", len(corpus) // 100, *planted_in_top(corpus)))

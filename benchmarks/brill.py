@@ -58,7 +58,7 @@ def supervised(quick: bool) -> None:
         rows.append((*scores, 100 * np.mean(one == gold), 100 * np.mean(best == gold)))
         print_row(treebank.name, rows[-1])
     print_row("Mean", np.mean(rows, axis=0))
-    print("NLTK's Brill scores 89.1 on all 14. Target: 90.5.\n")
+    print("NLTK's Brill scores 89.1 on all 14.\n")
 
 
 def print_row(name: str, row: tuple[float, ...]) -> None:
@@ -70,7 +70,7 @@ def from_lexicon(corpus: Corpus, train: Corpus, test: Corpus) -> None:
     examples = Examples.from_corpus(corpus, PLAIN)
     sampled = np.arange(train.sentence_count) % (len(train) // SAMPLE_WORDS) == 0
     in_sample = np.repeat(sampled, train.lengths)
-    for name, least in (("pruned (target 95)", 0.1), ("unpruned", 0)):
+    for name, least in (("pruned", 0.1), ("unpruned", 0)):
         totals = examples.counts.sum(axis=1, keepdims=True, dtype=float)
         kept = (examples.counts > 0) & (examples.counts / totals >= least)
         listed = [[corpus.tagset.names[tag] for tag in np.flatnonzero(row)] for row in kept]
@@ -105,7 +105,7 @@ def training_speed(train: Corpus, test: Corpus, with_nltk: bool) -> None:
     print(f"  ours: {seconds:.1f} s, {right:.2f} right, {megabytes:.0f} MB allocated at the peak")
     if with_nltk:
         theirs, right = nltk_brill(train, test)
-        print(f"  NLTK: {theirs:.1f} s, {right:.2f} right. {theirs / seconds:.0f} times; target 5")
+        print(f"  NLTK: {theirs:.1f} s, {right:.2f} right. {theirs / seconds:.0f} times")
 
 
 def nltk_brill(train: Corpus, test: Corpus) -> tuple[float, float]:

@@ -58,16 +58,16 @@ def on_treebanks(quick: bool) -> None:
         found = (classes_of_tokens(gold, options) for options in methods.values())
         rows[treebank.name] = [score for classes in found for score in scores(gold, classes)]
     print_table([f"{name} {of}" for name in methods for of in ("many-to-one", "V")], rows)
-    print("Target 70 / 55. brown-cluster 57.2 / 37.9, ClusterCat 56.6 / 38.5, Clark 56.2 / 43.7.")
+    print("brown-cluster 57.2 / 37.9, ClusterCat 56.6 / 38.5, Clark 56.2 / 43.7.")
 
 
 def on_brown(quick: bool) -> None:
     gold = brown()
     for count, fast, beside in (
-        (12, False, "target 79; brown-cluster 68.5, ClusterCat 67.0, Clark 67.5"),
+        (12, False, "brown-cluster 68.5, ClusterCat 67.0, Clark 67.5"),
         (45, False, "brown-cluster 82.3, ClusterCat 81.4, Clark 84.3"),
-        (45, True, "target 86"),
-        (200, True, "target 89; brown-cluster 88.5, ClusterCat 86.0"),
+        (45, True, "Clark 84.3"),
+        (200, True, "brown-cluster 88.5, ClusterCat 86.0"),
     ):
         for seed in range(3 if not quick and (fast or count == 12) else 1):
             classes = classes_of_tokens(gold, ClusterOptions(count, fast=fast, seed=seed))
@@ -102,7 +102,7 @@ def kashefi(quick: bool) -> None:
         print(
             f"Entropy, 13 classes, {'with' if word_form else 'without'} word form: {seconds:.0f} s"
         )
-        print("  Brown's column 4: {:.1f} / {:.1f} (target 73)".format(*scores(gold, classes)))
+        print("  Brown's column 4: {:.1f} / {:.1f}".format(*scores(gold, classes)))
         print(f"  Brown in EAGLES' categories: {scores(eagles, classes)[0]:.1f} (the paper: 68)")
         print(
             f"  Its HMM on English-EWT: {100 * accuracy(web_tags, names[tagged]):.1f} with classes "

@@ -26,14 +26,14 @@ def cluster(path: Path, classes: int, *options: object, threads: int = 1) -> Cos
 
 def peers(text: Path) -> None:
     scale = crfsuite_on_brown()["training_seconds"] / 168
-    for classes, peer, seconds, target in (
-        (45, "brown-cluster", 10.3, 3),
-        (200, "ClusterCat", 18.1, 2),
+    for classes, peer, seconds in (
+        (45, "brown-cluster", 10.3),
+        (200, "ClusterCat", 18.1),
     ):
         ours = min(cluster(text, classes, "--fast").cpu for _ in range(3))
         print(
             f"--fast, Brown, {classes} classes: {ours:.1f} CPU s; {peer} {seconds * scale:.1f} s "
-            f"(scaled), {seconds * scale / ours:.1f} times as long (target {target})"
+            f"(scaled), {seconds * scale / ours:.1f} times as long"
         )
 
 
@@ -58,8 +58,8 @@ def scaling(folder: Path, nltk_data: Path) -> None:
     costs = [(cluster(p, 45, "--fast"), cluster(p, 17)) for p in real_texts(folder, nltk_data)]
     for name, short, long in zip(("--fast, 45 classes", "17 classes"), *costs, strict=True):
         print(
-            f"{name}: {short.cpu:.1f} and {long.cpu:.1f} CPU s, {long.cpu / short.cpu:.1f} times "
-            f"(target: at most 11); {short.megabytes:.0f} and {long.megabytes:.0f} MB"
+            f"{name}: {short.cpu:.1f} and {long.cpu:.1f} CPU s, {long.cpu / short.cpu:.1f} times; "
+            f"{short.megabytes:.0f} and {long.megabytes:.0f} MB"
         )
 
 

@@ -54,7 +54,7 @@ def main() -> None:
         if (dictionary := lemma_dictionary(treebank))
     }
     print_table(["Listed", "Reached by affixes", "No labels", "With the dictionary", "Gain"], rows)
-    print(f"{len(rows)} treebanks have lemmas. Target: a gain of 10 points.")
+    print(f"{len(rows)} treebanks have lemmas.")
 
 
 if __name__ == "__main__":

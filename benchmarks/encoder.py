@@ -87,16 +87,16 @@ def measure_relative(treebank: Treebank, relative: Treebank) -> list[float]:
     return [test.induce([])[0], alone, trust, blended]
 
 
-def print_targets(rows: dict[str, dict[str, float]]) -> None:
+def print_gains(rows: dict[str, dict[str, float]]) -> None:
     names = list(rows)
     column = {key: np.array([row[key] for row in rows.values()]) for key in rows[names[0]]}
-    print(f"\nNo labels: {column['`--encoder`'].mean():.1f} (target 74)")
+    print(f"\nNo labels: {column['`--encoder`'].mean():.1f}")
     better = np.maximum(column["Default"], column["Encoder alone"])
     changes = {
-        "Against the better of the two (target -2 on each)": column["`--encoder`"] - better,
-        "With 200 answers (target +2)": column["With `--encoder`"] - column["200 answers"],
-        "Random hints (target -1)": column["Random hints"] - column["Default"],
-        "Unrelated hints (target -1)": column["Unrelated hints"] - column["Default"],
+        "Against the better of the two": column["`--encoder`"] - better,
+        "With 200 answers": column["With `--encoder`"] - column["200 answers"],
+        "Random hints": column["Random hints"] - column["Default"],
+        "Unrelated hints": column["Unrelated hints"] - column["Default"],
     }
     for label, change in changes.items():
         print(f"{label}: {change.mean():+.1f}; worst {change.min():+.1f}, {names[change.argmin()]}")
@@ -112,7 +112,7 @@ def main() -> None:
         sys.exit("First run training.encoder and training.stacker, each with --folds.")
     rows = {treebank.name: measure(treebank) for treebank in chosen}
     print_table(list(rows[chosen[0].name]), {name: [*row.values()] for name, row in rows.items()})
-    print_targets(rows)
+    print_gains(rows)
     named = {treebank.name: treebank for treebank in treebanks()}
     pairs = [(t, named[RELATIVES[t.name]]) for t in chosen if t.name in RELATIVES]
     related = {f"{t.name}, from {other.name}": measure_relative(t, other) for t, other in pairs}

@@ -39,7 +39,7 @@ def time_brown() -> None:
     with tempfile.TemporaryDirectory() as folder:
         options = "--ignore-tags", "--encoder", DEFAULT_ENCODER, "--threads", 1
         cost = run("induce", BROWN, "-o", Path(folder, "brown"), *options)
-    print(f"Brown: {cost.cpu:.0f} CPU seconds, {cost.megabytes:,.0f} MB (targets 600 and 4,000)")
+    print(f"Brown: {cost.cpu:.0f} CPU seconds, {cost.megabytes:,.0f} MB")
 
 
 def main() -> None:

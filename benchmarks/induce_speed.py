@@ -28,18 +28,18 @@ def main() -> None:
         lines = (sentence.text for sentence in opening(wolof.sentences(), 30_000))
         (folder / "short.txt").write_text("\n".join(lines), encoding="utf-8")
         _, short = (induce(folder, folder / "short.txt") for _ in range(2))
-        print(f"30,000 raw words: {short.cpu:.1f} CPU s (target 10), {short.megabytes:.0f} MB")
+        print(f"30,000 raw words: {short.cpu:.1f} CPU s, {short.megabytes:.0f} MB")
         if not options.quick:
             cost, peer = induce(folder, BROWN), crfsuite_on_brown()["training_seconds"]
             print(
-                f"Brown: {cost.cpu:.1f} CPU s (target: a third of CRFsuite's {peer:.0f}), "
-                f"{cost.megabytes:.0f} MB (target 1,500)"
+                f"Brown: {cost.cpu:.1f} CPU s (CRFsuite trains in {peer:.0f}), "
+                f"{cost.megabytes:.0f} MB"
             )
         if options.nltk_data:
             tenth, whole = (induce(folder, text) for text in real_texts(folder, options.nltk_data))
             print(
-                f"{tenth.cpu:.1f} and {whole.cpu:.1f} CPU s, {whole.cpu / tenth.cpu:.1f} times "
-                f"(target: at most 11); {whole.megabytes:.0f} MB (target 2,000 at 10 million words)"
+                f"{tenth.cpu:.1f} and {whole.cpu:.1f} CPU s, {whole.cpu / tenth.cpu:.1f} times; "
+                f"{whole.megabytes:.0f} MB"
             )
 
 

@@ -64,7 +64,6 @@ def main() -> None:
     header = ["Shape", "Word beliefs", "`induce`", "Calibration error", "Without PUNCT"]
     print_table([*header, "As a transcript"], rows)
     print("Below the shape baseline:", [name for name, row in rows.items() if row[2] < row[0]])
-    print("Targets: 64 and above the beliefs; error under 8; a transcript within 5 points.")
 
 
 if __name__ == "__main__":

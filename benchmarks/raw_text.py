@@ -71,7 +71,6 @@ def main() -> None:
         measured[treebank.name] = [measure(treebank, part, options.namer) for part in parts]
     header = [f"{name}, {size or 'whole'}" for size in SIZES for name in ("Shape", "`induce`")]
     print_table(header, {name: np.array(row)[:, 1:].ravel() for name, row in measured.items()})
-    print("Targets: 5, 10 and 15 points above the shape baseline, at 1,000, 3,000 and whole.")
     ranges = [
         [int(np.median(tokens)), *(np.percentile(ours, PERCENTILES) / 100).round(3).tolist()]
         for tokens, _, ours in np.array(list(measured.values())).transpose(1, 2, 0)

@@ -86,10 +86,8 @@ def main() -> None:
 
     spaced = [row for name, row in rows.items() if not name.startswith(UNSPACED)]
     marked = np.array([row for name, row in rows.items() if not name.startswith(UNMARKED)])
-    print(f"\nWord F1, {len(spaced)} treebanks: {np.mean(spaced, axis=0)[0]:.1f} (target 97)")
-    print(
-        f"Sentence F1, {len(marked)} treebanks run together: {marked[:, 2].mean():.1f} (target 94)"
-    )
+    print(f"\nWord F1, {len(spaced)} treebanks: {np.mean(spaced, axis=0)[0]:.1f}")
+    print(f"Sentence F1, {len(marked)} treebanks run together: {marked[:, 2].mean():.1f}")
     print(f"F1 of their ends alone: {marked[:, 3].mean():.1f}")
     files = [BROWN, *(path for treebank in chosen for path in treebank.files())]
     print(f"CoNLL-U with the same bytes: {sum(map(comes_back_the_same, files))} of {len(files)}")

@@ -73,32 +73,27 @@ class Bench:
         crfsuite_on_brown()
         peer = tag_with_crfsuite(split_brown(self.corpus)[1])[1]
         print(f"CRFsuite: {peer:,.0f} words a CPU second")
-        for method, kind, target in (
-            ("crf", "tok", "12 times"),
-            ("crf", "txt", "6 times"),
-            ("hmm", "tok", "as fast as crf"),
-            ("brill", "tok", "as fast as crf"),
-        ):
+        for method, kind in (("crf", "tok"), ("crf", "txt"), ("hmm", "tok"), ("brill", "tok")):
             path, words = self.text(kind, 10 * self.scale)
             rate = words / run("tag", self.model(method), path, "--threads", 1).cpu
             print(
                 f"{method}, {words:,} {'raw' if kind == 'txt' else 'tokenised'} words: "
-                f"{rate:,.0f} a CPU second, {rate / peer:.1f} times CRFsuite (target: {target})"
+                f"{rate:,.0f} a CPU second, {rate / peer:.1f} times CRFsuite"
             )
 
     def threads(self) -> None:
-        self._one_against_two("--threads", 1.7)
+        self._one_against_two("--threads")
 
     def workers(self) -> None:
-        self._one_against_two("--workers", 1.6)
+        self._one_against_two("--workers")
 
-    def _one_against_two(self, option: str, target: float) -> None:
+    def _one_against_two(self, option: str) -> None:
         for millions in (10, 100):
             path, words = self.text("tok", millions * self.scale)
             one, two = (run("tag", self.model(), path, option, count).wall for count in (1, 2))
             print(
                 f"{option} 1 and 2, {words:,} words: {one:.1f} s and {two:.1f} s, "
-                f"{one / two:.2f} times (target {target})"
+                f"{one / two:.2f} times"
             )
 
     def memory(self) -> None:
@@ -106,13 +101,12 @@ class Bench:
             path, words = self.text("txt", millions)
             cost = run("tag", self.model(), path, "--threads", 2)
             print(
-                f"{words:,} raw words on two threads: {cost.cpu:.1f} CPU s (target: at most 11 "
-                f"times as long for 10 times the text), {cost.megabytes:.0f} MB (target 400)"
+                f"{words:,} raw words on two threads: {cost.cpu:.1f} CPU s, {cost.megabytes:.0f} MB"
             )
 
     def help(self) -> None:
         cost = min((run("--help") for _ in range(5)), key=lambda cost: cost.wall)
-        print(f"--help: {cost.wall:.2f} s, {cost.cpu:.2f} CPU s (target 0.2)")
+        print(f"--help: {cost.wall:.2f} s, {cost.cpu:.2f} CPU s")
 
 
 def main() -> None:

@@ -49,8 +49,8 @@ def on_treebanks(quick: bool) -> None:
     print(f"The CRF's calibration error: {np.mean(errors):.3f}")
     if not quick:
         ahead = sum(row[0] > max(row[-2:]) for row in rows.values())
-        print(f"The CRF is ahead of both peers on {ahead} of {len(rows)} (target: 12).")
-        print("Targets: crf 93.7, hmm 91.2 (NLTK's TnT 90.7), brill 90.5 (NLTK's 89.1).")
+        print(f"The CRF is ahead of both peers on {ahead} of {len(rows)}.")
+        print("NLTK's TnT scores 90.7, and its Brill tagger 89.1.")
 
 
 def write_tagged(corpus: Corpus, path: Path) -> Path:
@@ -87,10 +87,7 @@ def on_brown(corpus: Corpus, folder: Path) -> None:
         method: trained(method, test, folder, path, "--method", method) for method in METHODS
     }
     print(f"| CRFsuite | {100 * peer['accuracy']:.2f} | {peer['training_seconds']:.1f} | | |")
-    print(
-        f"The CRF trains {peer['training_seconds'] / seconds['crf']:.1f} times as fast. "
-        "Targets: 98.2, 5 times, under 2,000 MB."
-    )
+    print(f"The CRF trains {peer['training_seconds'] / seconds['crf']:.1f} times as fast.")
 
 
 def from_lexicon(corpus: Corpus, folder: Path) -> None:
@@ -111,7 +108,6 @@ def from_lexicon(corpus: Corpus, folder: Path) -> None:
         for method in ("hmm", "brill"):
             given = "--raw", raw, "--lexicon", lexicon, "--method", method
             trained(f"{method}, {name}", test, folder, *given)
-    print("Target: 95 from the pruned lexicon.")
 
 
 def with_original_tags(folder: Path) -> None:
@@ -138,7 +134,7 @@ def scaling(corpus: Corpus, folder: Path) -> None:
             )
             for part in (tenth, training)
         )
-        print(f"| {method}: the ratio (target: at most 11) | | {long / short:.1f} | | |")
+        print(f"| {method}: the ratio | | {long / short:.1f} | | |")
 
 
 def main() -> None:

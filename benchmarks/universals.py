@@ -128,7 +128,6 @@ def print_profiles(cases: Sequence[Example], profiles: Sequence[list[Sequence[Fi
         ]
         shares = " | ".join(f"{share:.0%}" for share in np.mean(right, axis=0))
         print(f"| {question} | {len(right)} | {shares} |")
-    print("Target: 85% for each side.")
 
 
 def print_ablations(cases: Sequence[Example]) -> None:
@@ -157,7 +156,7 @@ def main() -> None:
     header = ["Gold classes, universals", "Gold classes, learned", "Shape", "`induce`, universals"]
     header += ["Beliefs, universals", "with facts", "Beliefs, learned", "with facts"]
     print_table(header, {c.treebank.name: row for c, row in zip(cases, scores, strict=True)})
-    print("Targets: 75 for gold classes and 50 for `induce`, from the universals.\n")
+    print()
     print_profiles(cases, profiles)
 
 

@@ -62,7 +62,7 @@ def print_commands() -> None:
         names = dict(line.split("\t")[:2] for line in done.stdout.splitlines())
         cost = f"{seconds:.1f} ({wall:.0f} by the clock) | {after.ru_maxrss / 1024:.0f}"
         print(f"| {namer} | {verdict(names)} | {cost} |")
-    print("The paper: 10 of 15 in 30-40 minutes. Targets: 12 of 15, about 20 s, under 1 GB.\n")
+    print("The paper: 10 of 15 in 30-40 minutes.\n")
 
 
 def optional_beside(measured: Measured, side: int) -> Floats:
