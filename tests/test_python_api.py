@@ -17,7 +17,13 @@ from tagsprout.core.tagset import Tag, Tagset
 from tagsprout.project.train import train_tagger
 from tagsprout.taggers.model import Model
 
-DOCS = Path(__file__).resolve().parents[1] / "docs"
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLES = {
+    page.name: "\n".join(blocks)
+    for page in PAGES
+    if (blocks := re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.S))
+}
 TAGSET = Tagset((Tag("N", "<i>a noun</i>", "NOUN"), Tag("STOP"), Tag("V", upos="VERB")))
 
 
@@ -31,15 +37,31 @@ def model_path(tmp_path_factory):
     return path
 
 
-def test_the_manuals_examples_run(tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", sorted({"python.md", *EXAMPLES}))
+def test_the_manuals_examples_run(page, tmp_path, monkeypatch):
+    """A page's examples run in order, in a folder with `texts/` and `gold.conllu`."""
     monkeypatch.chdir(tmp_path)
     Path("texts").mkdir()
     Path("texts/help.txt").write_text(demo_text()[:8000], encoding="utf-8")
     rows = ["1\tmi\t_\tPRON", "2\tka\t_\tVERB"]
     Path("gold.conllu").write_text(("".join(row + "\t_" * 6 + "\n" for row in rows) + "\n") * 5)
-    examples = re.findall(r"```python\n(.*?)```", (DOCS / "python.md").read_text("utf-8"), re.S)
-    assert examples
-    exec("\n".join(examples), {})
+    exec(EXAMPLES[page], {})
+
+
+def test_the_manual_uses_only_exported_names():
+    code = "\n".join(EXAMPLES.values())
+    assert set(re.findall(r"\btagsprout\.(\w+)", code)) <= {*tagsprout.__all__, "adapters"}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_manuals_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
+    for path, anchor in links:
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
 def test_importing_the_package_loads_nothing_heavy():

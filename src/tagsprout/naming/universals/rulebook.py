@@ -1,4 +1,4 @@
-"""The contents of a universals file. `docs/naming.md` describes the format."""
+"""The contents of a universals file. The comments in `universals.toml` give the format."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
