@@ -1,10 +1,13 @@
 """A project saved in format 1, from an invented text with simulated answers, must keep opening."""
 
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
+import tagsprout
 from tagsprout.project.building import refresh
 from tagsprout.project.folder import Project
 from tagsprout.project.reading import read_string
@@ -43,3 +46,31 @@ def test_its_tagger_still_loads(project):
     model = load_model(project.model_path)
     tags = model.tag(read_string("mi varkis ti kamba.").corpus).tags
     assert [model.tagset.names[tags[at]] for at in (0, 2, 4)] == ["P", "DET", "PUNCT"]
+
+
+def test_a_new_setting_with_a_default_needs_no_migration(tmp_path):
+    """A copy of the package gains three settings, and opens what was saved without them."""
+    package = shutil.copytree(
+        Path(tagsprout.__file__).parent,
+        tmp_path / "tagsprout",
+        ignore=shutil.ignore_patterns("__pycache__"),
+    )
+    for file, last in [
+        ("core/settings.py", "    infer: bool = True"),
+        ("core/settings.py", "    facts: tuple[str, ...] = ()"),
+        ("project/manifest.py", "    encoder: str | None = None"),
+    ]:
+        source = (package / file).read_text(encoding="utf-8")
+        added = f"{last}\n    new_{last.split(':')[0].strip()}: int = 7"
+        (package / file).write_text(source.replace(last, added), encoding="utf-8")
+    shutil.copytree(SAVED, tmp_path / "project")
+    code = """
+from tagsprout.project.folder import Project
+from tagsprout.taggers.model import load_model
+project = Project.open("project")
+for settings in (project.settings, load_model(project.model_path).settings):
+    print(settings.orthography.new_infer, settings.new_facts)
+print(project.run.new_encoder)
+"""
+    shown = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
+    assert shown.split() == ["7"] * 5

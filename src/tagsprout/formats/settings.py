@@ -1,17 +1,24 @@
 """`settings.toml`, with comments for the linguist who edits it."""
 
 import difflib
-import re
-import tomllib
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
-from typing import Any, BinaryIO, get_args
+from typing import Annotated, Any, BinaryIO, Literal, get_origin, get_type_hints
 
 import tomli_w
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    PlainValidator,
+    StrictBool,
+    StringConstraints,
+    create_model,
+)
 
-from tagsprout.core.errors import TagsproutError
-from tagsprout.core.settings import CaseFolding, LineBreaks, Orthography, Settings, TagColumn
+from tagsprout.core.settings import Orthography, Settings
 from tagsprout.core.tagset import MAX_TAGS, UPOS, Tag, Tagset
+from tagsprout.core.toml import Mistake, TomlFile
 from tagsprout.formats.decoding import read_text
 
 _COMMENTS = {
@@ -34,7 +41,6 @@ A tag with a `upos` starts from what the text says about that universal tag.
 [tagset]
 N = { description = "Noun", upos = "NOUN" }
 IDEO = { description = "Ideophone" }"""
-_CHOICES = {"case_folding": CaseFolding, "line_breaks": LineBreaks, "column": TagColumn}
 
 
 def write_settings(stream: BinaryIO, settings: Settings) -> None:
@@ -67,82 +73,66 @@ def _tag_line(tag: Tag) -> str:
 
 def read_settings(path: Path | None) -> Settings:
     """The defaults, for `None`."""
-    return Settings() if path is None else _SettingsFile(path).settings()
+    if path is None:
+        return Settings()
+    file = TomlFile(read_text(path), path)
+    for key in file.data:
+        if key not in (known := _schema().model_fields):
+            remedy = f"Did you mean {difflib.get_close_matches(key, known, 1, 0)[0]}?"
+            raise file.error([key], f"There is no setting {key!r}.", remedy)
+    given = file.validate(_schema())
+    values = {key: getattr(given, key) for key in file.data}
+    for key in values.keys() & {"letters", "sentence_ends"}:
+        values[key] = "".join(values[key].split())
+    spelling = {key: values.pop(key) for key in values.keys() & get_type_hints(Orthography)}
+    return Settings(Orthography(**spelling), **values)
 
 
-class _SettingsFile:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.text = read_text(path)
+@cache
+def _schema() -> type[BaseModel]:
+    """The file has the fields of `Orthography` and `Settings` side by side, each optional."""
+    as_typed: dict[Any, Any] = {
+        bool: StrictBool,
+        tuple[str, ...]: tuple[
+            Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)], ...
+        ],
+        Tagset: Annotated[Any, PlainValidator(_tagset)],
+    }
+    any_case = BeforeValidator(lambda choice: str(choice).lower())
+    fields: dict[str, Any] = {
+        name: (
+            Annotated[kind, any_case] if get_origin(kind) is Literal else as_typed.get(kind, kind),
+            None,
+        )
+        for name, kind in (get_type_hints(Orthography) | get_type_hints(Settings)).items()
+        if kind is not Orthography
+    }
+    return create_model("SettingsFile", **fields)
 
-    def settings(self) -> Settings:
-        given = self._parse()
-        tagset = self._tagset(given.pop("tagset")) if "tagset" in given else UPOS
-        values = _values(Settings())
-        for key, value in given.items():
-            if key not in values:
-                nearest = difflib.get_close_matches(key, [*values, "tagset"], 1, 0)[0]
-                raise self._error(key, f"There is no setting {key!r}.", f"Did you mean {nearest}?")
-            values[key] = self._checked(key, value, values[key])
-        facts, column = values.pop("facts"), values.pop("column")
-        values["letters"] = "".join(values["letters"].split())
-        values["sentence_ends"] = "".join(values["sentence_ends"].split())
-        return Settings(Orthography(**values), tagset, facts, column)
 
-    def _parse(self) -> dict[str, Any]:
-        try:
-            return tomllib.loads(self.text)
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            cause, _, place = str(error).partition(" (at ")
-            line = re.search(r"\d+", place)
-            remedy = 'Write each setting once, as name = "value", with straight quotes.'
-            raise TagsproutError(
-                f"This is not valid TOML: {cause}.", remedy, self.path, line and int(line[0])
-            ) from error
+def _tagset(table: Any) -> Tagset:
+    if isinstance(table, list) and all(isinstance(name, str) for name in table):
+        table = {name: {} for name in table}
+    if not isinstance(table, dict) or not 0 < len(table) <= MAX_TAGS:
+        cause = f"A tagset must have 1 to {MAX_TAGS:,} tags."
+        raise Mistake(cause, 'Under [tagset], write lines such as N = "Noun".')
+    return Tagset(tuple(_tag(name, entry) for name, entry in table.items()))
 
-    def _checked(self, key: str, value: Any, default: Any) -> Any:
-        if key in _CHOICES:
-            choices = get_args(_CHOICES[key])
-            if str(value).lower() in choices:
-                return value.lower()
-            wanted = " or ".join(f'"{choice}"' for choice in choices)
-        elif isinstance(default, tuple):
-            if isinstance(value, list) and all(isinstance(v, str) and v.strip() for v in value):
-                return tuple(item.strip() for item in value)
-            wanted = 'a list, as in ["one", "two"]'
-        elif type(value) is type(default):
-            return value
-        else:
-            wanted = "true or false" if isinstance(default, bool) else "text in double quotes"
-        raise self._error(key, f"{key} cannot be {value!r:.60}.", f"Give {wanted}.")
 
-    def _tagset(self, table: Any) -> Tagset:
-        if isinstance(table, list) and all(isinstance(name, str) for name in table):
-            table = {name: {} for name in table}
-        if not isinstance(table, dict) or not 0 < len(table) <= MAX_TAGS:
-            cause = f"A tagset must have 1 to {MAX_TAGS:,} tags."
-            raise self._error("tagset", cause, 'Under [tagset], write lines such as N = "Noun".')
-        return Tagset(tuple(self._tag(name, entry) for name, entry in table.items()))
-
-    def _tag(self, name: str, entry: Any) -> Tag:
-        if name in _COMMENTS and not isinstance(entry, dict):
-            raise self._error(name, f"{name} is among the tags.", "Move it above [tagset].")
-        if name == "_" or name.split() != [name] or "\0" in name:
-            raise self._error(name, f"{name!r} cannot be a tag.", "Use a name without spaces.")
-        known = Tagset.of([name]).tags[0]
-        fields = {"description": known.description, "upos": known.upos or ""}
-        given = entry if isinstance(entry, dict) else {"description": entry}
-        if given.keys() - fields.keys() or not all(isinstance(v, str) for v in given.values()):
-            remedy = f'Write {name} = {{ description = "...", upos = "NOUN" }}.'
-            raise self._error(name, "A tag has only a description and a upos, as text.", remedy)
-        fields |= given
-        upos = UPOS.match(fields["upos"])
-        if fields["upos"] and upos is None:
-            remedy = f"Did you mean {UPOS.nearest(fields['upos'])}?"
-            raise self._error(name, f"{fields['upos']!r} is not a universal tag.", remedy)
-        return Tag(name, fields["description"], upos)
-
-    def _error(self, key: str, cause: str, remedy: str) -> TagsproutError:
-        found = re.search(rf"""(?m)^[ \t]*\[?["']?{re.escape(key)}["']?[ \t]*[=\]]""", self.text)
-        line = found and self.text.count("\n", 0, found.start()) + 1
-        return TagsproutError(cause, remedy, self.path, line)
+def _tag(name: str, entry: Any) -> Tag:
+    if name in _COMMENTS and not isinstance(entry, dict):
+        raise Mistake(f"{name} is among the tags.", "Move it above [tagset].", name)
+    if name == "_" or name.split() != [name] or "\0" in name:
+        raise Mistake(f"{name!r} cannot be a tag.", "Use a name without spaces.", name)
+    known = Tagset.of([name]).tags[0]
+    fields = {"description": known.description, "upos": known.upos or ""}
+    given = entry if isinstance(entry, dict) else {"description": entry}
+    if given.keys() - fields.keys() or not all(isinstance(v, str) for v in given.values()):
+        remedy = f'Write {name} = {{ description = "...", upos = "NOUN" }}.'
+        raise Mistake("A tag has only a description and a upos, as text.", remedy, name)
+    fields |= given
+    upos = UPOS.match(fields["upos"])
+    if fields["upos"] and upos is None:
+        remedy = f"Did you mean {UPOS.nearest(fields['upos'])}?"
+        raise Mistake(f"{fields['upos']!r} is not a universal tag.", remedy, name)
+    return Tag(name, fields["description"], upos)

@@ -3,7 +3,9 @@
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field, TypeAdapter
 
 from tagsprout.core.errors import TagsproutError
 
@@ -24,7 +26,8 @@ class StoredFile:
     """The copy of an input. `name` has no part of its path above the folder that was given."""
 
     name: str
-    digest: str
+    # Projects are passed around, so a digest must not be a path.
+    digest: Annotated[str, Field(pattern="^[0-9a-f]+$")]
 
     def path_in(self, project: Path) -> Path:
         return project / "inputs" / self.digest / PurePosixPath(self.name).name
@@ -32,7 +35,7 @@ class StoredFile:
 
 @dataclass(frozen=True)
 class Manifest:
-    texts: tuple[StoredFile, ...] = ()
+    texts: tuple[StoredFile, ...]
     read_options: dict[str, Any] = field(default_factory=dict)
     # By role: lexicon, dictionary, hints, classifier.
     extras: dict[str, StoredFile] = field(default_factory=dict)
@@ -55,22 +58,12 @@ class Manifest:
                     "Upgrade Tagsprout.",
                     project,
                 )
-            return cls(
-                tuple(map(_stored_file, fields["texts"])),
-                dict(fields["read_options"]),
-                {role: _stored_file(file) for role, file in fields["extras"].items()},
-                RunOptions(**fields["run"]),
-                fields["basis"],
-            )
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            del fields["format"]
+            return TypeAdapter(cls).validate_python(fields, extra="forbid")
+        except (ValueError, KeyError, TypeError) as error:
             raise TagsproutError(
                 "This file is damaged.",
                 "Restore it from a backup, or induce a new project and copy answers.sqlite and"
                 " settings.toml into that.",
                 path,
             ) from error
-
-
-def _stored_file(fields: dict[str, str]) -> StoredFile:
-    int(fields["digest"], 16)  # Projects are passed around: a digest must not be a path.
-    return StoredFile(**fields)

@@ -112,7 +112,7 @@ def _removed_on_failure(project: Path) -> Iterator[None]:
     """Take away what a failed run added, unless its results were already in place."""
     existed = project.exists()
     before = {*project.glob("*"), *project.glob("inputs/*")}
-    manifest = (project / MANIFEST).read_bytes() if is_project(project) else Manifest().to_json()
+    manifest = (project / MANIFEST).read_bytes() if is_project(project) else Manifest(()).to_json()
     try:
         yield
     except BaseException:
@@ -138,7 +138,7 @@ def _empty(project: Path, keep: set[Path]) -> None:
 def _open_or_create(project: Path) -> Manifest:
     if not is_project(project):
         with atomic_write(project / MANIFEST) as file:
-            file.write(Manifest().to_json())
+            file.write(Manifest(()).to_json())
     finish_replacing(project)
     manifest = Manifest.read(project)
     for killed in project.glob(".*.partial"):

@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
+from pydantic import TypeAdapter
 
 from tagsprout.core.arrays import Floats
 from tagsprout.core.casing import fold_sentences
@@ -26,7 +27,6 @@ from tagsprout.core.files import File, atomic_write
 from tagsprout.core.labels import Labels, Ranking, Source, Tagging
 from tagsprout.core.lexicon import MINOR_TAG, Entry, Lexicon
 from tagsprout.core.parallel import ordered_map
-from tagsprout.core.plain import from_plain
 from tagsprout.core.settings import Settings
 from tagsprout.core.tagset import MAX_TAGS, Tagset
 from tagsprout.taggers.tagger import Parts, Tagger
@@ -155,10 +155,10 @@ def load_model(path: File) -> Model:
 
 
 def _assemble(contents: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> Model:
-    tagset = from_plain(Tagset, contents["tagset"])
+    stored = contents["tagset"], contents["settings"]
+    tagset, settings = TypeAdapter(tuple[Tagset, Settings]).validate_python(stored, extra="forbid")
     if not 0 < len(tagset) == len(tagset.ids) <= MAX_TAGS:
         raise ValueError("bad tagset")
-    settings = from_plain(Settings, contents["settings"])
     name = _CLASSES[contents["method"]]
     kind = getattr(importlib.import_module(f"{__package__}.{contents['method']}"), name)
     tagger = kind.from_parts(Parts(arrays, contents["tagger"]), tagset, settings.orthography)

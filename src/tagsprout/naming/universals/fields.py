@@ -1,15 +1,25 @@
-"""Values out of a TOML file, each checked, with the line of any that is wrong."""
+"""The form of a universals file, with every name in it checked against those that it declares."""
 
 import difflib
-import math
-import re
-import tomllib
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any
+from collections.abc import Collection
+from typing import Annotated, Any
 
-from tagsprout.core.errors import TagsproutError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    GetPydanticSchema,
+    ValidationInfo,
+    model_validator,
+)
+
+from tagsprout.core.tagset import UPOS
+from tagsprout.core.toml import Mistake
+from tagsprout.naming.universals.rulebook import CUES, LANDMARKS, SIDES, SIGNS, Condition
+
+MOST_STAGES = 9
+MOST_WEIGHT = 50
 
 
 def suggestion(typed: str, known: Collection[str]) -> str:
@@ -21,97 +31,125 @@ def suggestion(typed: str, known: Collection[str]) -> str:
     return f"Use one of: {', '.join(known)}." if known else "Declare it first."
 
 
-@dataclass(frozen=True)
-class Field:
-    """A value, and the keys and positions that lead to it. An absent one has the value `None`."""
+def _one_of(kind: str, fixed: Collection[str] = (), declared: Collection[str] = ()) -> Any:
+    """`declared` names the tables of the file whose keys are choices too."""
 
-    value: Any
-    text: str
-    path: Path | None
-    steps: tuple[str | int, ...] = ()
+    def check(name: str, info: ValidationInfo) -> str:
+        tables = [(info.context or {}).get(table) for table in declared]
+        known = [*fixed, *(key for table in tables if isinstance(table, dict) for key in table)]
+        if name not in known:
+            raise Mistake(f'"{name}" is not {kind}.', suggestion(name, known))
+        return name
 
+    return AfterValidator(check)
+
+
+def _between(low: float, high: float) -> Any:
+    def check(number: float) -> float:
+        if not low <= number <= high:
+            raise ValueError(f"a number from {low} to {high}")
+        return number
+
+    return AfterValidator(check)
+
+
+def _only(table: Any, known: Collection[str]) -> Any:
+    for key in table if isinstance(table, dict) else ():
+        if key not in known:
+            raise Mistake(f'"{key}" means nothing here.', suggestion(key, known), key)
+    return table
+
+
+def _conditions(names: list[str], info: ValidationInfo) -> tuple[Condition, ...]:
+    conditions = tuple(Condition(n.removeprefix("not "), not n.startswith("not ")) for n in names)
+    for trait, holds in conditions:
+        _TRAIT.func(trait, info)
+        if (trait, not holds) in conditions:
+            raise Mistake(f'"{trait}" is both true and false here.', "Remove one of the two.")
+    return conditions
+
+
+_TRAIT = _one_of("a trait", declared=["traits"])
+TraitName = Annotated[str, _TRAIT]
+CategoryName = Annotated[str, _one_of("a category", declared=["categories"])]
+Head = Annotated[str, _one_of("a category or a group", declared=["categories", "groups"])]
+Conditions = Annotated[
+    tuple[Condition, ...],
+    GetPydanticSchema(lambda _, of: of(list[str])),
+    AfterValidator(_conditions),
+]
+Probability = Annotated[float, _between(0, 1)]
+Weight = Annotated[float, _between(-MOST_WEIGHT, MOST_WEIGHT)]
+
+
+class _Table(BaseModel, strict=True, defer_build=True):
+    @model_validator(mode="before")
     @classmethod
-    def parse(cls, text: str, path: Path | None) -> "Field":
-        try:
-            return cls(tomllib.loads(text), text, path)
-        except tomllib.TOMLDecodeError as error:
-            cause, _, place = str(error).partition(" (at ")
-            found = re.match(r"line (\d+)", place)
-            line = int(found[1]) if found else text.rstrip().count("\n") + 1
-            remedy = "Check the straight quotes, commas and brackets there."
-            raise TagsproutError(f"This is not valid TOML: {cause}.", remedy, path, line) from None
+    def _known_keys(cls, table: Any) -> Any:
+        return _only(table, [field.alias or name for name, field in cls.model_fields.items()])
 
-    def __bool__(self) -> bool:
-        return self.value is not None
 
-    def __getitem__(self, key: str) -> "Field":
-        return replace(self, value=self._as(dict, "a table", {}).get(key), steps=(*self.steps, key))
+class SignEntry(_Table):
+    sign: Annotated[str, _one_of("a sign", SIGNS)]
+    of: Head = ""
+    beside: Head = ""
+    weight: Weight
+    source: Any = None
 
-    def __iter__(self) -> Iterator["Field"]:
-        for position, value in enumerate(self._as(list, "a list in square brackets", [])):
-            yield replace(self, value=value, steps=(*self.steps, position))
-
-    def items(self, known: Collection[str] | None = None) -> list[tuple[str, "Field"]]:
-        keys = list(self._as(dict, "a table", {}))
-        for key in keys:
-            if known is not None and key not in known:
-                raise self[key].error(f'"{key}" means nothing here.', suggestion(key, known))
-        return [(key, self[key]) for key in keys]
-
-    def only(self, *known: str) -> "Field":
-        self.items(known)
+    @model_validator(mode="after")
+    def _has_its_categories(self) -> "SignEntry":
+        _only(dict.fromkeys(filter(vars(self).get, ("of", "beside"))), SIGNS[self.sign])
+        for key in sorted(set(SIGNS[self.sign]) - self.model_fields_set):
+            raise Mistake(f'"{key}" is missing.', "Add it.")
         return self
 
-    def flag(self) -> bool:
-        return self._as(bool, "true or false", False)
 
-    def words(self) -> str:
-        return self._as(str, "text in quotes")
+class TraitEntry(_Table):
+    prior: Probability
+    wals: Any = None
+    signs: list[SignEntry] = []
 
-    def choice(self, known: Collection[str], kind: str) -> str:
-        if self.words() not in known:
-            raise self.error(f'"{self.value}" is not {kind}.', suggestion(self.value, known))
-        return self.value
 
-    def number(self, low: float, high: float) -> float:
-        value = self._as(int | float, "a number")
-        if isinstance(value, bool) or math.isnan(value) or not low <= value <= high:
-            raise self.error(f"{self._name} is {value}.", f"Give a number from {low} to {high}.")
-        return float(value)
+class RuleEntry(_Table):
+    conditions: Conditions = Field((), alias="if")
+    then: TraitName
+    strength: Probability
+    source: str
 
-    def error(self, cause: str, remedy: str) -> TagsproutError:
-        return TagsproutError(cause, remedy, self.path, self.line)
 
-    @property
-    def line(self) -> int:
-        """Found by following the steps through the text, since `tomllib` keeps no places."""
-        text = re.sub(r'("[^"\n]*")|#.*', lambda found: found[1] or "", self.text)
-        place, key = 0, ""
-        for step in self.steps if self else self.steps[:-1]:
-            if isinstance(step, str):
-                key = re.escape(step)
-                start = r"[\[{,.]|^" if place else r"^\s*\[+|^"
-                pattern, skip = (
-                    rf"""(?:{start})\s*["']?({key})(?=["']?\s*[=.]|["']\]\]?$|\]+$)""",
-                    0,
-                )
-            else:
-                pattern, skip = rf"({{|{key}\]\])", step
-            found = list(re.compile(pattern, re.MULTILINE).finditer(text, place))
-            if len(found) > skip and (isinstance(step, str) or self._lists_tables(step)):
-                place = found[skip].start(1)
-        return text.count("\n", 0, place) + 1
+class BindingEntry(_Table):
+    category: CategoryName
+    side: Annotated[str, _one_of("a side", SIDES)]
+    to: Annotated[str, _one_of("something to bind to", LANDMARKS, ["categories", "groups"])]
+    strength: Weight
+    conditions: Conditions = Field((), alias="if")
+    source: str
 
-    def _lists_tables(self, step: int) -> bool:
-        return self.steps[-1] != step or isinstance(self.value, dict)
 
-    @property
-    def _name(self) -> str:
-        return f'"{next(step for step in reversed(self.steps) if isinstance(step, str))}"'
+class RuleLists(_Table):
+    existence: list[RuleEntry] = []
+    order: list[RuleEntry] = []
+    inflection: list[RuleEntry] = []
+    binding: list[BindingEntry] = []
 
-    def _as(self, kind: Any, wanted: str, default: Any = None) -> Any:
-        if self.value is None and default is None:
-            raise self.error(f"{self._name} is missing.", f"Add it, as {wanted}.")
-        if self.value is not None and not isinstance(self.value, kind):
-            raise self.error(f"{self._name} has the wrong form.", f"Write it as {wanted}.")
-        return default if self.value is None else self.value
+
+class CategoryEntry(_Table):
+    upos: Annotated[str, _one_of("a UPOS tag", UPOS.names)]
+    stage: Annotated[float, _between(1, MOST_STAGES), AfterValidator(int)]
+    bias: Weight
+    share: Annotated[float, _between(0.0001, 1)]
+    cues: Annotated[dict[str, Weight], BeforeValidator(lambda cues: _only(cues, CUES))] = {}
+    exists: TraitName | None = None
+    order: TraitName | None = None
+    inflects: TraitName | None = None
+    purged: bool = False
+
+
+class UniversalsContents(_Table):
+    format: Annotated[float, _between(1, 1000)]
+    groups: dict[str, list[CategoryName]] = {}
+    traits: dict[str, TraitEntry] = {}
+    facts: dict[str, Conditions] = {}
+    categories: dict[str, CategoryEntry] = {}
+    rules: RuleLists = Field(default_factory=RuleLists)
+    profile: dict[str, list[Annotated[str, _one_of("a fact", declared=["facts"])]]] = {}
