@@ -21,9 +21,9 @@ from tagsprout.core.settings import Orthography
 from tagsprout.evaluate.measures import accuracy
 from tagsprout.project.train import train_tagger
 from tagsprout.taggers.brill import train_brill
-from tagsprout.taggers.brill.templates import BRILL_TEMPLATES
+from tagsprout.taggers.brill.rules import BRILL_TEMPLATES
 from tagsprout.taggers.guessers import Examples, train_rule_guesser, train_share_guesser
-from tagsprout.taggers.tagger import Tagger
+from tagsprout.taggers.tagger import BaseTagger
 
 PLAIN = Orthography()
 RULES = 200
@@ -31,7 +31,7 @@ SAMPLE_WORDS = 20_000
 CHUNK_WORDS = 400_000
 
 
-def score(tagger: Tagger, test: Corpus) -> float:
+def score(tagger: BaseTagger, test: Corpus) -> float:
     predicted = test.with_tags(tagger.tagset, tagger.tag(test).tags)
     return 100 * accuracy(test.tags, predicted.tags_in(test.tagset))
 
@@ -93,7 +93,7 @@ def from_lexicon(corpus: Corpus, train: Corpus, test: Corpus) -> None:
 
 
 def training_speed(train: Corpus, test: Corpus, with_nltk: bool) -> None:
-    def ours() -> Tagger:
+    def ours() -> BaseTagger:
         return train_brill(train, orthography=PLAIN, templates=BRILL_TEMPLATES, max_rules=RULES)
 
     tracemalloc.start()

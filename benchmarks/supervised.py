@@ -18,7 +18,8 @@ from benchmarks.speed import run
 from tagsprout.core.corpus import Corpus
 from tagsprout.evaluate.measures import calibration_error
 from tagsprout.project.reading import ReadOptions, read_corpus
-from tagsprout.project.train import METHODS, TrainOptions, train
+from tagsprout.project.train import TrainOptions, train
+from tagsprout.taggers import METHODS
 from tagsprout.taggers.model import Model, load_model
 
 PARTS = ("treebanks", "brown", "lexicon", "xpos", "scaling")

@@ -15,7 +15,7 @@ from tagsprout.core.arrays import Floats
 from tagsprout.core.tagset import UPOS
 from tagsprout.evaluate.measures import accuracy
 from tagsprout.naming.universals.cues import Measured
-from tagsprout.naming.universals.language import Finding, Typology
+from tagsprout.naming.universals.language import ProfileEntry, Typology
 from tagsprout.naming.universals.namer import explain, name_classes
 from tagsprout.naming.universals.parsing import parse_universals
 from tagsprout.naming.universals.search import search
@@ -87,7 +87,7 @@ def true_profile(orders: dict[str, bool]) -> dict[str, str]:
     return truth
 
 
-def measure(case: Example) -> tuple[list[float], list[Sequence[Finding]]]:
+def measure(case: Example) -> tuple[list[float], list[Sequence[ProfileEntry]]]:
     universals = held_out(case.treebank.fold)
     typology, informed = (
         Typology(universals, facts) for facts in ((), tuple(true_profile(case.orders).values()))
@@ -117,7 +117,9 @@ def measure(case: Example) -> tuple[list[float], list[Sequence[Finding]]]:
     return [*scores, *(100 * accuracy(gold, tags) for tags in taggings)], profiles
 
 
-def print_profiles(cases: Sequence[Example], profiles: Sequence[list[Sequence[Finding]]]) -> None:
+def print_profiles(
+    cases: Sequence[Example], profiles: Sequence[list[Sequence[ProfileEntry]]]
+) -> None:
     print("| Profile | Languages | Gold classes | Induced, universals | Induced, learned |")
     print("|---|--:|--:|--:|--:|")
     for question in ("Word order", "Adposition side", "Adjective side"):

@@ -15,7 +15,7 @@ from tagsprout.core.arrays import Floats
 from tagsprout.core.casing import fold_capitals
 from tagsprout.core.tagset import UPOS
 from tagsprout.morphology import induce_morphology
-from tagsprout.naming.universals.cues import Measured, Text
+from tagsprout.naming.universals.cues import Measured, TextStatistics
 from tagsprout.naming.universals.language import Typology
 from tagsprout.naming.universals.membership import Membership
 from tagsprout.naming.universals.properties import scaled_count
@@ -121,7 +121,7 @@ def main() -> None:
     read = read_corpus([BROWN_19], ReadOptions("slash"))
     folded = fold_capitals(read.corpus, read.orthography)
     classes = Membership.of_tokens(folded, folded.tags, len(folded.tagset))
-    measured = Measured(Text(folded, induce_morphology(folded)), classes, whole=True)
+    measured = Measured(TextStatistics(folded, induce_morphology(folded)), classes, whole=True)
     [fold] = {treebank.fold for treebank in treebanks() if treebank.family == "Indo-European"}
     print("| Indo-European held out, and without | Right of 15 | Wrong |\n|---|--:|---|")
     for name in (None, *ABLATIONS):

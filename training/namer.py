@@ -35,7 +35,7 @@ def make_examples(
 
 def _example(family: str, corpus: Corpus, seed: int) -> Example:
     folded = fold_capitals(corpus, Orthography())
-    clusterings = [run.of_word for run in find_clusterings(folded, seed, threads=1)]
+    clusterings = [clustering.of_word for clustering in find_clusterings(folded, seed, threads=1)]
     graph = word_graph(folded, clusterings, induce_morphology(folded))
     gold = folded.tags_in(UPOS)
     tags = np.zeros((len(folded.vocabulary), len(UPOS)), np.float32)

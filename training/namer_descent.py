@@ -10,11 +10,11 @@ import torch
 
 from tagsprout.core.arrays import Floats
 from tagsprout.core.tagset import UPOS
-from tagsprout.naming.learned.graph import ROUTES, Adjacency, WordGraph
-from tagsprout.naming.learned.network import ROUNDS, context_fit, forward, send
+from tagsprout.naming.learned.graph import RELATIONS, Adjacency, WordGraph
+from tagsprout.naming.learned.network import ROUNDS, context_fit, forward, pass_messages
 
 WIDTH = 96
-MESSAGE = 12  # Columns sent along each route.
+MESSAGE = 12  # Columns sent along each relation.
 RATE = 3e-3
 DECAY = 0.1
 # Whole statistics are dropped and shifted at random, so that no language's values are learned.
@@ -32,8 +32,8 @@ class Example:
     tags: Floats  # Words x UPOS: how many tokens have each.
 
     @cached_property
-    def relay_back(self) -> Adjacency:
-        return tuple(matrix.T for matrix in self.graph.relay[::-1])
+    def transposed_adjacency(self) -> Adjacency:
+        return tuple(matrix.T for matrix in self.graph.adjacency[::-1])
 
     def padded(self, rows: Floats) -> torch.Tensor:
         """With a round number of rows, since each new shape makes PyTorch compile a kernel."""
@@ -45,16 +45,18 @@ class Example:
         return tensor.detach()[: len(self.tags)].float().numpy()
 
 
-class _Send(torch.autograd.Function):
+class _PassMessages(torch.autograd.Function):
     @staticmethod
     def forward(context, messages: torch.Tensor, example: Example) -> torch.Tensor:
         context.example = example
-        return example.padded(send(example.graph.relay, example.unpadded(messages)))
+        return example.padded(pass_messages(example.graph.adjacency, example.unpadded(messages)))
 
     @staticmethod
     def backward(context, gradient: torch.Tensor) -> tuple[torch.Tensor, None]:
         example = context.example
-        return example.padded(send(example.relay_back, example.unpadded(gradient))), None
+        return example.padded(
+            pass_messages(example.transposed_adjacency, example.unpadded(gradient))
+        ), None
 
 
 def train_network(
@@ -90,7 +92,7 @@ def _chances(examples: Sequence[Example]) -> Floats:
 
 
 def _initial_weights(graph: WordGraph) -> dict[str, torch.Tensor]:
-    said, tags = MESSAGE * ROUTES, len(UPOS)
+    messages, tags = MESSAGE * RELATIONS, len(UPOS)
     shapes = {
         "read": (graph.statistics.shape[1], WIDTH),
         "given": (tags, WIDTH),
@@ -99,7 +101,7 @@ def _initial_weights(graph: WordGraph) -> dict[str, torch.Tensor]:
         "prior": (tags,),
     }
     for step in range(ROUNDS):
-        shapes |= {f"say{step}": (WIDTH, said), f"heard{step}": (said, WIDTH)}
+        shapes |= {f"say{step}": (WIDTH, messages), f"heard{step}": (messages, WIDTH)}
         shapes |= {f"own{step}": (WIDTH, WIDTH), f"update{step}": (WIDTH, WIDTH)}
         shapes |= {f"bias{step}": (WIDTH,)} | ({f"fit{step}": (tags, WIDTH)} if step else {})
     weights = {name: torch.randn(shape) / (3 * shape[0]) ** 0.5 for name, shape in shapes.items()}
@@ -122,11 +124,11 @@ def _loss(
         example.padded(graph.statistics),
         example.padded(given),
         torch.relu,
-        lambda messages: _Send.apply(messages, example),
+        lambda messages: _PassMessages.apply(messages, example),
         lambda scores: example.padded(context_fit(graph, given, example.unpadded(scores))),
     )
-    voice = graph.counts ** (FREQUENCY_WEIGHT - 1) * np.where(given.any(axis=1), 0.02, 1)
-    wanted = torch.from_numpy(example.tags * voice[:, None]).float()
+    importance = graph.counts ** (FREQUENCY_WEIGHT - 1) * np.where(given.any(axis=1), 0.02, 1)
+    wanted = torch.from_numpy(example.tags * importance[:, None]).float()
     logs = [scores[: len(wanted)].float().log_softmax(1) for scores in rounds]
     losses = [-(wanted * log).sum() / wanted.sum() for log in logs]
     return losses[-1] + 0.3 * sum(losses[:-1])

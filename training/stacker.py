@@ -84,25 +84,25 @@ def record(folds: set[int], signals: Signals, gold: Ints, tokens: Ints) -> Trial
     return Trial(folds, signals.of_text, AccuracyEstimate(*truth), features, logs, gold[tokens])
 
 
-def fit_appraiser(lessons: Sequence[Trial]) -> AccuracyEstimator:
-    signals = torch.from_numpy(np.array([trial.of_text for trial in lessons]))
-    truth = torch.tensor([trial.truth for trial in lessons], dtype=torch.float32)
-    mean, spread = signals.mean(dim=0), signals.std(dim=0) + 1e-6
+def fit_estimator(trials: Sequence[Trial]) -> AccuracyEstimator:
+    signals = torch.from_numpy(np.array([trial.of_text for trial in trials]))
+    truth = torch.tensor([trial.truth for trial in trials], dtype=torch.float32)
+    mean, deviation = signals.mean(dim=0), signals.std(dim=0) + 1e-6
     weights = _weights((len(mean), UNITS), (UNITS,), (UNITS, 2), (2,))
     hidden, hidden_bias, estimates, estimates_bias = weights
     optimiser = torch.optim.Adam(weights, weight_decay=3e-4)
     for _ in _steps(optimiser, 1000):
-        noisy = (signals - mean) / spread + TEXT_NOISE * torch.randn_like(signals)
+        noisy = (signals - mean) / deviation + TEXT_NOISE * torch.randn_like(signals)
         odds = torch.relu(noisy @ hidden + hidden_bias) @ estimates + estimates_bias
         torch.nn.functional.binary_cross_entropy_with_logits(odds, truth).backward()
-    unscaled = hidden / spread[:, None], hidden_bias - mean / spread @ hidden
+    unscaled = hidden / deviation[:, None], hidden_bias - mean / deviation @ hidden
     return AccuracyEstimator(*(w.detach().numpy() for w in (*unscaled, estimates, estimates_bias)))
 
 
-def fit_corrector(lessons: Sequence[Trial], estimator: AccuracyEstimator) -> Corrector:
-    """Only on trials that could get a hearing, and as if it were a full one."""
-    estimates = [estimator.estimate(trial.of_text) for trial in lessons]
-    labelled = [(t, a) for t, a in zip(lessons, estimates, strict=True) if a.pooled > GATE[0]]
+def fit_corrector(trials: Sequence[Trial], estimator: AccuracyEstimator) -> Corrector:
+    """Only on trials that could pass the gate, and as if it were wide open."""
+    estimates = [estimator.estimate(trial.of_text) for trial in trials]
+    labelled = [(t, a) for t, a in zip(trials, estimates, strict=True) if a.pooled > GATE[0]]
     columns = [
         (t.features, t.log_beliefs, t.gold, np.tile(a, (len(t.gold), 1))) for t, a in labelled
     ]
@@ -137,9 +137,9 @@ def _steps(optimiser: torch.optim.Optimizer, count: int) -> Iterator[None]:
         schedule.step()
 
 
-def fit(lessons: Sequence[Trial]) -> Stacker:
-    estimator = fit_appraiser(lessons)
-    return Stacker(estimator, fit_corrector(lessons, estimator))
+def fit(trials: Sequence[Trial]) -> Stacker:
+    estimator = fit_estimator(trials)
+    return Stacker(estimator, fit_corrector(trials, estimator))
 
 
 def main() -> None:
@@ -148,11 +148,11 @@ def main() -> None:
     parser.add_argument("--folds", action="store_true", help="also leave out each fold in turn")
     options = parser.parse_args()
     treebanks = list(filter(may_ship, find_treebanks(options.treebanks)))
-    lessons = [trial for treebank in treebanks for trial in run_trials(treebank, treebanks)]
-    save_stacker(fit(lessons), SHIPPED)
+    trials = [trial for treebank in treebanks for trial in run_trials(treebank, treebanks)]
+    save_stacker(fit(trials), SHIPPED)
     for fold in sorted({treebank.fold for treebank in treebanks}) if options.folds else ():
         save_stacker(
-            fit([trial for trial in lessons if fold not in trial.folds]), fold_stacker(fold)
+            fit([trial for trial in trials if fold not in trial.folds]), fold_stacker(fold)
         )
 
 

@@ -16,7 +16,7 @@ from tagsprout.evidence.encoder.loading import DEFAULT_ENCODER
 from tagsprout.evidence.encoder.vectors import standardise
 from tagsprout.evidence.hints import hints_of
 from tagsprout.taggers.crf_training import CrfOptions, train_crf
-from tagsprout.taggers.tagger import Tagger
+from tagsprout.taggers.tagger import BaseTagger
 from training.encoder import fold_classifier, opening, vectors_of
 from training.treebanks import Treebank
 
@@ -27,25 +27,25 @@ PARTIAL = 0.2  # The share of hints that cover only some sentences.
 def encoder_labels(treebank: Treebank, sampled: Ints, words: int) -> WeakLabels:
     """Of the `sampled` tokens among the first `words`, with the treebank's family held out."""
     upos = load_classifier(fold_classifier(DEFAULT_ENCODER, treebank.fold))
-    shares = upos.classifier.probabilities(
+    probabilities = upos.classifier.probabilities(
         standardise(vectors_of(treebank, DEFAULT_ENCODER)[sampled])
     )
     rows = np.full(words, -1, np.int32)
     rows[sampled] = np.arange(len(sampled))
-    return WeakLabels("encoder", Labels(UPOS, shares, rows), calibrated=True)
+    return WeakLabels("encoder", Labels(UPOS, probabilities, rows), calibrated=True)
 
 
-def quick_tagger(gold: Corpus) -> Tagger:
+def quick_tagger(gold: Corpus) -> BaseTagger:
     labels = Labels.hard(gold.with_tags(UPOS, gold.tags_in(UPOS)))
     return train_crf(gold, labels, options=CrfOptions(epochs=5, learners=1), threads=1)
 
 
 @cache
-def tagger_of(treebank: Treebank) -> Tagger:
+def tagger_of(treebank: Treebank) -> BaseTagger:
     return quick_tagger(opening(treebank))
 
 
-def tagger_hints(name: str, tagger: Tagger, corpus: Corpus, confidence: bool) -> WeakLabels:
+def tagger_hints(name: str, tagger: BaseTagger, corpus: Corpus, confidence: bool) -> WeakLabels:
     tagging = tagger.tag(corpus, confidence=True)
     return (
         hints_of(name, tagging.tags, tagging.confidence)
@@ -85,7 +85,7 @@ def _some_tokens(corpus: Corpus, random: np.random.Generator) -> Ints:
 
 def _taggers(
     treebank: Treebank, others: Sequence[Treebank], random: np.random.Generator
-) -> Iterator[tuple[Treebank, Tagger]]:
+) -> Iterator[tuple[Treebank, BaseTagger]]:
     """Few treebanks have a close relative, so a tagger from a little of their own stands in."""
     words = set(opening(treebank).vocabulary.words)
     nearest = sorted(others, key=lambda other: len(words & set(opening(other).vocabulary.words)))

@@ -19,7 +19,7 @@ from scipy.optimize import minimize
 from tagsprout.core.arrays import Floats, Ints, normalise_rows, softmax
 from tagsprout.naming.universals.language import Typology
 from tagsprout.naming.universals.membership import Membership
-from tagsprout.naming.universals.namer import RUNS
+from tagsprout.naming.universals.namer import CLUSTERINGS
 from tagsprout.naming.universals.network import Network
 from tagsprout.naming.universals.orders import Named, Signs, observe
 from tagsprout.naming.universals.parsing import SHIPPED, parse_universals
@@ -177,8 +177,10 @@ def _tune_signs(text: str, examples: Sequence[Example]) -> str:
     cases = []
     for example in examples:
         guesses = [
-            first_guess(typology, measured).beliefs[run.of_word]
-            for measured, run in zip(example.induced, example.clusterings[RUNS], strict=True)
+            first_guess(typology, measured).beliefs[clustering.of_word]
+            for measured, clustering in zip(
+                example.induced, example.clusterings[CLUSTERINGS], strict=True
+            )
         ]
         gold = Named(example.category_ids(universals), np.eye(len(universals.categories)))
         guessed = Named(example.gold.text.corpus.word_ids, np.mean(guesses, axis=0))

@@ -14,9 +14,9 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.core.settings import Orthography
 from tagsprout.core.vocabulary import WordClasses
 from tagsprout.morphology import induce_morphology
-from tagsprout.naming.universals.cues import Measured, Text
+from tagsprout.naming.universals.cues import Measured, TextStatistics
 from tagsprout.naming.universals.membership import Membership
-from tagsprout.naming.universals.namer import RUNS
+from tagsprout.naming.universals.namer import CLUSTERINGS
 from tagsprout.naming.universals.rulebook import Universals
 from training.treebanks import Sentence, Treebank
 
@@ -96,7 +96,7 @@ class Example:
     treebank: Treebank
     clusterings: list[WordClasses]
     gold: Measured  # The gold tags as classes.
-    induced: list[Measured]  # The runs that the namer uses.
+    induced: list[Measured]  # The clusterings that the namer uses.
     categories: Corpus  # Tagged with each token's gold category.
     orders: dict[str, bool]  # The traits that the gold trees settle.
 
@@ -105,15 +105,15 @@ class Example:
         sentences = treebank.sentences()
         words = [word for sentence in sentences for word in _words(sentence)]
         folded = fold_capitals(Corpus.from_tagged(s.words() for s in sentences), Orthography())
-        text = Text(folded, induce_morphology(folded))
+        text = TextStatistics(folded, induce_morphology(folded))
         clusterings = find_clusterings(folded, threads=1)
         return cls(
             treebank,
             clusterings,
             Measured(text, Membership.of_tokens(folded, folded.tags, len(folded.tagset)), True),
             [
-                Measured(text, Membership.of_classes(folded, run), False)
-                for run in clusterings[RUNS]
+                Measured(text, Membership.of_classes(folded, clustering), False)
+                for clustering in clusterings[CLUSTERINGS]
             ],
             Corpus.from_tagged([[("", _category(word)) for word in words]]),
             _dominant_orders(words),

@@ -12,7 +12,7 @@ from tagsprout.cluster import exchange as model
 from tagsprout.cluster.consensus import cluster_fast, cluster_words, consensus, find_clusterings
 from tagsprout.cluster.exchange import exchange
 from tagsprout.cluster.sweep import Words, log_rising, sweep
-from tagsprout.cluster.words import TRAIT_WEIGHTS, WordStatistics, shape
+from tagsprout.cluster.words import FEATURE_WEIGHTS, WordStatistics, shape
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.vocabulary import WordClasses
 from tagsprout.evaluate.measures import many_to_one
@@ -46,8 +46,10 @@ def log_likelihood(corpus, words, of_rank, classes):
     total = sum(lgamma(count + prior) - lgamma(prior) for count in pairs.values())
     total -= 2 * sum(lgamma(tokens[c] + prior * (classes + 1)) for c in range(classes))
     total += sum(lgamma(size + 1) for size in sizes)
-    prior = model.TRAIT_PRIOR
-    for values, weight, kinds in zip(words.traits.T, TRAIT_WEIGHTS, words.trait_sizes, strict=True):
+    prior = model.FEATURE_PRIOR
+    for values, weight, kinds in zip(
+        words.features.T, FEATURE_WEIGHTS, words.feature_sizes, strict=True
+    ):
         cells = Counter(zip(values[values >= 0], of_rank[values >= 0], strict=True))
         total += weight * sum(lgamma(count + prior) - lgamma(prior) for count in cells.values())
         total += weight * np.sum(values < 0) * log(prior)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tagsprout.core.tagset import UNTAGGED, Tagset
-from tagsprout.sequence.dense import Moves, best_tags, marginals
+from tagsprout.sequence.dense import Transitions, best_tags, marginals
 from tagsprout.sequence.forward_backward import forward_backward
 from tagsprout.sequence.lattice import Chain, Lattice, in_shards
 from tagsprout.sequence.ranking import rank, rank_independent
@@ -28,11 +28,11 @@ def problem(seed, order):
     if order == 2:  # Some pairs have a state of their own, and the others back off.
         own = random.random((size, size)) < 0.7
         states[own] = size + np.arange(own.sum())
-    moves = random.normal(0, 2, (states.max() + 1, size)).astype(np.float32)
-    return table[rows], Lattice.of(OFFSETS, rows, table), Chain(states, moves)
+    transitions = random.normal(0, 2, (states.max() + 1, size)).astype(np.float32)
+    return table[rows], Lattice.of(OFFSETS, rows, table), Chain(states, transitions)
 
 
-def moves_of(tags, chain):
+def transitions_of(tags, chain):
     path = [TAGS, TAGS, *tags, TAGS]
     return [(chain.states[a, b], c) for a, b, c in zip(path, path[1:], path[2:], strict=False)]
 
@@ -42,7 +42,7 @@ def enumerate_paths(scores, chain):
     scored = [
         (
             scores[range(len(tags)), tags].sum()
-            + sum(chain.moves[m] for m in moves_of(tags, chain)),
+            + sum(chain.transitions[m] for m in transitions_of(tags, chain)),
             tags,
         )
         for tags in product(range(TAGS), repeat=len(scores))
@@ -56,7 +56,7 @@ def test_sparse_decoders_agree_with_enumeration(seed, order):
     scores, lattice, chain = problem(seed, order)
     best, posteriors = viterbi(lattice, chain), forward_backward(lattice, chain)
     ranking = rank(TAGSET, lattice, chain, 5)
-    shares, used = np.zeros(scores.shape), np.zeros(chain.moves.shape)
+    probabilities, used = np.zeros(scores.shape), np.zeros(chain.transitions.shape)
     for sentence, (start, end) in enumerate(pairwise(OFFSETS)):
         paths = enumerate_paths(scores[start:end], chain)
         total = np.logaddexp.reduce([score for score, _ in paths])
@@ -69,11 +69,11 @@ def test_sparse_decoders_agree_with_enumeration(seed, order):
                 np.exp(score - total), 1e-4
             )
         for score, tags in paths:
-            shares[range(start, end), tags] += np.exp(score - total)
-            for move in moves_of(tags, chain):
-                used[move] += np.exp(score - total)
-    np.testing.assert_allclose(posteriors.table(*scores.shape), shares, atol=1e-5)
-    np.testing.assert_allclose(posteriors.moves, used, atol=1e-5)
+            probabilities[range(start, end), tags] += np.exp(score - total)
+            for transition in transitions_of(tags, chain):
+                used[transition] += np.exp(score - total)
+    np.testing.assert_allclose(posteriors.table(*scores.shape), probabilities, atol=1e-5)
+    np.testing.assert_allclose(posteriors.transitions, used, atol=1e-5)
 
 
 @pytest.mark.parametrize("tags", [1, 3, 8, 17, 40])
@@ -89,7 +89,7 @@ def test_dense_decoders_agree_with_the_sparse_ones(tags):
     expected = forward_backward(lattice, chain).table(*table.shape)
     np.testing.assert_allclose(marginals(OFFSETS, scores, transitions), expected, atol=1e-3)
     assert (
-        best_tags(OFFSETS, scores, Moves.of(transitions)).tolist()
+        best_tags(OFFSETS, scores, Transitions.of(transitions)).tolist()
         == viterbi(lattice, chain).tolist()
     )
 
@@ -105,9 +105,9 @@ def test_a_long_ambiguous_sentence_neither_underflows_nor_runs_out_of_room():
     assert np.count_nonzero(np.diff(rank(Tagset(), lattice, chain, 2).tags, axis=0)) == 1
 
 
-def test_independent_tokens_rank_by_the_product_of_their_shares():
-    shares = np.array([[0.6, 0.4, 0], [0.1, 0, 0.9]], np.float32)
-    ranking = rank_independent(TAGSET, shares, np.array([0, 2]), 3)
+def test_independent_tokens_rank_by_the_product_of_their_probabilities():
+    probabilities = np.array([[0.6, 0.4, 0], [0.1, 0, 0.9]], np.float32)
+    ranking = rank_independent(TAGSET, probabilities, np.array([0, 2]), 3)
     assert ranking.tags.tolist() == [[0, 2], [1, 2], [0, 0]]
     np.testing.assert_allclose(ranking.probabilities[:, 0], [0.54, 0.36, 0.06], rtol=1e-5)
 

@@ -16,7 +16,8 @@ from tagsprout.core.labels import Source
 from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.core.settings import Orthography, Settings
 from tagsprout.core.tagset import UNTAGGED, Tag, Tagset
-from tagsprout.project.train import METHODS, TrainOptions, train_tagger
+from tagsprout.project.train import TrainOptions, train_tagger
+from tagsprout.taggers import METHODS
 from tagsprout.taggers import model as model_module
 from tagsprout.taggers.model import FORMAT_VERSION, Model, load_model, save_model
 from tagsprout.taggers.tagger import Parts
@@ -57,18 +58,31 @@ def model(request):
     return Model(train_tagger(TRAIN, TrainOptions(request.param), threads=1))
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_a_sentence_in_capitals_is_learned_and_tagged_as_in_lower_case(method):
+    sentences = [[("ya", "DET"), ("rona", "NOUN")], [("lo", "NOUN"), ("deti", "VERB")]] * 5
+    capitals = [[(word.upper(), tag) for word, tag in sentence] for sentence in sentences]
+    plain, loud = (
+        train_tagger(Corpus.from_tagged(text), TrainOptions(method), threads=1)
+        for text in (sentences, capitals)
+    )
+    expected = plain.probabilities(words("ya rona deti"))
+    assert np.array_equal(plain.probabilities(words("YA RONA DETI")), expected)
+    assert np.allclose(loud.probabilities(words("ya rona deti")), expected, atol=0.01)
+
+
 def test_it_tags_new_words_in_context(model):
     right = np.mean(model.tag(TEST).tags == TEST.tags)
     assert right > (0.7 if model.tagger.method == "baseline" else 0.98)
 
 
 def test_the_confidence_is_the_tags_share_of_a_distribution(model):
-    tagging, shares = model.tag(TEST, details=True), model.probabilities(TEST)
+    tagging, probabilities = model.tag(TEST, details=True), model.probabilities(TEST)
     assert tagging.tags.tolist() == model.tag(TEST).tags.tolist()
-    assert (tagging.tags.dtype, shares.dtype) == (np.int16, np.float32)
-    np.testing.assert_allclose(shares.sum(axis=1), 1, atol=1e-3)
+    assert (tagging.tags.dtype, probabilities.dtype) == (np.int16, np.float32)
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1, atol=1e-3)
     np.testing.assert_allclose(
-        tagging.confidence, shares[range(len(TEST)), tagging.tags], atol=1e-5
+        tagging.confidence, probabilities[range(len(TEST)), tagging.tags], atol=1e-5
     )
     assert set(tagging.sources) == {Source.MODEL}
 

@@ -1,7 +1,7 @@
-"""Several exchange runs, and the classes that they agree on.
+"""Several clusterings by exchange, and the classes that they agree on.
 
-One run ends in one of many local optima. Words that most runs keep together, coarse runs and fine
-ones, belong together more surely than those that any one run does.
+One clustering ends in one of many local optima. Words that most clusterings keep together, coarse
+and fine, belong together more surely than those that any one of them does.
 """
 
 from collections.abc import Iterable, Sequence
@@ -18,13 +18,13 @@ from tagsprout.core.parallel import ordered_map
 from tagsprout.core.progress import Progress, silent
 from tagsprout.core.vocabulary import WordClasses
 
-RUN_SIZES = (12, 16, 20, 24, 32, 40, 48, 64)
+CLUSTERING_SIZES = (12, 16, 20, 24, 32, 40, 48, 64)
 
-# The runs behind `cluster_words`: their sizes, as multiples of the size asked for, and dampings.
+# For `cluster_words`: the clusterings' sizes, as multiples of the size asked for, and dampings.
 _SCALES = (0.75, 1, 1, 1, 1.25, 1.5, 2, 3)
 _DAMPINGS = (0.3, 0.42, 0.24, 0.36)
 _LONG_TEXT, _LONG_DAMPING = 100_000, 0.15
-_FINEST = 64  # No run has more classes than this, unless more are asked for.
+_FINEST = 64  # No clustering has more classes than this, unless more are asked for.
 _CONTEXT_CLASSES = 17
 _SHAPE_SCALE = 2
 _HEAVIEST = 0.005  # No word pulls harder on its class than this share of the text, or 20 tokens.
@@ -33,10 +33,10 @@ _HEAVIEST = 0.005  # No word pulls harder on its class than this share of the te
 def find_clusterings(
     corpus: Corpus, seed: int = 0, threads: int | None = None, progress: Progress = silent
 ) -> list[WordClasses]:
-    """A run for each of `RUN_SIZES`, coarsest first. Fold the corpus's capitals beforehand."""
+    """One for each of `CLUSTERING_SIZES`, coarsest first. Fold the corpus's capitals beforehand."""
     words = WordStatistics.of(corpus)
-    clusterings = ordered_map(lambda size: exchange(words, size, seed), RUN_SIZES, threads)
-    return _collect(clusterings, len(RUN_SIZES), progress)
+    clusterings = ordered_map(lambda size: exchange(words, size, seed), CLUSTERING_SIZES, threads)
+    return _collect(clusterings, len(CLUSTERING_SIZES), progress)
 
 
 def cluster_words(
@@ -46,7 +46,7 @@ def cluster_words(
     threads: int | None = None,
     progress: Progress = silent,
 ) -> WordClasses:
-    """The consensus of 32 runs, with each word's shape and neighbours as further evidence."""
+    """The consensus of 32 clusterings, with each word's shape and neighbours as more evidence."""
     words = WordStatistics.of(corpus)
     sizes = [min(round(classes * scale), max(classes, _FINEST)) for scale in _SCALES]
     # In a long text, context drowns out form unless it is damped more.
@@ -54,11 +54,11 @@ def cluster_words(
     dampings = [damping + more for damping in _DAMPINGS]
     plans = list(enumerate(product(sizes, dampings), seed * len(sizes) * len(dampings)))
 
-    def run(plan: tuple[int, tuple[int, float]]) -> WordClasses:
+    def cluster(plan: tuple[int, tuple[int, float]]) -> WordClasses:
         own_seed, (size, damping) = plan
         return exchange(words, size, own_seed, damping=damping)
 
-    clusterings = _collect(ordered_map(run, plans, threads), len(plans), progress)
+    clusterings = _collect(ordered_map(cluster, plans, threads), len(plans), progress)
     coarse = exchange(words, min(classes, _CONTEXT_CLASSES), seed, damping=dampings[1])
     return consensus(clusterings, corpus.counts, classes, _profiles(words, coarse), seed)
 
@@ -66,10 +66,10 @@ def cluster_words(
 def cluster_fast(
     corpus: Corpus, classes: int, seed: int = 0, progress: Progress = silent
 ) -> WordClasses:
-    """One short run."""
+    """One short clustering."""
     words = WordStatistics.of(corpus)
-    run = exchange(words, classes, seed, damping=_DAMPINGS[1], sweeps=10, progress=progress)
-    return by_size(run, corpus.counts)
+    clustering = exchange(words, classes, seed, damping=_DAMPINGS[1], sweeps=10, progress=progress)
+    return by_size(clustering, corpus.counts)
 
 
 def consensus(
@@ -81,14 +81,14 @@ def consensus(
 ) -> WordClasses:
     """At most `classes` classes, the one with most tokens first.
 
-    Weighted k-means over each word's memberships in the runs. `vectors` adds a row of further
-    evidence for each word; a one-hot row of it counts as much as half of the runs.
+    Weighted k-means over each word's class in each clustering. `vectors` adds a row of further
+    evidence for each word; a one-hot row of it counts as much as half of the clusterings.
     """
     extra = (
         np.zeros((len(counts), 0)) if vectors is None else vectors * (len(clusterings) / 2) ** 0.5
     )
-    firsts = np.cumsum([0, *(run.count for run in clusterings)])
-    memberships = np.column_stack([run.of_word for run in clusterings]) + firsts[:-1]
+    firsts = np.cumsum([0, *(clustering.count for clustering in clusterings)])
+    memberships = np.column_stack([clustering.of_word for clustering in clusterings]) + firsts[:-1]
     weights = np.minimum(counts, max(int(_HEAVIEST * counts.sum()), 20))
     of_word = kmeans(memberships, extra, weights, classes, np.random.default_rng(seed))
     return by_size(WordClasses(clusterings[0].vocabulary, of_word, classes), counts)
@@ -106,8 +106,8 @@ def _collect(
 ) -> list[WordClasses]:
     done: list[WordClasses] = []
     progress("Finding word classes", 0)
-    for run in clusterings:
-        done.append(run)
+    for clustering in clusterings:
+        done.append(clustering)
         progress("Finding word classes", len(done) / count)
     return done
 
@@ -119,5 +119,5 @@ def _profiles(words: WordStatistics, coarse: WordClasses) -> Floats:
     usual = np.array([contexts[of_rank == c].sum(axis=0) for c in range(coarse.count)])
     contexts += normalise_rows(usual)[of_rank]  # One more use, in its class's usual places.
     roots = np.sqrt(normalise_rows(contexts)).reshape(len(words), -1)
-    shapes = words.traits[:, :1] == np.unique(words.traits[:, 0])
+    shapes = words.features[:, :1] == np.unique(words.features[:, 0])
     return np.hstack([shapes * np.float32(_SHAPE_SCALE), roots])[words.rank]

@@ -98,7 +98,7 @@ def _first_classes(words: WordStatistics, classes: int, word_form: bool) -> Ints
     common = max(int(np.sum(words.counts[:COMMON_WORDS] >= COMMON_COUNT)), 2 * classes)
     of_rank = np.minimum(np.arange(len(words)), common)
     if word_form and len(words) > common:
-        shapes, endings = words.traits[common:, :2].T.astype(np.int64) + 1
+        shapes, endings = words.features[common:, :2].T.astype(np.int64) + 1
         _, pool, sizes = np.unique(shapes << 32 | endings, return_inverse=True, return_counts=True)
         large = np.argsort(np.argsort(-sizes, kind="stable"))[pool] < POOLS
         of_rank[common:] += np.unique(shapes << 32 | endings * large, return_inverse=True)[1]

@@ -4,7 +4,7 @@ The model is that of Clark (2003), "Combining distributional and morphological i
 of speech induction": the class-bigram likelihood of Brown et al. (1992), a model of the spellings
 in each class, and a prior that favours classes with many words. It departs from Clark in that
 
-- spelling is a few independent traits, not a letter HMM, and all counts have Dirichlet priors;
+- spelling is a few independent features, not a letter HMM, and all counts have Dirichlet priors;
 - a word's context score is damped by its frequency, so that frequent words do not claim a class
   each;
 - the search is annealed from a random start before it turns greedy.
@@ -12,15 +12,15 @@ in each class, and a prior that favours classes with many words. It departs from
 
 import numpy as np
 
-from tagsprout.cluster.sweep import Model, State, Words, sweep
-from tagsprout.cluster.words import TRAIT_WEIGHTS, WordStatistics
+from tagsprout.cluster.sweep import Priors, State, Words, sweep
+from tagsprout.cluster.words import FEATURE_WEIGHTS, WordStatistics
 from tagsprout.core.arrays import Floats
 from tagsprout.core.progress import Progress, silent
 from tagsprout.core.vocabulary import WordClasses
 
 DAMPING = 0.35
 PAIR_PRIOR = 0.3
-TRAIT_PRIOR = 0.2
+FEATURE_PRIOR = 0.2
 SWEEPS = 20
 HOT, COLD = 2.0, 0.5
 
@@ -58,15 +58,15 @@ def exchange(
     return WordClasses(words.vocabulary, state.of_word[words.rank], classes)
 
 
-def _model(words: WordStatistics, damping: float) -> Model:
+def _model(words: WordStatistics, damping: float) -> Priors:
     sizes = np.arange(len(words) + 1)
     size_scores = np.log(sizes + 1)
-    for weight, values in zip(TRAIT_WEIGHTS, words.trait_sizes, strict=True):
-        size_scores -= weight * np.log(sizes + TRAIT_PRIOR * values)
-    return Model(
+    for weight, values in zip(FEATURE_WEIGHTS, words.feature_sizes, strict=True):
+        size_scores -= weight * np.log(sizes + FEATURE_PRIOR * values)
+    return Priors(
         np.float32(PAIR_PRIOR),
-        np.float32(TRAIT_PRIOR),
-        TRAIT_WEIGHTS,
+        np.float32(FEATURE_PRIOR),
+        FEATURE_WEIGHTS,
         (words.counts**-damping).astype(np.float32),
         size_scores.astype(np.float32),
     )
@@ -78,7 +78,7 @@ def _empty_state(words: WordStatistics, classes: int) -> State:
     return State(
         of_word=np.append(np.full(len(words), -1), classes).astype(np.int32),
         sizes=np.zeros(classes, np.int32),
-        table=np.zeros((rows + words.traits.max() + 1, width), np.int32),
+        table=np.zeros((rows + words.features.max() + 1, width), np.int32),
         seen=np.zeros(rows, np.int32),
         seen_rows=np.zeros(rows, np.int32),
         scores=np.zeros(width, np.float32),

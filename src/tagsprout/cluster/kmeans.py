@@ -21,7 +21,7 @@ def kmeans(
     heavy = np.argsort(-weights, kind="stable")[:SAMPLE]
     sample = _Points(memberships[heavy], vectors[heavy], weights[heavy], points.sparse)
     starts = min(STARTS, 1 + 400 // clusters)  # Many clusters make all starts about as good.
-    tries = (sample.settle(sample.spread_centres(clusters, random)) for _ in range(starts))
+    tries = (sample.settle(sample.seed_centres(clusters, random)) for _ in range(starts))
     _, centres = min(tries, key=lambda attempt: attempt[0])
     points.settle(centres)
     cluster = points.cluster
@@ -40,7 +40,7 @@ class _Points:
         self.norms = memberships.shape[1] + np.square(self.vectors).sum(axis=1)
         self.cluster = np.zeros(len(weights), np.int32)
 
-    def spread_centres(self, clusters: int, random: np.random.Generator) -> Floats:
+    def seed_centres(self, clusters: int, random: np.random.Generator) -> Floats:
         """Dimensions x centres. There are fewer centres if there are fewer distinct points."""
         centres: list[Floats] = []
         nearest = np.full(len(self.weights), 4 * self.norms.max())
@@ -92,8 +92,8 @@ def _assign(
     for point in range(len(weights)):
         for c in range(len(gaps)):
             gaps[c] = norms[c]
-        for run in range(memberships.shape[1]):
-            row = memberships[point, run]
+        for clustering in range(memberships.shape[1]):
+            row = memberships[point, clustering]
             for c in range(len(gaps)):
                 gaps[c] -= np.float32(2) * centres[row, c]
         for axis in range(vectors.shape[1]):
@@ -106,7 +106,7 @@ def _assign(
                 best = c
         cluster[point] = best
         distances[point] += gaps[best]
-        for run in range(memberships.shape[1]):
-            sums[memberships[point, run], best] += weights[point]
+        for clustering in range(memberships.shape[1]):
+            sums[memberships[point, clustering], best] += weights[point]
         for axis in range(vectors.shape[1]):
             sums[sparse + axis, best] += weights[point] * vectors[point, axis]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagsprout.cluster.words import TRAIT_WEIGHTS, WordStatistics
+from tagsprout.cluster.words import FEATURE_WEIGHTS, WordStatistics
 from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.kernels import kernel
@@ -66,9 +66,9 @@ def context_losses(trigrams: Trigrams, trigram_weight: float | None = None) -> F
 
 
 def form_losses(words: WordStatistics, of_rank: Ints, classes: int) -> Floats:
-    """The same for each class's model of its words' traits."""
+    """The same for each class's model of its words' features."""
     losses = np.zeros((classes, classes))
-    for values, weight in zip(words.traits.T, TRAIT_WEIGHTS, strict=True):
+    for values, weight in zip(words.features.T, FEATURE_WEIGHTS, strict=True):
         cells = np.array([values, of_rank])[:, values >= 0]
         sizes = np.bincount(cells[1], minlength=classes)
         losses += weight * (_pooling(sizes) - _shared(cells, np.ones_like(cells[0]), classes))

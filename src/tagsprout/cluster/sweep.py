@@ -23,13 +23,13 @@ class Words(NamedTuple):
     neighbours: Ints
     pair_counts: Ints
     repeats: Ints
-    traits: Ints
+    features: Ints
 
 
-class Model(NamedTuple):
+class Priors(NamedTuple):
     pair_prior: np.float32
-    trait_prior: np.float32
-    trait_weights: Floats
+    feature_prior: np.float32
+    feature_weights: Floats
     context_weights: Floats  # of each word
     size_scores: Floats  # what it scores to join a class of 0, 1, 2... words
 
@@ -38,7 +38,7 @@ class State(NamedTuple):
     of_word: Ints  # -1 until a word is placed; the sentence's edge is last, in a class of its own
     sizes: Ints  # the number of words in each class
     # A column for each class, and rows that count: the class before (then the edge), the class
-    # after (then the edge), the class's tokens, and each value of each trait.
+    # after (then the edge), the class's tokens, and each value of each feature.
     table: Ints
     # The visited word's own column of the class rows, and which of those rows are not zero.
     seen: Ints
@@ -69,18 +69,23 @@ def log_rising(start: np.float32, steps: np.float32) -> np.float32:
 
 @kernel
 def sweep(
-    words: Words, model: Model, state: State, temperature: np.float32, noise: Floats, noise_at: Ints
+    words: Words,
+    model: Priors,
+    state: State,
+    temperature: np.float32,
+    noise: Floats,
+    noise_at: Ints,
 ) -> None:
     """Move each word in turn to its best class, after adding noise.
 
     This is one function because Numba counts references to every array that a call passes, which
     would double the time.
     """
-    counts, starts, neighbours, pair_counts, repeats, traits = words
-    pair_prior, trait_prior, trait_weights, context_weights, size_scores = model
+    counts, starts, neighbours, pair_counts, repeats, features = words
+    pair_prior, feature_prior, feature_weights, context_weights, size_scores = model
     of_word, sizes, table, seen, seen_rows, scores = state
     classes, width = len(sizes), len(scores)
-    after, tokens, first_trait = classes + 1, 2 * classes + 2, 2 * classes + 3
+    after, tokens, first_feature = classes + 1, 2 * classes + 2, 2 * classes + 3
     class_prior = pair_prior * _F(classes + 1)
     for word in range(len(counts)):
         home = of_word[word]
@@ -106,10 +111,10 @@ def sweep(
                 for c in range(width):
                     cost = _F(2) * log_rising(_F(table[tokens, c]) + class_prior, count)
                     scores[c] = weight * (scores[c] - cost)
-                for trait in range(len(trait_weights)):
-                    row, weight = first_trait + traits[word, trait], trait_weights[trait]
-                    for c in range(width if row >= first_trait else 0):
-                        scores[c] += weight * fast_log(_F(table[row, c]) + trait_prior)
+                for feature in range(len(feature_weights)):
+                    row, weight = first_feature + features[word, feature], feature_weights[feature]
+                    for c in range(width if row >= first_feature else 0):
+                        scores[c] += weight * fast_log(_F(table[row, c]) + feature_prior)
                 best, shift = _F(-np.inf), noise_at[word]
                 for c in range(classes):
                     score = scores[c] + size_scores[_U(sizes[c])]
@@ -126,9 +131,9 @@ def sweep(
             table[home, home] += sign * repeats[word]
             table[after + home, home] += sign * repeats[word]
             table[tokens, home] += sign * counts[word]
-            for trait in range(len(trait_weights)):
-                if traits[word, trait] >= 0:
-                    table[first_trait + traits[word, trait], home] += sign
+            for feature in range(len(feature_weights)):
+                if features[word, feature] >= 0:
+                    table[first_feature + features[word, feature], home] += sign
             sizes[home] += sign
 
         of_word[word] = home

@@ -1,18 +1,18 @@
 """What clustering knows about each word: its neighbours and its form. Counted once per corpus."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.arrays import Floats, Ints, group_ids
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.vocabulary import Vocabulary
 
-# How much each trait counts: shape, the last one, two and three letters, the first two.
-TRAIT_WEIGHTS = np.array([2.0, 0.25, 0.3, 0.35, 0.25], np.float32)
-MAX_TRAIT_VALUES = 30_000  # Each is a row of counts, and logographic scripts have very many.
+# How much each feature counts: shape, the last one, two and three letters, the first two.
+FEATURE_WEIGHTS = np.array([2.0, 0.25, 0.3, 0.35, 0.25], np.float32)
+MAX_FEATURE_VALUES = 30_000  # Each is a row of counts, and logographic scripts have very many.
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +31,8 @@ class WordStatistics:
     neighbours: Ints  # int32
     pair_counts: Ints  # int32
     repeats: Ints  # int32
-    traits: Ints  # int32, words x traits; ids are unique across traits, and -1 for a rare value
-    trait_sizes: Ints  # how many values each trait has
+    features: Ints  # int32, words x features; ids are unique across features, -1 for a rare value
+    feature_sizes: Ints  # how many values each feature has
 
     @classmethod
     def of(cls, corpus: Corpus) -> "WordStatistics":
@@ -45,7 +45,7 @@ class WordStatistics:
         before, after = (second < size) & (first != second), (first < size) & (first != second)
         rows = np.concatenate([2 * second[before], 2 * first[after] + 1])
         order = np.argsort(rows, kind="stable")
-        traits, sizes = _traits([corpus.vocabulary.words[word] for word in by_rank.tolist()])
+        features, sizes = _features([corpus.vocabulary.words[word] for word in by_rank.tolist()])
         return cls(
             corpus.vocabulary,
             rank,
@@ -55,7 +55,7 @@ class WordStatistics:
             np.concatenate([first[before], second[after]])[order],
             np.concatenate([pairs[before], pairs[after]])[order],
             repeats,
-            traits,
+            features,
             sizes,
         )
 
@@ -93,23 +93,18 @@ def shape(word: str) -> str:
     return "capital" if word[:1].isupper() else "plain"
 
 
-def _traits(words: Sequence[str]) -> tuple[Ints, Ints]:
+def _features(words: Sequence[str]) -> tuple[Ints, Ints]:
     lower = [word.lower() for word in words]
     columns = [
-        _number(map(shape, words)),
-        *(_number(word[-length:] for word in lower) for length in (1, 2, 3)),
-        _number(word[:2] for word in lower),
+        group_ids(map(shape, words)),
+        *(group_ids(word[-length:] for word in lower) for length in (1, 2, 3)),
+        group_ids(word[:2] for word in lower),
     ]
     sizes = np.array([column.max(initial=0) + 1 for column in columns])
     values = np.column_stack(columns) + np.cumsum(sizes) - sizes
     uses = np.bincount(values.ravel())
     # A value that only one word has says nothing about that word's class.
-    kept = np.argsort(-uses, kind="stable")[: min(MAX_TRAIT_VALUES, np.count_nonzero(uses > 1))]
+    kept = np.argsort(-uses, kind="stable")[: min(MAX_FEATURE_VALUES, np.count_nonzero(uses > 1))]
     ids = np.full(len(uses), -1, np.int32)
     ids[kept] = np.arange(len(kept))
     return ids[values], sizes
-
-
-def _number(values: Iterable[str]) -> Ints:
-    ids: dict[str, int] = {}
-    return np.array([ids.setdefault(value, len(ids)) for value in values], np.int32)

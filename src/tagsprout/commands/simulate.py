@@ -29,8 +29,9 @@ from tagsprout.formats.settings import read_settings
 from tagsprout.naming.analysis import Analysis
 from tagsprout.pipeline.induction import analyse, fit_tagger, word_beliefs
 from tagsprout.project.reading import BY_EXTENSION, ReadOptions, read_corpus
-from tagsprout.project.train import METHODS, TrainOptions, train_tagger
+from tagsprout.project.train import TrainOptions, train_tagger
 from tagsprout.session.training import train_guessers
+from tagsprout.taggers import METHODS
 from tagsprout.taggers.guessers.share_guesser import LIKELY
 from tagsprout.taggers.model import Model
 

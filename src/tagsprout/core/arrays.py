@@ -1,5 +1,6 @@
 """Names for the array types that the stages exchange."""
 
+from collections.abc import Hashable, Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,3 +21,9 @@ def normalise_rows(weights: Floats) -> Floats:
 
 def softmax(scores: Floats) -> Floats:
     return normalise_rows(np.exp(scores - scores.max(axis=-1, keepdims=True)))
+
+
+def group_ids(keys: Iterable[Hashable]) -> Ints:
+    """The same number for equal keys."""
+    ids: dict[Hashable, int] = {}
+    return np.array([ids.setdefault(key, len(ids)) for key in keys], np.int32)

@@ -112,6 +112,22 @@ class Corpus:
         part = replace(self, offsets=offsets, tags=self.tags[tokens])
         return part.with_words(self.vocabulary, self.word_ids[tokens])
 
+    def sample(self, tokens: int, stretches: int | None = None, phase: float = 0) -> Ints:
+        """The sentences that start in some evenly spaced stretches, of `tokens` tokens in all.
+
+        By default a stretch is as long as the longest sentence. `phase` moves the stretches on
+        by that fraction of the distance between them.
+        """
+        stretches = stretches or max(tokens // int(self.lengths.max()), 1)
+        places = self.offsets[:-1] * stretches - int(phase * len(self))
+        return np.flatnonzero(places % len(self) < tokens)
+
+    def in_pieces(self, longest: int) -> "Corpus":
+        """The same tokens, with any longer sentence cut up."""
+        long = np.flatnonzero(self.lengths > longest)
+        cuts = [np.arange(self.offsets[at], self.offsets[at + 1], longest)[1:] for at in long]
+        return replace(self, offsets=np.sort(np.concatenate([self.offsets, *cuts])))
+
     def with_words(self, vocabulary: Vocabulary, word_ids: Ints) -> "Corpus":
         """The same sentences spelled with other words. Unused words leave the vocabulary."""
         used = np.bincount(word_ids, minlength=len(vocabulary)) > 0

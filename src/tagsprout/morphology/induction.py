@@ -16,13 +16,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.arrays import Floats, Ints, group_ids
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.settings import Orthography
 from tagsprout.morphology.candidates import FEWEST_PAIRS, Candidates, candidate_pairs
 from tagsprout.morphology.numerals import induce_numerals, is_letter, numerals_of
 from tagsprout.morphology.trie import Trie
-from tagsprout.morphology.values import Morphology, Pairs, Paradigm, Rule, Side
+from tagsprout.morphology.values import AffixRule, Morphology, Paradigm, Side, WordPairs
 
 LINK_PROBABILITY = 0.85
 LEAST_PRODUCTIVITY = 0.03  # The share of the words with a rule's rarer affix that it must link.
@@ -54,9 +54,8 @@ def induce_morphology(corpus: Corpus, orthography: Orthography | None = None) ->
     rules, pairs = _related_pairs(forms, form_of[corpus.word_ids])
     suffixes, suffix_of = _numbered(_affixes(rules, pairs, "suffix", len(forms)), form_of)
     prefixes, prefix_of = _numbered(_affixes(rules, pairs, "prefix", len(forms)), form_of)
-    stem_ids: dict[str, int] = {}
-    stem_of = [
-        stem_ids.setdefault(_stem(spelling, prefixes[prefix], suffixes[suffix]), len(stem_ids))
+    stems = [
+        _stem(spelling, prefixes[prefix], suffixes[suffix])
         for spelling, prefix, suffix in zip(spellings, prefix_of, suffix_of, strict=True)
     ]
     head_of = np.arange(len(spellings), dtype=np.int32)
@@ -64,14 +63,14 @@ def induce_morphology(corpus: Corpus, orthography: Orthography | None = None) ->
     return Morphology(
         vocabulary=corpus.vocabulary,
         rules=rules,
-        pairs=Pairs(words[pairs.first], words[pairs.second], pairs.rule, pairs.probability),
+        pairs=WordPairs(words[pairs.first], words[pairs.second], pairs.rule, pairs.probability),
         head_of=head_of,
         suffixes=suffixes,
         suffix_of=suffix_of,
         prefixes=prefixes,
         prefix_of=prefix_of,
-        stems=tuple(stem_ids),
-        stem_of=np.array(stem_of, np.int32),
+        stems=tuple(dict.fromkeys(stems)),
+        stem_of=group_ids(stems),
         numerals=numerals,
         is_numeral=is_numeral,
         paradigms=_paradigms(forms, rules, pairs),
@@ -82,13 +81,13 @@ def induce_morphology(corpus: Corpus, orthography: Orthography | None = None) ->
 class _Linked:
     """One rule and its probable pairs."""
 
-    rule: Rule
+    rule: AffixRule
     first: Ints
     second: Ints
     probability: Floats
 
 
-def _related_pairs(forms: list[str], tokens: Ints) -> tuple[tuple[Rule, ...], Pairs]:
+def _related_pairs(forms: list[str], tokens: Ints) -> tuple[tuple[AffixRule, ...], WordPairs]:
     """The rules of both sides, most pairs first, and their pairs of forms in that order."""
     from tagsprout.morphology.semantics import normalised_cosines, word_vectors
 
@@ -106,7 +105,7 @@ def _related_pairs(forms: list[str], tokens: Ints) -> tuple[tuple[Rule, ...], Pa
     found.sort(key=lambda linked: -linked.rule.pairs)
     found = [linked for linked in found if linked.rule.pairs >= RAREST_RULE * found[0].rule.pairs]
     none = np.zeros(0, np.int64)
-    pairs = Pairs(
+    pairs = WordPairs(
         np.concatenate([none, *(linked.first for linked in found)]),
         np.concatenate([none, *(linked.second for linked in found)]),
         np.repeat(np.arange(len(found)), [linked.rule.pairs for linked in found]),
@@ -146,12 +145,12 @@ def _link(forms: list[str], side: Side, pairs: Candidates, probability: Floats) 
         stem = pairs.stem_length[example]
         both = forms[pairs.first[example]], forms[pairs.second[example]]
         first, second = (form[stem:] if side == "suffix" else form[:-stem] for form in both)
-        rule = Rule(side, first, second, len(group), float(reliability[pairs.rule[example]]))
+        rule = AffixRule(side, first, second, len(group), float(reliability[pairs.rule[example]]))
         found.append(_Linked(rule, pairs.first[group], pairs.second[group], probability[group]))
     return found
 
 
-def _affixes(rules: Sequence[Rule], pairs: Pairs, side: Side, forms: int) -> list[str]:
+def _affixes(rules: Sequence[AffixRule], pairs: WordPairs, side: Side, forms: int) -> list[str]:
     """Each form's affix under the commonest rule that links it."""
     affixes: dict[int, str] = {}
     for first, second, index in _rows(pairs):
@@ -161,7 +160,7 @@ def _affixes(rules: Sequence[Rule], pairs: Pairs, side: Side, forms: int) -> lis
     return [affixes.get(form, "") for form in range(forms)]
 
 
-def _rows(pairs: Pairs) -> "zip[tuple[int, int, int]]":
+def _rows(pairs: WordPairs) -> "zip[tuple[int, int, int]]":
     return zip(pairs.first.tolist(), pairs.second.tolist(), pairs.rule.tolist(), strict=True)
 
 
@@ -175,7 +174,7 @@ def _stem(spelling: str, prefix: str, suffix: str) -> str:
     return spelling[len(prefix) : len(spelling) - len(suffix)] or spelling
 
 
-def _heads(forms: list[str], pairs: Pairs) -> Ints:
+def _heads(forms: list[str], pairs: WordPairs) -> Ints:
     """Each form points to a shorter or commoner relative, by the commonest rule that has one."""
     lengths = np.array([len(form) for form in forms], np.int64)
     swap = (lengths[pairs.first] == lengths[pairs.second]) & (pairs.first > pairs.second)
@@ -188,7 +187,9 @@ def _heads(forms: list[str], pairs: Pairs) -> Ints:
     return heads
 
 
-def _paradigms(forms: list[str], rules: Sequence[Rule], pairs: Pairs) -> tuple[Paradigm, ...]:
+def _paradigms(
+    forms: list[str], rules: Sequence[AffixRule], pairs: WordPairs
+) -> tuple[Paradigm, ...]:
     affixes_of: dict[tuple[Side, str], set[str]] = defaultdict(set)
     rank: dict[tuple[Side, str], int] = {}
     for first, second, index in _rows(pairs):

@@ -29,10 +29,10 @@ def word_vectors(tokens: Ints, words: int) -> Floats:
     contexts = sparse.vstack([common @ steps, common @ steps.T]).T.tocsr().astype(np.float32)
 
     usual = contexts.sum(axis=0) / passages
-    spread = np.sqrt(np.maximum(usual, 1e-9))
+    deviation = np.sqrt(np.maximum(usual, 1e-9))
     counts = np.maximum(uses.sum(axis=1), 1)[:, None]
     excess = (common @ contexts).toarray() - counts[:COMMON_WORDS] * usual
-    axes = _main_axes(excess / np.sqrt(counts[:COMMON_WORDS]) / spread) / spread[:, None]
+    axes = _main_axes(excess / np.sqrt(counts[:COMMON_WORDS]) / deviation) / deviation[:, None]
 
     vectors = uses @ (contexts @ axes)
     vectors -= counts * (vectors.sum(axis=0) / counts.sum())
@@ -51,9 +51,9 @@ def normalised_cosines(vectors: Floats, first: Ints, second: Ints) -> Floats:
     random_words = vectors[np.random.default_rng(0).integers(len(vectors), size=RANDOM_WORDS)]
     mean = vectors @ random_words.mean(axis=0)
     covariance = np.atleast_2d(np.cov(random_words.T)).astype(np.float32)
-    spread = np.sqrt(np.maximum(((vectors @ covariance) * vectors).sum(axis=1), 1e-6))
+    deviation = np.sqrt(np.maximum(((vectors @ covariance) * vectors).sum(axis=1), 1e-6))
     cosines = np.zeros(len(first), np.float32)
     for start in range(0, len(first), PAIRS_AT_ONCE):
         part = slice(start, start + PAIRS_AT_ONCE)
         cosines[part] = np.einsum("ij,ij->i", vectors[first[part]], vectors[second[part]])
-    return np.minimum(*((cosines - mean[word]) / spread[word] for word in (first, second)))
+    return np.minimum(*((cosines - mean[word]) / deviation[word] for word in (first, second)))

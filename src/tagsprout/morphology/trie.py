@@ -43,8 +43,8 @@ class Trie:
     @property
     def bits_per_letter(self) -> float:
         counts = np.bincount(self.letters.ravel())[1:]
-        shares = counts / counts.sum()
-        return max(float(-(shares * np.log2(shares)).sum()), 1.0)
+        probabilities = counts / counts.sum()
+        return max(float(-(probabilities * np.log2(probabilities)).sum()), 1.0)
 
     def chances(self) -> Floats:
         """`[w, d]`: how likely a made-up word is to start with the first `d` letters of `w`."""

@@ -20,7 +20,7 @@ def hyphenated(affix: str, side: Side) -> str:
 
 
 @dataclass(frozen=True)
-class Rule:
+class AffixRule:
     """Two affixes that go on the same stems. `first` is the shorter, and may be empty."""
 
     side: Side
@@ -34,7 +34,7 @@ class Rule:
 
 
 @dataclass(frozen=True, eq=False)
-class Pairs:
+class WordPairs:
     """Words `first[i]` and `second[i]` are one stem with the two affixes of rule `rule[i]`."""
 
     first: Ints
@@ -60,8 +60,8 @@ class Morphology:
     """Each array but those of `pairs` has one entry a word. Affixes and stems are in lower case."""
 
     vocabulary: Vocabulary
-    rules: tuple[Rule, ...]  # Most pairs first.
-    pairs: Pairs
+    rules: tuple[AffixRule, ...]  # Most pairs first.
+    pairs: WordPairs
     head_of: Ints  # The word that stands for its conflation set; itself if it has no relative.
     suffixes: tuple[str, ...]  # The empty one, then commonest first.
     suffix_of: Ints  # 0 unless a relative shows that the word has a suffix.

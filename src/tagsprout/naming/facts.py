@@ -16,7 +16,7 @@ from tagsprout.core.arrays import Floats, normalise_rows
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.vocabulary import WordClasses
 from tagsprout.morphology import Morphology
-from tagsprout.naming.universals.cues import Measured, Text
+from tagsprout.naming.universals.cues import Measured, TextStatistics
 from tagsprout.naming.universals.given import informed_scorer, name_tokens, pooled, within_tags
 from tagsprout.naming.universals.language import Typology
 from tagsprout.naming.universals.membership import Membership
@@ -39,7 +39,7 @@ def apply_facts(
     """Words x UPOS beliefs, reweighed by the facts that `typology` holds."""
     if not typology.facts:
         return beliefs
-    text = Text(sample(folded), morphology)
+    text = TextStatistics(sample(folded), morphology)
     fine = _with_common_words_apart(clusterings[-1], text.corpus)
     measured = Measured(text, Membership.of_classes(text.corpus, fine), False)
     unaided = Typology(typology.universals)

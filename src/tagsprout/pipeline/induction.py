@@ -17,7 +17,7 @@ from scipy import sparse
 
 from tagsprout.cluster.consensus import find_clusterings
 from tagsprout.core.arrays import Floats, Ints, normalise_rows
-from tagsprout.core.casing import fold_capitals, fold_sentences
+from tagsprout.core.casing import fold_capitals
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Labels, Source, Tagging
@@ -34,9 +34,10 @@ from tagsprout.naming.universals.language import Typology
 from tagsprout.pipeline.spreading import type_features
 from tagsprout.pipeline.stacking.blending import Blend, blend
 from tagsprout.pipeline.stacking.trust import Trust
-from tagsprout.taggers.crf_training import FROM_BELIEFS, FROM_PEOPLE, train_crf
+from tagsprout.taggers import DEFAULT_METHOD
 from tagsprout.taggers.hmm import train_hmm
 from tagsprout.taggers.model import Model
+from tagsprout.taggers.tagger import Training
 
 NAMERS = ("learned", "universals")
 FEWEST_WORDS = 100
@@ -162,20 +163,17 @@ def fit_tagger(
     # Sure guesses count for more, so the tagger carries them over to the words that are in doubt.
     weights = np.ones(len(labels.table))
     weights[: len(guesses.table)] = guesses.table.max(axis=1) ** 2
-    mostly_tagged = np.mean(sources >= Source.INPUT) > 0.5
-    sample, labels = _sample(corpus, labels, sources)
-    tagger = train_crf(
-        fold_sentences(sample, settings.orthography),
-        labels,
-        analysis.clusterings,
-        orthography=settings.orthography,
+    training = Training(
+        settings.orthography,
+        classes=analysis.clusterings,
         morphology=analysis.morphology,
         weights=weights,
-        options=FROM_PEOPLE if mostly_tagged else FROM_BELIEFS,
+        from_beliefs=bool(np.mean(sources >= Source.INPUT) <= 0.5),
         seed=seed,
         threads=threads,
         progress=part_of(progress, 0.1, 0.9),
     )
+    tagger = training.fit(DEFAULT_METHOD, *_sample(corpus, labels, sources))
     progress("Tagging", 0.9)
     entries = {word: entry for e in by_people(evidence) for word, entry in e.words.entries.items()}
     model = Model(tagger, settings, Lexicon(entries))
@@ -208,7 +206,7 @@ def _sample(corpus: Corpus, labels: Labels, sources: Ints) -> tuple[Corpus, Labe
     if len(corpus) <= MOST_TOKENS:
         return corpus, labels
     kept = np.maximum.reduceat(sources, corpus.offsets[:-1]) >= Source.INPUT
-    kept[:: -(-len(corpus) // MOST_TOKENS)] = True
+    kept[corpus.sample(MOST_TOKENS)] = True
     sentences = np.flatnonzero(kept)
     return corpus.select(sentences), replace(labels, rows=labels.rows[corpus.tokens_of(sentences)])
 
@@ -228,8 +226,7 @@ def _choose_in_context(
     identity = np.eye(len(people.tagset), dtype=np.float32)
     best = guesses.table.argmax(axis=1).astype(np.int32)[guesses.rows]
     labels = people.over(Labels(people.tagset, identity, best))
-    orthography = analysis.settings.orthography
-    corpus = fold_sentences(analysis.corpus, orthography)
+    corpus, orthography = analysis.corpus, analysis.settings.orthography
     hmm = train_hmm(corpus, labels, orthography=orthography, rounds=1, threads=threads)
     chosen = np.full(len(corpus), -1, np.int32)
     chosen[tokens] = Model(hmm).tag(corpus, threads=threads, allowed=labels).tags[tokens]

@@ -13,13 +13,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy import optimize, sparse
 
-from tagsprout.core.arrays import Floats, Ints, softmax
+from tagsprout.core.arrays import Floats, Ints, group_ids, softmax
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.vocabulary import WordClasses
 from tagsprout.morphology import Morphology
 from tagsprout.naming.analysis import Analysis
 from tagsprout.naming.learned.graph import Adjacency, aggregate, neighbour_adjacency
-from tagsprout.naming.learned.spelling import SHAPES, group_ids, plain_spellings
+from tagsprout.naming.learned.spelling import SHAPES, plain_spellings
 
 # The scale of each kind of feature. A larger one is regularised less.
 CLASS, ENDING, BEGINNING, STEM, SHAPE = 0.35, 0.8, 0.5, 1.3, 1.0

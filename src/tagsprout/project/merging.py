@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields, replace
 from itertools import combinations
 
-import numpy as np
-
 from tagsprout.annotate.agreement import (
     Dispute,
     disputed_tokens,
@@ -15,6 +13,7 @@ from tagsprout.annotate.agreement import (
 from tagsprout.annotate.answers import Answers
 from tagsprout.annotate.events import Event
 from tagsprout.annotate.retagging import TagHistory
+from tagsprout.core.arrays import group_ids
 from tagsprout.core.casing import fold_capitals
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
@@ -121,8 +120,7 @@ def measure_agreement(answers: Answers, unnamed: str) -> list[Agreement]:
         by_token = [(a.tokens[token], b.tokens[token]) for token in a.tokens if token in b.tokens]
         for level, pairs in (("words", by_word), ("tokens", by_token)):
             if pairs:
-                ids: dict[tuple[str, ...], int] = {}
-                x, y = np.array([[ids.setdefault(t, len(ids)) for t in pair] for pair in pairs]).T
+                x, y = group_ids(tags for pair in pairs for tags in pair).reshape(-1, 2).T
                 names = first or unnamed, second or unnamed
                 found.append(Agreement(*names, level, len(x), float((x == y).mean()), kappa(x, y)))
     return found

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tagsprout.core.characters import (
+    APOSTROPHES,
     COMBINING,
     DIGIT,
     ENDS_SENTENCE,
@@ -19,7 +20,6 @@ from tagsprout.core.characters import (
 from tagsprout.core.document import Document
 from tagsprout.core.settings import Orthography
 from tagsprout.segment.clitics import clitic_families
-from tagsprout.segment.look_alikes import look_alike_groups
 from tagsprout.segment.marks import MarkUses, mark_uses
 
 _SAMPLE_CHARACTERS = 1_000_000
@@ -35,7 +35,7 @@ class Character:
 
 
 @dataclass(frozen=True)
-class Finding:
+class OrthographyFinding:
     """`fix` is a line for `settings.toml`, an option, or advice. `applied` if it is in force."""
 
     kind: Literal["letter", "look-alike", "case", "clitic", "abbreviation", "sentence end"]
@@ -48,7 +48,7 @@ class Finding:
 @dataclass(frozen=True)
 class OrthographyCheck:
     characters: tuple[Character, ...]  # Commonest first.
-    findings: tuple[Finding, ...]  # Those still to be fixed first.
+    findings: tuple[OrthographyFinding, ...]  # Those still to be fixed first.
 
 
 def check_orthography(documents: Sequence[Document], orthography: Orthography) -> OrthographyCheck:
@@ -92,7 +92,7 @@ def _role(character: str, orthography: Orthography) -> str:
     return next((role for flag, role in roles.items() if flags & flag), "punctuation or symbol")
 
 
-def _marks(documents: Sequence[Document], orthography: Orthography) -> Iterator[Finding]:
+def _marks(documents: Sequence[Document], orthography: Orthography) -> Iterator[OrthographyFinding]:
     """Tokenised files say for themselves where their words are, so only raw text is asked about."""
     raw = [d for d in documents if d.format not in ("conllu", "tokens", "slash", "vertical")]
     share = _SAMPLE_CHARACTERS // max(len(raw), 1)
@@ -102,7 +102,9 @@ def _marks(documents: Sequence[Document], orthography: Orthography) -> Iterator[
             letters = orthography.with_letters(use.mark).letters
             option = f"--letters {_for_a_shell(letters)}"
             fix = _setting("letters", letters) + ("" if applied else f", or {option}")
-            yield Finding("letter", _describe(use, applied), _commonest(use.examples), fix, applied)
+            yield OrthographyFinding(
+                "letter", _describe(use, applied), _commonest(use.examples), fix, applied
+            )
 
 
 def _describe(use: MarkUses, applied: bool) -> str:
@@ -119,12 +121,12 @@ def _for_a_shell(marks: str) -> str:
     return shlex.quote(marks) if set(marks) & set('!$`"\\') else f'"{marks}"'
 
 
-def _look_alikes(words: Counter[str]) -> Iterator[Finding]:
+def _look_alikes(words: Counter[str]) -> Iterator[OrthographyFinding]:
     for (rare, usual), pairs in list(look_alike_groups(words).items())[:_EXAMPLES]:
         fix = f"In your texts, write each of these words always with {_name(rare)}, or never."
         if usual:
             fix = f"In these words, replace {rare} ({_name(rare)}) with {usual} ({_name(usual)})."
-        yield Finding(
+        yield OrthographyFinding(
             "look-alike",
             f"{len(pairs):,} {'word is' if len(pairs) == 1 else 'words are'} spelled in two ways "
             "that look alike, and each way counts as a different word.",
@@ -134,31 +136,35 @@ def _look_alikes(words: Counter[str]) -> Iterator[Finding]:
         )
 
 
-def _case(words: Counter[str], orthography: Orthography) -> Iterator[Finding]:
+def _case(words: Counter[str], orthography: Orthography) -> Iterator[OrthographyFinding]:
     applied = orthography.case_folding == "turkic"
     dotless = Counter({word: count for word, count in words.items() if "ı" in word or "İ" in word})
     if applied or (orthography.case_folding == "default" and len(dotless) > 0.02 * len(words)):
         summary = "Dotted and dotless i are different letters, so the capital of ı is I."
         fix = _setting("case_folding", "turkic")
-        yield Finding("case", summary, _commonest(dotless), fix, applied)
+        yield OrthographyFinding("case", summary, _commonest(dotless), fix, applied)
 
 
-def _lists(words: Counter[str], orthography: Orthography) -> Iterator[Finding]:
+def _lists(words: Counter[str], orthography: Orthography) -> Iterator[OrthographyFinding]:
     if clitics := orthography.clitics:
         summary = "These clitics are split off their hosts."
-        yield Finding("clitic", summary, clitics[:_EXAMPLES], _setting("clitics", clitics), True)
+        yield OrthographyFinding(
+            "clitic", summary, clitics[:_EXAMPLES], _setting("clitics", clitics), True
+        )
     if short := orthography.abbreviations:
         summary, fix = "These keep their full stop.", _setting("abbreviations", short)
-        yield Finding("abbreviation", summary, short[:_EXAMPLES], fix, True)
+        yield OrthographyFinding("abbreviation", summary, short[:_EXAMPLES], fix, True)
     if ends := orthography.sentence_ends:
         summary = "These marks end a sentence, as a full stop does."
-        yield Finding("sentence end", summary, tuple(ends), _setting("sentence_ends", ends), True)
+        yield OrthographyFinding(
+            "sentence end", summary, tuple(ends), _setting("sentence_ends", ends), True
+        )
     families = clitic_families(words.items(), orthography)
     productive = (form for family in families for form in family.productive)
     if proposed := tuple(form for form in productive if not set(form) & set(orthography.letters)):
         summary = "These forms attach to many words that also occur alone. They may be clitics."
         fix = _setting("clitics", (*orthography.clitics, *proposed))
-        yield Finding("clitic", summary, proposed[:_EXAMPLES], fix, False)
+        yield OrthographyFinding("clitic", summary, proposed[:_EXAMPLES], fix, False)
 
 
 def _setting(name: str, value: object) -> str:
@@ -167,3 +173,53 @@ def _setting(name: str, value: object) -> str:
 
 def _commonest(words: Counter[str]) -> tuple[str, ...]:
     return tuple(word for word, _ in words.most_common(_EXAMPLES))
+
+
+# Each line's characters are mistaken for its first.
+_CONFUSED = f"""
+{APOSTROPHES}ʼʻʽꞌˈ׳
+-‐‑֊
+:ː꞉։
+!ǃ
+|ǀ
+aаα cсϲ eе hһ iіι jј oоο pрρ sѕ xхχ yу
+AАΑ BВΒ CС EЕΕ HНΗ IІΙӀ KКΚ MМΜ OОΟ PРΡ TТΤ XХΧ
+əǝә ɛεԑ ɣγ ʔɂˀ gɡ ĐƉÐ
+یيى کك
+\u0327\u0326 \u0323\u0329 \u0331\u0332\u0320 \u0306\u030c
+"""
+_INVISIBLE = "\xad\u200c\u200d\u200e\u200f\u2060\ufeff\u0640"  # The last stretches Arabic words.
+_SKELETON = str.maketrans(
+    {other: group[0] for group in _CONFUSED.split() for other in group[1:]}
+    | dict.fromkeys(_INVISIBLE, "")
+)
+
+
+def look_alike_groups(words: Counter[str]) -> dict[tuple[str, str], list[tuple[str, str]]]:
+    """Pairs of a rarer and a commoner spelling, by the characters in which they first differ."""
+    spellings = defaultdict(list)
+    for word, _ in words.most_common():
+        if len(word) > 1 and any(map(str.isalpha, word)):
+            spellings[_decomposed(word).translate(_SKELETON)].append(word)
+    groups = defaultdict(list)
+    for usual, *rarer in spellings.values():
+        for rare in rarer:
+            groups[_difference(_decomposed(rare), _decomposed(usual))].append((rare, usual))
+    merged: dict[tuple[str, str], list[tuple[str, str]]] = {}
+    for (rare, usual), pairs in sorted(groups.items(), key=lambda group: -len(group[1])):
+        key = (usual, rare) if (usual, rare) in merged or not rare else (rare, usual)
+        merged.setdefault(key, []).extend(pairs)
+    return merged
+
+
+def _decomposed(word: str) -> str:
+    return unicodedata.normalize("NFD", word)
+
+
+def _difference(rare: str, usual: str) -> tuple[str, str]:
+    at = next((i for i, (a, b) in enumerate(zip(rare, usual, strict=False)) if a != b), None)
+    at = min(len(rare), len(usual)) if at is None else at
+    one, other = rare[at : at + 1], usual[at : at + 1]
+    if one and one in _INVISIBLE:
+        return one, ""
+    return ("", other) if other in _INVISIBLE else (one, other)

@@ -13,12 +13,12 @@ from tagsprout.core.kernels import kernel
 from tagsprout.sequence.simd import (
     LANES,
     at_least,
+    broadcast,
     exp,
     first_lane,
     largest,
     load,
     maximum,
-    spread,
     store,
     total,
     zero_rows,
@@ -27,7 +27,7 @@ from tagsprout.sequence.simd import (
 NEGLIGIBLE = 1e-6  # A tag with a smaller share passes nothing on, which makes large tagsets quick.
 
 
-class Moves(NamedTuple):
+class Transitions(NamedTuple):
     """Tags x padded tags: the transition scores, their exponentials, and their gradient."""
 
     scores: Floats
@@ -35,15 +35,15 @@ class Moves(NamedTuple):
     gradient: Floats
 
     @classmethod
-    def of(cls, transitions: Floats) -> "Moves":
-        tags = len(transitions)
-        moves = cls(zero_rows(tags, tags), zero_rows(tags, tags), zero_rows(tags, tags))
-        moves.scores[:, :tags] = transitions
-        moves.factors[:, :tags] = np.exp(np.clip(transitions, -30, 30))
-        return moves
+    def of(cls, scores: Floats) -> "Transitions":
+        tags = len(scores)
+        transitions = cls(zero_rows(tags, tags), zero_rows(tags, tags), zero_rows(tags, tags))
+        transitions.scores[:, :tags] = scores
+        transitions.factors[:, :tags] = np.exp(np.clip(scores, -30, 30))
+        return transitions
 
 
-class Sheet(NamedTuple):
+class Workspace(NamedTuple):
     """Working space, with a row for each token."""
 
     scores: Floats
@@ -55,28 +55,28 @@ class Sheet(NamedTuple):
     weights: Floats
 
     @classmethod
-    def of(cls, tokens: int, tags: int) -> "Sheet":
+    def of(cls, tokens: int, tags: int) -> "Workspace":
         return cls._make([*(zero_rows(tokens, tags) for _ in range(6)), np.zeros(tokens, "f4")])
 
 
-def best_tags(offsets: Ints, scores: Floats, moves: Moves) -> Ints:
+def best_tags(offsets: Ints, scores: Floats, transitions: Transitions) -> Ints:
     """Each token's tag on its sentence's best path. `scores` is overwritten."""
-    tags = len(moves.scores)
+    tags = len(transitions.scores)
     arriving = zero_rows(tags, tags)
-    arriving[:, :tags] = moves.scores[:, :tags].T
-    # No move can make up more than this, so the beam loses nothing.
+    arriving[:, :tags] = transitions.scores[:, :tags].T
+    # No transition can make up more than this, so the beam loses nothing.
     beam = float(np.ptp(arriving[:, :tags], axis=1).max())
     best = np.empty(offsets[-1], np.int16)
-    _search(offsets, scores, moves.scores, arriving, beam, zero_rows(1, tags), best)
+    _search(offsets, scores, transitions.scores, arriving, beam, zero_rows(1, tags), best)
     return best
 
 
 def marginals(offsets: Ints, scores: Floats, transitions: Floats) -> Floats:
     """Each token's distribution over tags."""
-    sheet = Sheet.of(offsets[-1], len(transitions))
-    _sum_paths(offsets, sheet, Moves.of(transitions), scores)
-    shares = sheet.forward[:, : len(transitions)]
-    return np.where(shares > 1e-10, np.minimum(shares, 1), 0)
+    workspace = Workspace.of(offsets[-1], len(transitions))
+    _sum_paths(offsets, workspace, Transitions.of(transitions), scores)
+    probabilities = workspace.forward[:, : len(transitions)]
+    return np.where(probabilities > 1e-10, np.minimum(probabilities, 1), 0)
 
 
 @kernel
@@ -96,14 +96,14 @@ def _search(
             highest = load(totals, at - 1, 0)
             for lane in range(0, width, LANES):
                 highest = maximum(highest, load(totals, at - 1, lane))
-                store(row, 0, lane, spread(-np.inf))
+                store(row, 0, lane, broadcast(-np.inf))
             top = largest(highest)
             for block in range(0, width, LANES):
-                live = at_least(load(totals, at - 1, block), spread(top - beam))
+                live = at_least(load(totals, at - 1, block), broadcast(top - beam))
                 while live:
                     tag = min(block + first_lane(live), last_tag)
                     live &= live - 1
-                    before = spread(totals[at - 1, tag] - top)
+                    before = broadcast(totals[at - 1, tag] - top)
                     for lane in range(0, width, LANES):
                         path = before + load(leaving, tag, lane)
                         store(row, 0, lane, maximum(load(row, 0, lane), path))
@@ -113,12 +113,12 @@ def _search(
         # Finding each step back again is quicker than having stored them all.
         tag = 0
         for at in range(end - 1, start - 1, -1):
-            highest, inside = spread(-np.inf), spread(at < end - 1)
+            highest, inside = broadcast(-np.inf), broadcast(at < end - 1)
             for lane in range(0, width, LANES):
                 path = load(totals, at, lane) + inside * load(arriving, tag, lane)
                 store(row, 0, lane, path)
                 highest = maximum(highest, path)
-            highest = spread(largest(highest))
+            highest = broadcast(largest(highest))
             for lane in range(width - LANES, -1, -LANES):
                 found = at_least(load(row, 0, lane), highest)
                 tag = min(lane + first_lane(found), last_tag) if found else tag
@@ -126,69 +126,78 @@ def _search(
 
 
 @kernel
-def _sum_paths(offsets: Ints, sheet: Sheet, moves: Moves, scores: Floats) -> None:
+def _sum_paths(
+    offsets: Ints, workspace: Workspace, transitions: Transitions, scores: Floats
+) -> None:
     for sentence in range(len(offsets) - 1):
-        add_expectations(sheet, moves, scores, offsets[sentence], offsets[sentence + 1], 1.0)
+        add_expectations(
+            workspace, transitions, scores, offsets[sentence], offsets[sentence + 1], 1.0
+        )
 
 
 @kernel
 def add_expectations(
-    sheet: Sheet, moves: Moves, scores: Floats, start: int, end: int, sign: float
+    workspace: Workspace,
+    transitions: Transitions,
+    scores: Floats,
+    start: int,
+    end: int,
+    sign: float,
 ) -> None:
-    """Forward-backward over some tokens, which leaves their marginals in `sheet.forward`.
+    """Forward-backward over some tokens, which leaves their marginals in `workspace.forward`.
 
     It adds those, and the expected moves, to the gradients, times `sign` and the tokens' weights.
     """
     factors, forward, backward, weights = (
-        sheet.factors,
-        sheet.forward,
-        sheet.backward,
-        sheet.weights,
+        workspace.factors,
+        workspace.forward,
+        workspace.backward,
+        workspace.weights,
     )
     width = scores.shape[1]
     for at in range(start, end):
         highest = load(scores, at, 0)
         for lane in range(LANES, width, LANES):
             highest = maximum(highest, load(scores, at, lane))
-        top = spread(largest(highest))
+        top = broadcast(largest(highest))
         for lane in range(0, width, LANES):
             store(factors, at, lane, exp(load(scores, at, lane) - top))
-            store(forward, at, lane, spread(at == start))
+            store(forward, at, lane, broadcast(at == start))
         for block in range(0, width if at > start else 0, LANES):
-            live = at_least(load(forward, at - 1, block), spread(NEGLIGIBLE))
+            live = at_least(load(forward, at - 1, block), broadcast(NEGLIGIBLE))
             while live:
                 tag = block + first_lane(live)
                 live &= live - 1
-                before = spread(forward[at - 1, tag])
+                before = broadcast(forward[at - 1, tag])
                 for lane in range(0, width, LANES):
-                    arriving = before * load(moves.factors, tag, lane)
+                    arriving = before * load(transitions.factors, tag, lane)
                     store(forward, at, lane, load(forward, at, lane) + arriving)
-        mass = spread(0.0)
+        mass = broadcast(0.0)
         for lane in range(0, width, LANES):
             mass = mass + load(forward, at, lane) * load(factors, at, lane)
-        scale = spread(np.float32(1) / total(mass))
+        scale = broadcast(np.float32(1) / total(mass))
         for lane in range(0, width, LANES):
             store(factors, at, lane, load(factors, at, lane) * scale)
             store(forward, at, lane, load(forward, at, lane) * load(factors, at, lane))
-            store(backward, at, lane, spread(at == end - 1))
+            store(backward, at, lane, broadcast(at == end - 1))
 
     for at in range(end - 1, start - 1, -1):
         weight = sign * min(weights[at], weights[max(at - 1, start)])
         for block in range(0, width if at > start else 0, LANES):
-            live = at_least(load(forward, at - 1, block), spread(NEGLIGIBLE))
+            live = at_least(load(forward, at - 1, block), broadcast(NEGLIGIBLE))
             while live:
                 tag = block + first_lane(live)
                 live &= live - 1
-                before, mass = spread(weight * forward[at - 1, tag]), spread(0.0)
+                before, mass = broadcast(weight * forward[at - 1, tag]), broadcast(0.0)
                 for lane in range(0, width, LANES):
                     onward = load(factors, at, lane) * load(backward, at, lane)
-                    onward = onward * load(moves.factors, tag, lane)
+                    onward = onward * load(transitions.factors, tag, lane)
                     mass = mass + onward
-                    both = load(moves.gradient, tag, lane) + before * onward
-                    store(moves.gradient, tag, lane, both)
+                    both = load(transitions.gradient, tag, lane) + before * onward
+                    store(transitions.gradient, tag, lane, both)
                 backward[at - 1, tag] = total(mass)
         for lane in range(0, width, LANES):
             share = load(forward, at, lane) * load(backward, at, lane)
             store(forward, at, lane, share)
-            expected = share * spread(sign * weights[at])
-            store(sheet.gradient, at, lane, load(sheet.gradient, at, lane) + expected)
+            expected = share * broadcast(sign * weights[at])
+            store(workspace.gradient, at, lane, load(workspace.gradient, at, lane) + expected)

@@ -18,23 +18,23 @@ _FORWARD, _BACKWARD = range(2)
 
 @dataclass(frozen=True, eq=False)
 class Posteriors:
-    """Token `tokens[k]` has the tag `tags[k]` with the probability `shares[k]`."""
+    """Token `tokens[k]` has the tag `tags[k]` with the probability `probabilities[k]`."""
 
     tokens: Ints
     tags: Ints
     candidates: Ints  # Where in the lattice each came from.
-    shares: Floats
-    moves: Floats  # The expected number of uses of each of the chain's moves.
+    probabilities: Floats
+    transitions: Floats  # The expected number of uses of each.
     log_totals: Floats  # For each sentence, the log of the summed weight of its paths.
 
     def table(self, tokens: int, tags: int) -> Floats:
         table = np.zeros((tokens, tags), np.float32)
-        table[self.tokens, self.tags] = self.shares
+        table[self.tokens, self.tags] = self.probabilities
         return table
 
     def of(self, chosen: Ints) -> Floats:
         """The probability of one chosen tag for each token."""
-        return self.shares[self.tags == chosen[self.tokens]]
+        return self.probabilities[self.tags == chosen[self.tokens]]
 
 
 def forward_backward(lattice: Lattice, chain: Chain) -> Posteriors:
@@ -42,31 +42,31 @@ def forward_backward(lattice: Lattice, chain: Chain) -> Posteriors:
     places = np.cumsum(sizes) - sizes
     tokens = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
     candidates = np.arange(len(tokens)) + (lattice.starts[lattice.rows] - places)[tokens]
-    shares = np.empty(len(tokens), np.float32)
-    used = np.empty(chain.moves.shape)
+    probabilities = np.empty(len(tokens), np.float32)
+    used = np.empty(chain.transitions.shape)
     log_totals = np.empty(len(lattice.offsets) - 1)
 
     # Both are scaled to at most one, and floored, so that no product overflows or vanishes.
     peaks = np.maximum.reduceat(lattice.scores, lattice.starts[:-1])
     scaled = lattice.scores - np.repeat(peaks, np.diff(lattice.starts))
     weighted = lattice._replace(scores=np.exp(np.maximum(scaled, -60)))
-    peak = chain.moves.max()
-    moves = np.exp(np.maximum(chain.moves - peak, -60))
-    linear = Chain(chain.states, moves, float(np.exp(-chain.beam)))
+    peak = chain.transitions.max()
+    transitions = np.exp(np.maximum(chain.transitions - peak, -60))
+    linear = Chain(chain.states, transitions, float(np.exp(-chain.beam)))
 
     def search(room: int) -> bool:
-        used[:], shares[:] = 0, 0
+        used[:], probabilities[:] = 0, 0
         nodes, values = np.empty((room, 2), np.int32), np.empty((room, 2))
         firsts, scales = np.empty(room, np.int64), np.empty(room)
-        node_of = np.zeros(len(moves), np.int64)
+        node_of = np.zeros(len(transitions), np.int64)
         work = node_of, nodes, values, firsts, scales
-        return _sum_paths(weighted, linear, work, places, shares, used, log_totals)
+        return _sum_paths(weighted, linear, work, places, probabilities, used, log_totals)
 
     with_room(search, lattice)
     removed = peaks[lattice.rows].astype(np.float64) + peak
     log_totals += np.add.reduceat(removed, lattice.offsets[:-1]) + peak
     tags = lattice.tags[candidates]
-    return Posteriors(tokens, tags, candidates, np.minimum(shares, 1), used, log_totals)
+    return Posteriors(tokens, tags, candidates, np.minimum(probabilities, 1), used, log_totals)
 
 
 @kernel
@@ -75,12 +75,12 @@ def _sum_paths(
     chain: Chain,
     work: tuple[Ints, Ints, Floats, Ints, Floats],
     places: Ints,
-    shares: Floats,
+    probabilities: Floats,
     used: Floats,
     log_totals: Floats,
 ) -> bool:
     offsets, rows, starts, tags, weights = lattice
-    states, moves, beam = chain
+    states, transitions, beam = chain
     node_of, nodes, values, firsts, scales = work
     edge = len(states) - 1
     for sentence in range(len(offsets) - 1):
@@ -106,7 +106,7 @@ def _sum_paths(
                         nodes[node, _STATE], nodes[node, _TAG] = state, tag
                         values[node, _FORWARD] = 0.0
                         end += 1
-                    mass = values[before, _FORWARD] * moves[nodes[before, _STATE], tag]
+                    mass = values[before, _FORWARD] * transitions[nodes[before, _STATE], tag]
                     values[node, _FORWARD] += mass * weights[candidate]
                     scale += mass * weights[candidate]
             top = 0.0
@@ -120,9 +120,9 @@ def _sum_paths(
 
         scale = 0.0
         for node in range(firsts[length], firsts[length + 1]):
-            scale += values[node, _FORWARD] * moves[nodes[node, _STATE], edge]
+            scale += values[node, _FORWARD] * transitions[nodes[node, _STATE], edge]
         for node in range(firsts[length], firsts[length + 1]):
-            values[node, _BACKWARD] = moves[nodes[node, _STATE], edge] / scale
+            values[node, _BACKWARD] = transitions[nodes[node, _STATE], edge] / scale
             used[nodes[node, _STATE], edge] += values[node, _FORWARD] * values[node, _BACKWARD]
         log_totals[sentence] = log_total + np.log(scale)
 
@@ -137,9 +137,9 @@ def _sum_paths(
                 for candidate in range(low, high):
                     tag, state = tags[candidate], nodes[before, _STATE]
                     after = values[node_of[states[nodes[before, _TAG], tag]], _BACKWARD]
-                    mass = after * moves[state, tag] * weights[candidate] / scales[step]
+                    mass = after * transitions[state, tag] * weights[candidate] / scales[step]
                     values[before, _BACKWARD] += mass
                     share = values[before, _FORWARD] * mass
-                    shares[places[start + step] + candidate - low] += share
+                    probabilities[places[start + step] + candidate - low] += share
                     used[state, tag] += share
     return True

@@ -40,18 +40,18 @@ class Chain(NamedTuple):
     """A Markov model of the first or second order, as a machine with states.
 
     After tags `a` and `b` it is in `states[a, b]`, which no pair that ends in another tag shares.
-    From there, tag `c` scores `moves[state, c]`. The id after the last tag's is a sentence's edge.
+    Then tag `c` scores `transitions[state, c]`. The id after the last tag's is the edge.
     """
 
     states: Ints  # int32, (tags + 1) x (tags + 1)
-    moves: Floats  # float32, states x (tags + 1)
+    transitions: Floats  # float32, states x (tags + 1)
     beam: float = np.inf  # A path is dropped once it scores this much under the best.
 
     @classmethod
-    def first_order(cls, moves: Floats, beam: float = np.inf) -> "Chain":
+    def first_order(cls, transitions: Floats, beam: float = np.inf) -> "Chain":
         """From the scores of each tag after each tag, the edge included."""
-        states = np.tile(np.arange(len(moves), dtype=np.int32), (len(moves), 1))
-        return cls(states, np.ascontiguousarray(moves, np.float32), beam)
+        states = np.tile(np.arange(len(transitions), dtype=np.int32), (len(transitions), 1))
+        return cls(states, np.ascontiguousarray(transitions, np.float32), beam)
 
     @classmethod
     def independent(cls, tags: int) -> "Chain":

@@ -20,13 +20,13 @@ def rank(tagset: Tagset, lattice: Lattice, chain: Chain, n: int) -> Ranking:
         return Ranking(tagset, best, scores)
 
     def search(room: int) -> bool:
-        node_of = np.zeros(len(chain.moves), np.int64)
+        node_of = np.zeros(len(chain.transitions), np.int64)
         nodes, totals = np.empty((room, 3), np.int32), np.empty(room)
         return _search(lattice, chain, node_of, nodes, totals, best, scores)
 
     with_room(search, lattice, 4 * n)
-    shares = np.exp(scores - forward_backward(lattice, chain).log_totals)
-    return Ranking(tagset, best, np.minimum(shares, 1))
+    probabilities = np.exp(scores - forward_backward(lattice, chain).log_totals)
+    return Ranking(tagset, best, np.minimum(probabilities, 1))
 
 
 def rank_independent(tagset: Tagset, probabilities: Floats, offsets: Ints, n: int) -> Ranking:
@@ -48,7 +48,7 @@ def _search(
     best_scores: Floats,
 ) -> bool:
     offsets, rows, starts, tags, scores = lattice
-    states, moves, beam = chain
+    states, transitions, beam = chain
     edge, n = len(states) - 1, len(best)
     for sentence in range(len(offsets) - 1):
         start, stop = offsets[sentence], offsets[sentence + 1]
@@ -66,7 +66,7 @@ def _search(
                     continue
                 for candidate in range(low, high):
                     tag = tags[candidate] if inside else edge
-                    total = totals[before] + moves[nodes[before, _STATE], tag]
+                    total = totals[before] + transitions[nodes[before, _STATE], tag]
                     total += scores[candidate] if inside else 0.0
                     state = states[nodes[before, _TAG] if inside else edge, tag]
                     head = node_of[state]

@@ -91,7 +91,7 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
 
 
 @_operation
-def spread(typing: Any, number: Any) -> Any:
+def broadcast(typing: Any, number: Any) -> Any:
     """The same number in every lane."""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -15,7 +15,7 @@ def viterbi(lattice: Lattice, chain: Chain) -> Ints:
     best = np.empty(len(lattice.rows), np.int16)
 
     def search(room: int) -> bool:
-        node_of = np.zeros(len(chain.moves), np.int64)
+        node_of = np.zeros(len(chain.transitions), np.int64)
         nodes, totals = np.empty((room, 3), np.int32), np.empty(room)
         return _search(lattice, chain, node_of, nodes, totals, best)
 
@@ -28,7 +28,7 @@ def _search(
     lattice: Lattice, chain: Chain, node_of: Ints, nodes: Ints, totals: Floats, best: Ints
 ) -> bool:
     offsets, rows, starts, tags, scores = lattice
-    states, moves, beam = chain
+    states, transitions, beam = chain
     edge = len(states) - 1
     for sentence in range(len(offsets) - 1):
         nodes[0, _STATE], nodes[0, _TAG], totals[0] = states[edge, edge], edge, 0.0
@@ -44,7 +44,9 @@ def _search(
                     continue
                 for candidate in range(low, high):
                     tag = tags[candidate]
-                    total = totals[before] + moves[nodes[before, _STATE], tag] + scores[candidate]
+                    total = (
+                        totals[before] + transitions[nodes[before, _STATE], tag] + scores[candidate]
+                    )
                     state = states[nodes[before, _TAG], tag]
                     node = node_of[state]
                     if not (last <= node < end and nodes[node, _STATE] == state):
@@ -59,7 +61,7 @@ def _search(
 
         node, top = first, -np.inf
         for final in range(first, last):
-            total = totals[final] + moves[nodes[final, _STATE], edge]
+            total = totals[final] + transitions[nodes[final, _STATE], edge]
             if total > top:
                 node, top = final, total
         for token in range(offsets[sentence + 1] - 1, offsets[sentence] - 1, -1):

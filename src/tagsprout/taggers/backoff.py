@@ -16,7 +16,7 @@ from tagsprout.taggers.tagger import Parts
 
 @dataclass(frozen=True, eq=False)
 class Backoff:
-    """Key `k` gives `shares[starts[k]:starts[k + 1]]` to the same slice of `tags`.
+    """Key `k` gives `probabilities[starts[k]:starts[k + 1]]` to the same slice of `tags`.
 
     What they leave of 1 goes to the more general distribution.
     """
@@ -24,7 +24,7 @@ class Backoff:
     keys: Keys
     starts: Ints  # int64
     tags: Ints  # int16
-    shares: Floats  # float32
+    probabilities: Floats  # float32
 
     @classmethod
     def of(cls, keys: Keys, tags: Ints, counts: Floats, per_key: float, per_tag: float) -> Self:
@@ -39,8 +39,8 @@ class Backoff:
         sums, owners = np.bincount(cell_ids, counts[sighting]), cells >> 16
         totals = np.bincount(owners, sums + per_tag * np.minimum(sums, 1)) + per_key
         starts = np.searchsorted(owners, np.arange(len(distinct) + 1)).astype(np.int64)
-        shares = (sums / totals[owners]).astype(np.float32)
-        return cls(distinct, starts, (cells & 0xFFFF).astype(np.int16), shares)
+        probabilities = (sums / totals[owners]).astype(np.float32)
+        return cls(distinct, starts, (cells & 0xFFFF).astype(np.int16), probabilities)
 
     def refine(self, table: Floats, keys: Keys) -> Floats:
         """Each row of `table`, refined in place by its row of `keys`, from general to specific."""
@@ -57,15 +57,18 @@ class Backoff:
 
         A key's stretch starts with its length and what it leaves. Cell 0 is for missing keys.
         """
-        given = np.diff(np.append(0, np.cumsum(self.shares, dtype=np.float64))[self.starts])
+        given = np.diff(np.append(0, np.cumsum(self.probabilities, dtype=np.float64))[self.starts])
         heads = np.append(0, self.starts[:-1])
         counts = np.insert(self.tags.astype(np.int32), heads, np.append(0, np.diff(self.starts)))
-        shares = np.insert(self.shares, heads, np.append(1, np.maximum(1 - given, 0)))
+        probabilities = np.insert(self.probabilities, heads, np.append(1, np.maximum(1 - given, 0)))
         places = self.starts[:-1] + np.arange(1, len(self.keys) + 1)
-        return KeyTable.of(self.keys, places), np.column_stack([counts, shares.view(np.int32)])
+        return KeyTable.of(self.keys, places), np.column_stack(
+            [counts, probabilities.view(np.int32)]
+        )
 
     def arrays(self, name: str) -> dict[str, NDArray[Any]]:
-        return {f"{name}_{part}": getattr(self, part) for part in self.__dataclass_fields__}
+        parts = {"keys": self.keys, "starts": self.starts, "tags": self.tags}
+        return {f"{name}_{n}": a for n, a in (parts | {"shares": self.probabilities}).items()}
 
     @classmethod
     def from_parts(cls, parts: Parts, name: str, tag_count: int) -> Self:
@@ -74,22 +77,22 @@ class Backoff:
         starts = parts.ids(f"{name}_starts", np.int64, range(len(tags) + 1), len(keys) + 1)
         if (np.diff(starts) < 0).any():
             raise ValueError(f"{name}_starts goes backwards")
-        return cls(keys, starts, tags, parts.shares(f"{name}_shares", len(tags)))
+        return cls(keys, starts, tags, parts.probabilities(f"{name}_shares", len(tags)))
 
 
 @kernel
 def _refine(places: Ints, cells: Ints, table: Floats) -> None:
-    shares = cells.view(np.float32)
+    probabilities = cells.view(np.float32)
     for row in range(len(places)):
         left = np.float32(1)
         for column in range(places.shape[1]):
             prefetch(cells, places[min(row + 4, len(places) - 1), column])
-            left *= shares[places[row, column], 1]
+            left *= probabilities[places[row, column], 1]
         for tag in range(table.shape[1]):
             table[row, tag] *= left
         left = np.float32(1)
         for column in range(places.shape[1] - 1, -1, -1):
             head = places[row, column]
             for cell in range(head + 1, head + 1 + cells[head, 0]):
-                table[row, np.uint32(cells[cell, 0])] += left * shares[cell, 1]
-            left *= shares[head, 1]
+                table[row, np.uint32(cells[cell, 0])] += left * probabilities[cell, 1]
+            left *= probabilities[head, 1]

@@ -10,6 +10,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.casing import fold_sentences
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels
 from tagsprout.core.settings import Orthography
@@ -19,7 +20,7 @@ from tagsprout.taggers.backoff import Backoff
 from tagsprout.taggers.decoding import LatticeTagger, word_lattice
 from tagsprout.taggers.hashing import Keys
 from tagsprout.taggers.spellings import PLAIN, Spellings
-from tagsprout.taggers.tagger import Parts
+from tagsprout.taggers.tagger import Parts, Training
 
 _TIE_BREAK = 1e-4  # The count that the more general distribution has beside a word's own.
 
@@ -34,15 +35,16 @@ class BaselineTagger(LatticeTagger):
     unknown: Floats  # float32: the tags of the rarest words
 
     @cached_property
-    def chain(self) -> Chain:
+    def chain(self) -> Chain:  # type: ignore[override]
         return Chain.independent(len(self.tagset))
 
     def lattice(self, corpus: Corpus, allowed: Labels | None) -> Lattice:
+        corpus = fold_sentences(corpus, self.orthography)
         keys = _keys(corpus, self.orthography)
-        shares = self.words.refine(np.tile(self.unknown, (len(keys), 1)), keys)
+        probabilities = self.words.refine(np.tile(self.unknown, (len(keys), 1)), keys)
         prior = np.ones(len(self.tagset), np.float32)
         unknown = self.words.lacks(keys[:, 0])
-        return word_lattice(corpus.offsets, corpus.word_ids, shares, prior, allowed, unknown)
+        return word_lattice(corpus.offsets, corpus.word_ids, probabilities, prior, allowed, unknown)
 
     def to_parts(self) -> Parts:
         return Parts({"unknown": self.unknown, **self.words.arrays("words")}, {})
@@ -50,16 +52,19 @@ class BaselineTagger(LatticeTagger):
     @classmethod
     def from_parts(cls, parts: Parts, tagset: Tagset, orthography: Orthography) -> Self:
         words = Backoff.from_parts(parts, "words", len(tagset))
-        return cls(tagset, orthography, words, parts.shares("unknown", len(tagset)))
+        return cls(tagset, orthography, words, parts.probabilities("unknown", len(tagset)))
+
+
+def fit(corpus: Corpus, labels: Labels, training: Training) -> BaselineTagger:
+    labels = labels.over(training.listed(corpus, labels.tagset))
+    return train_baseline(corpus, labels, orthography=training.orthography)
 
 
 def train_baseline(
-    corpus: Corpus,
-    labels: Labels,
-    *,
-    orthography: Orthography = PLAIN,
+    corpus: Corpus, labels: Labels, *, orthography: Orthography = PLAIN
 ) -> BaselineTagger:
     """A soft label counts in part for each of its tags."""
+    corpus = fold_sentences(corpus, orthography)
     words, tags, counts = sightings(corpus.word_ids, labels)
     table = Backoff.of(_keys(corpus, orthography)[words], tags, counts, _TIE_BREAK, 0)
     uses = np.bincount(words, counts)[words]

@@ -5,35 +5,41 @@ weights are averaged. They run on threads, and their number does not depend on t
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tagsprout.core.arrays import Bools, Floats, Ints
+from tagsprout.core.casing import fold_sentences
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels
 from tagsprout.core.parallel import ordered_map
 from tagsprout.core.progress import Progress, silent
 from tagsprout.core.settings import Orthography
+from tagsprout.core.tagset import UNTAGGED
 from tagsprout.core.vocabulary import WordClasses
 from tagsprout.morphology import Morphology
-from tagsprout.sequence.dense import Moves, Sheet
+from tagsprout.sequence.dense import Transitions, Workspace
 from tagsprout.sequence.simd import padded
 from tagsprout.taggers.baseline import sightings
 from tagsprout.taggers.crf import CrfTagger
-from tagsprout.taggers.crf.descent import LONGEST, Examples, Learner, Step, descend
-from tagsprout.taggers.crf.examples import Text
-from tagsprout.taggers.crf.features import Pairs, reaches_of, traits_of
+from tagsprout.taggers.crf.descent import LONGEST, AdaGradState, StepSettings, TrainingSet, descend
+from tagsprout.taggers.crf.examples import TrainingText
+from tagsprout.taggers.crf.features import Pairs, attributes_of, reaches_of
 from tagsprout.taggers.crf.gradient import Targets
 from tagsprout.taggers.crf.known_words import KnownWords
-from tagsprout.taggers.hmm.emissions import Channel, Clues
+from tagsprout.taggers.hmm import train_hmm
+from tagsprout.taggers.hmm.emissions import Emissions, FormKeys
 from tagsprout.taggers.spellings import PLAIN, Forms
+from tagsprout.taggers.tagger import Training
 
 _BATCH = 2000  # Sentences between two reports of progress.
 _DAMPING = 0.1  # Added to AdaGrad's sums, so that a small first gradient makes a small step.
 _MOST_WEIGHTS = 32_000_000  # Past this, the rarest features are left out.
 _MOST_PAIRS = 300_000
 _SLIGHT = 0.05  # A feature with no weight this large is dropped, for a smaller, quicker model.
+_FEW_TAGS = 0.1  # As a share of the tokens that the lexicon covers.
+_LEXICON_WEIGHT = 0.2  # How much a token that only the lexicon labels counts beside a tagged one.
 
 
 @dataclass(frozen=True)
@@ -47,13 +53,46 @@ class CrfOptions:
     rate: float = 0.1
     l2: float = 0.0  # The pull towards zero on a weight, each time that it changes.
     dropout: float = 0.2  # The share of features left out of each step.
-    hiding: float = 1.0  # A word used n times is hidden hiding / (hiding + n) of the time.
-    pairs: bool = True  # Whether to use pairs of traits, which only labels of tokens repay.
-    channel: bool = True  # Whether to multiply in the HMM's channel model.
+    word_dropout: float = 1.0  # At w, a word used n times is hidden w / (w + n) of the time.
+    pairs: bool = True  # Whether to use pairs of attributes, which only labels of tokens repay.
+    emissions: bool = True  # Whether to multiply in the HMM's emission model.
 
 
-FROM_BELIEFS = CrfOptions(visits=1_200_000, most_epochs=6, dropout=0.3, pairs=False, channel=False)
+FROM_BELIEFS = CrfOptions(
+    visits=1_200_000, most_epochs=6, dropout=0.3, pairs=False, emissions=False
+)
 FROM_PEOPLE = CrfOptions()
+
+
+def fit(corpus: Corpus, labels: Labels, training: Training) -> CrfTagger:
+    """The lexicon's entries are choices, and count for less wherever there are labels too."""
+    orthography, threads = training.orthography, training.threads
+    listed = training.listed(corpus, labels.tagset)
+    tagged, covered = np.count_nonzero(labels.rows >= 0), np.count_nonzero(listed.rows >= 0)
+    if tagged < _FEW_TAGS * covered:
+        # With few tags to go by, a CRF settles on one tag for each word. Baum-Welch does not.
+        both = labels.over(listed)
+        hmm = train_hmm(corpus, both, orthography=orthography, threads=threads)
+        chosen = np.where(listed.rows >= 0, hmm.tag(corpus, both).tags, UNTAGGED)
+        listed = Labels.hard(corpus.with_tags(labels.tagset, chosen))
+    from_lexicon = np.arange(len(listed.table) + len(labels.table)) < len(listed.table)
+    weights = np.where(from_lexicon & (tagged > 0), _LEXICON_WEIGHT, 1)
+    if training.weights is not None:
+        weights[~from_lexicon] = training.weights
+    options = FROM_BELIEFS if training.from_beliefs else FROM_PEOPLE
+    return train_crf(
+        corpus,
+        labels.over(listed),
+        training.classes,
+        orthography=orthography,
+        morphology=training.morphology,
+        weights=weights,
+        choices=from_lexicon,
+        options=replace(options, epochs=training.epochs),
+        seed=training.seed,
+        threads=threads,
+        progress=training.progress,
+    )
 
 
 def train_crf(
@@ -75,49 +114,51 @@ def train_crf(
     A row is a distribution for the confidences to reproduce, unless `choices` marks it as meaning
     "one of these tags, as the context decides". The first of the `classes` also goes into pairs.
     """
-    tags = len(labels.tagset)
+    corpus, tags = fold_sentences(corpus, orthography), len(labels.tagset)
     targets, label_rows = Targets.of(labels, weights, choices)
-    offsets = _in_pieces(corpus.offsets)
+    offsets = corpus.in_pieces(LONGEST).offsets
     labelled = np.logical_or.reduceat(label_rows < len(labels.table), offsets[:-1])
 
     forms = Forms.of(corpus, orthography)
     known = KnownWords.of(corpus, forms, classes, _as_classes(morphology), orthography)
     reaches = reaches_of(known)
-    taught = np.repeat(labelled, np.diff(offsets))
-    text = Text(offsets, forms.of_token, taught, traits_of(forms, known))
+    labelled_tokens = np.repeat(labelled, np.diff(offsets))
+    text = TrainingText(offsets, forms.of_token, labelled_tokens, attributes_of(forms, known))
     index = text.indexed(reaches, _MOST_WEIGHTS // padded(tags), _MOST_PAIRS * options.pairs)
     form_rows, pairs = text.with_hidden_forms(index)
-    hiding = text.hiding(options.hiding)
-    examples = Examples(
-        offsets, text.forms, label_rows, form_rows, reaches, index.pair_slots, hiding
+    word_dropout = text.word_dropout(options.word_dropout)
+    examples = TrainingSet(
+        offsets, text.forms, label_rows, form_rows, reaches, index.pair_slots, word_dropout
     )
 
-    course = _Course(
+    descent = _Descent(
         examples, pairs, targets, np.flatnonzero(labelled), (index.rows, tags), options
     )
-    learned, transitions = course.average(seed, threads, progress)
+    learned, transitions = descent.average(seed, threads, progress)
     index, learned = index.without_slight(learned, _SLIGHT)
-    channel, weight = None, 0.0
-    if options.channel:
+    emissions, weight = None, 0.0
+    if options.emissions:
         counted = Labels(labels.tagset, targets.counts[:, :tags], label_rows)
-        channel = Channel.estimate(Clues.of(forms), *sightings(forms.of_token, counted), tags)
-        weight = _channel_weight(int(taught.sum()))
+        emissions = Emissions.estimate(
+            FormKeys.of(forms), *sightings(forms.of_token, counted), tags
+        )
+        weight = _emission_weight(int(labelled_tokens.sum()))
         # The CRF gives way by a little, which keeps the confidence calibrated.
         learned /= 1 + weight
         transitions /= 1 + weight
     # Rounded as they will be stored, so that a model tags the same before and after it is saved.
     learned[:] = learned.astype(np.float16)
-    keys = index.trait_keys, index.trait_rows, index.pair_keys
+    keys = index.attribute_keys, index.attribute_rows, index.pair_keys
     return CrfTagger(
-        labels.tagset, orthography, known, *keys, learned, transitions, channel, weight
+        labels.tagset, orthography, known, *keys, learned, transitions, emissions, weight
     )
 
 
 @dataclass(frozen=True, eq=False)
-class _Course:
+class _Descent:
     """What every learner goes through."""
 
-    examples: Examples
+    examples: TrainingSet
     pairs: Pairs
     targets: Targets
     sentences: Ints
@@ -151,21 +192,21 @@ class _Course:
         wanted = round(options.visits / max(tokens, 1) * min(1, 32 / tags) ** 0.5)
         epochs = options.epochs or min(max(wanted, 1), options.most_epochs)
         parts = max(len(self.sentences) // _BATCH, 8 // epochs, 1)
-        learner = Learner.of(*self.shape, self.examples.reaches, self.pairs)
-        moves, sheet = Moves.of(np.zeros((tags, tags))), Sheet.of(LONGEST, tags)
-        lesson = self.examples, self.pairs, self.targets
+        learner = AdaGradState.of(*self.shape, self.examples.reaches, self.pairs)
+        transitions, workspace = Transitions.of(np.zeros((tags, tags))), Workspace.of(LONGEST, tags)
+        data = self.examples, self.pairs, self.targets
         for epoch in range(epochs):
             for part, batch in enumerate(np.array_split(random.permutation(self.sentences), parts)):
                 done = (epoch + part / parts) / epochs
                 progress("Training the tagger", done)
                 rate = options.rate * min(1, 2 * (1 - done))
-                step = Step(*map(float, (rate, options.l2, options.dropout, _DAMPING)))
+                step = StepSettings(*map(float, (rate, options.l2, options.dropout, _DAMPING)))
                 draw = random.integers(1 << 63, dtype=np.uint64)
-                descend(batch, *lesson, learner, moves, sheet, step, draw)
-        return learner.weights, moves.scores
+                descend(batch, *data, learner, transitions, workspace, step, draw)
+        return learner.weights, transitions.scores
 
 
-def _channel_weight(tokens: int) -> float:
+def _emission_weight(tokens: int) -> float:
     """Counting helps most on little text. This curve fits held-out treebanks and Brown."""
     return float(np.float32(0.3 * min(1, (30_000 / max(tokens, 1)) ** 0.3)))
 
@@ -177,9 +218,3 @@ def _as_classes(morphology: Morphology | None) -> list[WordClasses]:
     heads = np.where(morphology.relatives > 0, morphology.head_of + 1, 0)
     columns = morphology.suffix_of, morphology.prefix_of, heads
     return [WordClasses(morphology.vocabulary, ids, int(ids.max()) + 1) for ids in columns]
-
-
-def _in_pieces(offsets: Ints) -> Ints:
-    long = np.flatnonzero(np.diff(offsets) > LONGEST)
-    cuts = [np.arange(offsets[at], offsets[at + 1], LONGEST)[1:] for at in long]
-    return np.sort(np.concatenate([offsets, *cuts])).astype(np.int64)

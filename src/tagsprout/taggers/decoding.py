@@ -12,7 +12,7 @@ from tagsprout.sequence.forward_backward import forward_backward
 from tagsprout.sequence.lattice import Chain, Lattice
 from tagsprout.sequence.ranking import rank
 from tagsprout.sequence.viterbi import viterbi
-from tagsprout.taggers.tagger import Tagger, preferences
+from tagsprout.taggers.tagger import BaseTagger, preferences
 
 # How much wider than for the best path the beam must be, in natural logarithms.
 _SLACK_FOR_PROBABILITIES = 6.0
@@ -22,20 +22,18 @@ _LEAST_SHARE = 1e-12
 _UNLIKELY = 1e-3  # A tag with less than this of the share of a word's best tag is no candidate.
 
 
-class LatticeTagger(Tagger):
+class LatticeTagger(BaseTagger):
+    chain: Chain
+
     @abstractmethod
     def lattice(self, corpus: Corpus, allowed: Labels | None) -> Lattice: ...
-
-    @property
-    @abstractmethod
-    def chain(self) -> Chain: ...
 
     def tag(
         self, corpus: Corpus, allowed: Labels | None = None, *, confidence: bool = False
     ) -> Tagging:
         if not len(corpus):
-            shares = np.zeros(0, np.float32) if confidence else None
-            return Tagging(self.tagset, np.zeros(0, np.int16), shares)
+            probabilities = np.zeros(0, np.float32) if confidence else None
+            return Tagging(self.tagset, np.zeros(0, np.int16), probabilities)
         lattice = self.lattice(corpus, allowed)
         tags = viterbi(lattice, self.chain)
         if not confidence:
@@ -61,42 +59,42 @@ class LatticeTagger(Tagger):
 def word_lattice(
     offsets: Ints,
     forms: Ints,
-    shares: Floats,
+    probabilities: Floats,
     prior: Floats,
     allowed: Labels | None,
     weighed: Bools,
 ) -> Lattice:
-    """The lattice in which a token scores its form's `shares` of the tags, over their `prior`.
+    """The lattice in which a token scores its form's tag `probabilities`, over their `prior`.
 
-    `allowed` rules tags out, and for the forms that are `weighed`, its weights multiply the shares.
+    `allowed` rules tags out, and for the forms that are `weighed`, its weights are factors.
     """
-    shares = np.maximum(shares, np.float32(_LEAST_SHARE))
+    probabilities = np.maximum(probabilities, np.float32(_LEAST_SHARE))
     if allowed is not None:
         labelled = np.flatnonzero(allowed.rows >= 0)
         kinds = max(len(allowed.table), 1)
         both = forms[labelled].astype(np.int64) * kinds + allowed.rows[labelled]
         both, which = np.unique(both, return_inverse=True)
         forms = forms.copy()
-        forms[labelled] = len(shares) + which
+        forms[labelled] = len(probabilities) + which
         weights = preferences(allowed)[both % kinds + kinds * weighed[both // kinds]]
-        shares = np.vstack([shares, shares[both // kinds] * weights])
-    starts = np.zeros(len(shares) + 1, np.int64)
-    tags, scores = np.empty(shares.size, np.int16), np.empty(shares.size, np.float32)
-    _list_candidates(shares.astype(np.float32, copy=False), prior, starts, tags, scores)
+        probabilities = np.vstack([probabilities, probabilities[both // kinds] * weights])
+    starts = np.zeros(len(probabilities) + 1, np.int64)
+    tags, scores = np.empty(probabilities.size, np.int16), np.empty(probabilities.size, np.float32)
+    _list_candidates(probabilities.astype(np.float32, copy=False), prior, starts, tags, scores)
     return Lattice(offsets, forms, starts, tags[: starts[-1]], scores[: starts[-1]])
 
 
 @kernel
 def _list_candidates(
-    shares: Floats, prior: Floats, starts: Ints, tags: Ints, scores: Floats
+    probabilities: Floats, prior: Floats, starts: Ints, tags: Ints, scores: Floats
 ) -> None:
     count = 0
-    for row in range(len(shares)):
+    for row in range(len(probabilities)):
         top = np.float32(0)
-        for tag in range(shares.shape[1]):
-            top = max(top, shares[row, tag])
-        for tag in range(shares.shape[1]):
-            if not shares[row, tag] < top * _UNLIKELY:
-                tags[count], scores[count] = tag, np.log(shares[row, tag] / prior[tag])
+        for tag in range(probabilities.shape[1]):
+            top = max(top, probabilities[row, tag])
+        for tag in range(probabilities.shape[1]):
+            if not probabilities[row, tag] < top * _UNLIKELY:
+                tags[count], scores[count] = tag, np.log(probabilities[row, tag] / prior[tag])
                 count += 1
         starts[row + 1] = count

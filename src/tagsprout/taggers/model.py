@@ -4,7 +4,6 @@ The file is safetensors: arrays, and one JSON value. Nothing in it is code. See
 docs/model-format.md.
 """
 
-import importlib
 import json
 import zlib
 from collections.abc import Iterator, Mapping
@@ -12,6 +11,7 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,6 @@ from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
 from tagsprout.core.arrays import Floats
-from tagsprout.core.casing import fold_sentences
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import File, atomic_write
@@ -29,7 +28,8 @@ from tagsprout.core.lexicon import MINOR_TAG, Entry, Lexicon
 from tagsprout.core.parallel import ordered_map
 from tagsprout.core.settings import Settings
 from tagsprout.core.tagset import MAX_TAGS, Tagset
-from tagsprout.taggers.tagger import Parts, Tagger
+from tagsprout.taggers import METHODS
+from tagsprout.taggers.tagger import BaseTagger, Parts
 
 FORMAT_VERSION = 1
 _SIGNS_OF_DAMAGE = (
@@ -41,12 +41,6 @@ _SIGNS_OF_DAMAGE = (
     RecursionError,
 )
 _KEY = "tagsprout"
-_CLASSES = {
-    "baseline": "BaselineTagger",
-    "brill": "BrillTagger",
-    "crf": "CrfTagger",
-    "hmm": "HmmTagger",
-}
 _BLOCK_CELLS = 10_000_000  # A longer corpus is tagged in blocks of this many tokens x tags.
 
 
@@ -54,7 +48,7 @@ _BLOCK_CELLS = 10_000_000  # A longer corpus is tagged in blocks of this many to
 class Model:
     """A word in the lexicon gets one of its tags there, whatever the tagger would prefer."""
 
-    tagger: Tagger
+    tagger: BaseTagger
     settings: Settings = field(default_factory=Settings)
     lexicon: Lexicon = field(default_factory=Lexicon)
 
@@ -105,7 +99,6 @@ class Model:
         if allowed is None and self.lexicon and len(corpus):
             rows = self.lexicon.rows(corpus, self.settings.orthography)
             allowed = Labels(self.tagset, self._lexicon_table, rows)
-        corpus = fold_sentences(corpus, self.settings.orthography)
         size = _BLOCK_CELLS // max(len(self.tagset), 16) // cost
         if len(corpus) <= size:
             yield corpus, allowed and allowed.part(0, len(corpus))
@@ -159,8 +152,7 @@ def _assemble(contents: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -
     tagset, settings = TypeAdapter(tuple[Tagset, Settings]).validate_python(stored, extra="forbid")
     if not 0 < len(tagset) == len(tagset.ids) <= MAX_TAGS:
         raise ValueError("bad tagset")
-    name = _CLASSES[contents["method"]]
-    kind = getattr(importlib.import_module(f"{__package__}.{contents['method']}"), name)
+    kind = resolve_name(f"{__package__}.{METHODS[contents['method']].tagger}")
     tagger = kind.from_parts(Parts(arrays, contents["tagger"]), tagset, settings.orthography)
     entries = {
         word: Entry(tuple(tags), weights and tuple(weights))

@@ -1,18 +1,29 @@
-"""What every tagger can do, and how it becomes arrays and JSON."""
+"""What every tagger can do, what it learns from, and how it becomes arrays and JSON."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from tagsprout.core.arrays import Bools, Floats
+from tagsprout.core.casing import fold_sentences
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels, Ranking, Tagging
+from tagsprout.core.lexicon import Lexicon
+from tagsprout.core.progress import Progress, silent
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import Tagset
+from tagsprout.core.vocabulary import WordClasses
+from tagsprout.taggers import METHODS
+
+if TYPE_CHECKING:  # Tagging does without it, and so starts sooner.
+    from tagsprout.morphology import Morphology
+
+_MINOR_TAG = 0.9  # The weight of an entry's later tags, where the lexicon gives none.
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +61,7 @@ class Parts:
             raise ValueError(f"{name} is out of range")
         return array
 
-    def shares(self, name: str, *shape: int | None) -> Floats:
+    def probabilities(self, name: str, *shape: int | None) -> Floats:
         array = self.array(name, np.float32, *shape)
         if array.size and not 0 <= array.min() <= array.max() <= 1:
             raise ValueError(f"{name} is out of range")
@@ -76,13 +87,15 @@ def preferences(allowed: Labels) -> Floats:
     return np.vstack([permitted(allowed), weighted]).astype(np.float32)
 
 
-class Tagger(ABC):
+class BaseTagger(ABC):
     """A finished tagger. It never changes, so threads may share it.
 
-    A sentence's tags depend on that sentence alone. `allowed` has the tagger's own tagset, and
-    keeps each labelled token to the tags that have weight in its row, even to tags that the
-    tagger has never seen on that word. The weights themselves may count only for a word that
-    training did not teach it, since it has already learned them for the others.
+    A sentence's tags depend on that sentence alone, and one in capitals is read in lower case, as
+    it was in training.
+
+    `allowed` has the tagger's own tagset, and keeps each labelled token to the tags that have
+    weight in its row, even to tags that the tagger has never seen on that word. The weights count
+    only for a word that was not in training, since it has already learned them for the others.
     """
 
     method: ClassVar[str]  # As given to `train --method`.
@@ -115,3 +128,32 @@ class Tagger(ABC):
     @abstractmethod
     def from_parts(cls, parts: Parts, tagset: Tagset, orthography: Orthography) -> Self:
         """The tagger that `to_parts` took apart."""
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """All that a method may learn from, beside a corpus and its labels. Each takes what it can."""
+
+    orthography: Orthography
+    lexicon: Lexicon = field(default_factory=Lexicon)
+    classes: Sequence[WordClasses] = ()
+    morphology: "Morphology | None" = None
+    weights: Floats | None = None  # Of each row of the labels' table.
+    from_beliefs: bool = False  # Whether most labels are guesses about words, not people's tags.
+    epochs: int | None = None
+    order: int | None = None
+    max_rules: int | None = None
+    rules: Sequence[Any] | None = None
+    seed: int = 0
+    threads: int | None = None
+    progress: Progress = silent
+
+    def fit(self, method: str, corpus: Corpus, labels: Labels) -> BaseTagger:
+        return resolve_name(f"{__package__}.{METHODS[method].fit}")(corpus, labels, self)
+
+    def listed(self, corpus: Corpus, tagset: Tagset) -> Labels:
+        """The labels that the lexicon gives."""
+        if not self.lexicon:
+            return Labels.missing(tagset, len(corpus))
+        rows = self.lexicon.rows(fold_sentences(corpus, self.orthography), self.orthography)
+        return Labels(tagset, self.lexicon.table(tagset, _MINOR_TAG), rows)

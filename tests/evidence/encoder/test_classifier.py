@@ -6,31 +6,14 @@ from tagsprout.core.tagset import UPOS
 from tagsprout.evidence.encoder import classifier as module
 from tagsprout.evidence.encoder.classifier import (
     SHIPPED,
-    Classifier,
     fit_classifier,
     load_classifier,
     save_classifier,
 )
 
 
-def test_gradients_match_finite_differences():
-    random = np.random.default_rng(0)
-    weights = [random.normal(size=shape) for shape in [(3, 4), 4, (4, 2), 2]]
-    classifier, vectors = Classifier(*weights), random.normal(size=(5, 3))
-    targets = random.dirichlet([1, 1], 5)
-
-    def loss():
-        return -(targets * np.log(classifier.probabilities(vectors))).sum() / 5
-
-    for weight, gradient in zip(weights, classifier.gradients(vectors, targets), strict=True):
-        for index in np.ndindex(weight.shape):
-            before = loss()
-            weight[index] += 1e-7
-            assert (loss() - before) / 1e-7 == pytest.approx(gradient[index], abs=1e-4)
-            weight[index] -= 1e-7
-
-
 def test_it_learns_what_no_linear_classifier_can():
+    pytest.importorskip("torch")
     signs = np.random.default_rng(0).choice([-1, 1], (200, 2))
     vectors, tags = np.tile(signs, 8).astype(np.float32), (signs.prod(axis=1) > 0).astype(int)
     classifier = fit_classifier(vectors, np.eye(2, dtype=np.float32)[tags], steps=60)

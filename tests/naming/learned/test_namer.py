@@ -4,8 +4,8 @@ import pytest
 from tagsprout.commands.demo import demo_text
 from tagsprout.core.corpus import Corpus
 from tagsprout.naming.learned import SHIPPED_WEIGHTS, namer
-from tagsprout.naming.learned.graph import ROUTES, word_graph
-from tagsprout.naming.learned.network import send
+from tagsprout.naming.learned.graph import RELATIONS, word_graph
+from tagsprout.naming.learned.network import pass_messages
 from tagsprout.pipeline.induction import analyse
 from tagsprout.project.reading import read_string
 
@@ -40,9 +40,11 @@ def test_a_long_text_read_in_passages_gets_much_the_same_names(analysis, monkeyp
     assert agreement(analysis, sampled.beliefs.argmax(axis=1)[sampled.folded.word_ids]) > 0.75
 
 
-def test_a_word_hears_the_mean_of_the_words_before_and_after_it():
+def test_a_word_receives_the_mean_of_the_words_before_and_after_it():
     small = analyse(Corpus.from_words([["a", "b", "c"], ["c", "b"]]))
     graph = word_graph(small.folded, [run.of_word for run in small.clusterings], small.morphology)
-    heard = send(graph.relay, np.repeat(np.array([[2], [10], [100]], np.float32), ROUTES, axis=1))
-    assert heard[:, 0].tolist() == [0, 51, 5]
-    assert heard[:, 1].tolist() == [10, 50, 5]
+    received = pass_messages(
+        graph.adjacency, np.repeat(np.array([[2], [10], [100]], np.float32), RELATIONS, axis=1)
+    )
+    assert received[:, 0].tolist() == [0, 51, 5]
+    assert received[:, 1].tolist() == [10, 50, 5]

@@ -3,7 +3,7 @@ import pytest
 
 from tagsprout.core.corpus import Corpus
 from tagsprout.morphology import induce_morphology
-from tagsprout.naming.universals.cues import Surroundings, Text
+from tagsprout.naming.universals.cues import Surroundings, TextStatistics
 from tagsprout.naming.universals.membership import Membership
 from tagsprout.naming.universals.properties import binding, class_properties
 
@@ -37,14 +37,6 @@ def test_binding_is_the_papers_formula_above_chance():
     assert binding(np.array([0.6, 0.2, 0.1]), np.array(0.2)) == pytest.approx([0.5, 0, -0.5])
 
 
-def test_soft_membership_gives_expected_counts():
-    corpus = Corpus.from_words([["a", "b"], ["a", "b"]])
-    classes = Membership.of_words(corpus, np.array([[1, 0], [0.25, 0.75]]))
-    found = class_properties(classes, induce_morphology(corpus))
-    assert found.share.tolist() == [0.625, 0.375]
-    assert found.order.tolist() == [[0.5, 1.5], [0, 0]]
-
-
 def test_an_affix_map_joins_the_classes_of_one_part_of_speech():
     stems = [a + b + c for a in ("bal", "mur", "tik") for b in ("od", "en", "ug") for c in "aio"]
     corpus = tagged(*(f"{stem}/A {stem}lar/B ve/C" for stem in stems))
@@ -55,6 +47,6 @@ def test_an_affix_map_joins_the_classes_of_one_part_of_speech():
 
 
 def test_purging_brings_a_preposition_to_its_noun():
-    text, nouns = Text(TEXT, induce_morphology(TEXT)), np.eye(6)[N]
+    text, nouns = TextStatistics(TEXT, induce_morphology(TEXT)), np.eye(6)[N]
     plain, purged = (Surroundings.of(text, by_tags(TEXT), gone) for gone in ((), (A, D, M)))
     assert plain.binding_to(nouns, "after")[P] < 0 < purged.binding_to(nouns, "after")[P]

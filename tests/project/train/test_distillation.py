@@ -8,6 +8,8 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
 from tagsprout.project.train import TrainOptions, distillation, train_tagger
 
+pytest.importorskip("torch")
+
 RANDOM = np.random.default_rng(0)
 WORDS = ["".join(RANDOM.choice(list("abcdefghijklmnop"), 6)) for _ in range(300)]
 TAG_OF = {word: "AB"[index % 2] for index, word in enumerate(WORDS)}

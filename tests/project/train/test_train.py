@@ -6,8 +6,9 @@ from tagsprout.core.errors import TagsproutError
 from tagsprout.core.settings import Settings
 from tagsprout.core.tagset import Tag, Tagset
 from tagsprout.project.reading import ReadOptions, read_texts
-from tagsprout.project.train import METHODS, TrainOptions, train
+from tagsprout.project.train import TrainOptions, train
 from tagsprout.project.train.data import pool_annotations
+from tagsprout.taggers import METHODS
 from tagsprout.taggers.model import load_model, save_model
 
 every_method = pytest.mark.parametrize("method", METHODS)

@@ -14,11 +14,17 @@ from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import Tagset
 from tagsprout.taggers.brill import train_brill
-from tagsprout.taggers.brill.learning import Learner
-from tagsprout.taggers.brill.rules import LEAST_SHARE, Condition, Grade, Question, Rule
+from tagsprout.taggers.brill.learning import SupervisedLearner
+from tagsprout.taggers.brill.rules import (
+    LEAST_SHARE,
+    TEMPLATES,
+    Grade,
+    Question,
+    Transformation,
+    Trigger,
+)
 from tagsprout.taggers.brill.start import WordTags
-from tagsprout.taggers.brill.templates import TEMPLATES
-from tagsprout.taggers.brill.unsupervised import QUESTIONS, Narrower
+from tagsprout.taggers.brill.unsupervised import QUESTIONS, UnsupervisedLearner
 from tagsprout.taggers.brill.wording import describe, parse_rules
 from tagsprout.taggers.guessers import Examples
 from tagsprout.taggers.guessers.cues import Cue
@@ -114,7 +120,7 @@ class Naive:
             else:
                 cases.update(product([tuple(sorted(tags))], contexts))
         return {
-            Rule(x, y, (c,)): counts[y, c]
+            Transformation(x, y, (c,)): counts[y, c]
             - max(frequency[y] / frequency[z] * counts[z, c] for z in x if z != y)
             for x, c in cases
             for y in x
@@ -130,7 +136,7 @@ def test_each_learned_rule_is_the_best_that_a_full_recount_finds(seed, monkeypat
     corpus = random_corpus(seed)
     gold = [[*"ABC", None][tag] for tag in corpus.tags]
     start, naive = stage_zero(corpus), Naive(corpus)
-    learner = Learner(start, start.tags, corpus.tags, TAGS, TEMPLATES)
+    learner = SupervisedLearner(start, start.tags, corpus.tags, TAGS, TEMPLATES)
     count = 0
     for rule in learner.rules(min_gain=1):
         gains = naive.gains(gold)
@@ -145,7 +151,7 @@ def test_each_learned_rule_is_the_best_that_a_full_recount_finds(seed, monkeypat
 @pytest.mark.parametrize("seed", range(4))
 def test_each_narrowing_rule_is_the_best_that_a_full_recount_finds(seed):
     corpus = random_corpus(seed)
-    narrower, naive = Narrower(stage_zero(corpus), TAGS), Naive(corpus, narrowing=True)
+    narrower, naive = UnsupervisedLearner(stage_zero(corpus), TAGS), Naive(corpus, narrowing=True)
     count = 0
     for rule in narrower.rules():
         scores = naive.narrowing_scores()
@@ -164,18 +170,18 @@ values = st.sampled_from(
     + [(Cue("shape"), "capitalised")]
 )
 contexts = st.lists(
-    st.builds(lambda span, asked: Condition(Question(asked[0], *span), asked[1]), spans, values),
+    st.builds(lambda span, asked: Trigger(Question(asked[0], *span), asked[1]), spans, values),
     max_size=2,
 ).map(tuple)
 changes = st.builds(
-    Rule,
+    Transformation,
     st.sampled_from([("A",), ("B",), ("C",), ()]),
     st.sampled_from("ABC"),
     contexts,
     st.sampled_from([Grade.ANY, *LEAST_SHARE]),
 )
 narrowings = st.builds(
-    lambda old, conditions: Rule(tuple(old), old[0], conditions),
+    lambda old, conditions: Transformation(tuple(old), old[0], conditions),
     st.sampled_from(["AB", "BA", "BC", "CB", "ABC", "BCA"]),
     contexts,
 )
@@ -208,7 +214,7 @@ def test_british_left_waffles_on_falklands():
     corpus = Corpus.from_tagged([list(zip(words, gold, strict=True))])
     corpus = corpus.with_tags(tagset, corpus.tags_in(tagset))
     start = stage_zero(corpus, Lexicon.of(zip(words, tags, strict=True)))
-    learner = Learner(start, start.tags, corpus.tags, tagset, TEMPLATES)
+    learner = SupervisedLearner(start, start.tags, corpus.tags, tagset, TEMPLATES)
 
     def stage():
         return " ".join(tagset.names[tag] for tag in learner.tags)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.tagset import UPOS, Tagset
 from tagsprout.core.vocabulary import word_key
-from tagsprout.taggers.brill.rules import Condition, Question, Rule
+from tagsprout.taggers.brill.rules import Question, Transformation, Trigger
 from tagsprout.taggers.brill.wording import describe, parse_rules
 from tagsprout.taggers.guessers.cues import Cue
 
@@ -41,10 +41,10 @@ awkward = st.one_of(
 @given(awkward, awkward, awkward)
 def test_any_tag_and_any_word_survive_printing(old, new, word):
     conditions = (
-        Condition(Question(None, 1, 1), old),
-        Condition(Question(Cue("word"), 0, 0), word),
+        Trigger(Question(None, 1, 1), old),
+        Trigger(Question(Cue("word"), 0, 0), word),
     )
-    rule = Rule((old,), new, conditions)
+    rule = Transformation((old,), new, conditions)
     assert parse_rules([describe(rule)], Tagset.of({old, new})) == (rule,)
 
 

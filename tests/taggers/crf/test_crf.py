@@ -9,7 +9,7 @@ from tagsprout.core.labels import Labels
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import Tagset
 from tagsprout.core.vocabulary import WordClasses
-from tagsprout.sequence.dense import Moves, Sheet
+from tagsprout.sequence.dense import Transitions, Workspace
 from tagsprout.taggers.crf.gradient import Targets, sentence_gradient
 from tagsprout.taggers.crf_training import FROM_BELIEFS, CrfOptions, train_crf
 
@@ -23,11 +23,11 @@ def loss(scores, transitions, rows):
     paths = np.array(list(product(range(3), repeat=len(rows))))
     totals = scores[range(len(rows)), paths].sum(axis=1)
     totals += transitions[paths[:, :-1], paths[:, 1:]].sum(axis=1)
-    shares = np.vstack([TABLE, np.ones(3)])[rows][range(len(rows)), paths]
+    probabilities = np.vstack([TABLE, np.ones(3)])[rows][range(len(rows)), paths]
     free = np.isin(rows, [CHOICE, TILTED, MISSING])
     _, group = np.unique(paths * free, axis=0, return_inverse=True)
-    expected = np.bincount(group, totals * shares[:, ~free].prod(axis=1))
-    weights = np.bincount(group, shares[:, free].prod(axis=1)) / np.bincount(group)
+    expected = np.bincount(group, totals * probabilities[:, ~free].prod(axis=1))
+    weights = np.bincount(group, probabilities[:, free].prod(axis=1)) / np.bincount(group)
     return np.logaddexp.reduce(totals) - np.log(weights @ np.exp(expected))
 
 
@@ -54,16 +54,16 @@ def test_the_gradient_agrees_with_finite_differences(rows):
     scores, transitions = random.normal(size=(len(rows), 3)), random.normal(size=(3, 3))
     choices = np.isin(range(len(TABLE)), [CHOICE, TILTED])
     targets, target_rows = Targets.of(Labels(TAGSET, TABLE, np.array(rows)), None, choices)
-    sheet, moves = Sheet.of(len(rows), 3), Moves.of(transitions)
-    sheet.scores[:] = -1e4
-    sheet.scores[:, :3] = scores
+    workspace, chain = Workspace.of(len(rows), 3), Transitions.of(transitions)
+    workspace.scores[:] = -1e4
+    workspace.scores[:, :3] = scores
 
-    sentence_gradient(sheet, moves, targets, target_rows)
+    sentence_gradient(workspace, chain, targets, target_rows)
 
     by_score = slopes(lambda moved: loss(moved, transitions, rows), scores)
-    by_move = slopes(lambda moved: loss(scores, moved, rows), transitions)
-    np.testing.assert_allclose(sheet.gradient[:, :3], by_score, atol=1e-4)
-    np.testing.assert_allclose(moves.gradient[:, :3], by_move, atol=1e-4)
+    by_transition = slopes(lambda moved: loss(scores, moved, rows), transitions)
+    np.testing.assert_allclose(workspace.gradient[:, :3], by_score, atol=1e-4)
+    np.testing.assert_allclose(chain.gradient[:, :3], by_transition, atol=1e-4)
 
 
 def words(*sentences):
@@ -132,7 +132,7 @@ def test_regularisation_lowers_the_confidence():
     corpus = Corpus.from_tagged([[("mi", "A")], [("ka", "B")]] * 50)
 
     def confidence(l2):
-        tagger = train_crf(corpus, Labels.hard(corpus), options=CrfOptions(l2=l2, channel=False))
+        tagger = train_crf(corpus, Labels.hard(corpus), options=CrfOptions(l2=l2, emissions=False))
         return tagger.tag(corpus, confidence=True).confidence.mean()
 
     assert 0.5 < confidence(5.0) < confidence(0.0) - 0.05

@@ -60,9 +60,9 @@ def test_deleted_interpolation_on_a_worked_example():
     ngrams = Ngrams.of(np.array([0, 1, 0, 1]), np.array([0, 2, 4]), 2)
     chain = estimate_chain(ngrams, np.array([0.5, 0.5]), order=2)
     unigrams = np.array([5 / 16, 5 / 16, 3 / 8])
-    after_first = np.exp(chain.moves[chain.states[2, 0]])
+    after_first = np.exp(chain.transitions[chain.states[2, 0]])
     np.testing.assert_allclose(after_first, (unigrams + np.array([0, 8, 0])) / 9, rtol=1e-5)
-    np.testing.assert_allclose(np.exp(chain.moves).sum(axis=1), 1, rtol=1e-5)
+    np.testing.assert_allclose(np.exp(chain.transitions).sum(axis=1), 1, rtol=1e-5)
 
 
 def test_no_ngram_spans_an_untagged_token():

@@ -7,6 +7,7 @@ from tagsprout.cli import options
 from tagsprout.cli.console import progress_bar
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import refuse_to_overwrite
+from tagsprout.taggers import DEFAULT_METHOD, METHODS
 
 
 @options.with_groups
@@ -19,8 +20,8 @@ def command(
         typer.Argument(metavar="TAGGED...", help="Files or folders, tagged fully or in part."),
     ] = None,
     method: Annotated[
-        str, typer.Option("--method", metavar="NAME", help="crf, hmm, brill or baseline.")
-    ] = "crf",
+        str, typer.Option("--method", metavar="NAME", help=f"One of {', '.join(METHODS)}.")
+    ] = DEFAULT_METHOD,
     raw: Annotated[
         list[Path] | None,
         typer.Option("--raw", metavar="TEXT", help="Further text with no tags. May be repeated."),

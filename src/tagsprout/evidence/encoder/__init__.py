@@ -4,7 +4,6 @@ import hashlib
 import logging
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -54,16 +53,12 @@ def encoder_evidence(name: str, folded: Corpus, tokens: Ints, said: dict[str, Fl
 
 
 def draw_sample(corpus: Corpus, words: int = SAMPLE_WORDS) -> tuple[Corpus, Ints]:
-    """Random sentences, always the same ones, and the positions of their tokens."""
+    """Sentences from all through the text, and the positions of their tokens."""
     if len(corpus) <= words:
         return corpus, np.arange(len(corpus))
-    cuts = [
-        np.arange(corpus.offsets[long], corpus.offsets[long + 1], PASSAGE_WORDS)
-        for long in np.flatnonzero(corpus.lengths > PASSAGE_WORDS)
-    ]
-    passages = replace(corpus, offsets=np.unique(np.concatenate([corpus.offsets, *cuts])))
-    order = np.random.default_rng(0).permutation(passages.sentence_count)
-    chosen = np.sort(order[np.cumsum(passages.lengths[order]) <= words])
+    passages = corpus.in_pieces(PASSAGE_WORDS)
+    chosen = passages.sample(words)
+    chosen = chosen[np.cumsum(passages.lengths[chosen]) <= words]
     return passages.select(chosen), passages.tokens_of(chosen)
 
 
@@ -101,10 +96,10 @@ def consult_encoder(
 
 
 def summarise(vectors: Floats, word_ids: Ints, upos: UposClassifier) -> dict[str, Floats]:
-    """All that is kept of the tokens' vectors: their opinions, and a short vector for each word."""
+    """All that is kept of the tokens' vectors: their tags' probabilities, and a vector a word."""
     standard = standardise(vectors)
-    shares = upos.classifier.probabilities(standard)
-    return {"shares": shares, "vectors": word_vectors(standard, word_ids)}
+    probabilities = upos.classifier.probabilities(standard)
+    return {"shares": probabilities, "vectors": word_vectors(standard, word_ids)}
 
 
 def _encoder_for(upos: UposClassifier, name: str) -> Encoder:

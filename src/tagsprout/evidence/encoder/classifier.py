@@ -31,13 +31,6 @@ class Classifier:
         units = np.maximum(vectors @ self.hidden + self.hidden_bias, 0)
         return softmax(units @ self.output + self.output_bias)
 
-    def gradients(self, vectors: Floats, targets: Floats) -> list[Floats]:
-        """Of the mean cross-entropy, in the order of the fields."""
-        units = np.maximum(vectors @ self.hidden + self.hidden_bias, 0)
-        errors = (softmax(units @ self.output + self.output_bias) - targets) / len(vectors)
-        blame = errors @ self.output.T * (units > 0)
-        return [vectors.T @ blame, blame.sum(axis=0), units.T @ errors, errors.sum(axis=0)]
-
 
 def fit_classifier(
     vectors: Floats,
@@ -47,24 +40,25 @@ def fit_classifier(
     chances: Floats | None = None,
     seed: int = 0,
 ) -> Classifier:
-    """Adam (Kingma and Ba 2015) with a falling rate. Rows are drawn with their `chances`."""
+    """Adam with a falling rate. Rows are drawn with their `chances`."""
+    import torch
+
+    torch.set_num_threads(1)  # So that the sums, and the weights, do not depend on the threads.
     random = np.random.default_rng(seed)
     width, tags = vectors.shape[1], targets.shape[1]
-    start = [random.normal(0, 0.5 / width**0.5, (width, UNITS)), np.zeros(UNITS)]
-    weights = [w.astype(np.float32) for w in (*start, np.zeros((UNITS, tags)), np.zeros(tags))]
-    classifier = Classifier(*weights)
-    means, squares = ([np.zeros_like(w) for w in weights] for _ in range(2))
-    for step, rows in enumerate(random.choice(len(vectors), (steps, BATCH), p=chances), 1):
+    start = random.normal(0, 0.5 / width**0.5, (width, UNITS)).astype(np.float32)
+    weights = [torch.from_numpy(start), *map(torch.zeros, (UNITS, (UNITS, tags), tags))]
+    hidden, hidden_bias, output, output_bias = (weight.requires_grad_() for weight in weights)
+    optimiser = torch.optim.Adam(weights, betas=(0.9, 0.99), fused=True)
+    for step, rows in enumerate(random.choice(len(vectors), (steps, BATCH), p=chances)):
         kept = random.random((BATCH, width), np.float32) >= DROPOUT
-        gradients = classifier.gradients(
-            vectors[rows] * (kept / np.float32(1 - DROPOUT)), targets[rows]
-        )
-        rate = 2e-3 * (1 - (step - 1) / steps) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
-        for weight, gradient, mean, square in zip(weights, gradients, means, squares, strict=True):
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient * gradient - square)
-            weight -= rate * mean / (np.sqrt(square) + 1e-8)
-    return classifier
+        inputs = torch.from_numpy(vectors[rows] * (kept / np.float32(1 - DROPOUT))).float()
+        scores = (inputs @ hidden + hidden_bias).relu() @ output + output_bias
+        optimiser.param_groups[0]["lr"] = 2e-3 * (1 - step / steps)
+        optimiser.zero_grad()
+        torch.nn.functional.cross_entropy(scores, torch.from_numpy(targets[rows])).backward()
+        optimiser.step()
+    return Classifier(*(weight.detach().numpy() for weight in weights))
 
 
 @dataclass(frozen=True, eq=False)

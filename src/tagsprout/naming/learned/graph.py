@@ -1,4 +1,4 @@
-"""A text as a graph of its words: each word's statistics, and whom it hears from."""
+"""A text as a graph of its words: each word's statistics, and its relations to the others."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,30 +6,24 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.arrays import Floats, Ints, group_ids
 from tagsprout.core.corpus import Corpus
 from tagsprout.morphology import Morphology
-from tagsprout.naming.learned.grammar import morphology_statistics, property_statistics
-from tagsprout.naming.learned.spelling import (
-    SHAPES,
-    group_ids,
-    plain_spellings,
-    spelling_statistics,
-)
+from tagsprout.naming.learned.spelling import SHAPES, plain_spellings, spelling_statistics
 from tagsprout.naming.learned.usage import REACH, usage_statistics
+from tagsprout.naming.universals.membership import Membership
+from tagsprout.naming.universals.properties import class_properties, deletable
 
 Adjacency = tuple[sparse.csr_array, ...]
 """Matrices that, applied in turn, average a value over each word's relatives of one kind."""
-ROUTES = 8
+RELATIONS = 8
 
 
 @dataclass(frozen=True, eq=False)
 class WordGraph:
     statistics: Floats  # words x statistics
     sides: tuple[Adjacency, ...]  # To the words before, and to the words after.
-    relay: (
-        Adjacency  # All `ROUTES` routes at once. Row `word * ROUTES + route` travels on that route.
-    )
+    adjacency: Adjacency  # Of all relations at once, in rows `word * RELATIONS + relation`.
     counts: Ints
 
     @property
@@ -39,8 +33,8 @@ class WordGraph:
         return np.average(self.statistics[:, columns].sum(axis=1), weights=self.counts) < 0.01
 
 
-def aggregate(route: Adjacency, values: Floats) -> Floats:
-    for matrix in route:
+def aggregate(relation: Adjacency, values: Floats) -> Floats:
+    for matrix in relation:
         values = matrix @ values
     return values
 
@@ -58,15 +52,15 @@ def word_graph(corpus: Corpus, clusterings: Sequence[Ints], morphology: Morpholo
         "stem": group_ids(word[:stem_length] for word in plain),
         "whole": group_ids(plain),
     }
-    voice = np.sqrt(corpus.counts)
+    importance = np.sqrt(corpus.counts)
     even = np.ones(len(plain))
-    classmates = group_adjacency(clusterings, voice)
-    routes = (
+    classmates = group_adjacency(clusterings, importance)
+    relations = (
         *(neighbour_adjacency(corpus, distance) for distance in REACH.values()),
         classmates,
         group_adjacency([affixes[name] for name in ("last one", "last two", "last three")], even),
         group_adjacency([affixes[name] for name in ("first two", "first three")], even),
-        group_adjacency([affixes["stem"], affixes["whole"], morphology.head_of], voice),
+        group_adjacency([affixes["stem"], affixes["whole"], morphology.head_of], importance),
     )
     spelling = spelling_statistics(corpus.vocabulary.words, corpus.counts)
     usage = usage_statistics(corpus, clusterings, spelling, affixes)
@@ -77,24 +71,26 @@ def word_graph(corpus: Corpus, clusterings: Sequence[Ints], morphology: Morpholo
         np.float32
     )
     of_class = _against_the_text(aggregate(classmates, own), own, corpus.counts)
-    return WordGraph(np.hstack([own, of_class]), routes[:2], _interleave(routes), corpus.counts)
+    return WordGraph(
+        np.hstack([own, of_class]), relations[:2], _interleave(relations), corpus.counts
+    )
 
 
-def _interleave(routes: Sequence[Adjacency]) -> Adjacency:
+def _interleave(relations: Sequence[Adjacency]) -> Adjacency:
     """Two sparse products in place of a dozen, since small ones cost mostly overhead."""
-    size = routes[0][0].shape[1]
+    size = relations[0][0].shape[1]
     direct = sparse.eye_array(size, dtype=np.float32)
-    gather = sparse.block_diag([route[0] for route in routes], format="csr")
-    scatter = sparse.block_diag([(*route, direct)[1] for route in routes], format="csr")
-    order = np.arange(size * ROUTES).reshape(ROUTES, size).T.ravel()
+    gather = sparse.block_diag([relation[0] for relation in relations], format="csr")
+    scatter = sparse.block_diag([(*relation, direct)[1] for relation in relations], format="csr")
+    order = np.arange(size * RELATIONS).reshape(RELATIONS, size).T.ravel()
     return gather[:, order], scatter[order]
 
 
 def _against_the_text(of_class: Floats, own: Floats, counts: Ints) -> Floats:
     """How a word's classes stand out in this text, which transfers better than raw values."""
     centred = of_class - np.average(of_class, axis=0, weights=counts)
-    spread = np.sqrt(np.average(centred**2, axis=0, weights=counts))
-    return (centred / (spread + 0.1 * own.std(axis=0) + 0.01)).astype(np.float32)
+    deviation = np.sqrt(np.average(centred**2, axis=0, weights=counts))
+    return (centred / (deviation + 0.1 * own.std(axis=0) + 0.01)).astype(np.float32)
 
 
 def neighbour_adjacency(corpus: Corpus, distance: int) -> Adjacency:
@@ -102,15 +98,47 @@ def neighbour_adjacency(corpus: Corpus, distance: int) -> Adjacency:
     neighbours = corpus.neighbours(distance)
     inside = neighbours < size
     words = corpus.word_ids[inside]
-    shares = (1 / corpus.counts[words]).astype(np.float32)
-    return (sparse.csr_array((shares, (words, neighbours[inside])), shape=(size, size)),)
+    weights = (1 / corpus.counts[words]).astype(np.float32)
+    return (sparse.csr_array((weights, (words, neighbours[inside])), shape=(size, size)),)
 
 
-def group_adjacency(groupings: Sequence[Ints], voice: Floats) -> Adjacency:
-    """Pools each group's words by their `voice`, then averages over each word's groups."""
+def group_adjacency(groupings: Sequence[Ints], importance: Floats) -> Adjacency:
+    """Pools each group's words by their `importance`, then averages over each word's groups."""
     firsts = np.cumsum([0, *(groups.max() + 1 for groups in groupings)])
     groups = (np.array(groupings) + firsts[:-1, None]).ravel().astype(np.int32)
-    words = np.tile(np.arange(len(voice), dtype=np.int32), len(groupings))
-    shares = (voice[words] / np.bincount(groups, voice[words])[groups]).astype(np.float32)
+    words = np.tile(np.arange(len(importance), dtype=np.int32), len(groupings))
+    weights = (importance[words] / np.bincount(groups, importance[words])[groups]).astype(
+        np.float32
+    )
     even = np.full(len(words), 1 / len(groupings), np.float32)
-    return sparse.csr_array((shares, (groups, words))), sparse.csr_array((even, (words, groups)))
+    return sparse.csr_array((weights, (groups, words))), sparse.csr_array((even, (words, groups)))
+
+
+def morphology_statistics(morphology: Morphology) -> dict[str, Floats]:
+    statistics = {
+        "relatives": np.log1p(morphology.relatives),
+        "induced numeral": morphology.is_numeral.astype(np.float64),
+    }
+    for side, affixes in ("suffix", morphology.suffix_of), ("prefix", morphology.prefix_of):
+        share = np.bincount(affixes)[affixes] / len(affixes)
+        statistics[f"has {side}"] = (affixes > 0).astype(np.float64)
+        statistics[f"{side} share"] = np.sqrt(share) * (affixes > 0)
+    return statistics
+
+
+def property_statistics(
+    corpus: Corpus, clusterings: Sequence[Ints], morphology: Morphology
+) -> dict[str, Floats]:
+    """The properties of a word's class, averaged over the clusterings."""
+    statistics: dict[str, Floats] = {}
+    for classes in clusterings:
+        members = Membership.of_tokens(corpus, classes[corpus.word_ids], int(classes.max()) + 1)
+        found = class_properties(members, morphology)
+        values = {
+            "affixation": found.affixation[classes],
+            "binding before": found.binding_before.max(axis=1)[classes],
+            "binding after": found.binding_after.max(axis=1)[classes],
+            "optionality": np.bincount(corpus.word_ids, deletable(members)) / corpus.counts,
+        }
+        statistics = {n: statistics.get(n, 0) + v / len(clusterings) for n, v in values.items()}
+    return statistics

@@ -40,7 +40,7 @@ class LearnedNamer:
         for passage in _passages(corpus):
             words = corpus.vocabulary.find(passage.vocabulary.words)
             affixes = morphology if passage is corpus else induce_morphology(passage)
-            classes = [run.of_word[words] for run in clusterings]
+            classes = [clustering.of_word[words] for clustering in clusterings]
             passages.append((words, word_graph(passage, classes, affixes)))
         return cls(ensemble, clusterings, corpus.counts, tuple(passages))
 
@@ -54,7 +54,7 @@ class LearnedNamer:
         read = total.any(axis=1)
         if not read.all():
             classmates = group_adjacency(
-                [run.of_word for run in self.clusterings], (read + 1e-6) / self.counts
+                [clustering.of_word for clustering in self.clusterings], (read + 1e-6) / self.counts
             )
             beliefs[~read] = normalise_rows(aggregate(classmates, beliefs)[~read] + 1e-9)
         return beliefs
@@ -64,10 +64,6 @@ def _passages(corpus: Corpus) -> list[Corpus]:
     if len(corpus) <= LONGEST_TEXT:
         return [corpus]
     count = min(round(len(corpus) / PASSAGE), MOST_PASSAGES)
-    starts = np.linspace(0, len(corpus), count * _PIECES, endpoint=False)
-    length = min(PASSAGE // _PIECES, starts[1])
-    # A sentence belongs to the stretch in which it starts.
-    stretch = np.searchsorted(starts, corpus.offsets[:-1], side="right") - 1
-    taken = corpus.offsets[:-1] - starts[stretch] < length
-    chosen = [np.flatnonzero(taken & (stretch % count == passage)) for passage in range(count)]
+    size = min(PASSAGE, len(corpus) // count)
+    chosen = [corpus.sample(size, _PIECES, passage / count) for passage in range(count)]
     return [corpus.select(sentences) for sentences in chosen if len(sentences)]

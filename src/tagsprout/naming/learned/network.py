@@ -1,8 +1,8 @@
 """The namer's network. Training runs this same forward pass on PyTorch tensors.
 
-Each word starts from its statistics and any tag that a person gave it. In each round it then
-hears from its neighbours, classmates and relatives, and from the tag sequences that the round
-before believed in.
+Each word starts from its statistics and any tag that a person gave it. Each round of message
+passing (Gilmer et al. 2017) then aggregates its neighbours, classmates and relatives, and adds how
+well each tag suits the tag sequences that the round before believed in.
 """
 
 from collections.abc import Callable, Mapping
@@ -15,7 +15,7 @@ import numpy as np
 import safetensors.numpy
 
 from tagsprout.core.arrays import Floats, softmax
-from tagsprout.naming.learned.graph import ROUTES, Adjacency, WordGraph, aggregate
+from tagsprout.naming.learned.graph import RELATIONS, Adjacency, WordGraph, aggregate
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("namer.safetensors")
 ROUNDS = 3
@@ -27,25 +27,29 @@ def forward(
     statistics: Tensor,
     given: Tensor,
     relu: Callable[[Tensor], Tensor],
-    hear: Callable[[Tensor], Tensor],
+    aggregate_messages: Callable[[Tensor], Tensor],
     fit_contexts: Callable[[Tensor], Tensor],
 ) -> list[Tensor]:
     """Each round's scores, words x UPOS."""
     state = relu(statistics @ weights["read"] + given @ weights["given"] + weights["bias"])
     scores: list[Tensor] = []
     for step in range(ROUNDS):
-        thought = state @ weights[f"own{step}"] + weights[f"bias{step}"]
-        thought = thought + hear(state @ weights[f"say{step}"]) @ weights[f"heard{step}"]
+        hidden = state @ weights[f"own{step}"] + weights[f"bias{step}"]
+        hidden = (
+            hidden + aggregate_messages(state @ weights[f"say{step}"]) @ weights[f"heard{step}"]
+        )
         if scores:
-            thought = thought + fit_contexts(scores[-1]) @ weights[f"fit{step}"]
-        state = state + relu(thought) @ weights[f"update{step}"]
+            hidden = hidden + fit_contexts(scores[-1]) @ weights[f"fit{step}"]
+        state = state + relu(hidden) @ weights[f"update{step}"]
         scores.append(state @ weights["name"] + weights["prior"])
     return scores
 
 
-def send(relay: Adjacency, messages: Floats) -> Floats:
-    """Sends an equal share of the columns along each route."""
-    return aggregate(relay, messages.reshape(len(messages) * ROUTES, -1)).reshape(messages.shape)
+def pass_messages(adjacency: Adjacency, messages: Floats) -> Floats:
+    """Sends an equal share of the columns along each relation."""
+    return aggregate(adjacency, messages.reshape(len(messages) * RELATIONS, -1)).reshape(
+        messages.shape
+    )
 
 
 def context_fit(graph: WordGraph, given: Floats, scores: Floats) -> Floats:
@@ -66,12 +70,12 @@ class Ensemble:
     """Networks trained from different seeds, and the scale of the statistics that they read."""
 
     centre: Floats
-    spread: Floats
+    deviation: Floats
     members: tuple[Mapping[str, Floats], ...] = ()
     for_transcripts: tuple[Mapping[str, Floats], ...] = ()  # The same, trained further on those.
 
     def standardise(self, statistics: Floats) -> Floats:
-        return ((statistics - self.centre) / self.spread).clip(-5, 5)
+        return ((statistics - self.centre) / self.deviation).clip(-5, 5)
 
     def beliefs(self, graph: WordGraph, given: Floats) -> Floats:
         """`given` is words x UPOS, with a row of zeros where nobody has tagged the word."""
@@ -83,7 +87,7 @@ class Ensemble:
                 statistics,
                 given,
                 lambda values: values.clip(0),
-                lambda messages: send(graph.relay, messages),
+                lambda messages: pass_messages(graph.adjacency, messages),
                 lambda scores: context_fit(graph, given, scores),
             )
             total += softmax(scores[-1])
@@ -96,13 +100,13 @@ class Ensemble:
             )
             for name in self.members[0]
         }
-        return safetensors.numpy.save({"centre": self.centre, "spread": self.spread, **stacked})
+        return safetensors.numpy.save({"centre": self.centre, "spread": self.deviation, **stacked})
 
 
 @cache
 def load_ensemble(path: Path = SHIPPED_WEIGHTS) -> Ensemble:
     arrays = {name: a.astype(np.float32) for name, a in safetensors.numpy.load_file(path).items()}
-    centre, spread = arrays.pop("centre"), arrays.pop("spread")
+    centre, deviation = arrays.pop("centre"), arrays.pop("spread")
     networks = tuple({n: a[m] for n, a in arrays.items()} for m in range(len(arrays["read"])))
     half = len(networks) // 2
-    return Ensemble(centre, spread, networks[:half], networks[half:])
+    return Ensemble(centre, deviation, networks[:half], networks[half:])

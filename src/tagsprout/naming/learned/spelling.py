@@ -2,12 +2,12 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import regex
 
-from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.arrays import Floats, Ints, group_ids
 
 SHAPES = {
     "punctuation": regex.compile(r"^\p{P}+$"),
@@ -31,12 +31,6 @@ SHORTEST_STEM = 3
 def plain_spellings(words: Sequence[str]) -> list[str]:
     """Lower case and decomposed, so that endings show inside accented letters and syllables."""
     return [unicodedata.normalize("NFD", word.lower()) for word in words]
-
-
-def group_ids(keys: Iterable[Hashable]) -> Ints:
-    """The same number for equal keys."""
-    ids: dict[Hashable, int] = {}
-    return np.array([ids.setdefault(key, len(ids)) for key in keys], np.int32)
 
 
 def spelling_statistics(words: Sequence[str], counts: Ints) -> dict[str, Floats]:

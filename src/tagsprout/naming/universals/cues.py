@@ -11,7 +11,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from tagsprout.core.arrays import Bools, Floats, Ints
+from tagsprout.core.arrays import Bools, Floats, Ints, group_ids
 from tagsprout.core.casing import first_words
 from tagsprout.core.corpus import Corpus
 from tagsprout.morphology import Morphology
@@ -34,7 +34,7 @@ SMOOTHING = 3  # Tokens of an average class that are added to each.
 
 
 @dataclass(frozen=True, eq=False)
-class Text:
+class TextStatistics:
     """A corpus, with what is true of its words and tokens whatever their classes."""
 
     corpus: Corpus
@@ -80,10 +80,9 @@ class Text:
     @cached_property
     def between_twins(self) -> Bools:
         """Marks the tokens whose two neighbours end alike."""
-        ids: dict[str, int] = {}
-        endings = [ids.setdefault(word[-2:], len(ids)) for word in self.corpus.vocabulary.words]
-        before = np.array([*endings, -1])[self.corpus.neighbours(-1)]
-        return before == np.array([*endings, -2])[self.corpus.neighbours(1)]
+        endings = group_ids(word[-2:] for word in self.corpus.vocabulary.words)
+        before = np.append(endings, -1)[self.corpus.neighbours(-1)]
+        return before == np.append(endings, -2)[self.corpus.neighbours(1)]
 
     def nearest(self, kept: Bools) -> tuple[Ints, Ints]:
         """The kept token before each token in its sentence, and the one after; or -1."""
@@ -97,7 +96,9 @@ class Text:
         return before, after
 
 
-def class_cues(text: Text, classes: Membership, properties: Properties) -> dict[str, Floats]:
+def class_cues(
+    text: TextStatistics, classes: Membership, properties: Properties
+) -> dict[str, Floats]:
     """The first three are shares. The rest are zero for an average word of this text."""
     corpus = text.corpus
     marks = classes.token_mean(text.is_mark)
@@ -143,7 +144,9 @@ class Surroundings:
     landmarks: dict[tuple[str, str], Floats]  # By side and landmark: each class's binding.
 
     @classmethod
-    def of(cls, text: Text, classes: Membership, purged: tuple[int, ...]) -> "Surroundings":
+    def of(
+        cls, text: TextStatistics, classes: Membership, purged: tuple[int, ...]
+    ) -> "Surroundings":
         kept = ~np.isin(np.arange(classes.count + 1), purged)[classes.likeliest]
         sides = dict(zip(("before", "after"), text.nearest(kept), strict=True))
         words = dict(zip(sides, text.nearest(kept & ~text.is_mark), strict=True))
@@ -180,7 +183,7 @@ class Surroundings:
 class Measured:
     """Classes, and all that can be measured of them before any has a name."""
 
-    text: Text
+    text: TextStatistics
     classes: Membership
     whole: bool  # Whether each class is taken to be a whole part of speech, as in the paper.
 

@@ -31,7 +31,7 @@ class Language:
 
 
 @dataclass(frozen=True)
-class Finding:
+class ProfileEntry:
     """One line of a language's profile."""
 
     question: str
@@ -78,14 +78,14 @@ class Typology:
         traits = {name: np.array([p[name] for p in posteriors]) for name in self.universals.traits}
         return Language(weights[weights > 0] / weights.sum(), traits)
 
-    def profile(self, log_odds: Mapping[str, float]) -> tuple[Finding, ...]:
+    def profile(self, log_odds: Mapping[str, float]) -> tuple[ProfileEntry, ...]:
         findings = []
         for question, answers in self.universals.profile.items():
             weights = self._weights(answers, log_odds)
             if weights.any():
                 best, stated = int(weights.argmax()), bool(np.count_nonzero(weights) == 1)
                 probability = float(weights[best] / weights.sum())
-                findings.append(Finding(question, answers[best], probability, stated))
+                findings.append(ProfileEntry(question, answers[best], probability, stated))
         return tuple(findings)
 
     def _weights(self, facts: Iterable[str], log_odds: Mapping[str, float]) -> Floats:

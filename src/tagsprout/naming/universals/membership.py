@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from tagsprout.core.arrays import Bools, Floats, Ints, normalise_rows
+from tagsprout.core.arrays import Bools, Floats, Ints
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.vocabulary import WordClasses
 
@@ -22,12 +22,6 @@ class Membership:
     corpus: Corpus
     table: Any  # A sparse array.
     rows: Ints
-
-    @classmethod
-    def of_words(cls, corpus: Corpus, shares: Floats) -> "Membership":
-        """From each word's share in each class."""
-        table = sparse.csr_array(np.vstack([normalise_rows(shares), np.zeros(shares.shape[1])]))
-        return cls(corpus, table, corpus.word_ids)
 
     @classmethod
     def of_tokens(cls, corpus: Corpus, classes: Ints, count: int) -> "Membership":

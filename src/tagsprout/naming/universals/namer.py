@@ -9,9 +9,9 @@ from tagsprout.core.arrays import Floats
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.vocabulary import WordClasses
 from tagsprout.morphology import Morphology
-from tagsprout.naming.universals.cues import Measured, Text
+from tagsprout.naming.universals.cues import Measured, TextStatistics
 from tagsprout.naming.universals.given import informed_scorer, name_tokens, pooled, pooled_whole
-from tagsprout.naming.universals.language import Finding, Typology
+from tagsprout.naming.universals.language import ProfileEntry, Typology
 from tagsprout.naming.universals.membership import Membership
 from tagsprout.naming.universals.orders import Named, observe
 from tagsprout.naming.universals.properties import Properties
@@ -19,7 +19,7 @@ from tagsprout.naming.universals.reasons import Reason, give_reasons
 from tagsprout.naming.universals.scoring import Scorer
 from tagsprout.naming.universals.search import Phase, search
 
-RUNS = slice(3, None, 2)  # Of the cluster runs, which go from few classes to many.
+CLUSTERINGS = slice(3, None, 2)  # Of the clusterings, which go from few classes to many.
 MOST_WHOLE_CLASSES = 25
 SAMPLE_TOKENS = 300_000
 SAMPLE_PASSAGES = 100
@@ -31,14 +31,14 @@ class Naming:
 
     posterior: Floats  # Classes x UPOS.
     reasons: tuple[Reason, ...]  # One for each class.
-    profile: tuple[Finding, ...]
+    profile: tuple[ProfileEntry, ...]
     properties: Properties
     phases: tuple[Phase, ...] = ()  # Empty where the names came from elsewhere.
 
 
 def name_classes(classes: Membership, morphology: Morphology, typology: Typology) -> Naming:
     """The paper's method: names from the universals alone."""
-    measured = Measured(Text(classes.corpus, morphology), classes, _are_whole(classes))
+    measured = Measured(TextStatistics(classes.corpus, morphology), classes, _are_whole(classes))
     beliefs, phases = search(typology, measured)
     named, posterior = Named(classes.likeliest, beliefs), beliefs @ typology.universals.to_upos
     return _naming(typology, measured, beliefs, named, posterior, phases)
@@ -52,12 +52,12 @@ def _are_whole(classes: Membership) -> bool:
 def name_words(
     folded: Corpus, clusterings: Sequence[WordClasses], morphology: Morphology, typology: Typology
 ) -> Floats:
-    """Words x UPOS: the mean of the names that a word's classes get in several runs."""
-    text = Text(sample(folded), morphology)
+    """Words x UPOS: the mean of the names that a word's classes get in several clusterings."""
+    text = TextStatistics(sample(folded), morphology)
     beliefs = []
-    for run in clusterings[RUNS] or clusterings:
-        measured = Measured(text, Membership.of_classes(text.corpus, run), whole=False)
-        beliefs.append(search(typology, measured)[0][run.of_word])
+    for clustering in clusterings[CLUSTERINGS] or clusterings:
+        measured = Measured(text, Membership.of_classes(text.corpus, clustering), whole=False)
+        beliefs.append(search(typology, measured)[0][clustering.of_word])
     return (np.mean(beliefs, axis=0) @ typology.universals.to_upos).astype(np.float32)
 
 
@@ -65,7 +65,7 @@ def explain(
     classes: Membership, beliefs: Floats, morphology: Morphology, typology: Typology
 ) -> Naming:
     """Names pooled from any words x UPOS beliefs, with what the universals say for each."""
-    measured = Measured(Text(classes.corpus, morphology), classes, _are_whole(classes))
+    measured = Measured(TextStatistics(classes.corpus, morphology), classes, _are_whole(classes))
     posterior = (pooled_whole if measured.whole else pooled)(classes, beliefs)
     scorer = informed_scorer(typology, measured, posterior)
     named = Named(classes.likeliest, scorer.beliefs)
@@ -92,8 +92,7 @@ def sample(corpus: Corpus) -> Corpus:
     """Passages from all through a long text, with the whole vocabulary."""
     if len(corpus) <= SAMPLE_TOKENS:
         return corpus
-    stride = len(corpus) // SAMPLE_PASSAGES
-    sentences = np.flatnonzero(corpus.offsets[:-1] % stride < SAMPLE_TOKENS // SAMPLE_PASSAGES)
+    sentences = corpus.sample(SAMPLE_TOKENS, SAMPLE_PASSAGES)
     tokens = corpus.tokens_of(sentences)
     offsets = np.append(0, np.cumsum(corpus.lengths[sentences]))
     return replace(

@@ -17,7 +17,7 @@ import numpy as np
 
 from tagsprout.core.arrays import Bools, Floats, Ints
 from tagsprout.core.corpus import Corpus
-from tagsprout.morphology import Morphology, Rule
+from tagsprout.morphology import AffixRule, Morphology
 from tagsprout.morphology.numerals import is_letter
 from tagsprout.naming.universals.membership import Membership
 
@@ -36,7 +36,7 @@ def scaled_count(corpus: Corpus) -> float:
 class AffixMap:
     """A rule that takes `pairs` words of class `source` to words of class `target`."""
 
-    rule: Rule
+    rule: AffixRule
     source: int
     target: int
     pairs: int

@@ -15,7 +15,7 @@ from tagsprout.naming.universals.cues import Measured
 from tagsprout.naming.universals.language import Language
 from tagsprout.naming.universals.rulebook import LANDMARKS, Category, Condition, Term, Universals
 
-SHARE_SPREAD = 0.8  # How far a part of speech's log share varies between languages.
+SHARE_DEVIATION = 0.8  # How far a part of speech's log share varies between languages.
 SMALLEST_SHARE = 0.001
 COMPETING_ROUNDS = 20
 IMPOSSIBLE = -1000.0
@@ -71,7 +71,7 @@ class Scorer:
     def size_fit(self, category: Category) -> Floats:
         """Only a whole part of speech has a usual size. Student's t allows for the exceptions."""
         share = self.measured.properties.share
-        gap = np.log((share + SMALLEST_SHARE) / (category.share + SMALLEST_SHARE)) / SHARE_SPREAD
+        gap = np.log((share + SMALLEST_SHARE) / (category.share + SMALLEST_SHARE)) / SHARE_DEVIATION
         return -2 * np.log1p(gap**2 / 3) * self.measured.whole
 
     def variant_scores(self, category: Category, heads: Heads) -> list[Floats]:

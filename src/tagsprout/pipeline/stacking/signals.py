@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagsprout.core.arrays import Floats, Ints, normalise_rows
+from tagsprout.core.arrays import Floats, Ints, group_ids, normalise_rows
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.tagset import UPOS
 from tagsprout.core.vocabulary import WordClasses
@@ -159,9 +159,7 @@ def _log(probabilities: Floats) -> Floats:
 
 
 def _endings(corpus: Corpus) -> Ints:
-    ids: dict[tuple[bool, str], int] = {}
-    keys = ((word[:1].isupper(), word[-ENDING:]) for word in corpus.vocabulary.words)
-    return np.array([ids.setdefault(key, len(ids)) for key in keys])
+    return group_ids((word[:1].isupper(), word[-ENDING:]) for word in corpus.vocabulary.words)
 
 
 def _of_others(groups: Ints, of_word: Floats, uses: Floats) -> Floats:

@@ -5,24 +5,21 @@ fitted to the user's own tags, together with the tagger that those tags alone wo
 """
 
 import logging
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import TypeAlias
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from tagsprout.core.arrays import Floats, Ints, normalise_rows
+from tagsprout.core.arrays import normalise_rows
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Labels
-from tagsprout.core.progress import Progress, part_of, silent
+from tagsprout.core.progress import part_of, silent
 from tagsprout.evidence.encoder import draw_sample
 from tagsprout.evidence.encoder.classifier import BATCH, fit_classifier
 from tagsprout.evidence.encoder.loading import load_encoder
 from tagsprout.evidence.encoder.vectors import standardise
-from tagsprout.taggers.tagger import Tagger
-
-Train: TypeAlias = Callable[[Corpus, Labels], Tagger]
+from tagsprout.taggers.tagger import BaseTagger, Training
 
 HELD_OUT = 5  # One labelled sentence in this many.
 EPOCHS = 15
@@ -31,47 +28,11 @@ STEPS = (200, 3000)  # The least and the most.
 logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, eq=False)
-class Lesson:
-    """The tagged text and then the raw, with standardised vectors for a sample of each."""
-
-    corpus: Corpus
-    tagged_tokens: Ints
-    tagged_vectors: Floats
-    raw_sample: Corpus
-    raw_tokens: Ints
-    raw_vectors: Floats
-    train: Train
-    seed: int
-
-    def tagger(self, labels: Labels) -> Tagger:
-        return self.train(self.corpus, labels)
-
-    def student(self, labels: Labels, untaught: Tagger) -> Tagger:
-        rows = labels.rows[self.tagged_tokens]
-        vectors, targets = self.tagged_vectors[rows >= 0], labels.table[rows[rows >= 0]]
-        steps = int(np.clip(EPOCHS * len(targets) // BATCH, *STEPS))
-        classifier = fit_classifier(vectors, normalise_rows(targets), steps=steps, seed=self.seed)
-        voices = classifier.probabilities(self.raw_vectors), untaught.probabilities(self.raw_sample)
-        taught = normalise_rows(np.sqrt((voices[0] + 1e-4) * (voices[1] + 1e-4)))
-        rows = labels.rows.copy()
-        rows[self.raw_tokens] = np.arange(len(taught)) + len(labels.table)
-        return self.tagger(Labels(labels.tagset, np.vstack([labels.table, taught]), rows))
-
-
-def teach(
-    name: str,
-    corpus: Corpus,
-    labels: Labels,
-    raw: Corpus,
-    train: Train,
-    *,
-    seed: int = 0,
-    threads: int | None = None,
-    progress: Progress = silent,
-) -> Tagger:
-    """The tagger that the encoder taught, or the plain one where a held-out part prefers it."""
-    labelled = _labelled_sentences(corpus, labels)
+def distil(
+    name: str, method: str, corpus: Corpus, labels: Labels, raw: Corpus, training: Training
+) -> BaseTagger:
+    """The student of the encoder `name`, or the plain tagger where a held-out part prefers it."""
+    labelled = np.unique(corpus.sentence_of(np.flatnonzero(labels.rows >= 0)))
     if len(labelled) < HELD_OUT:
         raise TagsproutError(
             f"--encoder needs at least {HELD_OUT} tagged sentences, to learn from and test on.",
@@ -81,44 +42,39 @@ def teach(
     tagged, tagged_tokens = draw_sample(corpus.select(labelled))
     raw_sample, raw_tokens = draw_sample(raw.without_tags())
     both = Corpus.join([tagged, raw_sample])
-    vectors = standardise(encoder.encode(both, threads, part_of(progress, 0, 0.8)))
-    progress("Training with and without the encoder", 0.8)
-    lesson = Lesson(
-        corpus=Corpus.join([corpus.without_tags(), raw.without_tags()]),
-        tagged_tokens=corpus.tokens_of(labelled)[tagged_tokens],
-        tagged_vectors=vectors[: len(tagged)],
-        raw_sample=raw_sample,
-        raw_tokens=raw_tokens + len(corpus),
-        raw_vectors=vectors[len(tagged) :],
-        train=train,
-        seed=seed,
+    vectors = standardise(
+        encoder.encode(both, training.threads, part_of(training.progress, 0, 0.8))
     )
-    rows = np.pad(labels.rows, (0, len(raw)), constant_values=-1)
-    return _better_tagger(lesson, replace(labels, rows=rows))
+    training.progress("Training with and without the encoder", 0.8)
+    whole = Corpus.join([corpus.without_tags(), raw.without_tags()])
+    fit = partial(replace(training, progress=silent).fit, method, whole)
 
+    def student(labels: Labels, plain: BaseTagger) -> BaseTagger:
+        rows = labels.rows[corpus.tokens_of(labelled)[tagged_tokens]]
+        inputs, targets = vectors[: len(tagged)][rows >= 0], labels.table[rows[rows >= 0]]
+        steps = int(np.clip(EPOCHS * len(targets) // BATCH, *STEPS))
+        teacher = fit_classifier(inputs, normalise_rows(targets), steps=steps, seed=training.seed)
+        by_encoder = teacher.probabilities(vectors[len(tagged) :])
+        soft = np.sqrt((by_encoder + 1e-4) * (plain.probabilities(raw_sample) + 1e-4))
+        rows = labels.rows.copy()
+        rows[raw_tokens + len(corpus)] = np.arange(len(soft)) + len(labels.table)
+        return fit(Labels(labels.tagset, np.vstack([labels.table, normalise_rows(soft)]), rows))
 
-def _better_tagger(lesson: Lesson, labels: Labels) -> Tagger:
-    corpus = lesson.corpus
-    sentences = np.random.default_rng(lesson.seed).permutation(_labelled_sentences(corpus, labels))
-    held_out = np.sort(sentences[::HELD_OUT])
-    tokens = corpus.tokens_of(held_out)
-    rest = replace(labels, rows=labels.rows.copy())
+    labels = replace(labels, rows=np.pad(labels.rows, (0, len(raw)), constant_values=-1))
+    held_out = np.sort(np.random.default_rng(training.seed).permutation(labelled)[::HELD_OUT])
+    test, tokens = whole.select(held_out), whole.tokens_of(held_out)
+    rest, rows = replace(labels, rows=labels.rows.copy()), labels.rows[tokens]
     rest.rows[tokens] = -1
-    test, rows = corpus.select(held_out), labels.rows[tokens]
 
-    def accuracy(tagger: Tagger) -> float:
+    def accuracy(tagger: BaseTagger) -> float:
         return float(np.mean(labels.table[rows, tagger.tag(test).tags][rows >= 0] > 0))
 
-    untaught = lesson.tagger(rest)
-    without, taught = accuracy(untaught), accuracy(lesson.student(rest, untaught))
+    plain = fit(rest)
+    without, distilled = accuracy(plain), accuracy(student(rest, plain))
     logger.info(
-        f"On {np.count_nonzero(rows >= 0):,} held-out words, the tagger scores {taught:.1%} with "
-        f"the encoder and {without:.1%} without, so the encoder is "
-        + ("used." if taught > without else "not used.")
+        f"On {np.count_nonzero(rows >= 0):,} held-out words, the tagger scores {distilled:.1%} "
+        f"with the encoder and {without:.1%} without, so the encoder is "
+        + ("used." if distilled > without else "not used.")
     )
-    final = lesson.tagger(labels)
-    return lesson.student(labels, final) if taught > without else final
-
-
-def _labelled_sentences(corpus: Corpus, labels: Labels) -> Ints:
-    return np.unique(corpus.sentence_of(np.flatnonzero(labels.rows >= 0)))
+    final = fit(labels)
+    return student(labels, final) if distilled > without else final

@@ -15,7 +15,7 @@ MAX_ANSWER = 2048  # Learned rules name only this many of the commonest words or
 NO_ANSWER = -1
 
 
-class Answers:
+class ContextTable:
     """Token `i` is at `places[i]`, and spare places keep sentences out of each other's reach.
 
     The learner changes `tags` in place. A spare place has the tag `len(tagset)`.
@@ -25,7 +25,7 @@ class Answers:
         self, start: Start, tags: Ints, tagset: Tagset, questions: Sequence[Question]
     ) -> None:
         self.reach = max(max(-question.first, question.last) for question in questions)
-        self.places, size = start.spread(self.reach)
+        self.places, size = start.padded_places(self.reach)
         self.tags = np.full(size, len(tagset), np.int32)
         self.tags[self.places] = tags
         self._answers: dict[Cue | None, Ints] = {None: self.tags}

@@ -31,7 +31,7 @@ class Filing(NamedTuple):
     bucket_moves: Ints  # and of those in each bucket.
 
 
-class Text(NamedTuple):
+class PaddedText(NamedTuple):
     """By place, with `reach` spare places round each sentence; then by a word's row."""
 
     tags: Ints
@@ -48,7 +48,7 @@ def bucket_of(state: int, anchor: int, value: int) -> int:
 
 
 @kernel
-def apply_rules(text: Text, filing: Filing, unsure: Ints, count: int, scratch: Ints) -> None:
+def apply_rules(text: PaddedText, filing: Filing, unsure: Ints, count: int, scratch: Ints) -> None:
     """Rule `r`'s queue is a ring of places, linked by `after` and `before`, through `size + r`.
 
     The first `count` of `unsure` are the places that must look up their next rule, and start as
@@ -95,7 +95,9 @@ def apply_rules(text: Text, filing: Filing, unsure: Ints, count: int, scratch: I
 
 
 @kernel
-def _look_up(text: Text, filing: Filing, turn: int, places: Ints, due: Ints, hits: Ints) -> None:
+def _look_up(
+    text: PaddedText, filing: Filing, turn: int, places: Ints, due: Ints, hits: Ints
+) -> None:
     """Lowers each place's `due` to its first matching rule from `turn` on.
 
     Anchors are the outer loop, and hits are gathered with no branch: that is twice as fast.

@@ -7,8 +7,16 @@ import numpy as np
 from tagsprout.core.arrays import Ints
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import Tagset
-from tagsprout.taggers.brill.applying import ANY, BUCKETS, TAG, Filing, Text, apply_rules, bucket_of
-from tagsprout.taggers.brill.rules import Condition, Grade, Rule
+from tagsprout.taggers.brill.applying import (
+    ANY,
+    BUCKETS,
+    TAG,
+    Filing,
+    PaddedText,
+    apply_rules,
+    bucket_of,
+)
+from tagsprout.taggers.brill.rules import Grade, Transformation, Trigger
 from tagsprout.taggers.brill.start import Start
 from tagsprout.taggers.guessers.cues import Cue, KeyIndex
 
@@ -22,7 +30,9 @@ class RuleIndex:
     the sets in `narrowed`, numbered in that order.
     """
 
-    def __init__(self, rules: Sequence[Rule], tagset: Tagset, orthography: Orthography) -> None:
+    def __init__(
+        self, rules: Sequence[Transformation], tagset: Tagset, orthography: Orthography
+    ) -> None:
         self._tagset = tagset
         self.edge, self.undecided = len(tagset), len(tagset) + 1
         sets = sorted({self._ids(rule) for rule in rules if rule.narrows})
@@ -42,28 +52,28 @@ class RuleIndex:
         """The state of each token after all the rules."""
         if not len(self._filing.rules):
             return states
-        places, size = start.spread(self._reach)
+        places, size = start.padded_places(self._reach)
         tags, rows = np.full(size, self.edge, np.int32), np.full(size, -1, np.int32)
         tags[places], rows[places] = states, start.rows
-        values = np.full((len(self._cues), len(start.shares) + 1), -1, np.int32)
+        values = np.full((len(self._cues), len(start.probabilities) + 1), -1, np.int32)
         for column, (cue, index) in enumerate(self._cues):
             values[column, :-1] = index.find(start.cues.keys(cue))[start.word_of]
-        text = Text(tags, rows, values, start.grades, np.zeros(len(start.grades), np.uint64))
+        text = PaddedText(tags, rows, values, start.grades, np.zeros(len(start.grades), np.uint64))
         scratch = np.empty((5, size + len(self._filing.rules)), np.int32)
         apply_rules(text, self._filing, places.astype(np.int32), len(places), scratch)
         return tags[places]
 
-    def _ids(self, rule: Rule) -> tuple[int, ...]:
+    def _ids(self, rule: Transformation) -> tuple[int, ...]:
         return tuple(sorted(self._tagset.ids[name] for name in rule.old))
 
-    def _encode(self, condition: Condition) -> tuple[int, int, int, int]:
+    def _encode(self, condition: Trigger) -> tuple[int, int, int, int]:
         (cue, first, last), value = condition
         if cue is None or value is None:
             return TAG, first, last, self.edge if value is None else self._tagset.ids[value]
         column, number = self._values[cue, value]
         return column, first, last, number
 
-    def _file(self, rules: Sequence[Rule]) -> Filing:
+    def _file(self, rules: Sequence[Transformation]) -> Filing:
         rows, entries = [], []
         conditions: list[tuple[int, int, int, int]] = []
         anchors: dict[tuple[int, int], int] = {}
@@ -102,12 +112,12 @@ class RuleIndex:
         )
 
 
-def _vagueness(condition: Condition) -> int:
+def _vagueness(condition: Trigger) -> int:
     cue = condition.question.cue
     return 2 if cue is None else {"word": 0, "suffix": 1, "prefix": 1}.get(cue.kind, 3)
 
 
-def _values_by_cue(rules: Sequence[Rule]) -> dict[Cue, list[str]]:
+def _values_by_cue(rules: Sequence[Transformation]) -> dict[Cue, list[str]]:
     values: dict[Cue, set[str]] = {}
     for rule in rules:
         for (cue, _, _), value in rule.conditions:

@@ -14,15 +14,14 @@ import numpy as np
 
 from tagsprout.core.arrays import Ints
 from tagsprout.core.tagset import Tagset
-from tagsprout.taggers.brill.answers import MAX_ANSWER, NO_ANSWER, Answers
-from tagsprout.taggers.brill.rules import LEAST_SHARE, Condition, Grade, Rule
+from tagsprout.taggers.brill.answers import MAX_ANSWER, NO_ANSWER, ContextTable
+from tagsprout.taggers.brill.rules import LEAST_SHARE, Grade, Template, Transformation, Trigger
 from tagsprout.taggers.brill.start import Start
-from tagsprout.taggers.brill.templates import Template
 
 BATCH = 50_000  # Moves counted at once, which bounds the memory.
 
 
-class Learner:
+class SupervisedLearner:
     """Learns rules that take `tags` towards `gold`, which is negative where a token has none.
 
     A move is a token, a tag that it can have, and a grade that it reaches for that tag. It votes
@@ -35,7 +34,7 @@ class Learner:
     ) -> None:
         self._tagset, self._templates = tagset, templates
         self._questions = list(dict.fromkeys(q for template in templates for q in template))
-        self._text = Answers(start, tags, tagset, self._questions)
+        self._text = ContextTable(start, tags, tagset, self._questions)
         self._gold = np.full(len(self._text.tags), -1)
         self._gold[self._text.places] = gold
         self._key_shape = (len(templates), len(tagset), len(tagset), len(Grade), *[MAX_ANSWER] * 3)
@@ -50,7 +49,7 @@ class Learner:
         """Each token's tag after the rules so far."""
         return self._text.tags[self._text.places]
 
-    def rules(self, min_gain: int) -> Iterator[Rule]:
+    def rules(self, min_gain: int) -> Iterator[Transformation]:
         """Yields the best rule and applies it, until none gains `min_gain`."""
         scores = _Scores(*self._count(np.arange(len(self._place))), min_gain)
         while (key := scores.best()) is not None:
@@ -91,7 +90,7 @@ class Learner:
             answered &= table[columns] != NO_ANSWER
         return _total([keys[answered]], [np.broadcast_to(votes, keys.shape)[answered]])
 
-    def _unpack(self, key: int) -> tuple[Rule, Ints]:
+    def _unpack(self, key: int) -> tuple[Transformation, Ints]:
         """The rule with this key, and the places that it changes."""
         template, new, old, grade, *answers = map(int, np.unravel_index(key, self._key_shape))
         moves = self._moves_to[new]
@@ -100,12 +99,14 @@ class Learner:
         conditions = []
         for question, answer in zip(self._templates[template], answers, strict=False):
             places = places[(self._text.ask(question, places) == answer).any(axis=0)]
-            conditions.append(Condition(question, self._text.value(question, answer)))
+            conditions.append(Trigger(question, self._text.value(question, answer)))
         note = (
             f"fixed {(self._gold[places] == new).sum()}, broke {(self._gold[places] == old).sum()}"
         )
         names = self._tagset.names
-        return Rule((names[old],), names[new], tuple(conditions), Grade(grade), note), places
+        return Transformation(
+            (names[old],), names[new], tuple(conditions), Grade(grade), note
+        ), places
 
     def _moves_near(self, places: Ints) -> Ints:
         near = np.unique(places[:, None] + np.arange(-self._text.reach, self._text.reach + 1))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from tagsprout.taggers.guessers.cues import Cue
 
@@ -35,13 +35,13 @@ class Question(NamedTuple):
         return range(self.first, self.last + 1)
 
 
-class Condition(NamedTuple):
+class Trigger(NamedTuple):
     question: Question
     value: str | None  # `None` is the tag of a place outside the sentence.
 
 
 @dataclass(frozen=True)
-class Rule:
+class Transformation:
     """Change the tag `old` to `new`, where the word has `grade` for it and all conditions hold.
 
     With no `old` tags, the rule changes any tag. With several, it narrows: it applies to a token
@@ -50,7 +50,7 @@ class Rule:
 
     old: tuple[str, ...]
     new: str
-    conditions: tuple[Condition, ...] = ()
+    conditions: tuple[Trigger, ...] = ()
     grade: Grade = Grade.ANY
     note: str = field(default="", compare=False)
 
@@ -62,3 +62,66 @@ class Rule:
     def reach(self) -> int:
         """How far away a token can be and still matter."""
         return max((max(-q.first, q.last) for q, _ in self.conditions), default=0)
+
+
+Template: TypeAlias = tuple[Question, ...]  # At most three questions.
+
+
+def tag(first: int, last: int | None = None) -> Question:
+    return Question(None, first, first if last is None else last)
+
+
+def word(first: int, last: int | None = None) -> Question:
+    return tag(first, last)._replace(cue=Cue("word"))
+
+
+def ending(offset: int, size: int) -> Question:
+    return Question(Cue("suffix", size), offset, offset)
+
+
+def shape(offset: int) -> Question:
+    return Question(Cue("shape"), offset, offset)
+
+
+# After Brill's own tagger. Of two rules that gain as much, the earlier wins.
+BRILL_TEMPLATES: tuple[Template, ...] = (
+    (tag(-1),),
+    (tag(1),),
+    (word(-1),),
+    (word(1),),
+    (tag(-1), tag(1)),
+    (word(0),),
+    (word(0), tag(-1)),
+    (word(0), tag(1)),
+    (tag(-2), tag(-1)),
+    (tag(1), tag(2)),
+    (word(-1), word(0)),
+    (word(0), word(1)),
+    (tag(-2, -1),),
+    (tag(1, 2),),
+    (tag(-3, -1),),
+    (tag(1, 3),),
+    (tag(-2),),
+    (tag(2),),
+    (word(-2, -1),),
+    (word(1, 2),),
+    (word(-2),),
+    (word(2),),
+    (word(0), word(-1), tag(-1)),
+    (word(0), word(1), tag(1)),
+)
+
+TEMPLATES: tuple[Template, ...] = (
+    *BRILL_TEMPLATES,
+    (shape(0), tag(-1)),
+    (shape(0), tag(1)),
+    (shape(0), shape(-1)),
+    (shape(0), shape(1)),
+    (ending(-1, 2),),
+    (ending(1, 2),),
+    (ending(0, 2), tag(-1)),
+    (ending(0, 2), tag(1)),
+    (word(-1), tag(1)),
+    (word(1), tag(-1)),
+    (word(0), tag(-1), tag(1)),
+)

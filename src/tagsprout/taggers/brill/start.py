@@ -1,7 +1,7 @@
 """Stage 0: the tags that each word has before any rule applies.
 
 Brill gives a known word its commonest tag, and an unknown one a tag from spelling rules. We keep a
-word's whole shares of tags, so that a rule can ask how often the word has the new tag, and we take
+word's tag probabilities, so that a rule can ask how often the word has the new tag, and we take
 those of unknown and rare words from the all-are-winners guesser.
 """
 
@@ -33,25 +33,27 @@ class Start:
     offsets: Ints  # The sentences, as in a corpus.
     cues: WordCues
     word_of: Ints  # Each row's word in `cues`.
-    shares: Floats  # float32, rows x tags
+    probabilities: Floats  # float32, rows x tags
     closed: Bools  # By row: whether a tag with no share is forbidden.
 
     @cached_property
     def tags(self) -> Ints:
         """Each token's likeliest tag."""
-        return self.shares.argmax(axis=1).astype(np.int32)[self.rows]
+        return self.probabilities.argmax(axis=1).astype(np.int32)[self.rows]
 
     @cached_property
     def grades(self) -> Ints:
         """Rows x tags of `Grade`."""
-        grades = ((self.shares > 0) | ~self.closed[:, None]).astype(np.int8)
+        grades = ((self.probabilities > 0) | ~self.closed[:, None]).astype(np.int8)
         for share in LEAST_SHARE.values():
-            grades += self.shares >= share
+            grades += self.probabilities >= share
         return grades
 
     def tag_sets(self) -> tuple[list[tuple[int, ...]], Ints]:
         """The distinct sets of likely tags, and each token's set."""
-        possible = self.shares >= np.minimum(LIKELY, self.shares.max(axis=1, keepdims=True) / 2)
+        possible = self.probabilities >= np.minimum(
+            LIKELY, self.probabilities.max(axis=1, keepdims=True) / 2
+        )
         packed = np.packbits(possible, axis=1)
         as_bytes = packed.view(f"V{packed.shape[1]}").ravel()
         _, firsts, set_of = np.unique(as_bytes, return_index=True, return_inverse=True)
@@ -68,18 +70,20 @@ class Start:
         pairs, pair_of = np.unique(pairs, return_inverse=True)
         old, labels = np.divmod(pairs, len(allowed.table))
         weights = allowed.table[labels]
-        shares = normalise_rows(self.shares[old] * (weights > 0) + ALLOWED_FLOOR * weights)
+        probabilities = normalise_rows(
+            self.probabilities[old] * (weights > 0) + ALLOWED_FLOOR * weights
+        )
         rows = self.rows.copy()
-        rows[labelled] = len(self.shares) + pair_of
+        rows[labelled] = len(self.probabilities) + pair_of
         return replace(
             self,
             rows=rows,
             word_of=np.append(self.word_of, self.word_of[old]),
-            shares=np.vstack([self.shares, shares]),
+            probabilities=np.vstack([self.probabilities, probabilities]),
             closed=np.append(self.closed, np.ones(len(pairs), bool)),
         )
 
-    def spread(self, gap: int) -> tuple[Ints, int]:
+    def padded_places(self, gap: int) -> tuple[Ints, int]:
         """Each token's place in an array with `gap` spare places round every sentence; its size."""
         lengths = np.diff(self.offsets)
         shifts = np.repeat(gap * np.arange(1, len(self.offsets)), lengths)
@@ -88,25 +92,27 @@ class Start:
 
 @dataclass(frozen=True, eq=False)
 class WordTags:
-    """The known words' shares of tags, and a guesser for all other words."""
+    """The known words' tag probabilities, and a guesser for all other words."""
 
     known: tuple[str, ...]
-    shares: Floats  # float32, known words x tags
+    probabilities: Floats  # float32, known words x tags
     guesser: ShareGuesser
 
     @classmethod
     def listed(cls, examples: Examples, seed: int) -> Self:
         """Each word has the tags that the examples give it, and no others."""
-        return cls(tuple(examples.words), examples.shares, train_share_guesser(examples, seed))
+        return cls(
+            tuple(examples.words), examples.probabilities, train_share_guesser(examples, seed)
+        )
 
     @classmethod
     def counted(cls, examples: Examples, seed: int) -> Self:
         """Smoothed, since a rare word may not have shown all of its tags."""
         seen = cls.listed(examples, seed)
         guessed = seen._guess(WordCues(seen.known, seen.orthography))
-        shares = normalise_rows(examples.counts + GUESS_USES * guessed)
-        least = np.minimum(LEAST_SHARE[Grade.CAN], shares.max(axis=1, keepdims=True))
-        return replace(seen, shares=normalise_rows(shares * (shares >= least)))
+        probabilities = normalise_rows(examples.counts + GUESS_USES * guessed)
+        least = np.minimum(LEAST_SHARE[Grade.CAN], probabilities.max(axis=1, keepdims=True))
+        return replace(seen, probabilities=normalise_rows(probabilities * (probabilities >= least)))
 
     @property
     def orthography(self) -> Orthography:
@@ -115,21 +121,25 @@ class WordTags:
     def start(self, corpus: Corpus) -> Start:
         cues = WordCues(corpus.vocabulary.words, self.orthography)
         word_of, closed = np.arange(len(cues.words)), np.zeros(len(cues.words), bool)
-        return Start(corpus.word_ids, corpus.offsets, cues, word_of, self.shares_of(cues), closed)
+        return Start(
+            corpus.word_ids, corpus.offsets, cues, word_of, self.probabilities_of(cues), closed
+        )
 
-    def shares_of(self, words: WordCues) -> Floats:
+    def probabilities_of(self, words: WordCues) -> Floats:
         found = self._index.find(words.spellings.exact)
         unknown = np.flatnonzero(found < 0)
-        shares = self.shares[found]
-        shares[unknown] = self._guess(words.select(unknown))
-        return shares
+        probabilities = self.probabilities[found]
+        probabilities[unknown] = self._guess(words.select(unknown))
+        return probabilities
 
     def _guess(self, words: WordCues) -> Floats:
-        shares = self.guesser.shares(words)
+        probabilities = self.guesser.probabilities_of(words)
         lower = self._index.find(words.spellings.lower)
         helped = (lower >= 0) & (words.spellings.lower != words.spellings.exact)
-        shares[helped] += LOWER_CASE_SHARE * (self.shares[lower[helped]] - shares[helped])
-        return shares
+        probabilities[helped] += LOWER_CASE_SHARE * (
+            self.probabilities[lower[helped]] - probabilities[helped]
+        )
+        return probabilities
 
     @cached_property
     def _index(self) -> KeyIndex:

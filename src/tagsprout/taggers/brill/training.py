@@ -6,23 +6,37 @@ from itertools import islice
 
 import numpy as np
 
+from tagsprout.core.casing import fold_sentences
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels
 from tagsprout.core.lexicon import Lexicon
 from tagsprout.core.progress import Progress, silent
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import UNTAGGED
-from tagsprout.taggers.brill.learning import Learner
-from tagsprout.taggers.brill.rules import Rule
+from tagsprout.taggers.brill.learning import SupervisedLearner
+from tagsprout.taggers.brill.rules import TEMPLATES, Template, Transformation
 from tagsprout.taggers.brill.start import Start, WordTags
 from tagsprout.taggers.brill.tagger import BrillTagger, measure_bands
-from tagsprout.taggers.brill.templates import TEMPLATES, Template
-from tagsprout.taggers.brill.unsupervised import UNDECIDED, Narrower
+from tagsprout.taggers.brill.unsupervised import UNDECIDED, UnsupervisedLearner
 from tagsprout.taggers.guessers import Examples
+from tagsprout.taggers.tagger import Training
 
 FOLDS = 5
 MIN_GAIN = 3
 FEW_TAGS = 200  # So few tagged tokens can spare no fold, and any gain counts.
+
+
+def fit(corpus: Corpus, labels: Labels, training: Training) -> BrillTagger:
+    """Rules learn from hard tags alone, so this reads the corpus's own and not the labels."""
+    return train_brill(
+        corpus,
+        orthography=training.orthography,
+        lexicon=training.lexicon,
+        rules=training.rules,
+        max_rules=training.max_rules,
+        seed=training.seed,
+        progress=training.progress,
+    )
 
 
 def train_brill(
@@ -30,7 +44,7 @@ def train_brill(
     *,
     orthography: Orthography,
     lexicon: Lexicon | None = None,
-    rules: Sequence[Rule] | None = None,
+    rules: Sequence[Transformation] | None = None,
     templates: Sequence[Template] = TEMPLATES,
     max_rules: int | None = None,
     seed: int = 0,
@@ -41,7 +55,7 @@ def train_brill(
     Where the lexicon covers more of the text than the tagged words do, the first rules are
     Brill's unsupervised ones, and any tags then correct those. Given `rules`, it learns none.
     """
-    lexicon = lexicon or Lexicon()
+    corpus, lexicon = fold_sentences(corpus, orthography), lexicon or Lexicon()
     tagset, gold = corpus.tagset, corpus.tags
     listed = Examples.from_lexicon(lexicon, tagset, orthography)
     allowed = Labels(tagset, listed.counts, lexicon.rows(corpus, orthography))
@@ -63,13 +77,13 @@ def train_brill(
     if rules is not None:
         given = BrillTagger(tagset, words, tuple(rules), measure_bands(start, tags, gold))
         return replace(given, band_accuracy=measure_bands(start, given.apply_rules(start), gold))
-    learned: list[Rule] = []
+    learned: list[Transformation] = []
     if not supervised:
-        narrower = Narrower(start, tagset)
-        learned += _watch(narrower.rules(), max_rules, "Learning from the lexicon", progress)
-        tags = np.where(narrower.tags == UNDECIDED, tags, narrower.tags)
+        unsupervised = UnsupervisedLearner(start, tagset)
+        learned += _watch(unsupervised.rules(), max_rules, "Learning from the lexicon", progress)
+        tags = np.where(unsupervised.tags == UNDECIDED, tags, unsupervised.tags)
     if tagged:
-        learner = Learner(start, tags, gold, tagset, templates)
+        learner = SupervisedLearner(start, tags, gold, tagset, templates)
         found = learner.rules(MIN_GAIN if tagged >= FEW_TAGS else 1)
         room = None if max_rules is None else max_rules - len(learned)
         learned += _watch(found, room, "Learning from the tags", progress)
@@ -99,19 +113,25 @@ def _held_out(whole: Start, corpus: Corpus, listed: Examples, seed: int) -> Star
     fold_of = tagged_so_far * FOLDS // (tagged_so_far[-1] + 1)
     rows = np.empty(len(corpus), np.int32)
     word_of = np.zeros(0, np.int64)
-    shares = []
+    probabilities = []
     for fold in range(FOLDS):
         inside = fold_of == fold
         others = corpus.with_tags(corpus.tagset, np.where(inside, UNTAGGED, corpus.tags))
         used, row_of = np.unique(corpus.word_ids[inside], return_inverse=True)
         rows[inside] = len(word_of) + row_of
         word_of = np.append(word_of, used)
-        shares.append(_counted(others, listed, seed).shares_of(whole.cues.select(used)))
+        probabilities.append(
+            _counted(others, listed, seed).probabilities_of(whole.cues.select(used))
+        )
     closed = whole.closed[word_of]
-    return replace(whole, rows=rows, word_of=word_of, shares=np.vstack(shares), closed=closed)
+    return replace(
+        whole, rows=rows, word_of=word_of, probabilities=np.vstack(probabilities), closed=closed
+    )
 
 
-def _watch(rules: Iterator[Rule], most: int | None, step: str, show: Progress) -> Iterator[Rule]:
+def _watch(
+    rules: Iterator[Transformation], most: int | None, step: str, show: Progress
+) -> Iterator[Transformation]:
     """At most that many rules. Their number is not known ahead, so progress only nears the end."""
     for count, rule in enumerate(islice(rules, most)):
         show(step, count / (count + 300))

@@ -18,17 +18,16 @@ import numpy as np
 from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.kernels import kernel
 from tagsprout.core.tagset import Tagset
-from tagsprout.taggers.brill.answers import MAX_ANSWER, NO_ANSWER, Answers
-from tagsprout.taggers.brill.rules import Condition, Rule
+from tagsprout.taggers.brill.answers import MAX_ANSWER, NO_ANSWER, ContextTable
+from tagsprout.taggers.brill.rules import Transformation, Trigger, tag, word
 from tagsprout.taggers.brill.start import Start
-from tagsprout.taggers.brill.templates import tag, word
 
 QUESTIONS = (tag(-1), tag(1), word(-1), word(1))
 CONTEXTS = len(QUESTIONS) * MAX_ANSWER
 UNDECIDED = NO_ANSWER  # As a tag, so that an undecided token is no context.
 
 
-class Narrower:
+class UnsupervisedLearner:
     """A context is a question and its answer. A case is a set of tags in a context."""
 
     def __init__(self, start: Start, tagset: Tagset) -> None:
@@ -38,7 +37,7 @@ class Narrower:
         for row, tags in zip(self._members, self._sets, strict=True):
             row[: len(tags)] = tags
         only_tag = np.where(self._members[:, 1] < 0, self._members[:, 0], UNDECIDED)
-        self._text = Answers(start, only_tag[set_of], tagset, QUESTIONS)
+        self._text = ContextTable(start, only_tag[set_of], tagset, QUESTIONS)
         self._set_at = np.full(len(self._text.tags), -1)
         self._set_at[self._text.places] = set_of
         self._places_of = np.split(
@@ -54,7 +53,7 @@ class Narrower:
         """Each token's tag after the rules so far, or `UNDECIDED`."""
         return self._text.tags[self._text.places]
 
-    def rules(self) -> Iterator[Rule]:
+    def rules(self) -> Iterator[Transformation]:
         """Yields the best rule and applies it, until none has a positive score."""
         while True:
             counts = self._waiting, self._members, self._frequency, self._in_context
@@ -72,10 +71,10 @@ class Narrower:
             self._text.tags[places] = new
             self._count(near, 1)
             names = self._tagset.names
-            yield Rule(
+            yield Transformation(
                 tuple(names[old] for old in self._sets[tag_set]),
                 names[new],
-                (Condition(question, self._text.value(question, answer)),),
+                (Trigger(question, self._text.value(question, answer)),),
                 note=f"score {score:.1f}, narrowed {len(places)}",
             )
 

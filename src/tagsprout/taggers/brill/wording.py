@@ -11,13 +11,13 @@ from pathlib import Path
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.tagset import Tagset
 from tagsprout.core.vocabulary import word_key
-from tagsprout.taggers.brill.rules import MAX_REACH, Condition, Grade, Question, Rule
+from tagsprout.taggers.brill.rules import MAX_REACH, Grade, Question, Transformation, Trigger
 from tagsprout.taggers.guessers.cues import LONG, SHAPES, Cue, quote
 
 GRADES = {Grade.CAN: "can be", Grade.SOMETIMES: "is sometimes", Grade.OFTEN: "is often"}
 EDGES = {
-    Condition(Question(None, -1, -1), None): "the word starts the sentence",
-    Condition(Question(None, 1, 1), None): "the word ends the sentence",
+    Trigger(Question(None, -1, -1), None): "the word starts the sentence",
+    Trigger(Question(None, 1, 1), None): "the word ends the sentence",
 }
 OUTSIDE = "is outside the sentence"
 EXAMPLE = 'change NOUN to VERB if the previous word is "to" and the next tag is DET'
@@ -39,7 +39,7 @@ def _tag_name(name: str) -> str:
     return quote(name) if re.search(r'[\s"“„#]', name) or name.lower() == "any" else name
 
 
-def _describe_condition(condition: Condition) -> str:
+def _describe_condition(condition: Trigger) -> str:
     (cue, first, last), value = condition
     if value is None:
         return EDGES.get(condition, f"{_place('word', first, last)} {OUTSIDE}")
@@ -48,7 +48,7 @@ def _describe_condition(condition: Condition) -> str:
     return f"{_place('word', first, last)} {cue.describe(value)}"
 
 
-def describe(rule: Rule) -> str:
+def describe(rule: Transformation) -> str:
     old, new = " or ".join(map(_tag_name, rule.old)) or "any tag", _tag_name(rule.new)
     clauses = [f"the word {GRADES[rule.grade]} {new}"] if rule.grade in GRADES else []
     clauses += map(_describe_condition, rule.conditions)
@@ -58,9 +58,11 @@ def describe(rule: Rule) -> str:
     return f"{line}  # {rule.note}" if rule.note else line
 
 
-def parse_rules(lines: Iterable[str], tagset: Tagset, path: Path | None = None) -> tuple[Rule, ...]:
+def parse_rules(
+    lines: Iterable[str], tagset: Tagset, path: Path | None = None
+) -> tuple[Transformation, ...]:
     """Blank lines and comments are skipped. `path` is only for messages."""
-    rules: list[Rule] = []
+    rules: list[Transformation] = []
     for number, text in enumerate(lines, 1):
         line = _Line(text, tagset, path, number)
         if not line.pieces:
@@ -100,7 +102,7 @@ class _Line:
             if straight or curly or bare
         ]
 
-    def rule(self) -> Rule:
+    def rule(self) -> Transformation:
         old = self._old_tags()
         self._expect("to")
         new = self._tag()
@@ -115,7 +117,7 @@ class _Line:
                 grade = max(grade, asked)
             else:
                 conditions.append(self._condition())
-        return Rule(old, new, tuple(conditions), grade, self._note)
+        return Transformation(old, new, tuple(conditions), grade, self._note)
 
     def _old_tags(self) -> tuple[str, ...]:
         if self._take("change"):
@@ -138,18 +140,18 @@ class _Line:
                 return grade
         return None
 
-    def _condition(self) -> Condition:
+    def _condition(self) -> Trigger:
         for edge, phrase in EDGES.items():
             if self._take(phrase):
                 return edge
         noun, span = self._place()
         if self._take(OUTSIDE):
-            return Condition(Question(None, *span), None)
+            return Trigger(Question(None, *span), None)
         if noun == "tag":
             self._expect("is")
-            return Condition(Question(None, *span), self._tag())
+            return Trigger(Question(None, *span), self._tag())
         cue, value = self._cue()
-        return Condition(Question(cue, *span), value)
+        return Trigger(Question(cue, *span), value)
 
     def _place(self) -> tuple[str, tuple[int, int]]:
         ahead = " ".join(text.lower() for text, _ in self.pieces[:7])

@@ -1,10 +1,10 @@
 """The default tagger: a linear-chain conditional random field (Lafferty et al. 2001).
 
 A tag's score at a token is the sum of the weights of the token's features. The weights of a word's
-traits are summed once for each form, so a token costs five additions and its pairs' look-ups.
+attributes are summed once for each form, so a token costs five additions and its pairs' look-ups.
 `crf_training` finds the weights.
 
-Where people gave the labels, each word also scores what the HMM's channel model says of it. The
+Where people gave the labels, each word also scores what the HMM's emission model says of it. The
 two are trained apart and make different errors, so their product beats both (Smith et al. 2005).
 """
 
@@ -16,12 +16,13 @@ from typing import ClassVar, Self
 import numpy as np
 
 from tagsprout.core.arrays import Bools, Floats, Ints
+from tagsprout.core.casing import fold_sentences
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.kernels import kernel
 from tagsprout.core.labels import Labels, Ranking, Tagging
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import Tagset
-from tagsprout.sequence.dense import Moves, best_tags, marginals
+from tagsprout.sequence.dense import Transitions, best_tags, marginals
 from tagsprout.sequence.lattice import Chain, Lattice, in_shards
 from tagsprout.sequence.ranking import rank
 from tagsprout.sequence.simd import LANES, load, padded, prefetch, store, zero_rows
@@ -30,49 +31,51 @@ from tagsprout.taggers.crf.features import (
     WINDOW,
     WORD,
     Pairs,
+    attributes_of,
     fill_window,
     list_pairs,
     reaches_of,
-    traits_of,
 )
 from tagsprout.taggers.crf.known_words import KnownWords
 from tagsprout.taggers.hashing import Keys, KeyTable, find_all
-from tagsprout.taggers.hmm.emissions import Channel, Clues
+from tagsprout.taggers.hmm.emissions import Emissions, FormKeys
 from tagsprout.taggers.spellings import Forms
-from tagsprout.taggers.tagger import Parts, Tagger, preferences
+from tagsprout.taggers.tagger import BaseTagger, Parts, preferences
 
-_LEAST_SHARE = 1e-4  # The channel model alone never rules a tag out.
+_LEAST_SHARE = 1e-4  # The emission model alone never rules a tag out.
 _RULED_OUT = -1e9
 _PIECE = 16_384  # Tokens scored at a time: few enough to stay in the cache.
 _RANKING_BEAM = 25.0
 
 
 @dataclass(frozen=True, eq=False)
-class CrfTagger(Tagger):
+class CrfTagger(BaseTagger):
     method: ClassVar[str] = "crf"
 
     tagset: Tagset
     orthography: Orthography
     known: KnownWords
-    trait_keys: Keys
-    trait_rows: Ints  # int32: each trait's first row of weights
+    attribute_keys: Keys
+    attribute_rows: Ints  # int32: each attribute's first row of weights
     pair_keys: Keys  # Their rows are the last of the weights.
     weights: Floats  # float32, rows x padded tags
     transitions: Floats  # float32, tags x tags
-    channel: Channel | None
-    channel_weight: float
+    emissions: Emissions | None
+    emission_weight: float
 
     def tag(
         self, corpus: Corpus, allowed: Labels | None = None, *, confidence: bool = False
     ) -> Tagging:
         tags = np.empty(len(corpus), np.int16)
-        shares = np.empty(len(corpus), np.float32) if confidence else None
+        probabilities = np.empty(len(corpus), np.float32) if confidence else None
         for tokens, offsets, scores in self.scores(corpus, allowed):
-            tags[tokens] = best_tags(offsets, scores.copy() if confidence else scores, self._moves)
-            if shares is not None:
+            tags[tokens] = best_tags(
+                offsets, scores.copy() if confidence else scores, self._transitions
+            )
+            if probabilities is not None:
                 table = marginals(offsets, scores, self.transitions)
-                shares[tokens] = table[np.arange(len(table)), tags[tokens]]
-        return Tagging(self.tagset, tags, shares)
+                probabilities[tokens] = table[np.arange(len(table)), tags[tokens]]
+        return Tagging(self.tagset, tags, probabilities)
 
     def probabilities(self, corpus: Corpus, allowed: Labels | None = None) -> Floats:
         table = np.empty((len(corpus), len(self.tagset)), np.float32)
@@ -95,11 +98,11 @@ class CrfTagger(Tagger):
         """Some sentences at a time: their tokens, their offsets, and each token's padded scores."""
         if not len(corpus):
             return
-        forms = Forms.of(corpus, self.orthography)
-        traits = traits_of(forms, self.known)
-        rows = self._traits.find(traits)
+        forms = Forms.of(fold_sentences(corpus, self.orthography), self.orthography)
+        attributes = attributes_of(forms, self.known)
+        rows = self._attributes.find(attributes)
         sums = self._sums(forms, rows)
-        pairs = Pairs.of(traits, len(self.pair_keys) > 0)
+        pairs = Pairs.of(attributes, len(self.pair_keys) > 0)
         masks, mask_rows = _masks(allowed, forms, rows[:, WORD] == 0, len(self.tagset))
         longest = int(corpus.lengths.max())
         work = pairs.working_space(longest)
@@ -113,35 +116,37 @@ class CrfTagger(Tagger):
     def _sums(self, forms: Forms, rows: Ints) -> Floats:
         """Row `form * PLACES + place` is what a form adds to a token from that place by it."""
         sums = zero_rows(len(rows) * PLACES, len(self.tagset))
-        if self.channel is not None:
-            shares = np.clip(self.channel.shares(Clues.of(forms)), _LEAST_SHARE, 1)
-            odds = np.log(shares / self.channel.prior)
-            sums[WINDOW:-PLACES:PLACES, : len(self.tagset)] = self.channel_weight * odds
-        _sum_traits(rows, reaches_of(self.known), self.weights, sums)
+        if self.emissions is not None:
+            probabilities = np.clip(
+                self.emissions.probabilities(FormKeys.of(forms)), _LEAST_SHARE, 1
+            )
+            odds = np.log(probabilities / self.emissions.prior)
+            sums[WINDOW:-PLACES:PLACES, : len(self.tagset)] = self.emission_weight * odds
+        _sum_attributes(rows, reaches_of(self.known), self.weights, sums)
         return sums
 
     @cached_property
-    def _traits(self) -> KeyTable:
-        return KeyTable.of(self.trait_keys, self.trait_rows)
+    def _attributes(self) -> KeyTable:
+        return KeyTable.of(self.attribute_keys, self.attribute_rows)
 
     @cached_property
     def _pairs(self) -> KeyTable:
         return KeyTable.of(self.pair_keys, np.arange(-len(self.pair_keys), 0) + len(self.weights))
 
     @cached_property
-    def _moves(self) -> Moves:
-        return Moves.of(self.transitions)
+    def _transitions(self) -> Transitions:
+        return Transitions.of(self.transitions)
 
     def to_parts(self) -> Parts:
         arrays = {
-            "trait_keys": self.trait_keys,
-            "trait_rows": self.trait_rows,
+            "trait_keys": self.attribute_keys,
+            "trait_rows": self.attribute_rows,
             "pair_keys": self.pair_keys,
             "weights": self.weights[:, : len(self.tagset)].astype(np.float16),
             "transitions": self.transitions,
-            "channel_weight": np.array([self.channel_weight], np.float32),
+            "channel_weight": np.array([self.emission_weight], np.float32),
             **self.known.arrays(),
-            **(self.channel.arrays() if self.channel else {}),
+            **(self.emissions.arrays() if self.emissions else {}),
         }
         return Parts(arrays, {})
 
@@ -150,23 +155,23 @@ class CrfTagger(Tagger):
         stored = parts.array("weights", np.float16, None, len(tagset))
         weights = zero_rows(len(stored), len(tagset))
         weights[:, : len(tagset)] = stored
-        trait_keys = parts.array("trait_keys", np.uint64, None)
+        attribute_keys = parts.array("trait_keys", np.uint64, None)
         pair_keys = parts.array("pair_keys", np.uint64, None)
         if len(weights) < PLACES + len(pair_keys):
             raise ValueError("too few weights")
-        channel_weight = float(parts.shares("channel_weight", 1)[0])
+        emission_weight = float(parts.probabilities("channel_weight", 1)[0])
         firsts = range(len(weights) - PLACES + 1)
         return cls(
             tagset,
             orthography,
             KnownWords.from_parts(parts),
-            trait_keys,
-            parts.ids("trait_rows", np.int32, firsts, len(trait_keys)),
+            attribute_keys,
+            parts.ids("trait_rows", np.int32, firsts, len(attribute_keys)),
             pair_keys,
             weights,
             parts.scores("transitions", len(tagset), len(tagset)),
-            Channel.from_parts(parts, len(tagset)) if channel_weight else None,
-            channel_weight,
+            Emissions.from_parts(parts, len(tagset)) if emission_weight else None,
+            emission_weight,
         )
 
 
@@ -183,15 +188,15 @@ def _masks(allowed: Labels | None, forms: Forms, unknown: Bools, tags: int) -> t
 
 
 @kernel
-def _sum_traits(rows: Ints, reaches: Ints, weights: Floats, sums: Floats) -> None:
+def _sum_attributes(rows: Ints, reaches: Ints, weights: Floats, sums: Floats) -> None:
     for form in range(len(rows)):
-        for trait in range(len(reaches)):
-            prefetch(weights, rows[min(form + 2, len(rows) - 1), trait])
-            reach = reaches[trait]
+        for attribute in range(len(reaches)):
+            prefetch(weights, rows[min(form + 2, len(rows) - 1), attribute])
+            reach = reaches[attribute]
             for place in range(2 * reach + 1):
                 target = form * PLACES + WINDOW - reach + place
                 for lane in range(0, weights.shape[1], LANES):
-                    added = load(weights, rows[form, trait] + place, lane)
+                    added = load(weights, rows[form, attribute] + place, lane)
                     store(sums, target, lane, load(sums, target, lane) + added)
 
 
@@ -209,7 +214,7 @@ def _score(
     sums, pair_slots, weights, masks = model
     for sentence in range(len(offsets) - 1):
         start, length = offsets[sentence], offsets[sentence + 1] - offsets[sentence]
-        fill_window(window, forms, start, start + length, len(pairs.traits) - 1)
+        fill_window(window, forms, start, start + length, len(pairs.attributes) - 1)
         list_pairs(pairs, window, length, pair_keys)
         find_all(pair_slots, pair_keys[: templates * length], pair_rows)
         for pair in range(templates * length):

@@ -11,8 +11,8 @@ import numpy as np
 
 from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.kernels import kernel
-from tagsprout.sequence.dense import Moves, Sheet
-from tagsprout.sequence.simd import LANES, exp, largest, load, spread, sqrt, store, zero_rows
+from tagsprout.sequence.dense import Transitions, Workspace
+from tagsprout.sequence.simd import LANES, broadcast, exp, largest, load, sqrt, store, zero_rows
 from tagsprout.taggers.crf.features import WINDOW, Pairs, fill_window, list_pairs
 from tagsprout.taggers.crf.gradient import Targets, sentence_gradient
 from tagsprout.taggers.hashing import Keys, find_all, mix
@@ -22,24 +22,24 @@ _CHANCES = 1 << 16
 _SETTLED = 1e-2  # Tags whose gradient is smaller than this change no weight.
 
 
-class Examples(NamedTuple):
-    """The training text. Form `f + len(hiding)` is form `f` as it would look if it were unknown."""
+class TrainingSet(NamedTuple):
+    """The training text. Form `f + len(word_dropout)` is form `f` as it would look if unknown."""
 
     offsets: Ints
     forms: Ints
     label_rows: Ints
-    trait_rows: Ints  # forms x traits
+    attribute_rows: Ints  # forms x attributes
     reaches: Ints
     pair_slots: Keys
-    hiding: Floats  # The chance that each form is hidden.
+    word_dropout: Floats  # The chance that each form is hidden.
 
 
-class Learner(NamedTuple):
+class AdaGradState(NamedTuple):
     """Weights, and AdaGrad's sums of their squared gradients."""
 
     weights: Floats
     squares: Floats
-    move_squares: Floats
+    transition_squares: Floats
     window: Ints
     pair_keys: Keys
     pair_rows: Ints
@@ -47,7 +47,7 @@ class Learner(NamedTuple):
     counts: Ints  # ...and how many they are.
 
     @classmethod
-    def of(cls, rows: int, tags: int, reaches: Ints, pairs: Pairs) -> "Learner":
+    def of(cls, rows: int, tags: int, reaches: Ints, pairs: Pairs) -> "AdaGradState":
         most = int((2 * reaches + 1).sum()) + len(pairs.templates) + 1
         return cls(
             zero_rows(rows, tags),
@@ -59,7 +59,7 @@ class Learner(NamedTuple):
         )
 
 
-class Step(NamedTuple):
+class StepSettings(NamedTuple):
     rate: float
     l2: float
     dropout: float
@@ -69,19 +69,19 @@ class Step(NamedTuple):
 @kernel
 def descend(
     sentences: Ints,
-    examples: Examples,
+    examples: TrainingSet,
     pairs: Pairs,
     targets: Targets,
-    learner: Learner,
-    moves: Moves,
-    sheet: Sheet,
-    step: Step,
+    learner: AdaGradState,
+    transitions: Transitions,
+    workspace: Workspace,
+    step: StepSettings,
     seed: np.uint64,
 ) -> None:
-    weights, squares, move_squares, _, _, _, active, counts = learner
-    scores, gradient, logs = sheet.scores, sheet.gradient, targets.logs
+    weights, squares, transition_squares, _, _, _, active, counts = learner
+    scores, gradient, logs = workspace.scores, workspace.gradient, targets.logs
     width, waiting = weights.shape[1], 0
-    rate, l2, damping = spread(step.rate), spread(step.l2), spread(step.damping)
+    rate, l2, damping = broadcast(step.rate), broadcast(step.l2), broadcast(step.damping)
     for sentence in sentences:
         start, end = examples.offsets[sentence], examples.offsets[sentence + 1]
         rows = examples.label_rows[start:end]
@@ -89,18 +89,18 @@ def descend(
         _choose_features(examples, pairs, learner, start, end, step.dropout, draw)
         for at in range(end - start):
             for lane in range(0, width, LANES):
-                score = spread(0.0)
+                score = broadcast(0.0)
                 for feature in range(counts[at]):
                     score = score + load(weights, active[at, feature], lane)
-                score = score * spread(1 / (1 - step.dropout)) + load(logs, len(logs) - 1, lane)
+                score = score * broadcast(1 / (1 - step.dropout)) + load(logs, len(logs) - 1, lane)
                 store(scores, at, lane, score)
 
-        sentence_gradient(sheet, moves, targets, rows)
+        sentence_gradient(workspace, transitions, targets, rows)
 
         for at in range(end - start):
             for lane in range(0, width, LANES):
                 error = load(gradient, at, lane)
-                if largest(error * error) < (_SETTLED * sheet.weights[at]) ** 2:
+                if largest(error * error) < (_SETTLED * workspace.weights[at]) ** 2:
                     continue
                 for feature in range(counts[at]):
                     row = active[at, feature]
@@ -114,43 +114,45 @@ def descend(
         waiting += end - start
         if waiting >= width or sentence == sentences[-1]:
             waiting = 0
-            for tag in range(len(moves.scores)):
+            for tag in range(len(transitions.scores)):
                 for lane in range(0, width, LANES):
-                    slope = load(moves.gradient, tag, lane)
-                    square = load(move_squares, tag, lane) + slope * slope
-                    score = load(moves.scores, tag, lane) - rate * slope / sqrt(square + damping)
-                    store(move_squares, tag, lane, square)
-                    store(moves.scores, tag, lane, score)
-                    store(moves.factors, tag, lane, exp(score))
-                    store(moves.gradient, tag, lane, spread(0.0))
+                    slope = load(transitions.gradient, tag, lane)
+                    square = load(transition_squares, tag, lane) + slope * slope
+                    score = load(transitions.scores, tag, lane) - rate * slope / sqrt(
+                        square + damping
+                    )
+                    store(transition_squares, tag, lane, square)
+                    store(transitions.scores, tag, lane, score)
+                    store(transitions.factors, tag, lane, exp(score))
+                    store(transitions.gradient, tag, lane, broadcast(0.0))
 
 
 @kernel
 def _choose_features(
-    examples: Examples,
+    examples: TrainingSet,
     pairs: Pairs,
-    learner: Learner,
+    learner: AdaGradState,
     start: int,
     end: int,
     dropout: float,
     draw: np.uint64,
 ) -> None:
-    _, forms, _, trait_rows, reaches, pair_slots, hiding = examples
+    _, forms, _, attribute_rows, reaches, pair_slots, word_dropout = examples
     _, _, _, window, pair_keys, pair_rows, active, counts = learner
     length, templates = end - start, len(pairs.templates)
-    fill_window(window, forms, start, end, len(hiding) - 1)
+    fill_window(window, forms, start, end, len(word_dropout) - 1)
     for at in range(WINDOW, length + WINDOW):
         draw = _next(draw)
-        window[at] += len(hiding) * (_chance(draw) < hiding[window[at]] * _CHANCES)
+        window[at] += len(word_dropout) * (_chance(draw) < word_dropout[window[at]] * _CHANCES)
     list_pairs(pairs, window, length, pair_keys)
     find_all(pair_slots, pair_keys[: templates * length], pair_rows)
     dropped = int(dropout * _CHANCES)
     for at in range(length):
         count = 0
-        for trait in range(len(reaches)):
-            reach = reaches[trait]
+        for attribute in range(len(reaches)):
+            reach = reaches[attribute]
             for place in range(2 * reach + 1):
-                row = trait_rows[window[at + WINDOW - reach + place], trait]
+                row = attribute_rows[window[at + WINDOW - reach + place], attribute]
                 draw = _next(draw)
                 active[at, count] = row + place
                 count += (row > 0) & (_chance(draw) >= dropped)

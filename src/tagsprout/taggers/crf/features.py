@@ -1,8 +1,8 @@
-"""What the CRF sees of a token: the traits of the words around it, alone and in pairs.
+"""What the CRF sees of a token: the attributes of the words around it, alone and in pairs.
 
-Traits are worked out once for each of a corpus's `Forms`. A trait that reaches `r` tokens to each
-side owns `2r + 1` consecutive rows of weights, one for each place that its word may have, from `r`
-before the token to `r` after it.
+Attributes are worked out once for each of a corpus's `Forms`. An attribute that reaches `r` tokens
+to each side owns `2r + 1` consecutive rows of weights, one for each place that its word may have,
+from `r` before the token to `r` after it.
 """
 
 from typing import NamedTuple
@@ -16,9 +16,9 @@ from tagsprout.taggers.hashing import NO_KEY, Keys, mix
 from tagsprout.taggers.spellings import Forms, Kind, Spellings
 
 WINDOW = 2
-PLACES = 2 * WINDOW + 1  # This many rows of zeros come first, for the traits that have no weights.
+PLACES = 2 * WINDOW + 1  # This many rows of zeros come first, for attributes with no weights.
 
-# Each trait of a word's spelling, and its reach. Its classes follow them.
+# Each attribute of a word's spelling, and its reach. Its classes follow them.
 SPELLING = {
     "word": 2,
     "shape": 1,
@@ -33,7 +33,7 @@ AFFIXES, INFIXES = 6, 3
 FIRST, INNER, CLASS = LAST + AFFIXES, LAST + 2 * AFFIXES, len(SPELLING)
 _EDGE = np.uint64(0xFFFFFFFF)  # No letter, length or class has this value.
 
-# Two traits together, each with its word's place beside the token.
+# Two attributes together, each with its word's place beside the token.
 PAIRS = (
     (WORD, -1, WORD, 0),
     (WORD, 0, WORD, 1),
@@ -50,32 +50,32 @@ def reaches_of(known: KnownWords) -> Ints:
     return np.append(list(SPELLING.values()), known.reaches).astype(np.int64)
 
 
-def traits_of(forms: Forms, known: KnownWords) -> Keys:
-    """Forms x traits, with `NO_KEY` where a word is too short to have one.
+def attributes_of(forms: Forms, known: KnownWords) -> Keys:
+    """Forms x attributes, with `NO_KEY` where a word is too short to have one.
 
     A last row stands for what lies past a sentence's edge.
     """
-    traits = np.empty((len(forms.words) + 1, CLASS + len(known.reaches)), np.uint64)
-    names = _names(traits.shape[1])
-    _describe(forms.spellings, forms.words, known.find(forms), known.classes, names, traits)
-    return traits
+    attributes = np.empty((len(forms.words) + 1, CLASS + len(known.reaches)), np.uint64)
+    names = _names(attributes.shape[1])
+    _describe(forms.spellings, forms.words, known.find(forms), known.classes, names, attributes)
+    return attributes
 
 
-def unknown_traits(count: int) -> Keys:
+def unknown_attributes(count: int) -> Keys:
     """What is known of a word that training never met: that it is in no class."""
-    traits = np.zeros(count, np.uint64)
-    traits[CLASS:] = [mix(name, NO_KEY) for name in _names(count)[CLASS:]]
-    return traits
+    attributes = np.zeros(count, np.uint64)
+    attributes[CLASS:] = [mix(name, NO_KEY) for name in _names(count)[CLASS:]]
+    return attributes
 
 
 def _names(count: int) -> Keys:
-    """What keeps one trait's keys apart from another's."""
+    """What keeps one attribute's keys apart from another's."""
     return np.arange(1, count + 1, dtype=np.uint64) << np.uint64(32)
 
 
 @kernel
 def _describe(
-    spellings: Spellings, words: Ints, rows: Ints, classes: Ints, names: Keys, traits: Keys
+    spellings: Spellings, words: Ints, rows: Ints, classes: Ints, names: Keys, attributes: Keys
 ) -> None:
     starts, letters, kinds, exact, lower = spellings
     for form in range(len(words)):
@@ -88,10 +88,10 @@ def _describe(
             second_capital = at == start + 1 and kinds[at] == Kind.CAPITAL
             if runs < 5 and (symbol != previous or second_capital):
                 shape, previous, runs = mix(shape, symbol), symbol, runs + 1
-        traits[form, WORD] = mix(names[WORD], lower[words[form]])
-        traits[form, SHAPE] = mix(names[SHAPE], shape)
-        traits[form, WORD_AND_SHAPE] = mix(traits[form, WORD], shape)
-        traits[form, LENGTH] = mix(names[LENGTH], np.uint64(min(end - start, 14)))
+        attributes[form, WORD] = mix(names[WORD], lower[words[form]])
+        attributes[form, SHAPE] = mix(names[SHAPE], shape)
+        attributes[form, WORD_AND_SHAPE] = mix(attributes[form, WORD], shape)
+        attributes[form, LENGTH] = mix(names[LENGTH], np.uint64(min(end - start, 14)))
 
         last, first = names[LAST], names[FIRST]
         for size in range(AFFIXES):
@@ -99,32 +99,34 @@ def _describe(
                 last = mix(last, np.uint64(letters[end - 1 - size]))
                 first = mix(first, np.uint64(letters[start + size]))
             kept = size < max(end - start, 2)
-            traits[form, LAST + size] = mix(last, np.uint64(size)) if kept else NO_KEY
-            traits[form, FIRST + size] = mix(first, np.uint64(size)) if kept else NO_KEY
+            attributes[form, LAST + size] = mix(last, np.uint64(size)) if kept else NO_KEY
+            attributes[form, FIRST + size] = mix(first, np.uint64(size)) if kept else NO_KEY
         for back in range(INFIXES):
             at, inner = end - 3 - back, NO_KEY
             if at > start:
                 inner = mix(names[INNER + back], np.uint64(letters[at]))
                 inner = mix(inner, np.uint64(letters[at + 1]))
-            traits[form, INNER + back] = inner
-        for run in range(classes.shape[1]):
-            traits[form, CLASS + run] = mix(names[CLASS + run], np.uint64(classes[rows[form], run]))
-    for trait in range(traits.shape[1]):
-        traits[len(words), trait] = mix(names[trait], _EDGE)
+            attributes[form, INNER + back] = inner
+        for column in range(classes.shape[1]):
+            attributes[form, CLASS + column] = mix(
+                names[CLASS + column], np.uint64(classes[rows[form], column])
+            )
+    for attribute in range(attributes.shape[1]):
+        attributes[len(words), attribute] = mix(names[attribute], _EDGE)
 
 
 class Pairs(NamedTuple):
-    """The traits that go into pairs, packed apart from the rest so that they stay in the cache."""
+    """The attributes that go into pairs, packed apart so that they stay in the cache."""
 
-    templates: Ints  # int64 rows as in `PAIRS`, but with columns of `traits`
-    traits: Keys
+    templates: Ints  # int64 rows as in `PAIRS`, but with columns of `attributes`
+    attributes: Keys
 
     @classmethod
-    def of(cls, traits: Keys, wanted: bool) -> "Pairs":
+    def of(cls, attributes: Keys, wanted: bool) -> "Pairs":
         templates = np.array(PAIRS if wanted else [], np.int64).reshape(-1, 4)
         columns, packed = np.unique(templates[:, ::2], return_inverse=True)
         templates[:, ::2] = packed.reshape(-1, 2)
-        return cls(templates, np.ascontiguousarray(traits[:, columns]))
+        return cls(templates, np.ascontiguousarray(attributes[:, columns]))
 
     def working_space(self, length: int) -> tuple[Ints, Keys, Ints]:
         """Room for the window of a sentence that long, for its pairs' keys, and for their rows."""
@@ -142,13 +144,17 @@ def fill_window(window: Ints, forms: Ints, start: int, end: int, edge: int) -> N
 @kernel
 def list_pairs(pairs: Pairs, window: Ints, length: int, keys: Keys) -> None:
     """The pairs of a window's `length` tokens: all by the first template, then by the next."""
-    templates, traits = pairs
+    templates, attributes = pairs
     for template in range(len(templates)):
-        left_trait, left_place = np.uint64(templates[template, 0]), templates[template, 1]
-        right_trait, right_place = np.uint64(templates[template, 2]), templates[template, 3]
+        left_attribute, left_place = np.uint64(templates[template, 0]), templates[template, 1]
+        right_attribute, right_place = np.uint64(templates[template, 2]), templates[template, 3]
         name = np.uint64((left_place + WINDOW) * PLACES + right_place + WINDOW)
         # Unsigned indices spare the compiler its test for negative ones.
         for at in range(length):
-            left = traits[np.uint32(window[np.uint64(at + WINDOW + left_place)]), left_trait]
-            right = traits[np.uint32(window[np.uint64(at + WINDOW + right_place)]), right_trait]
+            left = attributes[
+                np.uint32(window[np.uint64(at + WINDOW + left_place)]), left_attribute
+            ]
+            right = attributes[
+                np.uint32(window[np.uint64(at + WINDOW + right_place)]), right_attribute
+            ]
             keys[np.uint64(template * length + at)] = mix(left + name, right << np.uint64(1))

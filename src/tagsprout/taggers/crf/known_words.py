@@ -24,8 +24,8 @@ class KnownWords:
     keys: Keys
     rows: Ints  # int32, for each key
     opening_rows: Ints  # int32: the row to use instead of each, at the start of a sentence
-    classes: Ints  # int32, rows x runs; 0 where a run lacks the word
-    reaches: Ints  # int64: for each run, 1 if it also bears on the neighbours' tags, or else 0
+    classes: Ints  # int32, rows x clusterings; 0 where a clustering lacks the word
+    reaches: Ints  # int64: 1 for each clustering that also bears on the neighbours' tags, or 0
 
     @classmethod
     def of(
@@ -39,12 +39,14 @@ class KnownWords:
         """The `shared` classes bear on a word's neighbours too. Without any, all words are one."""
         one_class = WordClasses(corpus.vocabulary, np.zeros(len(corpus.vocabulary), np.int32), 1)
         clusterings = [*(shared or [one_class]), *own]
-        vocabularies = dict.fromkeys(run.vocabulary for run in clusterings)
+        vocabularies = dict.fromkeys(clustering.vocabulary for clustering in clusterings)
         words = list(dict.fromkeys(word for known in vocabularies for word in known.words))
         places = {known: known.find(words) for known in vocabularies}
         classes = np.zeros((len(words) + 1, len(clusterings)), np.int32)
-        for column, run in enumerate(clusterings):
-            classes[1:, column] = np.append(run.of_word + 1, 0)[places[run.vocabulary]]
+        for column, clustering in enumerate(clusterings):
+            classes[1:, column] = np.append(clustering.of_word + 1, 0)[
+                places[clustering.vocabulary]
+            ]
 
         # A word that is known only with capitals also stands for itself without them.
         spellings = Spellings.of(words, orthography)

@@ -21,7 +21,7 @@ MINOR_WEIGHT = 0.5  # An entry's later tags against its main tag, where it gives
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """Word `words[i]` has the tags in `counts[i]`: its uses, or the shares of a lexicon entry."""
+    """Word `words[i]` has the tags in `counts[i]`: its uses, or a lexicon entry's weights."""
 
     words: Sequence[str]
     counts: Floats  # float32, words x tags
@@ -46,7 +46,7 @@ class Examples:
         return every_word.select(np.flatnonzero(counts.any(axis=1)))
 
     @property
-    def shares(self) -> Floats:
+    def probabilities(self) -> Floats:
         return normalise_rows(self.counts)
 
     def select(self, rows: Ints) -> Self:

@@ -2,7 +2,7 @@
 
 Vilain ("Building Part-of-speech Corpora through Histogram Hopping") asks for a guesser of
 "statistically valid alternatives" and gives no method. This one is a multinomial logistic
-regression over the word's cues, fitted to each example's shares of tags with AdaGrad.
+regression over the word's cues, fitted to each example's tag probabilities with AdaGrad.
 """
 
 from collections.abc import Sequence
@@ -34,9 +34,9 @@ class ShareGuesser:
 
     def probabilities(self, words: Sequence[str]) -> Floats:
         """Words x tags."""
-        return self.shares(WordCues(words, self.orthography))
+        return self.probabilities_of(WordCues(words, self.orthography))
 
-    def shares(self, words: WordCues) -> Floats:
+    def probabilities_of(self, words: WordCues) -> Floats:
         """Like `probabilities`, for words whose cues are at hand."""
         scores = np.tile(self.weights[-1], (len(words.words), 1))
         _add_weights(scores, self._index.find(words.spelling_keys()), self.weights)
@@ -48,10 +48,10 @@ class ShareGuesser:
 
     def guess(self, word: str) -> list[tuple[str, float]]:
         """The word's likely tags with their probabilities, best first. Never empty."""
-        shares = self.probabilities([word])[0]
-        best, *others = np.argsort(-shares, kind="stable").tolist()
-        likely = [best, *(tag for tag in others if shares[tag] >= LIKELY)]
-        return [(self.tagset.names[tag], float(shares[tag])) for tag in likely]
+        probabilities = self.probabilities([word])[0]
+        best, *others = np.argsort(-probabilities, kind="stable").tolist()
+        likely = [best, *(tag for tag in others if probabilities[tag] >= LIKELY)]
+        return [(self.tagset.names[tag], float(probabilities[tag])) for tag in likely]
 
 
 def train_share_guesser(examples: Examples, seed: int = 0) -> ShareGuesser:
@@ -60,11 +60,13 @@ def train_share_guesser(examples: Examples, seed: int = 0) -> ShareGuesser:
     keys, cues = shared_cues(WordCues(sample.words, sample.orthography))
     with_bias = np.column_stack([cues, np.full(len(cues), len(keys), np.int32)])
     weights = np.zeros((len(keys) + 1, len(sample.tagset)), np.float32)
-    weights[-1] = np.log(sample.shares.sum(axis=0) + 0.1)
+    weights[-1] = np.log(sample.probabilities.sum(axis=0) + 0.1)
     squares = np.ones_like(weights)
     errors = np.zeros(len(sample.tagset), np.float32)
     for _ in range(EPOCHS if len(cues) >= FEW_WORDS else 3 * EPOCHS):
-        _descend(weights, squares, errors, with_bias, sample.shares, np.float32(LEARNING_RATE))
+        _descend(
+            weights, squares, errors, with_bias, sample.probabilities, np.float32(LEARNING_RATE)
+        )
     return ShareGuesser(sample.tagset, sample.orthography, keys, weights)
 
 
@@ -79,7 +81,12 @@ def _add_weights(scores: Floats, cues: Ints, weights: Floats) -> None:
 
 @kernel
 def _descend(
-    weights: Floats, squares: Floats, errors: Floats, cues: Ints, shares: Floats, rate: np.float32
+    weights: Floats,
+    squares: Floats,
+    errors: Floats,
+    cues: Ints,
+    probabilities: Floats,
+    rate: np.float32,
 ) -> None:
     """One epoch. `squares` sums each weight's squared gradients."""
     tags = len(errors)
@@ -97,7 +104,7 @@ def _descend(
             errors[tag] = np.exp(errors[tag] - highest)
             total += errors[tag]
         for tag in range(tags):
-            errors[tag] = errors[tag] / total - shares[word, tag]
+            errors[tag] = errors[tag] / total - probabilities[word, tag]
         for cue in cues[word]:
             if cue >= 0:
                 for tag in range(tags):

@@ -1,6 +1,6 @@
 """The hidden Markov tagger of Jansche's lecture (2004), of the first or second order.
 
-It finds the tags `t` that maximise P(w | t) P(t): a channel model times a source model. Both are
+It finds the tags `t` that maximise P(w | t) P(t): emissions times transitions, which are both
 counted from labels. Where labels are missing, ambiguous or in dispute, Baum-Welch (Baum et al.
 1970) replaces the counts by their expected values, and repeats.
 
@@ -15,6 +15,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from tagsprout.core.arrays import Floats, Ints, normalise_rows
+from tagsprout.core.casing import fold_sentences
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels
 from tagsprout.core.parallel import ordered_map
@@ -25,10 +26,10 @@ from tagsprout.sequence.forward_backward import forward_backward
 from tagsprout.sequence.lattice import Chain, Lattice, in_shards
 from tagsprout.taggers.baseline import sightings
 from tagsprout.taggers.decoding import LatticeTagger, word_lattice
-from tagsprout.taggers.hmm.emissions import Channel, Clues
+from tagsprout.taggers.hmm.emissions import Emissions, FormKeys
 from tagsprout.taggers.hmm.transitions import BEAM, Ngrams, estimate_chain
 from tagsprout.taggers.spellings import PLAIN, Forms
-from tagsprout.taggers.tagger import Parts
+from tagsprout.taggers.tagger import Parts, Training
 
 ROUNDS = 2  # On held-out text, accuracy falls again after about three.
 _SHARD = 100_000  # Tokens in each piece of the expectation step.
@@ -40,34 +41,47 @@ class HmmTagger(LatticeTagger):
 
     tagset: Tagset
     orthography: Orthography
-    channel: Channel
-    source: Chain
-
-    @property
-    def chain(self) -> Chain:
-        return self.source
+    emissions: Emissions
+    chain: Chain
 
     def lattice(self, corpus: Corpus, allowed: Labels | None) -> Lattice:
-        forms = Forms.of(corpus, self.orthography)
-        clues, channel = Clues.of(forms), self.channel
-        shares, unknown = channel.shares(clues), channel.words.lacks(clues.words[:, 0])
-        return word_lattice(corpus.offsets, forms.of_token, shares, channel.prior, allowed, unknown)
+        forms = Forms.of(fold_sentences(corpus, self.orthography), self.orthography)
+        form_keys, emissions = FormKeys.of(forms), self.emissions
+        probabilities, unknown = (
+            emissions.probabilities(form_keys),
+            emissions.words.lacks(form_keys.words[:, 0]),
+        )
+        return word_lattice(
+            corpus.offsets, forms.of_token, probabilities, emissions.prior, allowed, unknown
+        )
 
     def to_parts(self) -> Parts:
-        arrays = {"states": self.source.states, "moves": self.source.moves}
-        return Parts(arrays | self.channel.arrays(), {})
+        arrays = {"states": self.chain.states, "moves": self.chain.transitions}
+        return Parts(arrays | self.emissions.arrays(), {})
 
     @classmethod
     def from_parts(cls, parts: Parts, tagset: Tagset, orthography: Orthography) -> Self:
         size = len(tagset) + 1
-        moves = parts.scores("moves", None, size)
-        states = parts.ids("states", np.int32, range(len(moves)), size, size)
-        last_tag = np.zeros(len(moves), np.int64)
+        transitions = parts.scores("moves", None, size)
+        states = parts.ids("states", np.int32, range(len(transitions)), size, size)
+        last_tag = np.zeros(len(transitions), np.int64)
         last_tag[states] = np.arange(size)
         if (last_tag[states] != np.arange(size)).any():
             raise ValueError("a state ends in two tags")
-        channel = Channel.from_parts(parts, len(tagset))
-        return cls(tagset, orthography, channel, Chain(states, moves, BEAM))
+        emissions = Emissions.from_parts(parts, len(tagset))
+        return cls(tagset, orthography, emissions, Chain(states, transitions, BEAM))
+
+
+def fit(corpus: Corpus, labels: Labels, training: Training) -> HmmTagger:
+    return train_hmm(
+        corpus,
+        labels.over(training.listed(corpus, labels.tagset)),
+        orthography=training.orthography,
+        order=training.order or 2,
+        rounds=training.epochs or ROUNDS,
+        threads=training.threads,
+        progress=training.progress,
+    )
 
 
 def train_hmm(
@@ -83,12 +97,12 @@ def train_hmm(
     """A label with several tags weights them, and the context decides among them."""
     size = len(labels.tagset)
     labels = _tidy(labels)
-    forms = Forms.of(corpus, orthography)
-    clues = Clues.of(forms)
+    forms = Forms.of(fold_sentences(corpus, orthography), orthography)
+    form_keys = FormKeys.of(forms)
     sure = np.count_nonzero(labels.table, axis=1) == 1
     sure_tags = np.append(np.where(sure, labels.table.argmax(axis=1), -1), -1)[labels.rows]
-    channel = Channel.estimate(clues, *sightings(forms.of_token, labels), size)
-    source = estimate_chain(Ngrams.of(sure_tags, corpus.offsets, size), channel.prior, order)
+    emissions = Emissions.estimate(form_keys, *sightings(forms.of_token, labels), size)
+    chain = estimate_chain(Ngrams.of(sure_tags, corpus.offsets, size), emissions.prior, order)
     if (sure_tags < 0).any():
         labelled = labels.rows >= 0
         # All together, the tokens with no label count for less than those with one.
@@ -96,14 +110,14 @@ def train_hmm(
         every_form = np.ones(len(forms.words), bool)
         for done in range(rounds):
             progress("Training the tagger", done / rounds)
-            shares = channel.shares(clues)
+            probabilities = emissions.probabilities(form_keys)
             lattice = word_lattice(
-                corpus.offsets, forms.of_token, shares, channel.prior, labels, every_form
+                corpus.offsets, forms.of_token, probabilities, emissions.prior, labels, every_form
             )
-            seen, ngrams = _expected_counts(lattice, source, forms.of_token, weights, threads)
-            channel = Channel.estimate(clues, *seen, size)
-            source = estimate_chain(ngrams, channel.prior, order)
-    return HmmTagger(labels.tagset, orthography, channel, source)
+            seen, ngrams = _expected_counts(lattice, chain, forms.of_token, weights, threads)
+            emissions = Emissions.estimate(form_keys, *seen, size)
+            chain = estimate_chain(ngrams, emissions.prior, order)
+    return HmmTagger(labels.tagset, orthography, emissions, chain)
 
 
 def _tidy(labels: Labels) -> Labels:
@@ -121,16 +135,16 @@ def _expected_counts(
         tokens, offsets = shard
         part = lattice._replace(offsets=offsets, rows=lattice.rows[tokens])
         posteriors = forward_backward(part, chain)
-        counts = posteriors.shares * weights[tokens][posteriors.tokens]
-        return np.bincount(posteriors.candidates, counts, len(lattice.tags)), posteriors.moves
+        counts = posteriors.probabilities * weights[tokens][posteriors.tokens]
+        return np.bincount(posteriors.candidates, counts, len(lattice.tags)), posteriors.transitions
 
-    counts, moves = np.zeros(len(lattice.tags)), np.zeros(chain.moves.shape)
+    counts, transitions = np.zeros(len(lattice.tags)), np.zeros(chain.transitions.shape)
     shards = in_shards(lattice.offsets, _SHARD)
-    for shard_counts, shard_moves in ordered_map(expect, shards, threads):
+    for shard_counts, shard_transitions in ordered_map(expect, shards, threads):
         counts += shard_counts
-        moves += shard_moves
+        transitions += shard_transitions
     form_of_row = np.zeros(len(lattice.starts) - 1, np.int64)
     form_of_row[lattice.rows] = forms
     seen = counts > 1e-3 * weights.min()
     owners = np.repeat(form_of_row, np.diff(lattice.starts))
-    return (owners[seen], lattice.tags[seen], counts[seen]), Ngrams(chain.states, moves)
+    return (owners[seen], lattice.tags[seen], counts[seen]), Ngrams(chain.states, transitions)

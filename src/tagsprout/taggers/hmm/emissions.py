@@ -1,4 +1,4 @@
-"""The HMM's channel model: how likely each tag makes a word, known or not.
+"""The HMM's emission model: how likely each tag makes a word, known or not.
 
 Unknown words follow TnT (Brants 2000): the endings of rare words, of up to ten letters, are
 smoothed in succession, and kept apart for capitalised words. Bayes' rule then turns P(tag | word)
@@ -30,7 +30,7 @@ _TYPE_POWER = 0.7  # At 1 each rare word has one vote on its affixes, and at 0 e
 _AFFIX_SMOOTHING, _WORD_SMOOTHING = (1.0, 3.0), (0.25, 0.25)
 
 
-class Clues(NamedTuple):
+class FormKeys(NamedTuple):
     """The keys under which each form of a corpus is counted, each row from general to specific."""
 
     endings: Keys  # The first is the empty ending, which tells only the kind of the first letter.
@@ -38,7 +38,7 @@ class Clues(NamedTuple):
     words: Keys  # Regardless of case, and then as typed.
 
     @classmethod
-    def of(cls, forms: Forms) -> "Clues":
+    def of(cls, forms: Forms) -> "FormKeys":
         spellings, words, _ = forms
         endings = np.zeros((len(words), ENDING + 1), np.uint64)
         beginnings = np.zeros((len(words), BEGINNING), np.uint64)
@@ -49,42 +49,44 @@ class Clues(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Channel:
+class Emissions:
     prior: Floats  # float32: P(tag)
     affixes: Backoff
     words: Backoff
 
     @classmethod
-    def estimate(cls, clues: Clues, forms: Ints, tags: Ints, counts: Floats, size: int) -> Self:
+    def estimate(
+        cls, form_keys: FormKeys, forms: Ints, tags: Ints, counts: Floats, size: int
+    ) -> Self:
         """From how often each form had each of the `size` tags."""
         prior = np.bincount(tags, counts, size) + 0.1
-        _, word = np.unique(clues.words[forms, 0], return_inverse=True)
+        _, word = np.unique(form_keys.words[forms, 0], return_inverse=True)
         uses = np.bincount(word, counts)[word]
         rare = uses <= max(RARE, uses.min(initial=np.inf))
-        keys = np.hstack([clues.endings, clues.beginnings])[forms[rare]]
+        keys = np.hstack([form_keys.endings, form_keys.beginnings])[forms[rare]]
         votes = counts[rare] / np.maximum(uses[rare], 1) ** _TYPE_POWER
         affixes = Backoff.of(keys, tags[rare], votes, *_AFFIX_SMOOTHING)
-        words = Backoff.of(clues.words[forms], tags, counts, *_WORD_SMOOTHING)
+        words = Backoff.of(form_keys.words[forms], tags, counts, *_WORD_SMOOTHING)
         return cls((prior / prior.sum()).astype(np.float32), affixes, words)
 
-    def shares(self, clues: Clues) -> Floats:
+    def probabilities(self, form_keys: FormKeys) -> Floats:
         """P(tag | form)."""
-        general = np.tile(self.prior, (len(clues.words), 1))
-        self.affixes.refine(general, np.ascontiguousarray(clues.endings[:, :1]))
+        general = np.tile(self.prior, (len(form_keys.words), 1))
+        self.affixes.refine(general, np.ascontiguousarray(form_keys.endings[:, :1]))
         general += np.float32(1e-9)
-        guess = self.affixes.refine(general.copy(), np.ascontiguousarray(clues.endings[:, 1:]))
+        guess = self.affixes.refine(general.copy(), np.ascontiguousarray(form_keys.endings[:, 1:]))
         guess *= (
-            self.affixes.refine(general.copy(), clues.beginnings) / general
+            self.affixes.refine(general.copy(), form_keys.beginnings) / general
         ) ** _BEGINNING_POWER
         guess /= np.einsum("ft->f", guess)[:, None] + np.float32(1e-30)
-        return self.words.refine(guess, clues.words)
+        return self.words.refine(guess, form_keys.words)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         return {"prior": self.prior, **self.affixes.arrays("affixes"), **self.words.arrays("words")}
 
     @classmethod
     def from_parts(cls, parts: Parts, size: int) -> Self:
-        prior = parts.shares("prior", size)
+        prior = parts.probabilities("prior", size)
         if prior.min() < 1e-20:
             raise ValueError("a tag has no prior")
         affixes, words = (Backoff.from_parts(parts, name, size) for name in ("affixes", "words"))

@@ -1,4 +1,4 @@
-"""The HMM's source model: tag n-grams, smoothed by deleted interpolation as in TnT (Brants 2000).
+"""The HMM's transitions: tag n-grams, smoothed by deleted interpolation as in TnT (Brants 2000).
 
 Counts are kept by a chain's states. State `b` stands for the tag `b` after any tag that has no
 state of its own with it, so a first-order chain has only those, and a large tagset stays small.
@@ -52,8 +52,8 @@ def estimate_chain(ngrams: Ngrams, prior: Floats, order: int) -> Chain:
     seen = (bigrams >= 0.5) & (order == 2)
     trigrams = normalise_rows(ngrams.counts[ngrams.states[seen]])
     trigrams[ngrams.states[seen] < size] = 0
-    moves = np.vstack([lower, lower[last[seen]] + weights[2] * trigrams])
-    return Chain(_number_states(seen), np.log(normalise_rows(moves)).astype(np.float32), BEAM)
+    transitions = np.vstack([lower, lower[last[seen]] + weights[2] * trigrams])
+    return Chain(_number_states(seen), np.log(normalise_rows(transitions)).astype(np.float32), BEAM)
 
 
 def _number_states(seen: Bools) -> Ints:
