@@ -125,3 +125,13 @@ def test_turkic_case_folding():
         "iki",
         "ışık",
     }
+
+
+def test_only_raw_text_is_asked_about_its_marks():
+    def asked(format):
+        texts = read_string("mi ka:n su ta.\n" * 30, format=format)
+        findings = check_orthography(texts.documents, texts.orthography).findings
+        return any(finding.kind == "letter" for finding in findings)
+
+    assert asked("text")
+    assert not asked("tokens")

@@ -62,6 +62,7 @@ class Document:
     glosses: Mapping[int, str] = field(default_factory=dict)  # by token
     translations: Mapping[int, str] = field(default_factory=dict)  # by sentence
     spaces: Bools | None = None  # Given where the spans do not tell `space_after`.
+    tokenised: bool = False  # The text is a file of tokens, with its markup, and not prose.
 
     @classmethod
     def join(cls, parts: Sequence["Document"]) -> "Document":
@@ -77,6 +78,7 @@ class Document:
             Corpus.join([part.corpus for part in parts]),
             np.concatenate([part.spans + at for part, at in zip(parts, shifts, strict=True)]),
             spaces=np.concatenate([part.space_after for part in parts]),
+            tokenised=first.tokenised,
         )
 
     @cached_property

@@ -94,7 +94,7 @@ def _role(character: str, orthography: Orthography) -> str:
 
 def _marks(documents: Sequence[Document], orthography: Orthography) -> Iterator[OrthographyFinding]:
     """Tokenised files say for themselves where their words are, so only raw text is asked about."""
-    raw = [d for d in documents if d.format not in ("conllu", "tokens", "slash", "vertical")]
+    raw = [document for document in documents if not document.tokenised]
     share = _SAMPLE_CHARACTERS // max(len(raw), 1)
     for use in mark_uses("\n".join(document.text[:share] for document in raw)):
         applied = use.mark in orthography.letters

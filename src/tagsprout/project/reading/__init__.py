@@ -86,7 +86,7 @@ def read_source(source: Portion, options: ReadOptions, orthography: Orthography)
     format = FORMATS[source.format]
     if isinstance(source, Prose) or not format.read:
         return split_text(source, orthography)
-    return format.read(source, **options.for_format(format))
+    return replace(format.read(source, **options.for_format(format)), tokenised=True)
 
 
 def require_words(count: int, paths: Sequence[Path]) -> None:
