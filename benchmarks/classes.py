@@ -14,6 +14,7 @@ from tagsprout.core.labels import Labels
 from tagsprout.core.tagset import Tagset
 from tagsprout.evaluate.measures import accuracy, many_to_one, v_measure
 from tagsprout.taggers.hmm import train_hmm
+from tagsprout.taggers.tagger import Training
 from training.treebanks import Sentence, read_sentences
 
 PARTS = ("treebanks", "brown", "entropy")
@@ -97,7 +98,7 @@ def kashefi(quick: bool) -> None:
         classes = classes_of_tokens(gold, ClusterOptions(13, "entropy", word_form=word_form))
         seconds = time.process_time() - started
         induced = gold.with_tags(Tagset.of(map(str, range(13))), classes)
-        tagged = train_hmm(induced, Labels.hard(induced), order=2, threads=1).tag(web).tags
+        tagged = train_hmm(induced, Labels.hard(induced), Training(threads=1)).tag(web).tags
         names = np.array([np.bincount(eagles.tags[classes == c]).argmax() for c in range(13)])
         print(
             f"Entropy, 13 classes, {'with' if word_form else 'without'} word form: {seconds:.0f} s"

@@ -227,7 +227,7 @@ def _choose_in_context(
     best = guesses.table.argmax(axis=1).astype(np.int32)[guesses.rows]
     labels = people.over(Labels(people.tagset, identity, best))
     corpus, orthography = analysis.corpus, analysis.settings.orthography
-    hmm = train_hmm(corpus, labels, orthography=orthography, rounds=1, threads=threads)
+    hmm = train_hmm(corpus, labels, Training(orthography, epochs=1, threads=threads))
     chosen = np.full(len(corpus), -1, np.int32)
     chosen[tokens] = Model(hmm).tag(corpus, threads=threads, allowed=labels).tags[tokens]
     return Labels(people.tagset, identity, chosen).over(people)

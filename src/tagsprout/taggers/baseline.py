@@ -19,7 +19,7 @@ from tagsprout.sequence.lattice import Chain, Lattice
 from tagsprout.taggers.backoff import Backoff
 from tagsprout.taggers.decoding import LatticeTagger, word_lattice
 from tagsprout.taggers.hashing import Keys
-from tagsprout.taggers.spellings import PLAIN, Spellings
+from tagsprout.taggers.spellings import Spellings
 from tagsprout.taggers.tagger import Parts, Training
 
 _TIE_BREAK = 1e-4  # The count that the more general distribution has beside a word's own.
@@ -55,15 +55,9 @@ class BaselineTagger(LatticeTagger):
         return cls(tagset, orthography, words, parts.probabilities("unknown", len(tagset)))
 
 
-def fit(corpus: Corpus, labels: Labels, training: Training) -> BaselineTagger:
-    labels = labels.over(training.listed(corpus, labels.tagset))
-    return train_baseline(corpus, labels, orthography=training.orthography)
-
-
-def train_baseline(
-    corpus: Corpus, labels: Labels, *, orthography: Orthography = PLAIN
-) -> BaselineTagger:
+def train_baseline(corpus: Corpus, labels: Labels, training: Training) -> BaselineTagger:
     """A soft label counts in part for each of its tags."""
+    labels, orthography = labels.over(training.listed(corpus, labels.tagset)), training.orthography
     corpus = fold_sentences(corpus, orthography)
     words, tags, counts = sightings(corpus.word_ids, labels)
     table = Backoff.of(_keys(corpus, orthography)[words], tags, counts, _TIE_BREAK, 0)

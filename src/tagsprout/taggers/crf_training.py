@@ -72,7 +72,7 @@ def fit(corpus: Corpus, labels: Labels, training: Training) -> CrfTagger:
     if tagged < _FEW_TAGS * covered:
         # With few tags to go by, a CRF settles on one tag for each word. Baum-Welch does not.
         both = labels.over(listed)
-        hmm = train_hmm(corpus, both, orthography=orthography, threads=threads)
+        hmm = train_hmm(corpus, both, Training(orthography, threads=threads))
         chosen = np.where(listed.rows >= 0, hmm.tag(corpus, both).tags, UNTAGGED)
         listed = Labels.hard(corpus.with_tags(labels.tagset, chosen))
     from_lexicon = np.arange(len(listed.table) + len(labels.table)) < len(listed.table)

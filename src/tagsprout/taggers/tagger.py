@@ -134,7 +134,7 @@ class BaseTagger(ABC):
 class Training:
     """All that a method may learn from, beside a corpus and its labels. Each takes what it can."""
 
-    orthography: Orthography
+    orthography: Orthography = field(default_factory=Orthography)
     lexicon: Lexicon = field(default_factory=Lexicon)
     classes: Sequence[WordClasses] = ()
     morphology: "Morphology | None" = None

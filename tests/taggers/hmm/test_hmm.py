@@ -7,6 +7,7 @@ from tagsprout.core.tagset import Tagset
 from tagsprout.taggers.baseline import train_baseline
 from tagsprout.taggers.hmm import train_hmm
 from tagsprout.taggers.hmm.transitions import Ngrams, estimate_chain
+from tagsprout.taggers.tagger import Training
 
 
 def tagged(*sentences):
@@ -20,7 +21,7 @@ def tags_of(tagger, sentence):
 
 def hmm(*sentences, **options):
     corpus = tagged(*sentences)
-    return train_hmm(corpus, Labels.hard(corpus), **options)
+    return train_hmm(corpus, Labels.hard(corpus), Training(**options))
 
 
 def test_british_left_waffles_on_falklands():
@@ -31,8 +32,11 @@ def test_british_left_waffles_on_falklands():
         "the/DT left/NN waffles/VBZ",
     )
     headline = "British Left Waffles on Falklands"
-    assert tags_of(train_baseline(corpus, Labels.hard(corpus)), headline) == "JJ VBD NNS IN NPS"
-    assert tags_of(train_hmm(corpus, Labels.hard(corpus)), headline) == "JJ NN VBZ IN NPS"
+    labels = Labels.hard(corpus)
+    assert tags_of(train_baseline(corpus, labels, Training()), headline) == "JJ VBD NNS IN NPS"
+    assert (
+        tags_of(train_hmm(corpus, Labels.hard(corpus), Training()), headline) == "JJ NN VBZ IN NPS"
+    )
 
 
 def test_only_the_second_order_sees_two_tags_back():
@@ -77,7 +81,7 @@ def test_baum_welch_learns_a_word_from_its_contexts(row):
     labels = Labels(Tagset.of("DNVP"), table, np.tile([0, 1, 3, 2, 3, 4], 20))
 
     def verb_share(rounds):
-        tagger = train_hmm(corpus, labels, rounds=rounds)
+        tagger = train_hmm(corpus, labels, Training(epochs=rounds))
         return tagger.probabilities(Corpus.from_words([["run"]]))[0, 2]
 
     assert verb_share(0) < 0.6 < 0.9 < verb_share(2)

@@ -19,7 +19,6 @@ from tagsprout.core.casing import fold_sentences
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels
 from tagsprout.core.parallel import ordered_map
-from tagsprout.core.progress import Progress, silent
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import Tagset
 from tagsprout.sequence.forward_backward import forward_backward
@@ -28,7 +27,7 @@ from tagsprout.taggers.baseline import sightings
 from tagsprout.taggers.decoding import LatticeTagger, word_lattice
 from tagsprout.taggers.hmm.emissions import Emissions, FormKeys
 from tagsprout.taggers.hmm.transitions import BEAM, Ngrams, estimate_chain
-from tagsprout.taggers.spellings import PLAIN, Forms
+from tagsprout.taggers.spellings import Forms
 from tagsprout.taggers.tagger import Parts, Training
 
 ROUNDS = 2  # On held-out text, accuracy falls again after about three.
@@ -72,31 +71,11 @@ class HmmTagger(LatticeTagger):
         return cls(tagset, orthography, emissions, Chain(states, transitions, BEAM))
 
 
-def fit(corpus: Corpus, labels: Labels, training: Training) -> HmmTagger:
-    return train_hmm(
-        corpus,
-        labels.over(training.listed(corpus, labels.tagset)),
-        orthography=training.orthography,
-        order=training.order or 2,
-        rounds=training.epochs or ROUNDS,
-        threads=training.threads,
-        progress=training.progress,
-    )
-
-
-def train_hmm(
-    corpus: Corpus,
-    labels: Labels,
-    *,
-    orthography: Orthography = PLAIN,
-    order: int = 2,
-    rounds: int = ROUNDS,
-    threads: int | None = None,
-    progress: Progress = silent,
-) -> HmmTagger:
+def train_hmm(corpus: Corpus, labels: Labels, training: Training) -> HmmTagger:
     """A label with several tags weights them, and the context decides among them."""
-    size = len(labels.tagset)
-    labels = _tidy(labels)
+    size, orthography, threads = len(labels.tagset), training.orthography, training.threads
+    order, rounds = training.order or 2, ROUNDS if training.epochs is None else training.epochs
+    labels = _tidy(labels.over(training.listed(corpus, labels.tagset)))
     forms = Forms.of(fold_sentences(corpus, orthography), orthography)
     form_keys = FormKeys.of(forms)
     sure = np.count_nonzero(labels.table, axis=1) == 1
@@ -109,7 +88,7 @@ def train_hmm(
         weights = np.where(labelled, 1, labelled.mean())
         every_form = np.ones(len(forms.words), bool)
         for done in range(rounds):
-            progress("Training the tagger", done / rounds)
+            training.progress("Training the tagger", done / rounds)
             probabilities = emissions.probabilities(form_keys)
             lattice = word_lattice(
                 corpus.offsets, forms.of_token, probabilities, emissions.prior, labels, every_form
