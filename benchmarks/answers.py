@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.corpora import treebanks
 from benchmarks.no_labels import analysed, print_table
-from tagsprout.annotate.lookup import tag_by_shape
+from tagsprout.annotate.speaker import tag_by_shape
 from tagsprout.core.casing import fold_capitals
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Source

@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 
 from benchmarks.corpora import treebanks
 from benchmarks.no_labels import analysed, print_table
-from tagsprout.core.dictionary import Dictionary, Headword
 from tagsprout.core.tagset import UPOS
 from tagsprout.core.vocabulary import word_key
 from tagsprout.evaluate.measures import accuracy
 from tagsprout.evidence.dictionary import apply_dictionary
+from tagsprout.formats.wordlists.dictionary import Dictionary, Headword
 from tagsprout.pipeline.induction import fit_tagger
 from training.treebanks import Treebank
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.corpora import treebanks
 from benchmarks.tuning import held_out
-from tagsprout.annotate.lookup import tag_by_shape
+from tagsprout.annotate.speaker import tag_by_shape
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.tagset import UPOS
 from tagsprout.evaluate.measures import accuracy, calibration_error

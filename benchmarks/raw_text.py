@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.corpora import treebanks
 from benchmarks.no_labels import analysed, print_table
-from tagsprout.annotate.lookup import tag_by_shape
+from tagsprout.annotate.speaker import tag_by_shape
 from tagsprout.core.arrays import Ints
 from tagsprout.core.settings import Settings
 from tagsprout.core.tagset import UPOS

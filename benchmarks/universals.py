@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.corpora import treebanks
 from benchmarks.no_labels import analysed, print_table
 from benchmarks.tuning import cached, example, held_out, held_out_text, training_examples
-from tagsprout.annotate.lookup import tag_by_shape
+from tagsprout.annotate.speaker import tag_by_shape
 from tagsprout.core.arrays import Floats
 from tagsprout.core.tagset import UPOS
 from tagsprout.evaluate.measures import accuracy

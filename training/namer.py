@@ -20,8 +20,8 @@ from tagsprout.core.files import atomic_write
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import UPOS
 from tagsprout.morphology import induce_morphology
+from tagsprout.naming.learned import SHIPPED_WEIGHTS, Ensemble
 from tagsprout.naming.learned.graph import word_graph
-from tagsprout.naming.learned.network import SHIPPED_WEIGHTS, Ensemble
 from training.copies import copies, transcripts
 from training.namer_descent import Example, train_network
 from training.treebanks import Treebank, find_treebanks, held_out_weights, may_ship

@@ -10,8 +10,8 @@ import torch
 
 from tagsprout.core.arrays import Floats
 from tagsprout.core.tagset import UPOS
+from tagsprout.naming.learned import ROUNDS, context_fit, forward, pass_messages
 from tagsprout.naming.learned.graph import RELATIONS, Adjacency, WordGraph
-from tagsprout.naming.learned.network import ROUNDS, context_fit, forward, pass_messages
 
 WIDTH = 96
 MESSAGE = 12  # Columns sent along each relation.

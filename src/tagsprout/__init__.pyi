@@ -23,6 +23,7 @@ from .core.lexicon import Lexicon as Lexicon
 from .core.settings import Orthography as Orthography
 from .core.settings import Settings as Settings
 from .core.tagset import UPOS as UPOS
+from .formats.settings import read_settings as read_settings
 from .morphology import induce_morphology as induce_morphology
 from .project.folder import Project as Project
 from .project.listing import list_answers as list_answers

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from tagsprout.annotate.concordance import Concordance, Group
-from tagsprout.annotate.effort import measure_effort
-from tagsprout.annotate.estimate import blind_sample, estimate_accuracy
+from tagsprout.annotate.estimate import blind_sample, estimate_accuracy, measure_effort
 from tagsprout.annotate.events import Event
 from tagsprout.annotate.queue import by_expected_gain, by_frequency
 from tagsprout.annotate.replies import Reply, parse_reply

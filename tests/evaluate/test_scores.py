@@ -7,7 +7,7 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
 from tagsprout.evaluate import scores
 from tagsprout.evaluate.folds import split_folds
-from tagsprout.evaluate.significance import bootstrap_interval, paired_p_value
+from tagsprout.evaluate.scores import bootstrap_interval, paired_p_value
 
 GOLD = Corpus.from_tagged(
     [

@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 
 from tagsprout.core.corpus import Corpus
 from tagsprout.evaluate.drift import find_drift
-from tagsprout.evaluate.suspects import SecondOpinion, rank_suspects
-from tagsprout.evaluate.variation import variations
+from tagsprout.evaluate.suspects import SecondOpinion, rank_suspects, variations
 
 tokens = st.tuples(st.sampled_from("ab"), st.sampled_from(["X", "Y", "Z", None]))
 

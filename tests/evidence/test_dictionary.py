@@ -3,12 +3,12 @@ import random
 import pytest
 
 from tagsprout.core.corpus import Corpus
-from tagsprout.core.dictionary import Dictionary, Headword
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.settings import Settings
 from tagsprout.core.tagset import UPOS, Tag, Tagset
 from tagsprout.evidence.categories import corpus_labels
 from tagsprout.evidence.dictionary import apply_dictionary
+from tagsprout.formats.wordlists.dictionary import Dictionary, Headword
 from tagsprout.morphology import induce_morphology
 
 _random = random.Random(0)

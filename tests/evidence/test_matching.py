@@ -4,7 +4,7 @@ import string
 import pytest
 
 from tagsprout.core.corpus import Corpus
-from tagsprout.evidence.matching import align
+from tagsprout.evidence.hints import align
 
 
 def partners(ours, theirs):

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from tagsprout.core.corpus import Corpus
 from tagsprout.morphology import induce_morphology
-from tagsprout.morphology.semantics import normalised_cosines, word_vectors
-from tagsprout.morphology.trie import Trie
+from tagsprout.morphology.candidates import Trie
+from tagsprout.morphology.induction import normalised_cosines, word_vectors
 from training.treebanks import find_treebanks
 
 

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from tagsprout.annotate.answers import Misfit
-from tagsprout.core.dictionary import Coverage
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.settings import Settings
 from tagsprout.core.tagset import UPOS, Tagset
 from tagsprout.evidence.base import Section
+from tagsprout.evidence.dictionary import Coverage
 from tagsprout.pipeline.induction import analyse
-from tagsprout.pipeline.stacking.trust import Trust
+from tagsprout.pipeline.stacking.blending import Trust
 from tagsprout.project.reading import read_string
 from tagsprout.report.page import render_report
 from tagsprout.report.word_map import embed

@@ -5,7 +5,7 @@ import pytest
 from tagsprout.core.document import Prose
 from tagsprout.core.settings import Orthography
 from tagsprout.project.reading import read_string
-from tagsprout.segment.splitting import split_text
+from tagsprout.segment.sentences import split_text
 from training.treebanks import read_sentences
 
 

@@ -3,21 +3,27 @@
 Every token draws a lot, from its sentence's words and its place among them, and the sample is
 the tokens with the lowest lots. So annotators of one text check the same tokens, and when a text
 is added its tokens join the sample in proportion. Only an unbroken run of lots is counted.
+
+Annotation speed is in Vilain's measure of corpus words an hour.
 """
 
 import math
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tagsprout.annotate.events import Event
 from tagsprout.core.arrays import Bools, Ints
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels
 
 MAX_SAMPLE = 20_000
 _Z = 1.959964  # For a 95% interval.
+LONGEST_PAUSE = 180  # Seconds. A longer one is a break, and not work.
+LEAST_TIME = 20  # Seconds of work, below which a rate would be noise.
 
 
 @dataclass(frozen=True)
@@ -71,3 +77,27 @@ def _scramble(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
     values = (values ^ (values >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     values = (values ^ (values >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return values ^ (values >> np.uint64(31))
+
+
+@dataclass(frozen=True)
+class Effort:
+    answers: int  # A bulk acceptance counts one for each word.
+    seconds: float
+    answers_an_hour: float | None
+    words_an_hour: float | None
+
+
+def measure_effort(events: Sequence[Event], folded: Corpus) -> Effort:
+    """One annotator's work. A word that is answered again counts its tokens only once."""
+    pauses = np.diff([event.time for event in events])
+    working = (pauses >= 0) & (pauses <= LONGEST_PAUSE)
+    # What follows a break took an unknown time, so it is taken to have taken the usual time.
+    seconds = float(pauses[working].mean()) * len(events) if working.any() else 0.0
+    given = [event for event in events if event.kind == "answer"]
+    answers = sum(len(event.entries) or len(event.marks) for event in given)
+    words = folded.vocabulary.find({word for event in given for word in event.entries})
+    tokens = int(folded.counts[words[words >= 0]].sum())
+    tokens += sum(len(event.marks) for event in given if not event.entries)
+    if seconds < LEAST_TIME:
+        return Effort(answers, seconds, None, None)
+    return Effort(answers, seconds, answers * 3600 / seconds, tokens * 3600 / seconds)

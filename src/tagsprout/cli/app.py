@@ -6,23 +6,7 @@ import sys
 
 import typer
 
-from tagsprout.cli.commands import (
-    annotate,
-    answers,
-    audit,
-    cluster,
-    demo,
-    evaluate,
-    export,
-    induce,
-    merge,
-    name,
-    rules,
-    simulate,
-    tag,
-    tagset,
-    train,
-)
+from tagsprout.cli import classes, projects, scores, taggers
 from tagsprout.core.errors import TagsproutError
 
 app = typer.Typer(
@@ -39,11 +23,13 @@ def tagsprout() -> None:
 
 
 # In the order that a new user meets them.
-for module in (
-    *(demo, induce, annotate, export, tag, train, evaluate, audit),
-    *(cluster, name, rules, answers, tagset, merge, simulate),
+for command in (
+    *(projects.demo, projects.induce, projects.annotate, projects.export),
+    *(taggers.tag, taggers.train, scores.evaluate, scores.audit),
+    *(classes.cluster, classes.name, taggers.rules),
+    *(projects.answers, projects.tagset, projects.merge, scores.simulate),
 ):
-    app.command(module.__name__.rpartition(".")[2])(module.command)
+    app.command()(command)
 
 
 class _Messages(logging.Handler):

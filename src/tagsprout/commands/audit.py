@@ -26,8 +26,7 @@ from tagsprout.evaluate.suspects import SecondOpinion, rank_suspects
 from tagsprout.project.reading import BY_EXTENSION, NO_SETTINGS, ReadOptions, read_tagged
 from tagsprout.project.reading.places import Place, places_of
 from tagsprout.report.html.charts import line_chart
-from tagsprout.report.html.colours import tag_colours
-from tagsprout.report.html.pages import TEMPLATES, direction, render
+from tagsprout.report.html.pages import TEMPLATES, direction, render, tag_colours
 from tagsprout.taggers.crf_training import CrfOptions, train_crf
 
 log = logging.getLogger(__name__)

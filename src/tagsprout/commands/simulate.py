@@ -11,9 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from tagsprout.annotate.lookup import look_up
 from tagsprout.annotate.queue import by_expected_gain, by_frequency
-from tagsprout.annotate.speaker import ANSWER_KINDS, SimulatedSpeaker
+from tagsprout.annotate.speaker import ANSWER_KINDS, SimulatedSpeaker, look_up
 from tagsprout.core.arrays import Ints
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError

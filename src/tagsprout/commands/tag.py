@@ -21,8 +21,7 @@ from tagsprout.formats.conllu import Layout, conllu_bytes, ranked_bytes
 from tagsprout.formats.decoding import write_file
 from tagsprout.formats.table import CONLLU, STREAM_WRITABLE, format_of
 from tagsprout.project.reading import ALL_CORES, BY_EXTENSION, read_source, require_words
-from tagsprout.project.reading.machines import Machines
-from tagsprout.project.reading.shards import Shards
+from tagsprout.project.reading.machines import Machines, Shards
 from tagsprout.project.reading.sources import Portion, ReadOptions, find_files, open_sources
 from tagsprout.taggers.model import Model, load_model
 

@@ -7,12 +7,12 @@ categories are not the tagset, and it covers only part of any text.
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from tagsprout.core.corpus import Corpus
-from tagsprout.core.dictionary import Coverage, Dictionary, Headword
 from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.core.progress import Progress
 from tagsprout.core.settings import Orthography, Settings
@@ -20,7 +20,7 @@ from tagsprout.core.tagset import Tagset
 from tagsprout.core.vocabulary import word_key
 from tagsprout.evidence.base import Evidence, EvidenceSource, Inputs, Section
 from tagsprout.evidence.categories import map_categories
-from tagsprout.formats.wordlists.dictionary import read_dictionary
+from tagsprout.formats.wordlists.dictionary import Dictionary, Headword, read_dictionary
 from tagsprout.morphology import Morphology, Side
 from tagsprout.morphology.headwords import Lemma, analyse_words
 from tagsprout.naming.analysis import Analysis
@@ -32,6 +32,35 @@ OTHER_INFLECTION = 0.2  # The weight of NNS for a headword itself, and of NN for
 LEAST_SHARE = 0.02
 MOST_WORDS = 200_000  # Rarer words are looked up only as they are written.
 SHOWN = 100
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """What a dictionary reaches and misses. Punctuation and figures are not counted."""
+
+    name: str
+    headwords: int  # Distinct, and without affixes.
+    words: int
+    words_listed: int  # Found as they are written.
+    words_inflected: int  # Reached from a headword through affixes.
+    tokens: int
+    tokens_listed: int
+    tokens_inflected: int
+    missing: tuple[tuple[str, int], ...]  # The commonest words that it misses, with their counts.
+    inflected: tuple[tuple[str, str], ...]  # The commonest inflected words, with their headwords.
+    unused: tuple[str, ...]  # Headwords that reach no word of the text.
+    categories: tuple[tuple[str, tuple[str, ...], int], ...]  # Each with its tags and entries.
+
+    def describe(self) -> list[str]:
+        """The figures in plain sentences."""
+        tokens = max(self.tokens, 1)
+        missed = self.words - self.words_listed - self.words_inflected
+        return [
+            f"The dictionary lists {self.tokens_listed / tokens:.0%} of the running words, and "
+            f"reaches another {self.tokens_inflected / tokens:.0%} through affixes.",
+            f"It misses {missed:,} of the text's {self.words:,} different words, and "
+            f"{len(self.unused):,} of its {self.headwords:,} headwords are not in the text.",
+        ]
 
 
 class DictionarySource(EvidenceSource):

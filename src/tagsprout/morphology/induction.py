@@ -8,6 +8,11 @@ The paper had eight million words. In thirty thousand, most words have no usable
 things differ. A pair starts from the odds that its spelling is no accident, which rise with the
 rule's productivity and the stem's rarity. And a word links to one simpler relative, not to all of
 them, so that one false pair cannot join two large sets.
+
+Meanings are compared by latent semantic analysis: a word's vector comes from an SVD of z-scored
+counts of the commonest words before and after it. The paper counts 50 words to each side. Here the
+text is cut into short passages, and a word sees its own and the two to each side, which makes the
+counting one sparse product.
 """
 
 from collections import Counter, defaultdict
@@ -15,13 +20,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from tagsprout.core.arrays import Floats, Ints, group_ids
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.settings import Orthography
-from tagsprout.morphology.candidates import FEWEST_PAIRS, Candidates, candidate_pairs
+from tagsprout.morphology.candidates import FEWEST_PAIRS, Candidates, Trie, candidate_pairs
 from tagsprout.morphology.numerals import induce_numerals, is_letter, numerals_of
-from tagsprout.morphology.trie import Trie
 from tagsprout.morphology.values import AffixRule, Morphology, Paradigm, Side, WordPairs
 
 LINK_PROBABILITY = 0.85
@@ -31,6 +36,12 @@ MOST_FORMS = 100_000
 LONGEST_FORM = 32
 MIXTURE_ROUNDS = 8
 MOST_PARADIGMS = 100
+COMMON_WORDS = 1000
+DIMENSIONS = 100
+PASSAGE = 20
+RANDOM_WORDS = 200
+MOST_TOKENS = 2_000_000
+PAIRS_AT_ONCE = 20_000
 
 
 def induce_morphology(corpus: Corpus, orthography: Orthography | None = None) -> Morphology:
@@ -89,7 +100,6 @@ class _Linked:
 
 def _related_pairs(forms: list[str], tokens: Ints) -> tuple[tuple[AffixRule, ...], WordPairs]:
     """The rules of both sides, most pairs first, and their pairs of forms in that order."""
-    from tagsprout.morphology.semantics import normalised_cosines, word_vectors
 
     found: list[_Linked] = []
     if len(forms) >= 2 * FEWEST_PAIRS:
@@ -204,3 +214,44 @@ def _paradigms(
     paradigms = [Paradigm(*key, tuple(stems)) for key, stems in stems_of.items() if len(stems) > 2]
     paradigms.sort(key=lambda paradigm: -len(paradigm.stems) * (len(paradigm.affixes) - 1))
     return tuple(paradigms[:MOST_PARADIGMS])
+
+
+def word_vectors(tokens: Ints, words: int) -> Floats:
+    """Unit vectors for words numbered commonest first. A negative token is no word."""
+    places = np.flatnonzero(tokens[:MOST_TOKENS] >= 0)
+    passages = min(len(tokens), MOST_TOKENS) // PASSAGE + 3
+    entries = np.ones(len(places), np.float32), (tokens[places], places // PASSAGE)
+    uses = sparse.csr_array(entries, shape=(words, passages))
+    common = uses[:COMMON_WORDS]
+    steps = sparse.diags_array([0.5, 1, 1], offsets=[0, 1, 2], shape=(passages, passages))
+    contexts = sparse.vstack([common @ steps, common @ steps.T]).T.tocsr().astype(np.float32)
+
+    usual = contexts.sum(axis=0) / passages
+    deviation = np.sqrt(np.maximum(usual, 1e-9))
+    counts = np.maximum(uses.sum(axis=1), 1)[:, None]
+    excess = (common @ contexts).toarray() - counts[:COMMON_WORDS] * usual
+    axes = _main_axes(excess / np.sqrt(counts[:COMMON_WORDS]) / deviation) / deviation[:, None]
+
+    vectors = uses @ (contexts @ axes)
+    vectors -= counts * (vectors.sum(axis=0) / counts.sum())
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+
+
+def _main_axes(matrix: Floats) -> Floats:
+    """A basis close to the leading right singular vectors (Halko, Martinsson and Tropp 2011)."""
+    shape = len(matrix), min(DIMENSIONS, len(matrix))
+    sample = matrix.T @ np.random.default_rng(0).standard_normal(shape, np.float32)
+    return np.linalg.qr(matrix.T @ (matrix @ sample))[0]
+
+
+def normalised_cosines(vectors: Floats, first: Ints, second: Ints) -> Floats:
+    """Each pair's cosine as a z-score among random words' cosines: the lower of its two words'."""
+    random_words = vectors[np.random.default_rng(0).integers(len(vectors), size=RANDOM_WORDS)]
+    mean = vectors @ random_words.mean(axis=0)
+    covariance = np.atleast_2d(np.cov(random_words.T)).astype(np.float32)
+    deviation = np.sqrt(np.maximum(((vectors @ covariance) * vectors).sum(axis=1), 1e-6))
+    cosines = np.zeros(len(first), np.float32)
+    for start in range(0, len(first), PAIRS_AT_ONCE):
+        part = slice(start, start + PAIRS_AT_ONCE)
+        cosines[part] = np.einsum("ij,ij->i", vectors[first[part]], vectors[second[part]])
+    return np.minimum(*((cosines - mean[word]) / deviation[word] for word in (first, second)))

@@ -32,8 +32,7 @@ from tagsprout.naming.analysis import Analysis
 from tagsprout.naming.learned import SHIPPED_WEIGHTS, LearnedNamer, load_ensemble
 from tagsprout.naming.universals.language import Typology
 from tagsprout.pipeline.spreading import type_features
-from tagsprout.pipeline.stacking.blending import Blend, blend
-from tagsprout.pipeline.stacking.trust import Trust
+from tagsprout.pipeline.stacking.blending import Blend, Trust, blend
 from tagsprout.taggers import DEFAULT_METHOD
 from tagsprout.taggers.hmm import train_hmm
 from tagsprout.taggers.model import Model

@@ -10,8 +10,7 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.evaluate.evaluation import NO_TAG, Evaluation, figures, percent
 from tagsprout.evaluate.lines import Line, line_of
 from tagsprout.evaluate.measures import contingency
-from tagsprout.report.html.colours import tag_colours
-from tagsprout.report.html.pages import TEMPLATES, direction, render
+from tagsprout.report.html.pages import TEMPLATES, direction, render, tag_colours
 
 MAX_SIDE = 40  # The matrix keeps this many of the commonest tags.
 EXAMPLES = 12

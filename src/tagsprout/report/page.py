@@ -15,10 +15,9 @@ from tagsprout.evidence.base import Section
 from tagsprout.naming.analysis import Analysis
 from tagsprout.naming.universals.membership import Membership
 from tagsprout.naming.universals.namer import Naming, explain, sample
-from tagsprout.pipeline.stacking.trust import Trust
-from tagsprout.report import affixes, overview, word_map
-from tagsprout.report.html.colours import tag_colours
-from tagsprout.report.html.pages import TEMPLATES, direction, render
+from tagsprout.pipeline.stacking.blending import Trust
+from tagsprout.report import overview, word_map
+from tagsprout.report.html.pages import TEMPLATES, direction, render, tag_colours
 from tagsprout.report.tagged import TaggedText, largest
 from tagsprout.report.tags import tag_cards, tag_classes
 from tagsprout.segment.check import check_orthography
@@ -65,8 +64,8 @@ def render_report(
         map_size=(word_map.WIDTH, word_map.HEIGHT),
         transitions=overview.transitions(text),
         doubts=overview.doubts(text, beliefs),
-        rules=affixes.rule_rows(text, analysis.morphology),
-        paradigms=affixes.paradigm_rows(analysis.morphology),
+        rules=overview.rule_rows(text, analysis.morphology),
+        paradigms=overview.paradigm_rows(analysis.morphology),
         numerals=analysis.morphology.numerals,
         sections=sections,
         visible=_visible,

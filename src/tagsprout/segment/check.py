@@ -19,7 +19,7 @@ from tagsprout.core.characters import (
 )
 from tagsprout.core.document import Document
 from tagsprout.core.settings import Orthography
-from tagsprout.segment.clitics import clitic_families
+from tagsprout.segment.inference import clitic_families
 from tagsprout.segment.marks import MarkUses, mark_uses
 
 _SAMPLE_CHARACTERS = 1_000_000

@@ -2,16 +2,21 @@
 
 Abbreviations follow Kiss and Strunk (2006): short words that hardly ever lose their full stop.
 We also ask that the sentence is seen to go on, since in many languages a verb always ends it.
+
+Clitics are short forms that a hyphen or an apostrophe joins to many words that are also found
+alone.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import regex
 
 from tagsprout.core.arrays import Bools, Ints
 from tagsprout.core.characters import (
+    APOSTROPHES,
     CLOSER,
     DIGIT,
     ENDS_SENTENCE,
@@ -25,7 +30,6 @@ from tagsprout.core.characters import (
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.settings import Orthography
 from tagsprout.core.vocabulary import Vocabulary
-from tagsprout.segment.clitics import clitic_families, folded_counts, split_off
 from tagsprout.segment.context import MAX_ABBREVIATION, WORD, Context
 from tagsprout.segment.marks import mark_uses
 from tagsprout.segment.scanner import GLUED, LINE_BREAK, SPACED
@@ -34,6 +38,14 @@ from tagsprout.segment.words import find_tokens
 _SAMPLE_WORDS = 100_000
 _DOTTED = regex.compile(rf"[\p{{L}}\p{{M}}]{{1,{MAX_ABBREVIATION}}}\.")
 _LONE_LETTER = regex.compile(r"[\p{Ll}--\p{Latin}]", regex.V1)
+_FAMILIES = (
+    regex.compile(r"(?P<clitic>\p{L}{1,6}-)(?P<host>\w.*)"),
+    regex.compile(rf"(?P<clitic>\p{{L}}{{1,6}}[{APOSTROPHES}])(?P<host>\w.*)"),
+    regex.compile(rf"(?P<host>.*\w)(?P<clitic>[{APOSTROPHES}]\p{{L}}{{1,3}})"),
+)
+_ALONE = regex.compile(rf"\p{{L}}{{1,6}}[-{APOSTROPHES}]|[{APOSTROPHES}]\p{{L}}{{1,3}}")
+_MIN_HOSTS, _MANY_HOSTS = 3, 20
+_COMMON = 0.02  # Uses for each word of the text.
 
 
 def infer_orthography(text: str, given: Orthography) -> Orthography:
@@ -138,3 +150,51 @@ def _sentence_ends(context: Context) -> Iterator[str]:
     for word in np.flatnonzero(ends >= np.maximum(common, 0.7 * context.counts)).tolist():
         if not regex.search(r"[\w\-,،，、]", mark := context.vocabulary.words[word]):
             yield mark[0]
+
+
+@dataclass(frozen=True)
+class CliticFamily:
+    """The clitics that one mark joins on one side."""
+
+    forms: tuple[str, ...]
+    productive: tuple[str, ...]  # Those with many hosts.
+    is_clear: bool  # They are common, and are what this mark is mostly for.
+
+
+def clitic_families(
+    words: Iterable[tuple[str, int]], orthography: Orthography
+) -> Iterator[CliticFamily]:
+    counts = folded_counts(words, orthography)
+    joined = [word for word in counts if not word.isalnum()]
+    for pattern in _FAMILIES:
+        hosts_of: dict[str, Counter[str]] = defaultdict(Counter)
+        for found in filter(None, map(pattern.fullmatch, joined)):
+            hosts_of[found["clitic"]][found["host"]] = counts[found[0]]
+        forms = tuple(form for form, hosts in hosts_of.items() if _are_free(hosts, counts))
+        productive = tuple(form for form in forms if len(hosts_of[form]) >= _MANY_HOSTS)
+        uses = sum(hosts_of[form].total() for form in forms)
+        enough = max(_COMMON * counts.total(), 0.7 * sum(map(Counter.total, hosts_of.values())))
+        yield CliticFamily(forms, productive, bool(productive) and uses >= enough)
+
+
+def split_off(counts: Counter[str]) -> set[str]:
+    """The clitics that a tokenised text has as tokens, more often than as parts of words."""
+    joined = [word for word in counts if not word.isalnum()]
+    attached: Counter[str] = Counter()
+    for pattern in _FAMILIES:
+        for found in filter(None, map(pattern.fullmatch, joined)):
+            attached[found["clitic"]] += counts[found[0]]
+    alone = filter(_ALONE.fullmatch, joined)
+    return {form for form in alone if counts[form] >= max(_MIN_HOSTS, 3 * attached[form])}
+
+
+def folded_counts(words: Iterable[tuple[str, int]], orthography: Orthography) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for word, count in words:
+        counts[orthography.lower(word)] += count
+    return counts
+
+
+def _are_free(hosts: Counter[str], counts: Counter[str]) -> bool:
+    free = sum(uses for host, uses in hosts.items() if host in counts)
+    return len(hosts) >= _MIN_HOSTS and free >= 0.3 * hosts.total()

@@ -1,5 +1,6 @@
-"""Where sentences end: at marks, at some line breaks, and before words that only start them.
+"""Raw text to a document of sentences.
 
+They end at marks, at some line breaks, and before words that only start them.
 How far capitals can be trusted is learned from the passage itself, in the manner of the
 orthographic heuristic of Kiss and Strunk (2006), "Unsupervised multilingual sentence boundary
 detection". So a full stop ends a sentence in a text that has no capitals.
@@ -21,12 +22,22 @@ from tagsprout.core.characters import (
     UPPER,
     code_points,
 )
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.document import Document, Passage, Prose
+from tagsprout.core.settings import Orthography
+from tagsprout.core.tagset import UNTAGGED, Tagset
 from tagsprout.segment.context import MAX_ABBREVIATION, WORD, Context
 from tagsprout.segment.scanner import BLANK_LINE, GLUED, LINE_BREAK, SPACED
-from tagsprout.segment.words import Tokens
+from tagsprout.segment.words import Tokens, find_tokens
 
 _CLOSING_QUOTES, _STRAIGHT_QUOTES = code_points("”’»›"), code_points("\"'")
 _MAX_CLOSERS = 4
+# Every line break ends a sentence in a transcript, and few do in wrapped prose.
+# Full stops for each line break, below which the text is taken to have none, or few.
+_NO_STOPS, _FEW_STOPS = 0.03, 0.25
+_FULL_LINE, _SHORT_LINE = 0.8, 0.6  # Shares of the width.
+_MAX_WIDTH = 200
+_NOT_STOPS = code_points("!?…؟！？")  # Transcripts have these too.
 
 
 def sentence_ends(context: Context) -> Bools:
@@ -134,14 +145,6 @@ def _unmarked_ends(context: Context, ends: Bools) -> Ints:
     return lasts[context.lower_case_counts(lasts + 1) > 3 * inner]
 
 
-# Every line break ends a sentence in a transcript, and few do in wrapped prose.
-# Full stops for each line break, below which the text is taken to have none, or few.
-_NO_STOPS, _FEW_STOPS = 0.03, 0.25
-_FULL_LINE, _SHORT_LINE = 0.8, 0.6  # Shares of the width.
-_MAX_WIDTH = 200
-_NOT_STOPS = code_points("!?…؟！？")  # Transcripts have these too.
-
-
 def settle_line_breaks(context: Context) -> Ints:
     """The gaps, with each single line break made either a blank line or a mere space."""
     gaps, setting = context.tokens.gaps.copy(), context.orthography.line_breaks
@@ -180,3 +183,29 @@ def _line_lengths(tokens: Tokens, breaks: Ints) -> tuple[Ints, Ints]:
     spaced = np.append(np.flatnonzero(tokens.gaps[:-1]), len(starts) - 1)
     next_word = ends[spaced[np.searchsorted(spaced, breaks + 1)]] - starts[breaks + 1]
     return lengths, lengths + 1 + np.minimum(next_word, 20)
+
+
+def split_text(source: Passage | Prose, orthography: Orthography) -> Document:
+    """Words and sentences. An utterance's translation goes with each of its sentences."""
+    passage = source if isinstance(source, Passage) else Passage(source.name, "", source.text)
+    utterances = np.array(source.utterances if isinstance(source, Prose) else (), np.int64)
+    tokens = find_tokens(source.text, orthography)
+    passage.refuse_long_tokens(tokens.spans)
+    if len(utterances):
+        utterance = np.searchsorted(utterances[:, 0], tokens.spans[:, 0], side="right") - 1
+        tokens.gaps[:-1][np.diff(utterance) > 0] = BLANK_LINE
+
+    context = Context.of(tokens, orthography)
+    vocabulary, ids, ends = context.vocabulary, context.ids, sentence_ends(context)
+    offsets = np.append(0, np.flatnonzero(ends) + 1).astype(np.int64)
+    corpus = Corpus(vocabulary, ids, offsets, Tagset(), np.full(len(ids), UNTAGGED, np.int16))
+    spaces = tokens.gaps != GLUED
+    spaces[-1:] = True
+    document = Document(
+        source.name, source.format, source.text, corpus, tokens.spans, spaces=spaces
+    )
+    if isinstance(source, Prose) and len(utterances):
+        of_sentence = enumerate(utterance[offsets[:-1]].tolist())
+        given = source.translations
+        return replace(document, translations={s: given[u] for s, u in of_sentence if u in given})
+    return document

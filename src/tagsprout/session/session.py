@@ -15,8 +15,13 @@ from typing import Literal, Self
 import numpy as np
 
 from tagsprout.annotate.concordance import Concordance
-from tagsprout.annotate.effort import Effort, measure_effort
-from tagsprout.annotate.estimate import Estimate, blind_sample, estimate_accuracy
+from tagsprout.annotate.estimate import (
+    Effort,
+    Estimate,
+    blind_sample,
+    estimate_accuracy,
+    measure_effort,
+)
 from tagsprout.annotate.events import Event, Kind
 from tagsprout.annotate.queue import by_frequency, similar_words
 from tagsprout.annotate.replies import find_tag

@@ -23,11 +23,16 @@ from tagsprout.sequence.dense import Transitions, Workspace
 from tagsprout.sequence.simd import padded
 from tagsprout.taggers.baseline import sightings
 from tagsprout.taggers.crf import CrfTagger
-from tagsprout.taggers.crf.descent import LONGEST, AdaGradState, StepSettings, TrainingSet, descend
+from tagsprout.taggers.crf.descent import (
+    LONGEST,
+    AdaGradState,
+    StepSettings,
+    Targets,
+    TrainingSet,
+    descend,
+)
 from tagsprout.taggers.crf.examples import TrainingText
-from tagsprout.taggers.crf.features import Pairs, attributes_of, reaches_of
-from tagsprout.taggers.crf.gradient import Targets
-from tagsprout.taggers.crf.known_words import KnownWords
+from tagsprout.taggers.crf.features import KnownWords, Pairs, attributes_of, reaches_of
 from tagsprout.taggers.hmm import train_hmm
 from tagsprout.taggers.hmm.emissions import Emissions, FormKeys
 from tagsprout.taggers.spellings import PLAIN, Forms

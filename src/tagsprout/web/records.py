@@ -8,8 +8,7 @@ from tagsprout.annotate.answers import Misfit
 from tagsprout.annotate.events import Event
 from tagsprout.core.tagset import UPOS
 from tagsprout.project.merging import find_disputes, measure_agreement
-from tagsprout.report.html.colours import tag_colours
-from tagsprout.report.html.pages import direction
+from tagsprout.report.html.pages import direction, tag_colours
 from tagsprout.session.session import Session
 from tagsprout.web.views import Json, blind_line, example
 

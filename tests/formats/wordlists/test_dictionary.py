@@ -1,10 +1,9 @@
 import pytest
 
-from tagsprout.core.dictionary import Headword
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.tagset import UPOS, Tag, Tagset
 from tagsprout.formats.wordlists.categories import propose_tags
-from tagsprout.formats.wordlists.dictionary import read_dictionary
+from tagsprout.formats.wordlists.dictionary import Headword, read_dictionary
 
 CLEAN = (Headword("mi", "pron"), Headword("ka", "n"), Headword("ka", "v"))
 

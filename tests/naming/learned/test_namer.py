@@ -3,9 +3,8 @@ import pytest
 
 from tagsprout.commands.demo import demo_text
 from tagsprout.core.corpus import Corpus
-from tagsprout.naming.learned import SHIPPED_WEIGHTS, namer
+from tagsprout.naming.learned import SHIPPED_WEIGHTS, namer, pass_messages
 from tagsprout.naming.learned.graph import RELATIONS, word_graph
-from tagsprout.naming.learned.network import pass_messages
 from tagsprout.pipeline.induction import analyse
 from tagsprout.project.reading import read_string
 

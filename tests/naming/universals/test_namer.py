@@ -12,7 +12,7 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import UPOS
 from tagsprout.morphology import induce_morphology
-from tagsprout.naming.facts import apply_facts
+from tagsprout.naming.analysis import apply_facts
 from tagsprout.naming.universals import namer
 from tagsprout.naming.universals.language import Typology
 from tagsprout.naming.universals.membership import Membership

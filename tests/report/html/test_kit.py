@@ -5,8 +5,7 @@ import pytest
 
 from tagsprout.core.tagset import UPOS
 from tagsprout.report.html.charts import line_chart
-from tagsprout.report.html.colours import tag_colours
-from tagsprout.report.html.pages import direction, render
+from tagsprout.report.html.pages import direction, render, tag_colours
 
 
 def drawn_points(chart):

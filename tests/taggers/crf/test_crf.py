@@ -10,7 +10,7 @@ from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import Tagset
 from tagsprout.core.vocabulary import WordClasses
 from tagsprout.sequence.dense import Transitions, Workspace
-from tagsprout.taggers.crf.gradient import Targets, sentence_gradient
+from tagsprout.taggers.crf.descent import Targets, sentence_gradient
 from tagsprout.taggers.crf_training import FROM_BELIEFS, CrfOptions, train_crf
 
 TAGSET = Tagset.of("ABC")

@@ -18,8 +18,7 @@ from tagsprout.core.tagset import UNTAGGED
 from tagsprout.formats.cells import Lines
 from tagsprout.formats.conllu.details import CONFIDENCE, SOURCE
 from tagsprout.formats.conllu.reader import MISC, TAG_COLUMNS
-from tagsprout.formats.pieces import Piece, pieces, with_taggings
-from tagsprout.formats.splicing import spell, splice
+from tagsprout.formats.pieces import Piece, pieces, spell, splice, with_taggings
 
 _PERCENTS = 102  # 0 to 100, and one for no confidence.
 _HEADER_ROWS = 3

@@ -10,9 +10,8 @@ from tagsprout.core.document import Document, Passage
 from tagsprout.core.labels import Tagging
 from tagsprout.core.spans import corpus_of
 from tagsprout.formats.cells import trim, with_tag_cells
-from tagsprout.formats.pieces import Piece, pieces, with_taggings
+from tagsprout.formats.pieces import Piece, pieces, splice, with_taggings
 from tagsprout.formats.plain.tokens import split_lines
-from tagsprout.formats.splicing import splice
 
 
 def read_slash(passage: Passage) -> Document:

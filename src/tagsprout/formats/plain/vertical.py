@@ -16,8 +16,7 @@ from tagsprout.core.document import Document, Passage
 from tagsprout.core.labels import Tagging
 from tagsprout.core.spans import corpus_of
 from tagsprout.formats.cells import Lines, offsets_of, trim, with_tag_cells
-from tagsprout.formats.pieces import Piece, pieces, with_taggings
-from tagsprout.formats.splicing import splice
+from tagsprout.formats.pieces import Piece, pieces, splice, with_taggings
 
 _MARKUP = regex.compile(r"(?m)^[ \ufeff]*</?([A-Za-z][\w.:-]*)(?: [^\t\n]*)?/?>[ \t]*$")
 _BLOCKS = {"s", "p", "doc", "text", "u", "sentence"}

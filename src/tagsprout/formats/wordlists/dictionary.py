@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from tagsprout.core.dictionary import Dictionary, Headword
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.tagset import MAX_TAGS
 from tagsprout.core.vocabulary import word_key
@@ -20,6 +21,20 @@ from tagsprout.formats.xmltree import Element, decode_xml, elements
 
 _FORM_MARKERS = ("lc", "a", "va")  # Citation form, allomorph and variant.
 _AFFIX_KINDS = {"prefix": "prefix", "pfx": "prefix", "suffix": "suffix", "sfx": "suffix"}
+
+
+class Headword(NamedTuple):
+    """One form and one category of an entry. The form has no hyphens: `kind` says what it is."""
+
+    form: str
+    category: str  # As the dictionary names it. Empty where it gives none.
+    kind: str = "word"  # Or "prefix", "suffix", "clitic".
+
+
+@dataclass(frozen=True)
+class Dictionary:
+    name: str
+    headwords: tuple[Headword, ...]
 
 
 def read_dictionary(path: Path, encoding: str = "utf-8") -> Dictionary:

@@ -5,24 +5,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tagsprout.core.arrays import Floats
+from tagsprout.core.arrays import Floats, normalise_rows, softmax
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.vocabulary import WordClasses
 from tagsprout.morphology import Morphology
 from tagsprout.naming.universals.cues import Measured, TextStatistics
-from tagsprout.naming.universals.given import informed_scorer, name_tokens, pooled, pooled_whole
 from tagsprout.naming.universals.language import ProfileEntry, Typology
 from tagsprout.naming.universals.membership import Membership
 from tagsprout.naming.universals.orders import Named, observe
 from tagsprout.naming.universals.properties import Properties
 from tagsprout.naming.universals.reasons import Reason, give_reasons
-from tagsprout.naming.universals.scoring import Scorer
+from tagsprout.naming.universals.scoring import Scorer, compete
 from tagsprout.naming.universals.search import Phase, search
 
 CLUSTERINGS = slice(3, None, 2)  # Of the clusterings, which go from few classes to many.
 MOST_WHOLE_CLASSES = 25
 SAMPLE_TOKENS = 300_000
 SAMPLE_PASSAGES = 100
+POOLING_POWER = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,3 +98,42 @@ def sample(corpus: Corpus) -> Corpus:
     return replace(
         corpus, word_ids=corpus.word_ids[tokens], offsets=offsets, tags=corpus.tags[tokens]
     )
+
+
+def pooled(classes: Membership, beliefs: Floats) -> Floats:
+    """Each class's mean belief over its tokens. A class with none has the text's mean."""
+    overall = classes.corpus.counts @ beliefs / len(classes.rows)
+    return normalise_rows(classes.uses.T @ beliefs + 1e-9 * overall)
+
+
+def pooled_whole(classes: Membership, beliefs: Floats) -> Floats:
+    """Whole parts of speech say more than their words do, since no two of them are alike."""
+    typical = classes.uses.T @ np.log(beliefs + 1e-3) / np.maximum(classes.sizes, 1)[:, None]
+    possible = pooled(classes, beliefs) > 0
+    return compete(softmax(POOLING_POWER * typical) * possible, np.eye(beliefs.shape[1]))
+
+
+def informed_scorer(typology: Typology, measured: Measured, posterior: Floats) -> Scorer:
+    """A scorer that takes the classes' tags as given, and picks only among a tag's categories."""
+    universals = typology.universals
+    to_upos = universals.to_upos
+    language = typology.language(observe(universals, measured))
+    evenly = posterior @ normalise_rows(to_upos.T)
+    within = within_tags(Scorer(universals, measured, language, evenly))
+    return Scorer(universals, measured, language, posterior @ to_upos.T * within)
+
+
+def within_tags(scorer: Scorer) -> Floats:
+    """Each class's probability of each category, given that category's tag."""
+    within = np.zeros(scorer.scores.shape)
+    for members in scorer.universals.to_upos.T > 0:
+        if members.any():
+            within[:, members] = softmax(scorer.scores[:, members])
+    return within
+
+
+def name_tokens(scorer: Scorer, beliefs: Floats) -> Named:
+    """Each token's word, and each word's belief in a tag shared out among its categories."""
+    classes, to_upos = scorer.measured.classes, scorer.universals.to_upos
+    within = np.vstack([within_tags(scorer), to_upos @ (1 / np.maximum(to_upos.sum(axis=0), 1))])
+    return Named(classes.corpus.word_ids, beliefs @ to_upos.T * within[classes.main_class])

@@ -18,7 +18,7 @@ from tagsprout.formats.table import CONLLU, FORMATS, format_of
 from tagsprout.project.reading.machines import Machines
 from tagsprout.project.reading.sources import Portion, ReadOptions, find_files, open_sources
 from tagsprout.segment.inference import infer_orthography, learn_orthography
-from tagsprout.segment.splitting import split_text
+from tagsprout.segment.sentences import split_text
 
 __all__ = ["ReadOptions", "Texts", "find_files", "read_corpus", "read_string", "read_texts"]
 

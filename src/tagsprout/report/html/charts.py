@@ -7,8 +7,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from tagsprout.report.html.colours import tag_colours
-from tagsprout.report.html.pages import render
+from tagsprout.report.html.pages import render, tag_colours
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 58, 22, 12, 48
 

@@ -18,7 +18,7 @@ import numpy as np
 from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.kernels import kernel
 from tagsprout.core.tagset import Tagset
-from tagsprout.taggers.brill.answers import MAX_ANSWER, NO_ANSWER, ContextTable
+from tagsprout.taggers.brill.learning import MAX_ANSWER, NO_ANSWER, ContextTable
 from tagsprout.taggers.brill.rules import Transformation, Trigger, tag, word
 from tagsprout.taggers.brill.start import Start
 

@@ -30,13 +30,13 @@ from tagsprout.taggers.crf.features import (
     PLACES,
     WINDOW,
     WORD,
+    KnownWords,
     Pairs,
     attributes_of,
     fill_window,
     list_pairs,
     reaches_of,
 )
-from tagsprout.taggers.crf.known_words import KnownWords
 from tagsprout.taggers.hashing import Keys, KeyTable, find_all
 from tagsprout.taggers.hmm.emissions import Emissions, FormKeys
 from tagsprout.taggers.spellings import Forms

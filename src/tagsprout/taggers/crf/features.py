@@ -3,21 +3,30 @@
 Attributes are worked out once for each of a corpus's `Forms`. An attribute that reaches `r` tokens
 to each side owns `2r + 1` consecutive rows of weights, one for each place that its word may have,
 from `r` before the token to `r` after it.
+
+`KnownWords` keeps what raw text said about words, their induced classes and affixes, for tagging
+new text.
 """
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tagsprout.core.arrays import Ints
+from tagsprout.core.corpus import Corpus
 from tagsprout.core.kernels import kernel
-from tagsprout.taggers.crf.known_words import KnownWords
-from tagsprout.taggers.hashing import NO_KEY, Keys, mix
+from tagsprout.core.settings import Orthography
+from tagsprout.core.vocabulary import WordClasses
+from tagsprout.taggers.hashing import NO_KEY, Keys, KeyTable, mix
 from tagsprout.taggers.spellings import Forms, Kind, Spellings
+from tagsprout.taggers.tagger import Parts
 
 WINDOW = 2
 PLACES = 2 * WINDOW + 1  # This many rows of zeros come first, for attributes with no weights.
-
 # Each attribute of a word's spelling, and its reach. Its classes follow them.
 SPELLING = {
     "word": 2,
@@ -32,7 +41,6 @@ WORD, SHAPE, WORD_AND_SHAPE, LENGTH, LAST = range(5)
 AFFIXES, INFIXES = 6, 3
 FIRST, INNER, CLASS = LAST + AFFIXES, LAST + 2 * AFFIXES, len(SPELLING)
 _EDGE = np.uint64(0xFFFFFFFF)  # No letter, length or class has this value.
-
 # Two attributes together, each with its word's place beside the token.
 PAIRS = (
     (WORD, -1, WORD, 0),
@@ -44,6 +52,73 @@ PAIRS = (
     (WORD, -2, WORD, -1),
     (CLASS, -1, CLASS, 1),
 )
+
+
+@dataclass(frozen=True, eq=False)
+class KnownWords:
+    """A row of classes for each word. Row 0 is for all other words."""
+
+    keys: Keys
+    rows: Ints  # int32, for each key
+    opening_rows: Ints  # int32: the row to use instead of each, at the start of a sentence
+    classes: Ints  # int32, rows x clusterings; 0 where a clustering lacks the word
+    reaches: Ints  # int64: 1 for each clustering that also bears on the neighbours' tags, or 0
+
+    @classmethod
+    def of(
+        cls,
+        corpus: Corpus,
+        forms: Forms,
+        shared: Sequence[WordClasses],
+        own: Sequence[WordClasses],
+        orthography: Orthography,
+    ) -> Self:
+        """The `shared` classes bear on a word's neighbours too. Without any, all words are one."""
+        one_class = WordClasses(corpus.vocabulary, np.zeros(len(corpus.vocabulary), np.int32), 1)
+        clusterings = [*(shared or [one_class]), *own]
+        vocabularies = dict.fromkeys(clustering.vocabulary for clustering in clusterings)
+        words = list(dict.fromkeys(word for known in vocabularies for word in known.words))
+        places = {known: known.find(words) for known in vocabularies}
+        classes = np.zeros((len(words) + 1, len(clusterings)), np.int32)
+        for column, clustering in enumerate(clusterings):
+            classes[1:, column] = np.append(clustering.of_word + 1, 0)[
+                places[clustering.vocabulary]
+            ]
+
+        # A word that is known only with capitals also stands for itself without them.
+        spellings = Spellings.of(words, orthography)
+        keys, first = np.unique(np.append(spellings.exact, spellings.lower), return_index=True)
+        rows = (first % len(words) + 1).astype(np.int32)
+        table = KeyTable.of(keys, rows)
+        inside = np.delete(corpus.word_ids, forms.spellings.first_tokens(corpus))
+        counts = np.bincount(table.find(forms.spellings.exact)[inside], minlength=len(classes))
+        lower = np.append(0, table.find(spellings.lower))
+        opening = np.where(counts[lower] >= counts, lower, np.arange(len(classes)))
+        reaches = np.arange(len(clusterings)) < len(clusterings) - len(own)
+        return cls(keys, rows, opening.astype(np.int32), classes, reaches.astype(np.int64))
+
+    def find(self, forms: Forms) -> Ints:
+        exact = self._table.find(forms.spellings.exact)
+        rows = np.where(exact > 0, exact, self._table.find(forms.spellings.lower))
+        return np.append(rows, self.opening_rows[rows[forms.words[len(rows) :]]])
+
+    @cached_property
+    def _table(self) -> KeyTable:
+        return KeyTable.of(self.keys, self.rows)
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return {f"known_{name}": getattr(self, name) for name in self.__dataclass_fields__}
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> Self:
+        classes = parts.array("known_classes", np.int32, None, None)
+        if not classes.size:
+            raise ValueError("no word classes")
+        keys, within = parts.array("known_keys", np.uint64, None), range(len(classes))
+        rows = parts.ids("known_rows", np.int32, within, len(keys))
+        opening = parts.ids("known_opening_rows", np.int32, within, len(classes))
+        reaches = parts.ids("known_reaches", np.int64, range(2), classes.shape[1])
+        return cls(keys, rows, opening, classes, reaches)
 
 
 def reaches_of(known: KnownWords) -> Ints:

@@ -1,0 +1,228 @@
+"""The commands that build a project and work on it."""
+
+import contextlib
+import os
+import sys
+import threading
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import tagsprout
+from tagsprout.cli import options
+from tagsprout.cli.console import announce_project, progress_bar
+from tagsprout.core.errors import TagsproutError
+from tagsprout.formats.table import names_of
+
+
+def demo(output: options.ProjectOutput = Path("demo")) -> None:
+    """Run `induce` on the prose of Python's own help, which needs no download."""
+    with progress_bar() as progress:
+        project = tagsprout.demo(output, progress)
+    announce_project(project.path)
+
+
+@options.with_groups
+def induce(
+    texts: options.Texts,
+    output: options.ProjectOutput,
+    lexicon: options.LexiconFile = None,
+    dictionary: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Headwords and their categories.")
+    ] = None,
+    hints: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Another tagger's tags for the same text.")
+    ] = None,
+    encoder: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="A pretrained encoder's Hugging Face name, or folder."),
+    ] = None,
+    encoder_classifier: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="For an encoder other than XLM-R base.")
+    ] = None,
+    namer: options.Namer = "learned",
+    ignore_tags: Annotated[
+        bool, typer.Option("--ignore-tags", help="Do not keep or learn from the input's tags.")
+    ] = False,
+    *,
+    reading: options.Reading,
+    letters: options.Letters = "",
+    settings: options.SettingsFile = None,
+    seed: options.Seed = 0,
+    machines: options.CoresOrDask,
+) -> None:
+    """Find and name a text's word classes, train a tagger, and write a report."""
+    with progress_bar() as progress:
+        project = tagsprout.induce(
+            texts,
+            output,
+            lexicon=lexicon,
+            dictionary=dictionary,
+            hints=hints,
+            encoder=encoder,
+            encoder_classifier=encoder_classifier,
+            namer=namer,
+            ignore_tags=ignore_tags,
+            settings=settings,
+            letters=letters,
+            reading=reading,
+            seed=seed,
+            machines=machines,
+            progress=progress,
+        )
+    announce_project(project.path)
+
+
+class Order(StrEnum):
+    gain = "gain"
+    frequency = "frequency"
+
+
+def annotate(
+    project: options.ProjectFolder,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 0,
+    terminal: Annotated[bool, typer.Option("--terminal", help="Ask here, line by line.")] = False,
+    annotator: Annotated[
+        str, typer.Option(metavar="NAME", help="Who answers, for when answers are merged.")
+    ] = "",
+    queue: Annotated[Order, typer.Option(help="The order of the words.")] = Order.gain,
+    singletons: Annotated[
+        bool, typer.Option("--singletons/--skip-singletons", help="Ask about words used once.")
+    ] = True,
+    browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
+) -> None:
+    """Improve the tagger by answering about one word at a time."""
+    import webbrowser
+
+    from tagsprout.session.session import Session
+
+    def start() -> Session:
+        with progress_bar() as progress:
+            return Session(project, annotator, queue.value, singletons, progress)
+
+    if terminal:
+        from tagsprout.cli.terminal import Terminal
+
+        with start() as session:
+            Terminal(session).run()
+            typer.echo("Every answer is saved. Writing the results...", err=True)
+    else:
+        from tagsprout.web.server import Server, listen
+
+        with listen(port) as listener, start() as session:
+            server = Server(session, listener)
+            typer.echo(server.url)
+            typer.echo("Open that address to annotate. Press Ctrl+C here to finish.", err=True)
+            if browser and sys.stdout.isatty() and _has_desktop():
+                threading.Thread(
+                    target=webbrowser.open, args=[server.single_use_url], daemon=True
+                ).start()
+            with contextlib.suppress(KeyboardInterrupt):
+                server.run()
+            typer.echo("Every answer is saved. Writing the results...", err=True)
+    typer.echo(f"The results in {project} are up to date.", err=True)
+
+
+def _has_desktop() -> bool:
+    """Without one, `webbrowser` would take over the terminal with a text browser."""
+    return sys.platform in ("win32", "darwin") or bool(
+        {"DISPLAY", "WAYLAND_DISPLAY"} & {*os.environ}
+    )
+
+
+_FORMATS = (
+    f"The corpus as {names_of(lambda format: format.write)}; the lexicon as "
+    f"{names_of(lambda format: format.write_lexicon)}; or your own "
+    f"{names_of(lambda format: format.write_back)} files with the tags added. "
+    "By default the extension decides."
+)
+
+
+def export(
+    project: options.ProjectFolder,
+    to: Annotated[str | None, typer.Option("--to", metavar="FORMAT", help=_FORMATS)] = None,
+    output: options.Output = None,
+) -> None:
+    """Write a project's corpus or lexicon in your own format."""
+    target = sys.stdout.buffer if output is None or str(output) == "-" else output
+    if to == "xlsx" and target is not output and sys.stdout.isatty():
+        raise TagsproutError("A spreadsheet cannot be shown here.", "Name a file with -o.")
+    with progress_bar() as progress:
+        tagsprout.export(project, target, to, progress=progress)
+
+
+def answers(
+    project: options.ProjectFolder,
+    misfits: Annotated[
+        bool, typer.Option("--misfits", help="Only those that no longer fit the texts or tags.")
+    ] = False,
+) -> None:
+    """List a project's standing answers, as TSV."""
+    from tagsprout.project.listing import AnswerRow
+
+    rows = [row for row in tagsprout.list_answers(project) if row.misfit or not misfits]
+    for row in [AnswerRow._fields, *rows]:
+        print("\t".join(row))
+
+
+def tagset(
+    project: options.ProjectFolder,
+    action: Annotated[str, typer.Argument(metavar="[ACTION]")] = "list",
+    tags: Annotated[list[str] | None, typer.Argument(metavar="[TAG...]")] = None,
+    description: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="What the resulting tag means.")
+    ] = None,
+    upos: Annotated[
+        str | None, typer.Option(metavar="TAG", help="The universal tag nearest to it.")
+    ] = None,
+) -> None:
+    """List a project's tags, or change them. Earlier answers follow each change.
+
+    \b
+    add NEW
+    describe TAG
+    rename OLD NEW
+    merge OLD... NEW
+    split OLD NEW NEW...
+    """
+    from tagsprout.project.building import refresh
+
+    if action == "list":
+        tagset = tagsprout.Project.open(project).settings.tagset
+    else:
+        tagset = tagsprout.change_tagset(
+            project, action, tags or [], description=description, upos=upos
+        )
+        with progress_bar() as progress:
+            refresh(tagsprout.Project.open(project), progress)
+    typer.echo("tag\tupos\tdescription")
+    for tag in tagset.tags:
+        typer.echo(f"{tag.name}\t{tag.upos or ''}\t{' '.join(tag.description.split())}")
+
+
+SHOWN = 20
+
+
+def merge(
+    project: options.ProjectFolder,
+    others: Annotated[
+        list[Path], typer.Argument(metavar="OTHER...", help="Other annotators' projects.")
+    ],
+) -> None:
+    """Add other annotators' answers to a project, and report how far they agree."""
+    with progress_bar() as progress:
+        merger = tagsprout.merge(project, others, progress)
+    typer.echo(f"Added {merger.added:,} entries to the log of {project}.")
+    for pair in merger.agreements:
+        typer.echo(
+            f"{pair.first} and {pair.second} agree on {pair.agreement:.1%} of {pair.items:,}"
+            f" {pair.level}: kappa {pair.kappa:.3f}"
+        )
+    typer.echo(f"Open disagreements: {len(merger.disputes):,}")
+    for dispute in merger.disputes[:SHOWN]:
+        votes = "; ".join(f"{who}: {' '.join(tags)}" for who, tags in dispute.votes)
+        typer.echo(f"  {dispute.word}{'' if dispute.token is None else ' (one token)'}\t{votes}")
+    if merger.disputes:
+        typer.echo(f"Settle them under Team in `tagsprout annotate {project}`.", err=True)
