@@ -48,5 +48,5 @@ def test_a_bad_rules_file_is_refused(tagged, tmp_path, text, message):
 
 
 def test_other_taggers_have_no_rules(tagged):
-    with pytest.raises(TagsproutError, match="--method brill"):
+    with pytest.raises(TagsproutError, match="`method=brill`"):
         rules_text(train([tagged], TrainOptions("baseline")))

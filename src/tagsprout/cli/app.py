@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sys
 
 import typer
@@ -32,11 +33,23 @@ for command in (
     app.command()(command)
 
 
+_FLAGS = {"output": "-o", "training": "--train", "words": "--word", "counts": "--answers"}
+
+
+def _with_flags(message: str) -> str:
+    """The library's messages name a parameter as `name=` or `name=value`, in backquotes."""
+
+    def flag(found: re.Match[str]) -> str:
+        return f"{_FLAGS.get(found[1], '--' + found[1].replace('_', '-'))} {found[2]}".rstrip()
+
+    return re.sub(r"`([a-z_]+)=([^`\s]*)`", flag, message)
+
+
 class _Messages(logging.Handler):
     """Looks up standard error each time, since a progress bar replaces it while it runs."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        print(record.getMessage(), file=sys.stderr)
+        print(_with_flags(record.getMessage()), file=sys.stderr)
 
 
 def main() -> None:
@@ -49,7 +62,7 @@ def main() -> None:
     try:
         app(prog_name="tagsprout")
     except TagsproutError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(_with_flags(f"Error: {error}"))
     except OSError as error:
         cause = f"{error.strerror or error}."
         sys.exit(f"Error: {TagsproutError(cause, 'Check the path and the disk.', error.filename)}")

@@ -173,7 +173,7 @@ def _word_id(corpus: Corpus, word: str) -> int:
     found = corpus.vocabulary.ids.get(word_key(word), -1)
     if not (corpus.tags[corpus.word_ids == found] >= 0).any():
         cause = f"The corpus has no tagged use of {word!r}."
-        raise TagsproutError(cause, "Check the spelling and capitals of --word.")
+        raise TagsproutError(cause, "Check the spelling and capitals of `words=`.")
     return found
 
 

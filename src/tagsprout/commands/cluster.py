@@ -38,12 +38,12 @@ class ClusterOptions:
             raise TagsproutError(f"There is no method {self.method!r}.", "Use exchange or entropy.")
         if self.classes is not None and not 1 <= self.classes <= MAX_CLASSES:
             cause = f"Cannot make {self.classes:,} classes."
-            raise TagsproutError(cause, f"Give --classes a number from 1 to {MAX_CLASSES:,}.")
+            raise TagsproutError(cause, f"Give `classes=` a number from 1 to {MAX_CLASSES:,}.")
         if self.fast and self.method != "exchange":
-            raise TagsproutError("--fast is for the exchange method.", "Leave one of them out.")
+            raise TagsproutError("`fast=` is for the exchange method.", "Leave one of them out.")
         if not self.word_form and self.method != "entropy":
             raise TagsproutError(
-                "--no-word-form is for the entropy method.", "Add --method entropy."
+                "Leaving out word forms is for the entropy method.", "Add `method=entropy`."
             )
 
 

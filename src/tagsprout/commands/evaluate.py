@@ -59,7 +59,7 @@ def evaluate_tags(
     texts = read_tagged(gold, reading, orthography)
     if classes := read_classes_of(Path(predicted), texts.corpus, reading):
         if against or training:
-            cause = "--against and --train need named tags, and this is a file of classes."
+            cause = "`against=` and `training=` need named tags, and this is a file of classes."
             raise TagsproutError(cause, "Leave them out.", predicted)
         return Evaluation(texts.corpus, classes, scores.score_classes(texts.corpus, classes.tags))
     taggings = [read_prediction(path, texts, reading) for path in predictions]
@@ -137,7 +137,7 @@ def _score(gold: Corpus, tags: Ints, seed: int) -> Evaluation:
 def _in_one_tagset(gold: Corpus, taggings: Sequence[Tagging]) -> tuple[Corpus, list[Ints]]:
     names = [name for tagging in taggings for name in tagging.tagset.names]
     if not any(name in gold.tagset for name in names):
-        log.info("No predicted tag is among the gold tags. If that is not meant, check --column.")
+        log.info("No predicted tag is among the gold tags. If that is not meant, check `column=`.")
     tagset = Tagset.of(sorted({*gold.tagset.names, *names}))
     tags = [gold.with_tags(tagging.tagset, tagging.tags).tags_in(tagset) for tagging in taggings]
     return gold.with_tags(tagset, gold.tags_in(tagset)), tags

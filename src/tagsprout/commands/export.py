@@ -14,7 +14,7 @@ from tagsprout.core.document import Texts
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.progress import Progress, silent
-from tagsprout.formats.conllu.details import parse_details
+from tagsprout.formats.conllu.reader import parse_details
 from tagsprout.formats.decoding import read_text, write_file
 from tagsprout.formats.fieldwork.interlinear import TaggedDocument
 from tagsprout.formats.pieces import with_taggings
@@ -61,7 +61,7 @@ def _format(to: str | None, output: Path | BinaryIO) -> Format:
         if format.is_called(name):
             return format
     cause = f"There is no format called {to!r}." if to else "The format is not clear."
-    raise TagsproutError(cause, f"Give --to one of {', '.join(WRITABLE)}.")
+    raise TagsproutError(cause, f"Give `to=` one of {', '.join(WRITABLE)}.")
 
 
 def _refuse_to_overwrite(project: Project, output: Path) -> None:
@@ -69,7 +69,9 @@ def _refuse_to_overwrite(project: Project, output: Path) -> None:
     own = (*RESULTS, SETTINGS, CATEGORIES, ANSWERS, MANIFEST, "inputs")
     inside = {output.resolve(), *output.resolve().parents}
     if inside & {(project.path / name).resolve() for name in own}:
-        raise TagsproutError("This is one of the project's files.", "Give -o another name.", output)
+        raise TagsproutError(
+            "This is one of the project's files.", "Give `output=` another name.", output
+        )
     if output.is_file():
         inputs = [*project.manifest.texts, *project.manifest.extras.values()]
         with output.open("rb") as file:
@@ -78,7 +80,7 @@ def _refuse_to_overwrite(project: Project, output: Path) -> None:
         names = {PurePosixPath(each.name).name for each in inputs}
         if output.name in names or any(digest.startswith(each.digest) for each in inputs):
             cause = "This file has the name or the content of an input, so it is left as it is."
-            raise TagsproutError(cause, "Give -o another name, or delete the file.", output)
+            raise TagsproutError(cause, "Give `output=` another name, or delete the file.", output)
 
 
 def _write(project: Project, format: Format, stream: BinaryIO) -> None:
@@ -127,10 +129,10 @@ def _write_back(project: Project, format: Format, output: Path | BinaryIO) -> li
     if not files:
         raise TagsproutError(
             f"This project was not made from any {kind} file, so there is none to write back.",
-            "Choose another format, such as --to conllu.",
+            "Choose another format, such as `to=conllu`.",
             project.path,
         )
-    several = f"This project has {len(files)} {kind} files.", "Give -o the name of a folder."
+    several = f"This project has {len(files)} {kind} files.", "Give `output=` the name of a folder."
     if not isinstance(output, Path):
         if len(files) > 1:
             raise TagsproutError(*several)

@@ -6,9 +6,7 @@ from pathlib import Path
 from tagsprout.core.files import File, Files, as_paths
 from tagsprout.core.progress import Progress, silent
 from tagsprout.pipeline.induction import check_namer
-from tagsprout.project.building import (
-    rebuild,
-)
+from tagsprout.project.building import rebuild
 from tagsprout.project.folder import Project
 from tagsprout.project.manifest import RunOptions
 from tagsprout.project.preparing import prepare_project

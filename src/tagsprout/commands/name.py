@@ -164,7 +164,7 @@ def _check_classes(of_token: Ints, count: int, path: Path, from_file: bool) -> N
         cause = "None of this file's words is in the text."
         raise TagsproutError(cause, "Check that the word comes first, then its class.", path)
     if not covered:
-        remedy = "Give a class file with --classes, or tagged text with its --format."
+        remedy = "Give a class file with `classes=`, or tagged text with its `format=`."
         raise TagsproutError("This text has no tags to name.", remedy, path)
     if covered < 0.99:
         log.info("%.0f%% of the text's words are in no class.", 100 * (1 - covered))

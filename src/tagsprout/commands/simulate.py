@@ -58,7 +58,7 @@ class Plan:
                 raise TagsproutError(cause, f"Give one of {', '.join(known)}.")
         if not 0 <= self.noise <= 1 or min(self.counts, default=1) < 1:
             cause = "The noise is a share from 0 to 1, and numbers of answers start at 1."
-            raise TagsproutError(cause, "Check --noise and --answers.")
+            raise TagsproutError(cause, "Check `noise=` and `counts=`.")
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ def simulate(
 def _with_gold_tags(settings: Settings, gold: Corpus) -> Settings:
     if not (gold.tags >= 0).any():
         cause = "This corpus has no tags to draw answers from."
-        raise TagsproutError(cause, "Give a tagged corpus, or check --format and --column.")
+        raise TagsproutError(cause, "Give a tagged corpus, or check `format=` and `column=`.")
     missing = [name for name in gold.tagset.names if name not in settings.tagset]
     if missing and settings.tagset != UPOS:
         cause = f"The corpus has the tag {missing[0]}, which the settings' tagset lacks."

@@ -43,10 +43,10 @@ class TagOptions:
             raise TagsproutError(f"`tag` cannot write {self.to!r}.", remedy)
         if self.to != "conllu" and (self.details or self.top):
             raise TagsproutError(
-                "Only CoNLL-U has room for --details and --top.", "Leave out --to."
+                "Only CoNLL-U has room for `details=` and `top=`.", "Leave out `to=`."
             )
         if self.top is not None and not 1 <= self.top <= MAX_TOP:
-            raise TagsproutError(f"--top cannot be {self.top}.", f"Give 1 to {MAX_TOP}.")
+            raise TagsproutError(f"`top=` cannot be {self.top}.", f"Give 1 to {MAX_TOP}.")
 
 
 PLAIN_CONLLU = TagOptions()

@@ -21,7 +21,7 @@ def as_paths(files: Files) -> list[Path]:
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is complete."""
     if path.is_dir():
-        raise TagsproutError("This is a folder.", "Give -o the name of a file.", path)
+        raise TagsproutError("This is a folder.", "Give `output=` the name of a file.", path)
     if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
         with path.open("wb") as stream:
             yield stream
@@ -54,5 +54,5 @@ def refuse_to_overwrite(output: Path | None, inputs: Iterable[Path | None]) -> N
             continue
         if output.samefile(given) or given.resolve() in output.resolve().parents:
             raise TagsproutError(
-                "Writing here would overwrite an input.", "Give -o another name.", output
+                "Writing here would overwrite an input.", "Give `output=` another name.", output
             )

@@ -21,7 +21,7 @@ from tagsprout.core.labels import Labels
 from tagsprout.core.progress import Progress
 from tagsprout.core.tagset import UPOS, Tagset
 from tagsprout.evidence.base import Evidence, EvidenceSource, Inputs, WeakLabels
-from tagsprout.formats.conllu.details import read_details
+from tagsprout.formats.conllu.reader import read_details
 from tagsprout.formats.wordlists.categories import propose_tags
 from tagsprout.naming.analysis import Analysis
 
@@ -58,7 +58,7 @@ def match_hints(texts: Texts, path: Path, corpus: Corpus, tagset: Tagset = UPOS)
         raise TagsproutError(
             f"These hints are for a different text. They begin “{_opening(theirs)}”, "
             f"and the text begins “{_opening(corpus)}”.",
-            "Run the other tagger on this text, and give its output to --hints.",
+            "Run the other tagger on this text, and give its output to `hints=`.",
             path,
         )
     confidence = np.concatenate([read_details(document)[1] for document in texts.documents])
@@ -83,7 +83,7 @@ def _upos_tags(theirs: Corpus, tagset: Tagset, path: Path) -> Ints:
     tags = np.array([*(UPOS.ids.get(meaning, -1) for meaning in meanings), -1])[theirs.tags]
     tagged = np.count_nonzero(theirs.tags >= 0)
     if not tagged:
-        remedy = "Give --hints CoNLL-U with a UPOS column, word/TAG as .pos, or columns as .vert."
+        remedy = "Give `hints=` CoNLL-U with a UPOS column, word/TAG as .pos, or columns as .vert."
         raise TagsproutError("These hints have no tags.", remedy, path)
     if np.count_nonzero(tags >= 0) < tagged / 2:
         unknown = [name for name, meaning in zip(names, meanings, strict=True) if not meaning]

@@ -12,7 +12,7 @@ from tagsprout.core.progress import Progress
 from tagsprout.core.tagset import UNTAGGED, Tagset
 from tagsprout.evidence.base import Evidence, EvidenceSource, Inputs
 from tagsprout.evidence.categories import corpus_labels
-from tagsprout.formats.conllu.details import read_details
+from tagsprout.formats.conllu.reader import read_details
 from tagsprout.naming.analysis import Analysis
 
 

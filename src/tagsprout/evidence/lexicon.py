@@ -39,7 +39,7 @@ def _refuse_garbled(words: Iterable[str], corpus: Corpus, encoding: str, path: P
             meant = word_key(codec.encode(word, "replace")[0].decode(errors="replace"))
             if meant in used and "?" not in meant:
                 raise TagsproutError(
-                    f"This lexicon is in UTF-8, so --encoding {encoding} turns '{meant}' into"
+                    f"This lexicon is in UTF-8, so `encoding={encoding}` turns '{meant}' into"
                     f" '{word}'.",
                     "Save it as .xlsx, as UTF-8 with a byte order mark, or in the texts' encoding.",
                     path,

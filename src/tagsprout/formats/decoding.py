@@ -84,7 +84,7 @@ def find_encoding(encoding: str) -> webencodings.Encoding:
     known = next(filter(None, map(webencodings.lookup, names)), None)
     if known is None:
         cause = f"There is no encoding called {encoding!r}."
-        raise TagsproutError(cause, "Give --encoding a name such as utf-8 or windows-1252.")
+        raise TagsproutError(cause, "Give `encoding=` a name such as utf-8 or windows-1252.")
     return known
 
 
@@ -109,7 +109,7 @@ def _decoded(
         )
         raise TagsproutError(
             f"The byte 0x{error.object[error.start]:02X} is not valid in the encoding {encoding}.",
-            "Name the file's encoding, as in --encoding windows-1252, or save it as UTF-8.",
+            "Name the file's encoding, as in `encoding=windows-1252`, or save it as UTF-8.",
             path,
             line + before.replace("\r\n", "\n").replace("\r", "\n").count("\n"),
         ) from error
@@ -119,6 +119,6 @@ def _decoded(
 def _not_text(path: Path | str) -> TagsproutError:
     return TagsproutError(
         "This is a binary file, not text.",
-        "Save it as plain text. If it is UTF-16 with no byte order mark, give --encoding utf-16le.",
+        "Save it as plain text. If it is UTF-16 with no byte order mark, give `encoding=utf-16le`.",
         path,
     )

@@ -108,7 +108,7 @@ class _Builder:
         name = qualified.rpartition(":")[2]
         if not self.open and name != self.root:
             cause = f"This is not {self.kind}: it starts with <{name}>, not <{self.root}>."
-            raise self.error(cause, "Check the file's extension, or --format.")
+            raise self.error(cause, "Check the file's extension, or `format=`.")
         if len(self.open) == MAX_DEPTH:
             cause = f"The XML is nested deeper than the limit of {MAX_DEPTH} elements."
             raise self.error(cause, f"Save or export it again as {self.kind}.")

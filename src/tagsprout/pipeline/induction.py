@@ -103,7 +103,7 @@ def prepare(
     if len(corpus) < FEWEST_WORDS and all(one.is_empty for one in evidence):
         raise TagsproutError(
             f"The text has {len(corpus)} words, and word classes need at least {FEWEST_WORDS}.",
-            "Add more text, or give the tags of some words with --lexicon.",
+            "Add more text, or give the tags of some words with `lexicon=`.",
         )
     return analysis, evidence
 

@@ -75,7 +75,7 @@ def prepare_project(
 
 
 def _refuse_other_folders(path: Path) -> None:
-    remedy = "Give -o a new folder, an empty one, or an earlier project."
+    remedy = "Give `output=` a new folder, an empty one, or an earlier project."
     if path.exists() and not path.is_dir():
         raise TagsproutError("This is a file, and a project is a folder.", remedy, path)
     if not is_project(path) and {file.name for file in path.glob("*")} - _CLUTTER:
@@ -88,7 +88,9 @@ def _name_texts(texts: Sequence[Path], project: Path) -> list[tuple[str, Path]]:
     for given in texts:
         if given.is_dir() and project.exists() and given.samefile(project):
             raise TagsproutError(
-                "The texts and the project are one folder.", "Give -o a folder of its own.", given
+                "The texts and the project are one folder.",
+                "Give `output=` a folder of its own.",
+                given,
             )
         for file in find_files([given]):
             name = file.relative_to(given).as_posix() if given.is_dir() else file.name

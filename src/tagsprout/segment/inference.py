@@ -30,9 +30,9 @@ from tagsprout.core.characters import (
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.settings import Orthography
 from tagsprout.core.vocabulary import Vocabulary
-from tagsprout.segment.context import MAX_ABBREVIATION, WORD, Context
 from tagsprout.segment.marks import mark_uses
 from tagsprout.segment.scanner import GLUED, LINE_BREAK, SPACED
+from tagsprout.segment.sentences import MAX_ABBREVIATION, WORD, Context
 from tagsprout.segment.words import find_tokens
 
 _SAMPLE_WORDS = 100_000

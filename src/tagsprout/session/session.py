@@ -34,12 +34,7 @@ from tagsprout.core.lexicon import Entry
 from tagsprout.core.progress import Progress, part_of, silent
 from tagsprout.core.tagset import Tagset
 from tagsprout.core.vocabulary import word_key
-from tagsprout.project.building import (
-    prepare_inputs,
-    read_inputs,
-    refresh,
-    write_results,
-)
+from tagsprout.project.building import prepare_inputs, read_inputs, refresh, write_results
 from tagsprout.project.folder import Project, stored_settings
 from tagsprout.session.state import AnnotationState, Given
 from tagsprout.session.training import BackgroundTrainer, Checkpoint

@@ -19,7 +19,7 @@ class Method(NamedTuple):
 METHODS = {
     "crf": Method("crf:CrfTagger", "crf_training:fit", ("epochs", "encoder"), uses_classes=True),
     "hmm": Method("hmm:HmmTagger", "hmm:train_hmm", ("epochs", "order", "encoder")),
-    "brill": Method("brill:BrillTagger", "brill.training:fit", ("max_rules", "rules")),
+    "brill": Method("brill:BrillTagger", "brill:fit", ("max_rules", "rules")),
     "baseline": Method("baseline:BaselineTagger", "baseline:train_baseline"),
 }
 DEFAULT_METHOD = "crf"

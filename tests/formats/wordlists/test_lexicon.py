@@ -231,5 +231,5 @@ def test_a_slip_in_a_row_without_its_tab_is_reported(read):
 
 @pytest.mark.parametrize("text", ['<?xml version="1.0"?>\n<lift/>', "\\lx mi\n\\ps n\n"])
 def test_a_dictionary_is_sent_to_its_own_option(read, text):
-    with pytest.raises(TagsproutError, match="--dictionary"):
+    with pytest.raises(TagsproutError, match="`dictionary=`"):
         read(text)

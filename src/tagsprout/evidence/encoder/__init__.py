@@ -111,5 +111,5 @@ def _encoder_for(upos: UposClassifier, name: str) -> Encoder:
     raise TagsproutError(
         f"The classifier was made for {upos.encoder}, and {name} is another encoder.",
         "Build its own with `python -m training.encoder` in Tagsprout's source folder, "
-        "and give that file to --encoder-classifier.",
+        "and give that file to `encoder_classifier=`.",
     )

@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 def require_extra() -> None:
     if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
         raise TagsproutError(
-            "--encoder needs PyTorch and transformers, which are not installed.",
+            "`encoder=` needs PyTorch and transformers, which are not installed.",
             'Run `pip install ".[encoder]"` in the source folder.',
         )
 
@@ -138,5 +138,5 @@ def _folder(name: str, patterns: tuple[str, ...]) -> Path:
             ) from error
         raise TagsproutError(
             f"The encoder {name} is not on this computer, and Hugging Face cannot be reached.",
-            "Connect to the network once, or copy the model here and give --encoder its folder.",
+            "Connect to the network once, or copy the model here and give `encoder=` its folder.",
         ) from error

@@ -2,10 +2,12 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tagsprout.core.arrays import Bools, Ints
+from tagsprout.core.arrays import Bools, Floats, Ints
 from tagsprout.core.characters import INVISIBLE, SPACE, character_flags, code_points
 from tagsprout.core.document import Document, Passage
 from tagsprout.core.errors import TagsproutError
@@ -17,6 +19,8 @@ TAG_COLUMNS = {"upos": 3, "xpos": 4}
 
 _WORD, _RANGE, _EMPTY_NODE, _INVALID = range(4)
 _ID = re.compile(r"(0(?=\.)|[1-9][0-9]{0,8})(?:([-.])([1-9][0-9]{0,8}))?")
+SOURCE, CONFIDENCE = "TagSource=", "TagConfidence="
+_DETAIL = re.compile(rf"(?<![^|])(?:{SOURCE}([^|]+)|{CONFIDENCE}([01](?:\.\d+)?))")
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +44,7 @@ def read_conllu(passage: Passage, column: str | None = None) -> Document:
     column = (column or "upos").lower()
     if column not in TAG_COLUMNS:
         raise TagsproutError(
-            f"CoNLL-U has no tag column {column!r}.", "Give --column upos or xpos."
+            f"CoNLL-U has no tag column {column!r}.", "Give `column=` upos or xpos."
         )
     passage = replace(passage, text=_mended(passage.text))
     codes = code_points(passage.text)
@@ -76,7 +80,7 @@ def find_rows(passage: Passage, codes: Ints) -> Rows:
 
     for line in np.flatnonzero(is_row & (lines.tab_count != MISC))[:1]:
         cause = f"A CoNLL-U line has 10 columns, and this one has {lines.tab_count[line] + 1}."
-        raise passage.error(starts[line], cause, "Part the columns by tabs, or give --format.")
+        raise passage.error(starts[line], cause, "Part the columns by tabs, or give `format=`.")
     for line in np.flatnonzero(is_row[:-1] & comment[1:])[:1] + 1:
         remedy = "Move it above the sentence, or put a blank line before it."
         raise passage.error(starts[line], "This comment is inside a sentence.", remedy)
@@ -135,3 +139,26 @@ def _spaces(codes: Ints, rows: Rows) -> Bools:
     ranges = np.flatnonzero(glued & (rows.kind == _RANGE))
     spaces[np.cumsum(is_word)[ranges] + rows.last[ranges] - rows.first[ranges]] = False
     return spaces
+
+
+@lru_cache(4096)
+def parse_details(misc: str) -> tuple[str, float]:
+    """A cell's source as it is written, or "", and its confidence, or 1."""
+    source, confidence = "", "1"
+    for found in _DETAIL.finditer(misc):
+        source, confidence = found[1] or source, found[2] or confidence
+    return source, float(confidence)
+
+
+def read_details(document: Document) -> tuple[NDArray[np.object_], Floats]:
+    """`parse_details` for each token of a document in any format."""
+    details = [parse_details("")]
+    ids: Ints = np.zeros(len(document.corpus), np.int32)
+    if document.format == "conllu" and len(ids) and re.search("Tag[SC]", document.text):
+        codes = code_points(document.text)
+        lines = Lines.of(codes)
+        words = np.searchsorted(lines.spans[:, 0], document.spans[:, 0], side="right") - 1
+        cells, ids = intern_spans(codes, lines.cells(words, MISC))
+        details = [parse_details(cell) for cell in cells.typed]
+    sources, confidences = zip(*details, strict=True)
+    return np.array(sources, object)[ids], np.array(confidences)[ids]

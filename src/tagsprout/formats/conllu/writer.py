@@ -16,8 +16,7 @@ from tagsprout.core.settings import TagColumn
 from tagsprout.core.spans import intern_spans
 from tagsprout.core.tagset import UNTAGGED
 from tagsprout.formats.cells import Lines
-from tagsprout.formats.conllu.details import CONFIDENCE, SOURCE
-from tagsprout.formats.conllu.reader import MISC, TAG_COLUMNS
+from tagsprout.formats.conllu.reader import CONFIDENCE, MISC, SOURCE, TAG_COLUMNS
 from tagsprout.formats.pieces import Piece, pieces, spell, splice, with_taggings
 
 _PERCENTS = 102  # 0 to 100, and one for no confidence.

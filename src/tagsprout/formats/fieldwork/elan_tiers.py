@@ -182,7 +182,7 @@ def choose_tiers(tiers: Sequence[Tier], wanted: str | None, path: Path) -> list[
         cause = f"No tier with text is called '{wanted}'." if wanted else "The tier is not clear."
         raise TagsproutError(
             f"{cause} The tiers are {listed}.",
-            "Name the transcription with --tier; separate several with commas.",
+            "Name the transcription with `tier=`; separate several with commas.",
             path,
         )
     # A tier below a chosen one repeats its speech.

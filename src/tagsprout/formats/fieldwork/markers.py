@@ -28,7 +28,7 @@ def read_fields(original: Original) -> list[MarkerField]:
     if not markers:
         raise TagsproutError(
             "This is not a Toolbox file: no line starts with a backslash marker.",
-            "Check the file's extension, or --format.",
+            "Check the file's extension, or `format=`.",
             original.path,
         )
     fields = []

@@ -76,12 +76,12 @@ def _text_marker(fields: Sequence[MarkerField], tier: str | None, path: Path) ->
     usual = sorted(_TEXT, key=lambda marker: marker not in analysed)
     marker = first_used([tier.lstrip("\\")] if tier else usual, fields)
     if marker is None and first_used(["lx"], fields):
-        raise TagsproutError("This is a dictionary, not a text.", "Give it to --dictionary.", path)
+        raise TagsproutError("This is a dictionary, not a text.", "Give it to `dictionary=`.", path)
     if marker is None:
         raise TagsproutError(
             f"No line of text has the marker \\{tier or 'tx'}. The markers are "
             f"{list_markers(fields)}.",
-            "Name the text's marker with --tier.",
+            "Name the text's marker with `tier=`.",
             path,
         )
     return marker

@@ -81,7 +81,7 @@ def _find_text(rows: Sequence[Row], wanted: str | None) -> tuple[int | None, int
     cause = f"There is no column '{wanted}'." if wanted else "The column of the text is not clear."
     raise shown.error(
         f"{cause} The columns are {listed}.",
-        "Give its heading or its number to --column, or head it 'text'.",
+        "Give its heading or its number to `column=`, or head it 'text'.",
     )
 
 

@@ -37,7 +37,7 @@ def read_lexicon(path: Path, tagset: Tagset | None, encoding: str = "utf-8") -> 
     """Read TSV, CSV or `.xlsx`. With no `tagset`, the file's own tags are taken as typed."""
     rows = read_rows(path, encoding, delimiters="\t;, ", headed=headings.TAG)
     if rows and rows[0].cells[0].startswith(("<?xml", "<lift", "\\_sh", "\\lx")):
-        remedy = "If it is a LIFT or Toolbox dictionary, give it to --dictionary."
+        remedy = "If it is a LIFT or Toolbox dictionary, give it to `dictionary=`."
         raise TagsproutError("This is not a table of words and tags.", remedy, path)
     uncommented = [row for row in rows if not row.cells[0].startswith("# ")]
     layout, rows = _find_layout(uncommented, tagset or UPOS)
@@ -197,7 +197,7 @@ def _checked(typed: str, tagset: Tagset, row: Row) -> str:
         raise row.error(
             f"'{shown}' is not in the tagset; the nearest tag is {tagset.nearest(shown)}.",
             "Correct it, or declare your own tagset in a settings.toml and pass it with "
-            "--settings. If it is a heading or a note, start the table with a header that names "
+            "`settings=`. If it is a heading or a note, start the table with a header that names "
             "the columns 'word' and 'tags'.",
         )
     return tag

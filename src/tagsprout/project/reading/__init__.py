@@ -149,6 +149,6 @@ def read_tagged(files: Files, reading: ReadOptions, orthography: Orthography) ->
         reading = replace(reading, format=None)
     texts = read_texts(paths, reading, orthography)
     if not (texts.corpus.tags >= 0).any():
-        remedy = "Give a tagged file, or say how to read this one with --format or --column."
+        remedy = "Give a tagged file, or say how to read this one with `format=` or `column=`."
         raise TagsproutError("No word here has a tag.", remedy, name_of(paths[0]))
     return texts

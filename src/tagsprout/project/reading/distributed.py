@@ -104,7 +104,7 @@ def local_cluster(workers: int | None) -> LocalCluster:
         )
     except RuntimeError as error:
         cause = f"Dask could not start its workers: {error}"
-        raise TagsproutError(cause, "Use --threads in place of --workers.") from error
+        raise TagsproutError(cause, "Use `threads=` in place of `workers=`.") from error
 
 
 def _await_workers(client: Client) -> None:

@@ -34,7 +34,7 @@ class Machines:
 
     def __post_init__(self) -> None:
         if self.workers and self.scheduler:
-            raise TagsproutError("--workers and --scheduler are both given.", "Choose one.")
+            raise TagsproutError("`workers=` and `scheduler=` are both given.", "Choose one.")
 
     @property
     def uses_dask(self) -> bool:
@@ -51,7 +51,7 @@ class Machines:
             from tagsprout.project.reading.distributed import distributed_map
         except ImportError as error:
             remedy = 'Run `pip install ".[dask]"` in the source folder.'
-            raise TagsproutError("--workers and --scheduler need Dask.", remedy) from error
+            raise TagsproutError("`workers=` and `scheduler=` need Dask.", remedy) from error
         yield from distributed_map(job, items, self.workers, self.scheduler)
 
 

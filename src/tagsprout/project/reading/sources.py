@@ -33,7 +33,7 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         if self.format is not None and self.format not in READABLE:
-            remedy = f"Give --format one of {', '.join(READABLE)}."
+            remedy = f"Give `format=` one of {', '.join(READABLE)}."
             raise TagsproutError(f"There is no format called {self.format!r}.", remedy)
 
     def for_format(self, format: Format, **more: str) -> dict[str, Any]:
@@ -104,12 +104,12 @@ def _evident_format(head: str, path: Path) -> Format:
     for format in sorted(READABLE.values(), key=lambda format: format.streamed):
         if format.recognise and format.recognise(head):
             if format.streamed:
-                log.info("%s: read as %s. For raw text, give --format text.", name, format.name)
+                log.info("%s: read as %s. For raw text, give `format=text`.", name, format.name)
             elif str(path) == "-":
-                remedy = f"Give --format {format.name}."
+                remedy = f"Give `format=` {format.name}."
                 raise TagsproutError(f"This is a {format.title} file.", remedy, name)
             return format
     if head.lstrip().startswith(("<?xml", "<lift")):
-        remedy = "Give a LIFT file to --dictionary, and others with --format flex, elan or text."
+        remedy = "Give a LIFT file to `dictionary=`, and others with `format=` flex, elan or text."
         raise TagsproutError("This is XML, not plain text.", remedy, name)
     return TEXT

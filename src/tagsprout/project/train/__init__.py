@@ -45,18 +45,18 @@ class TrainOptions:
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:
-            remedy = f"Give --method one of {', '.join(METHODS)}."
+            remedy = f"Give `method=` one of {', '.join(METHODS)}."
             raise TagsproutError(f"There is no method called {self.method!r}.", remedy)
         if self.order not in (None, 1, 2):
-            raise TagsproutError(f"There is no HMM of order {self.order}.", "Give --order 1 or 2.")
+            raise TagsproutError(f"There is no HMM of order {self.order}.", "Give `order=` 1 or 2.")
         for option, value in vars(self).items():
             self.check_method_takes(option, value)
 
     def check_method_takes(self, option: str, value: object) -> None:
         methods = [name for name, method in METHODS.items() if option in method.options]
         if value is not None and methods and self.method not in methods:
-            cause = f"--{option.replace('_', '-')} does not go with --method {self.method}."
-            raise TagsproutError(cause, f"Leave it out, or give --method {' or '.join(methods)}.")
+            cause = f"`{option}=` does not go with `method={self.method}`."
+            raise TagsproutError(cause, f"Leave it out, or give `method=` {' or '.join(methods)}.")
 
 
 DEFAULTS = TrainOptions()
@@ -77,7 +77,7 @@ def train(
     """A model from files. `rules` gives Brill's tagger its rules, and it then learns none."""
     options.check_method_takes("rules", rules)
     if options.encoder and not raw:
-        raise TagsproutError("--encoder teaches by tagging raw text.", "Give some with --raw.")
+        raise TagsproutError("`encoder=` teaches by tagging raw text.", "Give some with `raw=`.")
     progress("Reading", 0)
     files = as_paths(tagged), as_paths(raw), Path(lexicon) if lexicon else None
     data = read_training_data(*files, settings or Settings(), reading, machines)

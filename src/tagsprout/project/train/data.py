@@ -75,7 +75,7 @@ def read_training_data(
         raise TagsproutError(
             f"There are no tags to learn from (CoNLL-U's are read from {settings.column.upper()}).",
             "To grow a tagger from raw text, run `tagsprout induce`. If the file does have tags, "
-            "check --format and --column.",
+            "check `format=` and `column=`.",
             place,
         )
     corpus = _in_declared_tags(corpus, settings.tagset, place)

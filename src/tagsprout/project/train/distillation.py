@@ -35,7 +35,7 @@ def distil(
     labelled = np.unique(corpus.sentence_of(np.flatnonzero(labels.rows >= 0)))
     if len(labelled) < HELD_OUT:
         raise TagsproutError(
-            f"--encoder needs at least {HELD_OUT} tagged sentences, to learn from and test on.",
+            f"`encoder=` needs at least {HELD_OUT} tagged sentences, to learn from and test on.",
             "Tag more sentences, or give what you have to `tagsprout induce --encoder`.",
         )
     encoder = load_encoder(name)
