@@ -15,7 +15,7 @@ from tagsprout.core.settings import Settings
 from tagsprout.core.tagset import UPOS
 from tagsprout.pipeline.induction import fit_tagger
 from tagsprout.project.reading import read_string
-from tagsprout.report.forecast import MEASUREMENTS, PERCENTILES
+from tagsprout.report.page import MEASUREMENTS, PERCENTILES
 from training.treebanks import Sentence, Treebank
 
 SIZES = (100, 1000, 3000, None)

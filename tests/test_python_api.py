@@ -10,7 +10,7 @@ from nltk.tag.api import TaggerI
 import tagsprout
 from tagsprout.adapters.nltk import NltkTagger
 from tagsprout.adapters.spacy import SpacyTagger
-from tagsprout.commands.demo import demo_text
+from tagsprout.commands.induce import demo_text
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.settings import Orthography, Settings
 from tagsprout.core.tagset import Tag, Tagset

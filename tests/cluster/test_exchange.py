@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 
 from tagsprout.cluster import exchange as model
 from tagsprout.cluster.consensus import cluster_fast, cluster_words, consensus, find_clusterings
-from tagsprout.cluster.exchange import exchange
-from tagsprout.cluster.sweep import Words, log_rising, sweep
+from tagsprout.cluster.exchange import Words, exchange, log_rising, sweep
 from tagsprout.cluster.words import FEATURE_WEIGHTS, WordStatistics, shape
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.vocabulary import WordClasses

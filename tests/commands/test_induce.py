@@ -2,8 +2,7 @@ import re
 
 import pytest
 
-from tagsprout.commands.demo import demo_text
-from tagsprout.commands.induce import induce
+from tagsprout.commands.induce import demo_text, induce
 from tagsprout.core.errors import TagsproutError
 from tagsprout.project import building
 from tagsprout.project.folder import RESULTS

@@ -30,9 +30,10 @@ def export(
     *,
     progress: Progress = silent,
 ) -> list[Path]:
-    """Write to a file or a stream, taking in any new answers first. Returns the files written.
+    """Write a `project` to `output`, a file or a stream of bytes. Returns the files written.
 
-    Without `to`, the extension decides. Several FLEx, ELAN or Toolbox files go into a folder.
+    New answers are taken in first, which `progress` follows. Without the format `to`, the extension
+    decides. Several FLEx, ELAN or Toolbox files go into a folder.
     """
     from tagsprout.project.building import refresh
 

@@ -102,7 +102,17 @@ def tag_files(
     machines: Machines = ALL_CORES,
     progress: Progress = silent,
 ) -> None:
-    """`model` is a model file or a project folder. A run on Dask that writes a file can resume."""
+    """Tag files of any size. A run on Dask that writes a file can resume.
+
+    Args:
+        model: A model file or a project folder.
+        paths: Files or folders.
+        output: A file, or a stream of bytes.
+        options: What to write.
+        reading: How to read the files, where their extensions are not enough.
+        machines: The threads or Dask workers to use.
+        progress: Called with the name of each step and the share of the work that is done.
+    """
     model, paths = Path(model), as_paths(paths)
     files = find_files(paths)
     if isinstance(output, str | Path):

@@ -11,7 +11,7 @@ from pathlib import Path
 from xml.parsers import expat
 
 from tagsprout.core.errors import TagsproutError
-from tagsprout.formats.editing import Edit, Original
+from tagsprout.formats.decoding import Edit, Original
 
 MAX_DEPTH = 200
 _CHUNK = 1 << 20

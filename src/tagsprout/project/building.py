@@ -28,8 +28,7 @@ from tagsprout.pipeline.induction import FittedTagger, fit_tagger, prepare
 from tagsprout.project.folder import LEXICON, MODEL, REPORT, SETTINGS, TAGGED, UNIVERSALS, Project
 from tagsprout.project.reading import ALL_CORES, read_beside
 from tagsprout.project.reading.machines import Machines
-from tagsprout.report.forecast import expected_accuracy
-from tagsprout.report.page import render_report
+from tagsprout.report.page import expected_accuracy, render_report
 from tagsprout.taggers.model import save_model
 
 log = logging.getLogger(__name__)

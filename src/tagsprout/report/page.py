@@ -1,5 +1,6 @@
 """Puts the report's parts together."""
 
+import json
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,6 +22,10 @@ from tagsprout.report.html.pages import TEMPLATES, direction, render, tag_colour
 from tagsprout.report.tagged import TaggedText, largest
 from tagsprout.report.tags import tag_cards, tag_classes
 from tagsprout.segment.check import check_orthography
+
+# Written by `python -m benchmarks.raw_text --write`.
+MEASUREMENTS = Path(__file__).with_name("forecast.json")
+PERCENTILES = (10, 50, 90)
 
 
 def render_report(
@@ -88,3 +93,14 @@ def _visible(character: str) -> str:
     if kind in "CZ":
         return f"U+{ord(character):04X}"
     return f"◌{character}" if kind == "M" else character
+
+
+def expected_accuracy(words: int, namer: str) -> tuple[float, float, float]:
+    """A poor, a typical and a good language's accuracy on raw text of about this size.
+
+    Past the sizes that were measured, the nearest one stands.
+    """
+    rows = np.array(json.loads(MEASUREMENTS.read_bytes())[namer])
+    sizes, *shares = rows.T
+    low, typical, high = (float(np.interp(np.log(words), np.log(sizes), s)) for s in shares)
+    return low, typical, high

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tagsprout.commands.demo import demo_text
+from tagsprout.commands.induce import demo_text
 from tagsprout.core.corpus import Corpus
 from tagsprout.naming.learned import SHIPPED_WEIGHTS, namer, pass_messages
 from tagsprout.naming.learned.graph import RELATIONS, word_graph

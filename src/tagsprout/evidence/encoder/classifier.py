@@ -33,12 +33,7 @@ class Classifier:
 
 
 def fit_classifier(
-    vectors: Floats,
-    targets: Floats,
-    *,
-    steps: int,
-    chances: Floats | None = None,
-    seed: int = 0,
+    vectors: Floats, targets: Floats, *, steps: int, chances: Floats | None = None, seed: int = 0
 ) -> Classifier:
     """Adam with a falling rate. Rows are drawn with their `chances`."""
     import torch

@@ -8,8 +8,7 @@ from xml.sax.saxutils import escape, quoteattr
 
 from tagsprout.core.document import Document, Prose
 from tagsprout.core.errors import TagsproutError
-from tagsprout.formats.decoding import read_bytes
-from tagsprout.formats.editing import Edit, Original
+from tagsprout.formats.decoding import Edit, Original, read_bytes
 from tagsprout.formats.fieldwork.elan_tiers import (
     OUR_TAGS,
     Annotation,

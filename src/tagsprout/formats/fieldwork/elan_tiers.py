@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tagsprout.core.errors import TagsproutError
-from tagsprout.formats.editing import Original
+from tagsprout.formats.decoding import Original
 from tagsprout.formats.fieldwork.interlinear import squeeze
 from tagsprout.formats.xmltree import Element, elements
 

@@ -5,8 +5,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
 from tagsprout.core.document import Document, Prose
-from tagsprout.formats.decoding import read_bytes
-from tagsprout.formats.editing import Edit, Original
+from tagsprout.formats.decoding import Edit, Original, read_bytes
 from tagsprout.formats.fieldwork.interlinear import (
     Morph,
     TaggedDocument,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from tagsprout.core.errors import TagsproutError
-from tagsprout.formats.editing import Original
+from tagsprout.formats.decoding import Original
 
 # In UTF-8, EF BB BF is the BOM of a joined file, and C2 A0 is a no-break space.
 _MARKER = re.compile(

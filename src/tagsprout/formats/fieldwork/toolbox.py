@@ -10,8 +10,7 @@ from pathlib import Path
 
 from tagsprout.core.document import Document, Prose
 from tagsprout.core.errors import TagsproutError
-from tagsprout.formats.decoding import read_bytes
-from tagsprout.formats.editing import Edit, Original
+from tagsprout.formats.decoding import Edit, Original, read_bytes
 from tagsprout.formats.fieldwork.interlinear import (
     BOUNDARIES,
     Morph,

@@ -10,8 +10,7 @@ from typing import NamedTuple
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.tagset import MAX_TAGS
 from tagsprout.core.vocabulary import word_key
-from tagsprout.formats.decoding import read_bytes
-from tagsprout.formats.editing import Original
+from tagsprout.formats.decoding import Original, read_bytes
 from tagsprout.formats.fieldwork.interlinear import squeeze, stated
 from tagsprout.formats.fieldwork.markers import MarkerField, first_used, list_markers, read_fields
 from tagsprout.formats.office import headings

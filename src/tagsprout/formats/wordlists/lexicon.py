@@ -219,9 +219,7 @@ def _entry(tags: Mapping[str, float | None]) -> Entry:
 
 
 def write_lexicon(
-    stream: BinaryIO,
-    lexicon: Lexicon,
-    columns: Mapping[str, Sequence[str | float]] | None = None,
+    stream: BinaryIO, lexicon: Lexicon, columns: Mapping[str, Sequence[str | float]] | None = None
 ) -> None:
     """Write unquoted TSV. Each of `columns` has a value for each entry."""
     columns = columns or {}

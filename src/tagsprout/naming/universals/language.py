@@ -8,9 +8,8 @@ import numpy as np
 
 from tagsprout.core.arrays import Bools, Floats
 from tagsprout.core.errors import TagsproutError
-from tagsprout.naming.universals.fields import suggestion
 from tagsprout.naming.universals.network import Network
-from tagsprout.naming.universals.parsing import shipped_universals
+from tagsprout.naming.universals.parsing import shipped_universals, suggestion
 from tagsprout.naming.universals.rulebook import Condition, Universals
 
 

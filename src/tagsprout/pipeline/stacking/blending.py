@@ -14,12 +14,7 @@ from tagsprout.evidence.base import WeakLabels
 from tagsprout.pipeline.stacking.signals import Cases, Signals, read_signals, sum_by
 from tagsprout.pipeline.stacking.stacker import load_stacker
 
-_VERDICTS = (
-    (75, "a great deal"),
-    (50, "in part"),
-    (35, "only a little"),
-    (0, "hardly at all"),
-)
+_VERDICTS = ((75, "a great deal"), (50, "in part"), (35, "only a little"), (0, "hardly at all"))
 # How far answers may move the weight of the weak labels, in log-odds, and the spread of its prior.
 SHIFTS = np.linspace(-8, 8, 65)
 SHIFT_SPREAD = 0.7

@@ -74,7 +74,19 @@ def train(
     machines: Machines = ALL_CORES,
     progress: Progress = silent,
 ) -> Model:
-    """A model from files. `rules` gives Brill's tagger its rules, and it then learns none."""
+    """Train a model from tagged text, partly tagged text, or a lexicon and raw text.
+
+    Args:
+        tagged: Files or folders, tagged fully or in part.
+        options: The method, and its own settings.
+        raw: Further text with no tags.
+        lexicon: A table of words and their tags, which are never overruled.
+        rules: A file of rules for Brill's tagger, which then learns none.
+        settings: The orthography and the tagset.
+        reading: How to read the files, where their extensions are not enough.
+        machines: The threads to use.
+        progress: Called with the name of each step and the share of the work that is done.
+    """
     options.check_method_takes("rules", rules)
     if options.encoder and not raw:
         raise TagsproutError("`encoder=` teaches by tagging raw text.", "Give some with `raw=`.")
@@ -103,7 +115,7 @@ def train_tagger(
     threads: int | None = None,
     progress: Progress = silent,
 ) -> BaseTagger:
-    """Like `train`, from a corpus in memory. Its tagset must have the lexicon's tags."""
+    """Like `train`, with `corpus`, `raw` and `lexicon` in memory and all in one tagset."""
     training = Training(orthography, lexicon or Lexicon(), threads=threads, progress=progress)
     return _fit(corpus, Labels.hard(corpus), raw, options, training)
 

@@ -20,7 +20,7 @@ from tagsprout.core.lexicon import Lexicon
 from tagsprout.core.progress import Progress, silent
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import UNTAGGED, Tagset
-from tagsprout.taggers.brill.index import RuleIndex
+from tagsprout.taggers.brill.applying import RuleIndex
 from tagsprout.taggers.brill.learning import SupervisedLearner
 from tagsprout.taggers.brill.rules import TEMPLATES, Grade, Template, Transformation
 from tagsprout.taggers.brill.start import Start, WordTags
