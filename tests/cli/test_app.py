@@ -39,3 +39,10 @@ def test_tag_loads_only_the_reader_that_it_uses(tmp_path):
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "formats.conllu" in loaded
     assert not re.findall(r"formats\.(?:plain|fieldwork|office)", loaded)
+
+
+def test_the_librarys_parameters_are_shown_as_flags(run, tmp_path):
+    (tmp_path / "a.txt").write_bytes(b"caf\xe9")
+    assert "as in --encoding windows-1252," in run("cluster", tmp_path / "a.txt", fails=True).stderr
+    refusal = run("induce", tmp_path / "a.txt", "-o", tmp_path, fails=True).stderr
+    assert "Give -o a new folder" in refusal

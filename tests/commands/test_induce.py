@@ -103,7 +103,7 @@ def test_both_namers_respect_a_stated_fact(text, tmp_path, namer):
 
 def test_a_tiny_text_needs_other_evidence(tmp_path):
     (tmp_path / "tiny.txt").write_text("mi ka su.")
-    with pytest.raises(TagsproutError, match=r"4 words.*at least 100.*--lexicon"):
+    with pytest.raises(TagsproutError, match=r"4 words.*at least 100.*`lexicon=`"):
         induce(tmp_path / "tiny.txt", tmp_path / "p")
     assert not (tmp_path / "p").exists()
     (tmp_path / "words.tsv").write_text("ka\tVERB\n")
@@ -134,7 +134,7 @@ def test_an_interrupted_run_leaves_the_earlier_results_whole(text, tmp_path, mon
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"", "empty"), (bytes(range(256)) * 4, "binary"), (b"caf\xe9 " * 200, "--encoding")],
+    [(b"", "empty"), (bytes(range(256)) * 4, "binary"), (b"caf\xe9 " * 200, "`encoding=")],
 )
 def test_a_bad_file_is_named_with_its_cause(content, cause, tmp_path):
     (tmp_path / "bad.txt").write_bytes(content)

@@ -79,7 +79,7 @@ def test_another_encoder_is_refused_before_its_weights_are_read(tmp_path, monkey
     monkeypatch.setattr(loading, "require_extra", lambda: None)
     config = {"model_type": "bert", "vocab_size": 119547, "hidden_size": 768}
     (tmp_path / "config.json").write_text(json.dumps(config))
-    with pytest.raises(TagsproutError, match=r"made for FacebookAI.*--encoder-classifier"):
+    with pytest.raises(TagsproutError, match=r"made for FacebookAI.*`encoder_classifier=`"):
         consult_encoder(str(tmp_path), CORPUS, CORPUS)
 
 

@@ -113,7 +113,7 @@ def test_a_word_tier_with_gaps_loses_no_text(save):
 )
 def test_an_unclear_tier_is_never_guessed(save, tier, message):
     path = save(eaf(("Ana", "", "", [("a", (0, 1), "mi")]), ("Ben", "", "", [("b", (0, 1), "I")])))
-    with pytest.raises(TagsproutError, match=f"{message}.*'Ana', 'Ben'.*--tier"):
+    with pytest.raises(TagsproutError, match=f"{message}.*'Ana', 'Ben'.*`tier="):
         read_elan(path, tier)
 
 

@@ -32,7 +32,7 @@ def test_columns_that_align_by_bytes(shared):
 
 def test_a_legacy_file_needs_its_encoding(shared):
     path = shared / "samples/toolbox/pem_txt_sb.db"
-    with pytest.raises(TagsproutError, match=r"line 7.*--encoding"):
+    with pytest.raises(TagsproutError, match=r"line 7.*`encoding="):
         read_toolbox(path)
     document = read_toolbox(path, "windows-1252")
     assert shown(document)[0] == "kaikuse/n ya/postp rö/part konok/n eseporü'pö/vt"
@@ -91,8 +91,8 @@ def test_a_text_with_no_analysis_is_prose_and_keeps_answers(save):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("\\lx ka\n\\ps n\n", "--dictionary"),
-        ("\\ref 1\n\\vern mi ka\n", r"markers are \\ref \\vern.*--tier"),
+        ("\\lx ka\n\\ps n\n", "`dictionary="),
+        ("\\ref 1\n\\vern mi ka\n", r"markers are \\ref \\vern.*`tier="),
         ("mi ka\n", "not a Toolbox file"),
     ],
 )

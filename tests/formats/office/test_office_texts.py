@@ -89,5 +89,5 @@ def test_categories_beside_the_words(tmp_path, rows):
 @pytest.mark.parametrize("column", [None, "Wolf", "C"])
 def test_an_unclear_column_is_never_guessed(tmp_path, column):
     (tmp_path / "a.csv").write_text("Wolof,French\nmi ka,je vais\n")
-    with pytest.raises(TagsproutError, match=r"1 'Wolof', 2 'French'.*--column"):
+    with pytest.raises(TagsproutError, match=r"1 'Wolof', 2 'French'.*`column="):
         read_sheet(tmp_path / "a.csv", column=column)

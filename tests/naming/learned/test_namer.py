@@ -3,7 +3,8 @@ import pytest
 
 from tagsprout.commands.induce import demo_text
 from tagsprout.core.corpus import Corpus
-from tagsprout.naming.learned import SHIPPED_WEIGHTS, namer, pass_messages
+from tagsprout.naming import learned
+from tagsprout.naming.learned import SHIPPED_WEIGHTS, pass_messages
 from tagsprout.naming.learned.graph import RELATIONS, word_graph
 from tagsprout.pipeline.induction import analyse
 from tagsprout.project.reading import read_string
@@ -30,9 +31,9 @@ def test_another_script_gets_nearly_the_same_names(analysis):
 
 
 def test_a_long_text_read_in_passages_gets_much_the_same_names(analysis, monkeypatch):
-    monkeypatch.setattr(namer, "LONGEST_TEXT", 5000)
-    monkeypatch.setattr(namer, "PASSAGE", 5000)
-    monkeypatch.setattr(namer, "MOST_PASSAGES", 2)
+    monkeypatch.setattr(learned, "LONGEST_TEXT", 5000)
+    monkeypatch.setattr(learned, "PASSAGE", 5000)
+    monkeypatch.setattr(learned, "MOST_PASSAGES", 2)
     sampled = analyse(analysis.corpus)
     assert len(sampled.learned.passages) == 2
     assert np.allclose(sampled.beliefs.sum(axis=1), 1, atol=1e-4)

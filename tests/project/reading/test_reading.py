@@ -37,7 +37,7 @@ def test_byte_order_marks_and_line_ends(save, encoding, line_end):
 def test_a_legacy_encoding_must_be_named(save, monkeypatch):
     monkeypatch.setattr(decoding, "_BLOCK_BYTES", 5)
     path = save("mi ka.\r\nsu.\r\n\r\nbé.".encode("cp1252"))
-    with pytest.raises(TagsproutError, match=r"a\.txt, line 4: The byte 0xE9 .*--encoding"):
+    with pytest.raises(TagsproutError, match=r"a\.txt, line 4: The byte 0xE9 .*`encoding="):
         sentences(path)
     for name in ("windows-1252", "cp1252", "latin-1"):
         assert sentences(path, encoding=name)[-1] == ["bé", "."]
@@ -55,7 +55,7 @@ def test_a_legacy_encoding_must_be_named(save, monkeypatch):
         ("a.txt.gz", gzip.compress(b"mi ka" * 99)[:-9], "gzip"),
         ("a.txt.gz", b"mi ka", "gzip"),
         ("a.conllu", b"mi ka\n", "line 1: A CoNLL-U line has 10 columns"),
-        ("a.lift", b'<?xml version="1.0"?>\n<lift/>', "XML.*--dictionary"),
+        ("a.lift", b'<?xml version="1.0"?>\n<lift/>', "XML.*`dictionary=`"),
         ("a.rtf", rb"{\rtf1\ansi mi ka}", "Save it as"),
     ],
 )

@@ -169,9 +169,9 @@ def test_disagreements_become_a_distribution_and_gaps_are_filled():
     ("options", "message"),
     [
         ({"method": "svm"}, "no method called 'svm'"),
-        ({"order": 1}, "--order does not go with --method crf"),
-        ({"method": "hmm", "order": 3}, "--order 1 or 2"),
-        ({"encoder": "some/name"}, "--raw"),
+        ({"order": 1}, "`order=` does not go with `method=crf`"),
+        ({"method": "hmm", "order": 3}, "`order=` 1 or 2"),
+        ({"encoder": "some/name"}, "`raw=`"),
     ],
 )
 def test_options_that_make_no_sense_get_a_message(options, message, write):
