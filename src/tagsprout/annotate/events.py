@@ -4,11 +4,11 @@ import time
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from tagsprout.core.lexicon import Entry
 
-Kind = Literal["answer", "check", "skip", "unsure", "undo", "retag"]
+Kind = Literal["answer", "check", "skip", "unsure", "undo", "redo", "retag", "note", "mend"]
 
 
 class Mark(NamedTuple):
@@ -33,7 +33,10 @@ class Event:
     - `check`: a mark from the blind sample, which is never trained on.
     - `skip`, `unsure`: the words of `entries` leave the queue.
     - `undo`: the events in `replaces` no longer count.
+    - `redo`: the undos in `replaces` no longer count.
     - `retag`: `entries` gives the tags that take the place of each old tag.
+    - `note`: `details` has a remark on the word in `entries`, or on the token in `marks`.
+    - `mend`: `details` has a split, a join or a spelling, for all uses or for those in `marks`.
 
     An answer overrides only those named in `replaces`, which its giver could see. Answers given
     in ignorance of each other both stand, and may disagree.
@@ -46,3 +49,4 @@ class Event:
     annotator: str = ""
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     time: float = field(default_factory=time.time)
+    details: Mapping[str, Any] = field(default_factory=dict)  # JSON values, by kind.

@@ -53,8 +53,8 @@ class AnswerLog:
                 for word, (tags, weights) in body["entries"].items()
             }
             marks = tuple(map(Mark._make, body["marks"]))
-            replaces = tuple(body["replaces"])
-            events.append(Event(kind, entries, marks, replaces, annotator, event_id, time))
+            replaces, details = tuple(body["replaces"]), body.get("details", {})
+            events.append(Event(kind, entries, marks, replaces, annotator, event_id, time, details))
         return events
 
     def append(self, events: Iterable[Event]) -> None:
@@ -96,4 +96,6 @@ class AnswerLog:
 def _body(event: Event) -> str:
     entries = {word: (entry.tags, entry.weights) for word, entry in event.entries.items()}
     body = {"entries": entries, "marks": event.marks, "replaces": event.replaces}
+    if event.details:
+        body["details"] = event.details
     return json.dumps(body, ensure_ascii=False, separators=(",", ":"))

@@ -188,8 +188,11 @@ class Session:
         return self._record("answer", {self._key(word): entry}, tokens.tolist(), tags)
 
     def answer_tokens(self, tags: Mapping[int, str]) -> Event:
-        named = [self._tags([tag])[0] for tag in tags.values()]
-        return self._record("answer", {}, list(tags), named)
+        """Tag any number of chosen tokens, of any words, as one answer that one undo takes back."""
+        if not tags:
+            raise TagsproutError("No token is chosen.", "Choose at least one.")
+        named = {typed: self._tags([typed])[0] for typed in set(tags.values())}
+        return self._record("answer", {}, list(tags), [named[typed] for typed in tags.values()])
 
     def side_with(self, word: str, tags: Sequence[str]) -> Event:
         """Settle a disagreement by giving again the answer with these tags, lines and all."""

@@ -115,6 +115,10 @@ def _add_answers(route: Route, session: Session) -> None:
     def token(token: Number, tag: Text) -> Json:
         return records.event_view(session, session.answer_tokens({token: tag}))
 
+    @route("POST", "/answer/tokens")
+    def tokens(tokens: Annotated[list[int], Body()], tag: Text) -> Json:
+        return records.event_view(session, session.answer_tokens(dict.fromkeys(tokens, tag)))
+
     @route("POST", "/check")
     def check(token: Number, tag: MaybeText = None) -> Json:
         return records.event_view(session, session.check(token, tag))
