@@ -40,6 +40,11 @@ def utterances(prose):
     return [prose.text[start:end] for start, end in prose.utterances]
 
 
+def translated(source):
+    """The first translation of each sentence or utterance that has one."""
+    return {at: each[0].text for at, each in source.annotations.translations.items()}
+
+
 def tagged(source, tag="NOUN", answered=()):
     """Every token with one tag, which is a guess except on the `answered` tokens."""
     document = split_text(source, Orthography()) if isinstance(source, Prose) else source

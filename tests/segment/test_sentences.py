@@ -2,6 +2,7 @@ import textwrap
 
 import pytest
 
+from tagsprout.core.annotations import Annotations, Translation
 from tagsprout.core.document import Prose
 from tagsprout.core.settings import Orthography
 from tagsprout.project.reading import read_string
@@ -71,7 +72,9 @@ def test_wrapping_prose_changes_nothing(shared, treebank, width):
 
 
 def test_no_sentence_crosses_an_utterance_and_translations_follow():
-    prose = Prose("a", "elan", "mi ka. su\nta", ((0, 9), (10, 12)), {0: "I go. Rain"})
+    said = Annotations(titles={0: "Rain"}, translations={0: (Translation("I go. Rain"),)})
+    prose = Prose("a", "elan", "mi ka. su\nta", ((0, 9), (10, 12)), said)
     document = split_text(prose, Orthography(line_breaks="wrap"))
     assert list(document.corpus.sentences()) == [["mi", "ka", "."], ["su"], ["ta"]]
-    assert document.translations == {0: "I go. Rain", 1: "I go. Rain"}
+    assert document.translations == dict.fromkeys([0, 1], (Translation("I go. Rain"),))
+    assert document.titles == {0: "Rain"}

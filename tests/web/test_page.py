@@ -222,6 +222,6 @@ def test_glosses_and_translations_show(serve, open_tab, shared, tmp_path):
     tab = open_tab(server)
     tab.keys("Escape", "r")
     assert tab.text(".token .gloss") == document.glosses[min(document.glosses)]
-    assert tab.text(".sentence q") == " ".join(document.translations[0].split())
+    assert tab.text(".sentence q") == " ".join(document.translations[0][0].text.split())
     tab.keys("Shift+Enter", "#")
-    assert tab.text(".translation") == " ".join(document.translations[0].split())
+    assert tab.text(".translation") == " ".join(document.translations[0][0].text.split())

@@ -48,9 +48,8 @@ class Anchors:
         at = int(self.firsts.searchsorted(token, side="right")) - 1
         document, place = self.documents[at], token - int(self.firsts[at])
         sentence = int(document.corpus.offsets.searchsorted(place, side="right")) - 1
-        return Notes(
-            document.name, document.glosses.get(place), document.translations.get(sentence)
-        )
+        translation = " / ".join(each.text for each in document.translations.get(sentence, ()))
+        return Notes(document.name, document.glosses.get(place), translation or None)
 
     def marks(self, tokens: Ints, tags: Sequence[str]) -> tuple[Mark, ...]:
         names = [document.name for document in self.documents]

@@ -1,17 +1,20 @@
 """One input text, before and after it is split into words."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from tagsprout.core.annotations import Annotations, Morpheme, Translation
 from tagsprout.core.arrays import Bools, Ints
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.settings import Orthography
 
 MAX_TOKEN_LENGTH = 10_000
+NO_ANNOTATIONS = Annotations()
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +26,7 @@ class Prose:
     text: str
     # The character spans of the file's own utterances, which no sentence crosses.
     utterances: tuple[tuple[int, int], ...] = ()
-    translations: Mapping[int, str] = field(default_factory=dict)  # by utterance
+    annotations: Annotations = NO_ANNOTATIONS  # by utterance
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +62,8 @@ class Document:
     text: str
     corpus: Corpus
     spans: Ints
-    glosses: Mapping[int, str] = field(default_factory=dict)  # by token
-    translations: Mapping[int, str] = field(default_factory=dict)  # by sentence
+    # Its annotations, or a function that finds them in its text when they are first wanted.
+    annotated: Annotations | Callable[["Document"], Annotations] = NO_ANNOTATIONS
     spaces: Bools | None = None  # Given where the spans do not tell `space_after`.
     tokenised: bool = False  # The text is a file of tokens, with its markup, and not prose.
 
@@ -71,15 +74,60 @@ class Document:
         if len(parts) == 1:
             return first
         shifts = np.cumsum([0, *(len(part.text) for part in parts[:-1])]).tolist()
+        annotated = first.annotated
+        if not callable(annotated) or any(part.annotated != annotated for part in parts):
+            counts = [(part.corpus.sentence_count, len(part.corpus)) for part in parts[:-1]]
+            before = np.cumsum([(0, 0), *counts], axis=0).T.tolist()
+            annotated = Annotations.join([part.annotations for part in parts], *before)
         return cls(
             first.name,
             first.format,
             "".join(part.text for part in parts),
             Corpus.join([part.corpus for part in parts]),
             np.concatenate([part.spans + at for part, at in zip(parts, shifts, strict=True)]),
+            annotated,
             spaces=np.concatenate([part.space_after for part in parts]),
             tokenised=first.tokenised,
         )
+
+    @cached_property
+    def annotations(self) -> Annotations:
+        return self.annotated(self) if callable(self.annotated) else self.annotated
+
+    def with_annotations(self, **changed: Any) -> "Document":
+        return replace(self, annotated=replace(self.annotations, **changed))
+
+    @property
+    def titles(self) -> Mapping[int, str]:
+        return self.annotations.titles
+
+    @property
+    def references(self) -> Mapping[int, str]:
+        return self.annotations.references
+
+    @property
+    def speakers(self) -> Mapping[int, str]:
+        return self.annotations.speakers
+
+    @property
+    def times(self) -> Mapping[int, tuple[int, int]]:
+        return self.annotations.times
+
+    @property
+    def translations(self) -> Mapping[int, tuple[Translation, ...]]:
+        return self.annotations.translations
+
+    @property
+    def glosses(self) -> Mapping[int, str]:
+        return self.annotations.glosses
+
+    @property
+    def lemmas(self) -> Mapping[int, str]:
+        return self.annotations.lemmas
+
+    @property
+    def morphemes(self) -> Mapping[int, tuple[Morpheme, ...]]:
+        return self.annotations.morphemes
 
     @cached_property
     def space_after(self) -> Bools:

@@ -256,7 +256,7 @@ def _line_lengths(tokens: Tokens, breaks: Ints) -> tuple[Ints, Ints]:
 
 
 def split_text(source: Passage | Prose, orthography: Orthography) -> Document:
-    """Words and sentences. An utterance's translation goes with each of its sentences."""
+    """Words and sentences. What is said of an utterance goes with each of its sentences."""
     passage = source if isinstance(source, Passage) else Passage(source.name, "", source.text)
     utterances = np.array(source.utterances if isinstance(source, Prose) else (), np.int64)
     tokens = find_tokens(source.text, orthography)
@@ -275,7 +275,6 @@ def split_text(source: Passage | Prose, orthography: Orthography) -> Document:
         source.name, source.format, source.text, corpus, tokens.spans, spaces=spaces
     )
     if isinstance(source, Prose) and len(utterances):
-        of_sentence = enumerate(utterance[offsets[:-1]].tolist())
-        given = source.translations
-        return replace(document, translations={s: given[u] for s, u in of_sentence if u in given})
+        annotations = source.annotations.by_sentence(utterance[offsets[:-1]].tolist())
+        return replace(document, annotated=annotations)
     return document

@@ -11,6 +11,7 @@ from tests.fieldwork import (
     pairs,
     shown,
     tagged,
+    translated,
     utterances,
 )
 
@@ -66,7 +67,7 @@ def test_speakers_are_merged_by_time_with_their_analyses(save):
     document = read_elan(save(INTERLINEAR))
     assert shown(document) == ["Mi/pro kasu/vi , su .", "Ee .", "Ba na !"]
     assert document.glosses == {0: "I", 1: "PST-go"}
-    assert document.translations == {0: "I went."}
+    assert translated(document) == {0: "I went."}
 
 
 def test_tags_go_under_the_files_own_words_where_it_has_any(save):

@@ -12,6 +12,7 @@ from tests.fieldwork import (
     pairs,
     shown,
     tagged,
+    translated,
     utterances,
     words,
 )
@@ -44,7 +45,7 @@ def test_the_apalai_text(shared):
     assert (document.corpus.tags >= 0).sum() >= 257
     assert not any(name.startswith("<") for name in document.corpus.tagset.names)
     assert document.glosses[1] == "jaguar"
-    assert document.translations[0] == "This is about a jaguar who followed people."
+    assert translated(document)[0] == "This is about a jaguar who followed people."
 
 
 def test_the_apalai_text_comes_back_with_only_guesses_added(shared, save):
@@ -101,7 +102,7 @@ def test_words_stay_whole_and_punctuation_is_split(save):
 def test_a_text_that_was_never_divided_gains_words(save, empty):
     path = save(flextext(item("txt", "mi ka & su.") + empty + item("gls", "I go")))
     prose = read_flex(path)
-    assert (utterances(prose), prose.translations) == (["mi ka & su."], {0: "I go"})
+    assert (utterances(prose), translated(prose)) == (["mi ka & su."], {0: "I go"})
     after = write_flex(path, tagged(prose, answered=[0]))
     assert after.count(b"<words") == 1
     assert shown(read_flex(save(after))) == ["mi/NOUN ka & su ."]

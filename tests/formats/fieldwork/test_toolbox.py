@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tagsprout.core.errors import TagsproutError
 from tagsprout.formats.fieldwork.toolbox import read_toolbox, write_toolbox
-from tests.fieldwork import categorised_sentences, pairs, shown, tagged, utterances
+from tests.fieldwork import categorised_sentences, pairs, shown, tagged, translated, utterances
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +27,7 @@ def test_columns_that_align_by_bytes(shared):
         "wakü/n pe/postp ipoi/postp chinoro/adv tok/pro nekama/vi neke/ADV"
     )
     assert document.glosses[5] == "3-delay-PST-PL"
-    assert document.translations[1].startswith("Desde que")
+    assert translated(document)[1].startswith("Desde que")
 
 
 def test_a_legacy_file_needs_its_encoding(shared):
@@ -36,7 +36,7 @@ def test_a_legacy_file_needs_its_encoding(shared):
         read_toolbox(path)
     document = read_toolbox(path, "windows-1252")
     assert shown(document)[0] == "kaikuse/n ya/postp rö/part konok/n eseporü'pö/vt"
-    assert document.translations[2].endswith("weil sie im Freien sind.“")
+    assert translated(document)[2].endswith("weil sie im Freien sind.“")
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_categories_reach_the_right_words_or_none(save, lines, expected):
 def test_a_text_with_no_analysis_is_prose_and_keeps_answers(save):
     path = save("\\_sh v3.0\n\\ref 1\n\\ft I go\n\\tx mi   kasumi\nsu.\n\\ref 2\n\\tx ba\n")
     prose = read_toolbox(path)
-    assert (utterances(prose), prose.translations) == (["mi kasumi su.", "ba"], {0: "I go"})
+    assert (utterances(prose), translated(prose)) == (["mi kasumi su.", "ba"], {0: "I go"})
     after = write_toolbox(path, tagged(prose, "ADV", answered=[1]))
     assert b"su.\n\\tsp ADV? ADV    ADV?\n" in after
     assert shown(read_toolbox(save(after))) == ["mi kasumi/ADV su .", "ba"]

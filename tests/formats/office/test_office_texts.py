@@ -6,7 +6,7 @@ import pytest
 from tagsprout.core.errors import TagsproutError
 from tagsprout.formats.office.docx import read_docx
 from tagsprout.formats.office.spreadsheets import read_sheet
-from tests.fieldwork import shown, utterances
+from tests.fieldwork import shown, translated, utterances
 
 
 def run(text):
@@ -58,7 +58,7 @@ def test_an_empty_or_foreign_document_is_refused(tmp_path):
 def test_a_column_of_utterances(tmp_path, table, column):
     (tmp_path / "a.csv").write_text(table)
     prose = read_sheet(tmp_path / "a.csv", column=column)
-    assert (utterances(prose), prose.translations) == (["mi ka, su", "ba"], {0: "I go"})
+    assert (utterances(prose), translated(prose)) == (["mi ka, su", "ba"], {0: "I go"})
 
 
 @pytest.mark.parametrize(

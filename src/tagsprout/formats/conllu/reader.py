@@ -13,6 +13,7 @@ from tagsprout.core.document import Document, Passage
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.spans import corpus_of, intern_spans
 from tagsprout.formats.cells import Lines, offsets_of, trim, with_tag_cells
+from tagsprout.formats.conllu.annotations import read_annotations
 
 ID, FORM, MISC = 0, 1, 9
 TAG_COLUMNS = {"upos": 3, "xpos": 4}
@@ -55,9 +56,8 @@ def read_conllu(passage: Passage, column: str | None = None) -> Document:
     corpus = corpus_of(codes, spans, offsets_of(rows.sentence[rows.kind == _WORD]))
     tags = rows.lines.cells(rows.word_lines, TAG_COLUMNS[column])
     corpus = with_tag_cells(corpus, codes, tags, passage)
-    return Document(
-        passage.name, "conllu", passage.text, corpus, spans, spaces=_spaces(codes, rows)
-    )
+    spaces = _spaces(codes, rows)
+    return Document(passage.name, "conllu", passage.text, corpus, spans, read_annotations, spaces)
 
 
 def _mended(text: str) -> str:

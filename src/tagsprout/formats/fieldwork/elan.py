@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.sax.saxutils import escape, quoteattr
 
+from tagsprout.core.annotations import Morpheme, Translation
 from tagsprout.core.document import Document, Prose
 from tagsprout.core.errors import TagsproutError
 from tagsprout.formats.decoding import Edit, Original, read_bytes
@@ -18,7 +19,6 @@ from tagsprout.formats.fieldwork.elan_tiers import (
     read_outline,
 )
 from tagsprout.formats.fieldwork.interlinear import (
-    Morph,
     TaggedDocument,
     Transcript,
     Utterance,
@@ -63,7 +63,7 @@ def _turns(chosen: Sequence[Tier]) -> list[_Turn]:
             words = _words(holders, tier if tier.holds_words else None)
             text = place.annotation.value if spoken is tier or spoken.role == "text" else ""
             translation = _first(holders, "translation") or _first(holders, "gloss")
-            utterance = Utterance(text, [_word(word) for word in words], translation)
+            utterance = Utterance(text, [_word(word) for word in words], [Translation(translation)])
             turns.append(_Turn(place, start, words, utterance))
     return sorted(turns, key=lambda turn: turn.start)
 
@@ -103,14 +103,17 @@ def _first(places: Sequence[_Place], role: str) -> str:
 def _word(place: _Place) -> Word:
     tier, found = next(_below(place, "morph"), (place.tier, []))
     parts = [_Place(tier, morph) for morph in found]
-    morphs = [Morph(part.annotation.value, _first([part], "category")) for part in parts]
-    own = [Morph("", each.value) for _, found in _below(place, "category") for each in found]
+    morphs = [
+        Morpheme(part.annotation.value, _first([part], "gloss"), _first([part], "category"))
+        for part in parts
+    ]
+    own = [Morpheme("", "", each.value) for _, found in _below(place, "category") for each in found]
     category = stem_category(own) or stem_category(morphs) or stated(_first([place], OUR_TAGS))
     gloss = _first([place], "gloss") or join_morphs([_first([part], "gloss") for part in parts])
     analysed = "".join(morph.form for morph in morphs)
     if place.tier.kind == _OUR_WORDS:
         analysed = place.annotation.value
-    return Word(place.annotation.value, category, gloss, analysed)
+    return Word(place.annotation.value, category, gloss, analysed, morphs)
 
 
 def write_elan(path: Path, tagged: TaggedDocument, tier: str | None = None) -> bytes:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
+from tagsprout.core.annotations import Morpheme, Translation
 from tagsprout.core.document import Document, Prose
 from tagsprout.formats.decoding import Edit, Original, read_bytes
 from tagsprout.formats.fieldwork.interlinear import (
-    Morph,
     TaggedDocument,
     Transcript,
     Utterance,
@@ -16,22 +16,37 @@ from tagsprout.formats.fieldwork.interlinear import (
     squeeze,
     stated,
     stem_category,
+    stem_headword,
 )
 from tagsprout.formats.xmltree import Element, decode_xml, elements, insert_after
 
+_KIND = "a FLEx interlinear text"
 _OUR_GUESS = "guessByStatisticalAnalysis"
 
 
 def read_flex(path: Path, letters: str = "") -> Prose | Document:
     """Each phrase is a sentence. Analyses that no person has approved give no category."""
-    utterances = [_utterance(phrase) for phrase in _phrases(decode_xml(read_bytes(path), path))]
+    utterances = list(_utterances(decode_xml(read_bytes(path), path)))
     divided = any(utterance.words for utterance in utterances)
     return Transcript.of(utterances).read(path, "flex", letters, divided)
 
 
+def _utterances(original: Original) -> Iterator[Utterance]:
+    """A text ends after its phrases do, and its title may stand on either side of them."""
+    held: list[Utterance] = []
+    for element in elements(original, "document", {"phrases", "interlinear-text"}, _KIND):
+        if element.name == "phrases":
+            held += map(_utterance, element.children())
+        elif held:
+            yield held[0]._replace(title=_value(element, "title", "title-abbreviation"))
+            yield from held[1:]
+            held = []
+    yield from held
+
+
 def _phrases(original: Original) -> Iterator[Element]:
     """ELAN, and old versions of FLEx, call a phrase `word`, so its place tells what it is."""
-    for phrases in elements(original, "document", {"phrases"}, "a FLEx interlinear text"):
+    for phrases in elements(original, "document", {"phrases"}, _KIND):
         yield from phrases.children()
 
 
@@ -50,29 +65,39 @@ def _is_guess(element: Element) -> bool:
 
 def _utterance(phrase: Element) -> Utterance:
     words = [_word(word) for word in phrase.children("words", "word")]
-    return Utterance(_value(phrase, "txt"), words, _value(phrase, "gls") or _value(phrase, "lit"))
+    free = [item for item in _items(phrase, "gls") if item.text.strip()] or _items(phrase, "lit")
+    times = phrase.get("begin-time-offset"), phrase.get("end-time-offset")
+    timed = all(time.isdecimal() and len(time) < 13 for time in times)
+    return Utterance(
+        _value(phrase, "txt"),
+        words,
+        [Translation(item.text, item.get("lang")) for item in free],
+        _value(phrase, "reference-label") or _value(phrase, "segnum"),
+        squeeze(phrase.get("speaker")),
+        (int(times[0]), int(times[1])) if timed else None,
+    )
 
 
 def _word(word: Element) -> Word:
     analysis = next(iter(word.children("morphemes")), None)
-    morphs = analysis.children("morph") if analysis else []
+    morphs = [_morph(morph) for morph in analysis.children("morph")] if analysis else []
     approved = (stated(item.text) for item in _items(word, "pos") if not _is_guess(item))
     category = next(filter(None, approved), "")
     if not category and analysis and not _is_guess(analysis):
-        category = stem_category([_morph(morph) for morph in morphs])
-    gloss = _value(word, "gls") or join_morphs([_value(morph, "gls") for morph in morphs])
+        category = stem_category(morphs)
+    gloss = _value(word, "gls") or join_morphs([morph.gloss for morph in morphs])
     form = _value(word, "txt")
     if punctuation := "" if form else _value(word, "punct"):
         return Word(punctuation)
-    form = form or "".join(_value(morph, "txt").strip("-") for morph in morphs)
-    return Word(form, category, gloss, analysed=form)
+    form = form or "".join(morph.form.strip("-") for morph in morphs)
+    return Word(form, category, gloss, form, morphs, stem_headword(morphs))
 
 
-def _morph(morph: Element) -> Morph:
-    bound = morph.get("type").endswith(("fix", "clitic"))
+def _morph(morph: Element) -> Morpheme:
     # After the category may come an inflection class or features: `n (II)`, `v:Any`.
     category = _value(morph, "msa").partition("(")[0].partition(":")[0]
-    return Morph(_value(morph, "txt", "cf"), category, bound)
+    form, headword = _value(morph, "txt") or _value(morph, "cf"), _value(morph, "cf")
+    return Morpheme(form, _value(morph, "gls"), category.strip(), headword, morph.get("type"))
 
 
 def write_flex(path: Path, tagged: TaggedDocument) -> bytes:

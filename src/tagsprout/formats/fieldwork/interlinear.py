@@ -1,8 +1,9 @@
 """What FLEx, ELAN, Toolbox and spreadsheets share: utterances of glossed, categorised words."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
+from tagsprout.core.annotations import Annotations, Morpheme, Translation
 from tagsprout.core.arrays import Bools
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import MAX_TOKEN_LENGTH, Document, Prose
@@ -31,12 +33,6 @@ _MARK = regex.compile(r"([^\s\p{Cf}\p{Cc}])\1*")
 Span = tuple[int, int]
 
 
-class Morph(NamedTuple):
-    form: str
-    category: str
-    bound: bool = False  # Known to be an affix or a clitic, whatever its form shows.
-
-
 class Word(NamedTuple):
     """`analysed` is its spelling among the morphemes, which shows what marks are its letters."""
 
@@ -44,12 +40,18 @@ class Word(NamedTuple):
     category: str = ""
     gloss: str = ""
     analysed: str = ""
+    morphemes: Sequence[Morpheme] = ()
+    lemma: str = ""
 
 
 class Utterance(NamedTuple):
     text: str
     words: Sequence[Word] = ()
-    translation: str = ""
+    translations: Sequence[Translation] = ()
+    reference: str = ""
+    speaker: str = ""
+    times: Span | None = None
+    title: str | None = None  # Given where a text starts.
 
 
 def squeeze(text: str) -> str:
@@ -63,18 +65,32 @@ def stated(category: str) -> str:
     return "" if unknown else category
 
 
-def is_bound(morph: Morph) -> bool:
-    marked = any(part.startswith(BOUNDARIES) or part.endswith(BOUNDARIES) for part in morph[:2])
-    return morph.bound or marked or bool(_AFFIX_CATEGORY.fullmatch(morph.category))
+def is_bound(morph: Morpheme) -> bool:
+    parts = (morph.form, morph.category)
+    marked = any(part.startswith(BOUNDARIES) or part.endswith(BOUNDARIES) for part in parts)
+    declared = morph.kind.endswith(("fix", "clitic"))
+    return declared or marked or bool(_AFFIX_CATEGORY.fullmatch(morph.category))
 
 
-def stem_category(morphs: Sequence[Morph]) -> str:
+def stem_category(morphs: Sequence[Morpheme]) -> str:
     """The category of a word's stem: of its longest stem, in a compound."""
     stems = [morph for morph in morphs if not is_bound(morph)]
     if len(morphs) == 1 and not stems:  # A clitic that is written as a word.
         category = morphs[0].category.strip("".join(BOUNDARIES))
         return "" if _AFFIX_CATEGORY.fullmatch(category) else stated(category)
     return stated(max(stems, key=lambda stem: len(stem.form)).category) if stems else ""
+
+
+def stem_headword(morphs: Sequence[Morpheme]) -> str:
+    """A word's lemma, if it has just one stem."""
+    stems = [morph for morph in morphs if not is_bound(morph)] or morphs
+    return stems[0].headword if len(stems) == 1 else ""
+
+
+def split_morphemes(form: str, gloss: str) -> tuple[Morpheme, ...]:
+    """From `dog-s` and `dog-PL`. Glosses that do not match the morphemes in number are left off."""
+    forms, glosses = (list(filter(None, re.split("[-=~]", each))) for each in (form, gloss))
+    return tuple(map(Morpheme, forms, glosses if len(glosses) == len(forms) else [""] * len(forms)))
 
 
 def join_morphs(parts: Sequence[str]) -> str:
@@ -112,11 +128,10 @@ class Transcript:
         kept = [at for at, span in enumerate(self.spans) if _MARK.search(self.text, *span)]
         if not kept:
             raise TagsproutError("There is no text in this file.", "Leave the file out.", path)
-        translated = enumerate(squeeze(self.utterances[at].translation) for at in kept)
-        translations = {at: translation for at, translation in translated if translation}
+        annotations = self._by_utterance(kept)
         if not divided:
             spans = tuple(self.spans[at] for at in kept)
-            return Prose(str(path), format_name, self.text, spans, translations)
+            return Prose(str(path), format_name, self.text, spans, annotations)
         sentences = [list(self._tokens(at, letters)) for at in kept]
         tokens = [token for sentence in sentences for token in sentence]
         if any(end - start > MAX_TOKEN_LENGTH for (start, end), _ in tokens):
@@ -130,8 +145,31 @@ class Transcript:
         except TagsproutError as error:
             raise TagsproutError(error.cause, error.remedy, path) from error
         places = np.array([span for span, _ in tokens], np.int64)
-        glosses = {at: squeeze(word.gloss) for at, (_, word) in enumerate(tokens) if word.gloss}
-        return Document(str(path), format_name, self.text, corpus, places, glosses, translations)
+        words = list(enumerate(word for _, word in tokens))
+        annotations = replace(
+            annotations,
+            glosses={at: squeeze(word.gloss) for at, word in words if word.gloss},
+            lemmas={at: word.lemma for at, word in words if word.lemma},
+            morphemes={at: tuple(word.morphemes) for at, word in words if word.morphemes},
+        )
+        return Document(str(path), format_name, self.text, corpus, places, annotations)
+
+    def _by_utterance(self, kept: Sequence[int]) -> Annotations:
+        said = list(enumerate(self.utterances[at] for at in kept))
+        titled = enumerate(each.title for each in self.utterances[: kept[-1] + 1])
+        translations = {
+            at: tuple(
+                Translation(text, code) for raw, code in each.translations if (text := squeeze(raw))
+            )
+            for at, each in said
+        }
+        return Annotations(
+            {bisect_left(kept, at): title for at, title in titled if title is not None},
+            {at: each.reference for at, each in said if each.reference},
+            {at: each.speaker for at, each in said if each.speaker},
+            {at: each.times for at, each in said if each.times},
+            {at: each for at, each in translations.items() if each},
+        )
 
     def _tokens(self, utterance: int, letters: str) -> Iterator[tuple[Span, Word]]:
         """The words, and whatever the text has between them, with punctuation cut from edges."""

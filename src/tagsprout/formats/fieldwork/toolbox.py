@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from pathlib import Path
 
+from tagsprout.core.annotations import Morpheme, Translation
 from tagsprout.core.document import Document, Prose
 from tagsprout.core.errors import TagsproutError
 from tagsprout.formats.decoding import Edit, Original, read_bytes
 from tagsprout.formats.fieldwork.interlinear import (
     BOUNDARIES,
-    Morph,
     TaggedDocument,
     Transcript,
     Utterance,
@@ -117,7 +117,9 @@ def _records(original: Original, tier: str | None) -> list[_Record]:
 
 def _utterance(record: _Record) -> Utterance:
     words = [word for bundle in record.bundles for word in _words(bundle)]
-    return Utterance(" ".join(word.form for word in words), words, record.translation)
+    return Utterance(
+        " ".join(word.form for word in words), words, [Translation(record.translation)]
+    )
 
 
 def _words(bundle: _Bundle) -> list[Word]:
@@ -149,7 +151,7 @@ def _category(parts: list[str], categories: list[str]) -> str:
             parts, categories = pieces
     if len(parts) != len(categories):
         parts = [""] * len(categories)
-    return stem_category([Morph(*pair) for pair in zip(parts, categories, strict=True)])
+    return stem_category([Morpheme(a, "", b) for a, b in zip(parts, categories, strict=True)])
 
 
 def _align(text: str, line: str) -> list[list[str]]:

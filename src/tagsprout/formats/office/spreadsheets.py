@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import regex
 
+from tagsprout.core.annotations import Translation
 from tagsprout.core.document import Document, Prose
 from tagsprout.core.errors import TagsproutError
 from tagsprout.formats.fieldwork.interlinear import Transcript, Utterance, Word, stated
@@ -112,10 +113,10 @@ def _from_row(row: Row, columns: _Columns) -> Utterance:
     categories, glosses = row[columns.category].split(), row[columns.gloss].split()
     translation = row[columns.translation] if text else ""
     if len(categories) != len(forms) or not forms:
-        return Utterance(text, (), translation or row[columns.gloss])
+        return Utterance(text, (), [Translation(translation or row[columns.gloss])])
     glosses = glosses if len(glosses) == len(forms) else [""] * len(forms)
     words = map(Word, forms, map(stated, categories), glosses)
-    return Utterance(text, list(words), translation)
+    return Utterance(text, list(words), [Translation(translation)])
 
 
 def _sentences(rows: Sequence[Row], columns: _Columns) -> Iterator[Sequence[Row]]:
@@ -140,4 +141,4 @@ def _from_words(rows: Sequence[Row], columns: _Columns) -> Utterance:
         Word(row[columns.text], stated(row[columns.category]), row[columns.gloss]) for row in rows
     ]
     translation = next(filter(None, (row[columns.translation] for row in rows)), "")
-    return Utterance("", words, translation)
+    return Utterance("", words, [Translation(translation)])

@@ -20,7 +20,7 @@ def write_jsonl(stream: BinaryIO, documents: Sequence[Document], tagging: Taggin
                 "tokens": list(_tokens(document, tags, range(first, last))),
             }
             if sentence in document.translations:
-                fields["translation"] = document.translations[sentence]
+                fields["translation"] = document.translations[sentence][0].text
             stream.write(f"{json.dumps(fields, ensure_ascii=False)}\n".encode(errors="replace"))
 
 

@@ -1,0 +1,72 @@
+"""What a file says about its sentences and tokens, besides their words and categories."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+BY_SENTENCE = ("titles", "references", "speakers", "times", "translations")
+BY_TOKEN = ("glosses", "lemmas", "morphemes")
+
+
+class Translation(NamedTuple):
+    text: str
+    language: str = ""  # As the file labels it, which is often wrong.
+
+
+class Morpheme(NamedTuple):
+    """`form` keeps its hyphens. `kind` is in FLEx's terms, such as stem, suffix or enclitic,
+    and is empty where the file does not show it."""
+
+    form: str
+    gloss: str = ""
+    category: str = ""
+    headword: str = ""
+    kind: str = ""
+
+
+@dataclass(frozen=True)
+class Annotations:
+    """Each mapping has only the sentences or tokens that the file says something about.
+
+    Sentences that were cut from one utterance or verse share its reference, speaker, times and
+    translations.
+    """
+
+    # By the first sentence of each text in the file. A text with no title has "".
+    titles: Mapping[int, str] = field(default_factory=dict)
+    references: Mapping[int, str] = field(default_factory=dict)
+    speakers: Mapping[int, str] = field(default_factory=dict)
+    times: Mapping[int, tuple[int, int]] = field(default_factory=dict)  # In milliseconds.
+    translations: Mapping[int, tuple[Translation, ...]] = field(default_factory=dict)
+    glosses: Mapping[int, str] = field(default_factory=dict)
+    lemmas: Mapping[int, str] = field(default_factory=dict)
+    morphemes: Mapping[int, tuple[Morpheme, ...]] = field(default_factory=dict)
+
+    @classmethod
+    def join(
+        cls, parts: Sequence["Annotations"], sentences: Sequence[int], tokens: Sequence[int]
+    ) -> "Annotations":
+        """`sentences` and `tokens` say how many come before each part."""
+        joined: dict[str, Any] = {
+            name: {
+                first + at: value
+                for part, first in zip(parts, firsts, strict=True)
+                for at, value in getattr(part, name).items()
+            }
+            for names, firsts in ((BY_SENTENCE, sentences), (BY_TOKEN, tokens))
+            for name in names
+        }
+        return cls(**joined)
+
+    def by_sentence(self, utterances: Sequence[int]) -> "Annotations":
+        """From annotations by utterance, given the utterance of each sentence."""
+        moved: dict[str, Any] = {}
+        for name in BY_SENTENCE:
+            given = getattr(self, name)
+            moved[name] = {at: given[u] for at, u in enumerate(utterances) if u in given}
+        moved["titles"] = {
+            at: title
+            for at, title in moved["titles"].items()
+            if at == 0 or utterances[at - 1] != utterances[at]
+        }
+        return Annotations(**moved)
