@@ -10,7 +10,7 @@ from tagsprout.core.document import Prose
 from tagsprout.core.labels import Tagging
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import UPOS
-from tagsprout.formats.fieldwork.interlinear import TaggedDocument
+from tagsprout.formats.fieldwork.tagged import TaggedDocument
 from tagsprout.segment.sentences import split_text
 
 forms = st.text("aeiŋɔ́ʔ&<'كक𞤀", min_size=1, max_size=7).map(lambda form: f"k{form}")

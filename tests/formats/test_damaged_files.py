@@ -11,9 +11,12 @@ from hypothesis import strategies as st
 
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.tagset import UPOS
-from tagsprout.formats.fieldwork.elan import read_elan, write_elan
-from tagsprout.formats.fieldwork.flex import read_flex, write_flex
-from tagsprout.formats.fieldwork.toolbox import read_toolbox, write_toolbox
+from tagsprout.formats.fieldwork.elan import read_elan
+from tagsprout.formats.fieldwork.elan_writer import write_elan
+from tagsprout.formats.fieldwork.flex import read_flex
+from tagsprout.formats.fieldwork.flex_writer import write_flex
+from tagsprout.formats.fieldwork.toolbox import read_toolbox
+from tagsprout.formats.fieldwork.toolbox_writer import write_toolbox
 from tagsprout.formats.office.docx import read_docx
 from tagsprout.formats.office.spreadsheets import read_sheet
 from tagsprout.formats.wordlists.dictionary import read_dictionary

@@ -16,7 +16,7 @@ from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.progress import Progress, silent
 from tagsprout.formats.conllu.reader import parse_details
 from tagsprout.formats.decoding import read_text, write_file
-from tagsprout.formats.fieldwork.interlinear import TaggedDocument
+from tagsprout.formats.fieldwork.tagged import TaggedDocument
 from tagsprout.formats.pieces import with_taggings
 from tagsprout.formats.table import CONLLU, WRITABLE, Format, suffix_of
 from tagsprout.project.folder import ANSWERS, CATEGORIES, RESULTS, SETTINGS, Project

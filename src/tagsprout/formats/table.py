@@ -130,7 +130,7 @@ _ALL = (
         recognise=tagged_words(".+/TAG"),
         cuts=(r"\n", " "),
         read=_lazy("plain.slash:read_slash"),
-        write=_lazy("plain.slash:write_slash"),
+        write=_lazy("plain.slash_writer:write_slash"),
     ),
     Format(
         "vertical",
@@ -140,7 +140,7 @@ _ALL = (
         recognise=tagged_lines(r"\S+\tTAG(\t\S*)*"),
         cuts=(_BLANK_LINE, r"\n</s>\n", r"\n\p{Sentence_Terminal}(\t.*)?\n", r"\n"),
         read=_lazy("plain.vertical:read_vertical"),
-        write=_lazy("plain.vertical:write_vertical"),
+        write=_lazy("plain.vertical_writer:write_vertical"),
     ),
     Format(
         "jsonl", "JSON Lines", other_names=("jsonlines",), write=_lazy("plain.jsonl:write_jsonl")
@@ -152,7 +152,7 @@ _ALL = (
         has_tags=True,
         read=_lazy("fieldwork.flex:read_flex"),
         options=("letters",),
-        write_back=_lazy("fieldwork.flex:write_flex"),
+        write_back=_lazy("fieldwork.flex_writer:write_flex"),
     ),
     Format(
         "elan",
@@ -161,7 +161,7 @@ _ALL = (
         has_tags=True,
         read=_lazy("fieldwork.elan:read_elan"),
         options=("tier", "letters"),
-        write_back=_lazy("fieldwork.elan:write_elan"),
+        write_back=_lazy("fieldwork.elan_writer:write_elan"),
     ),
     Format(
         "toolbox",
@@ -171,7 +171,7 @@ _ALL = (
         recognise=matches(r"\A\s*\\_sh"),
         read=_lazy("fieldwork.toolbox:read_toolbox"),
         options=("encoding", "tier", "letters"),
-        write_back=_lazy("fieldwork.toolbox:write_toolbox"),
+        write_back=_lazy("fieldwork.toolbox_writer:write_toolbox"),
     ),
     Format("docx", "Word", (".docx",), read=_lazy("office.docx:read_docx")),
     SPREADSHEET,

@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 
 from tagsprout.core.errors import TagsproutError
-from tagsprout.formats.fieldwork.elan import read_elan, write_elan
+from tagsprout.formats.fieldwork.elan import read_elan
+from tagsprout.formats.fieldwork.elan_writer import write_elan
 from tests.fieldwork import (
     categorised_sentences,
     eaf,

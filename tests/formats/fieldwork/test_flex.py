@@ -4,7 +4,8 @@ from xml.etree import ElementTree
 import pytest
 from hypothesis import given
 
-from tagsprout.formats.fieldwork.flex import read_flex, write_flex
+from tagsprout.formats.fieldwork.flex import read_flex
+from tagsprout.formats.fieldwork.flex_writer import write_flex
 from tests.fieldwork import (
     categorised_sentences,
     flextext,

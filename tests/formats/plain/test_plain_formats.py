@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Tagging
 from tagsprout.formats.conllu import write_conllu
-from tagsprout.formats.plain.slash import write_slash
-from tagsprout.formats.plain.vertical import write_vertical
+from tagsprout.formats.plain.slash_writer import write_slash
+from tagsprout.formats.plain.vertical_writer import write_vertical
 from tagsprout.formats.table import FORMATS
 from tagsprout.project.reading import ReadOptions, read_string, read_texts
 

@@ -1,25 +1,20 @@
-"""ELAN's annotation files (`.eaf`), read and written back."""
+"""ELAN's annotation files (`.eaf`)."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
-from xml.sax.saxutils import escape, quoteattr
 
 from tagsprout.core.annotations import Morpheme, Translation
 from tagsprout.core.document import Document, Prose
-from tagsprout.core.errors import TagsproutError
-from tagsprout.formats.decoding import Edit, Original, read_bytes
+from tagsprout.formats.decoding import read_bytes
 from tagsprout.formats.fieldwork.elan_tiers import (
     OUR_TAGS,
     Annotation,
-    Outline,
     Tier,
     choose_tiers,
     read_outline,
 )
 from tagsprout.formats.fieldwork.interlinear import (
-    TaggedDocument,
     Transcript,
     Utterance,
     Word,
@@ -27,33 +22,32 @@ from tagsprout.formats.fieldwork.interlinear import (
     stated,
     stem_category,
 )
-from tagsprout.formats.xmltree import decode_xml, insert_after, remove
+from tagsprout.formats.xmltree import decode_xml
 
-_OUR_WORDS = "tagsprout-words"
-_OUR_CONSTRAINTS = {_OUR_WORDS: "Symbolic_Subdivision", OUR_TAGS: "Symbolic_Association"}
+OUR_WORDS = "tagsprout-words"
 
 
-class _Place(NamedTuple):
+class Place(NamedTuple):
     tier: Tier
     annotation: Annotation
 
 
 class _Turn(NamedTuple):
-    place: _Place
+    place: Place
     start: float
-    words: list[_Place]
+    words: list[Place]
     utterance: Utterance
 
 
 def read_elan(path: Path, tier: str | None = None, letters: str = "") -> Prose | Document:
     """The speakers' utterances in order of time. See `choose_tiers` for `tier`."""
     outline = read_outline(decode_xml(read_bytes(path), path))
-    turns = _turns(choose_tiers(outline.tiers, tier, path))
+    turns = turns_of(choose_tiers(outline.tiers, tier, path))
     divided = any(turn.words for turn in turns)
     return Transcript.of([turn.utterance for turn in turns]).read(path, "elan", letters, divided)
 
 
-def _turns(chosen: Sequence[Tier]) -> list[_Turn]:
+def turns_of(chosen: Sequence[Tier]) -> list[_Turn]:
     turns = []
     for tier in chosen:
         spoken = tier.parent if tier.parent and tier.holds_words else tier
@@ -68,41 +62,41 @@ def _turns(chosen: Sequence[Tier]) -> list[_Turn]:
     return sorted(turns, key=lambda turn: turn.start)
 
 
-def _with_ancestry(tier: Tier) -> list[tuple[_Place, _Place | None, float]]:
+def _with_ancestry(tier: Tier) -> list[tuple[Place, Place | None, float]]:
     """Each annotation, with its parent and its time or that of its nearest timed ancestor."""
     if tier.parent is None:
-        return [(_Place(tier, each), None, each.start) for each in tier.annotations]
+        return [(Place(tier, each), None, each.start) for each in tier.annotations]
     return [
-        (_Place(tier, each), above, start if each.parent else each.start)
+        (Place(tier, each), above, start if each.parent else each.start)
         for above, _, start in _with_ancestry(tier.parent)
         for each in tier.under(above.annotation)
     ]
 
 
-def _words(holders: Sequence[_Place], chosen: Tier | None) -> list[_Place]:
+def _words(holders: Sequence[Place], chosen: Tier | None) -> list[Place]:
     for tier, annotation in holders:
         for child in tier.children:
-            wanted = chosen is None or child is chosen or child.kind == _OUR_WORDS
+            wanted = chosen is None or child is chosen or child.kind == OUR_WORDS
             found = child.under(annotation) if wanted and child.holds_words else []
-            if words := [_Place(child, word) for word in found if word.value]:
+            if words := [Place(child, word) for word in found if word.value]:
                 return words
     return []
 
 
-def _below(place: _Place, role: str) -> Iterator[tuple[Tier, list[Annotation]]]:
+def _below(place: Place, role: str) -> Iterator[tuple[Tier, list[Annotation]]]:
     for child in place.tier.children:
         if child.role == role and (found := child.under(place.annotation)):
             yield child, found
 
 
-def _first(places: Sequence[_Place], role: str) -> str:
+def _first(places: Sequence[Place], role: str) -> str:
     below = (found for place in places for _, found in _below(place, role))
     return next(filter(None, (" ".join(each.value for each in found) for found in below)), "")
 
 
-def _word(place: _Place) -> Word:
+def _word(place: Place) -> Word:
     tier, found = next(_below(place, "morph"), (place.tier, []))
-    parts = [_Place(tier, morph) for morph in found]
+    parts = [Place(tier, morph) for morph in found]
     morphs = [
         Morpheme(part.annotation.value, _first([part], "gloss"), _first([part], "category"))
         for part in parts
@@ -111,104 +105,6 @@ def _word(place: _Place) -> Word:
     category = stem_category(own) or stem_category(morphs) or stated(_first([place], OUR_TAGS))
     gloss = _first([place], "gloss") or join_morphs([_first([part], "gloss") for part in parts])
     analysed = "".join(morph.form for morph in morphs)
-    if place.tier.kind == _OUR_WORDS:
+    if place.tier.kind == OUR_WORDS:
         analysed = place.annotation.value
     return Word(place.annotation.value, category, gloss, analysed, morphs)
-
-
-def write_elan(path: Path, tagged: TaggedDocument, tier: str | None = None) -> bytes:
-    """The file, with a tier of tags under each tier of words, which is added where it lacks."""
-    original = decode_xml(read_bytes(path), path)
-    outline = read_outline(original)
-    turns = _turns(choose_tiers(outline.tiers, tier, path))
-    transcript = Transcript.of([turn.utterance for turn in turns])
-    new = _NewTiers(outline)
-    for turn, span, word_spans in zip(turns, transcript.spans, transcript.word_spans, strict=True):
-        for (word_tier, word), word_span in zip(turn.words, word_spans, strict=True):
-            if tokens := tagged.words(word_span):
-                new.add_tag(word_tier, word_tier.name, word.id, tagged.marked(tokens))
-        if not turn.words:
-            previous = ""
-            for token in tagged.tokens(span):
-                name, previous = new.add_word(turn.place, previous, tagged.form(token))
-                new.add_tag(turn.place.tier, name, previous, tagged.marked([token]))
-    return original.edited(new.edits(original), "xmlcharrefreplace")
-
-
-class _NewTiers:
-    """Our ids are not of ELAN's form `a12`, so its count of used ids can stay as it is."""
-
-    def __init__(self, outline: Outline) -> None:
-        self.outline = outline
-        self.names = {tier.name for tier in outline.tiers if tier.kind != OUR_TAGS}
-        self.ids = {each.id for tier in outline.tiers for each in tier.annotations}
-        # By the tier's name, type, parent and participant.
-        self.annotations: dict[tuple[str, str, str, str], list[str]] = defaultdict(list)
-        self.count = 0
-
-    def add_word(self, utterance: _Place, previous: str, form: str) -> tuple[str, str]:
-        """Returns the names of its tier and of its annotation."""
-        self.count += 1
-        while (own := f"tagsprout{self.count}") in self.ids:
-            self.count += 1
-        link = f' PREVIOUS_ANNOTATION="{previous}"' if previous else ""
-        markup = _annotation(own, utterance.annotation.id, form, link)
-        return self._add(utterance.tier, _OUR_WORDS, utterance.tier.name, markup), own
-
-    def add_tag(self, speaker: Tier, word_tier: str, word: str, tag: str) -> None:
-        self._add(speaker, OUR_TAGS, word_tier, _annotation(f"tagsprout-tag-{word}", word, tag))
-
-    def _add(self, speaker: Tier, kind: str, parent: str, markup: list[str]) -> str:
-        name = f"{kind}@{parent.removeprefix(_OUR_WORDS + '@')}"
-        while name in self.names:
-            name += "+"
-        self.annotations[name, kind, parent, speaker.element.get("PARTICIPANT")] += markup
-        return name
-
-    def edits(self, original: Original) -> list[Edit]:
-        tiers = self.outline.tiers
-        lines = []
-        for (name, kind, parent, participant), markup in self.annotations.items():
-            speaker = f" PARTICIPANT={quoteattr(participant)}" if participant else ""
-            family = f"PARENT_REF={quoteattr(parent)}{speaker} TIER_ID={quoteattr(name)}"
-            lines += [f'<TIER LINGUISTIC_TYPE_REF="{kind}" {family}>', *markup, "</TIER>"]
-        parents = {parent for _, _, parent, _ in self.annotations}
-        earlier = [t for t in tiers if t.kind == OUR_TAGS and t.parent and t.parent.name in parents]
-        return [
-            *(remove(original, tier.element) for tier in earlier),
-            insert_after(original, tiers[-1].element, lines),
-            *self._declare(original, {kind for _, kind, _, _ in self.annotations}),
-        ]
-
-    def _declare(self, original: Original, kinds: set[str]) -> list[Edit]:
-        """ELAN's schema wants types after the other types, and constraints after languages."""
-        declared = self.outline.declarations
-        types = [element for element in declared if element.name == "LINGUISTIC_TYPE"]
-        if not types:
-            cause = "The file declares no linguistic type."
-            raise TagsproutError(cause, "Open it in ELAN and save it again.", original.path)
-        known = {each.get("LINGUISTIC_TYPE_ID") or each.get("STEREOTYPE") for each in declared}
-        new_types = [
-            f'<LINGUISTIC_TYPE CONSTRAINTS="{_OUR_CONSTRAINTS[kind]}" GRAPHIC_REFERENCES="false" '
-            f'LINGUISTIC_TYPE_ID="{kind}" TIME_ALIGNABLE="false"/>'
-            for kind in sorted(kinds - known)
-        ]
-        missing = sorted({_OUR_CONSTRAINTS[kind] for kind in kinds} - known)
-        constraints = [
-            f'<CONSTRAINT DESCRIPTION="{name}" STEREOTYPE="{name}"/>' for name in missing
-        ]
-        return [
-            insert_after(original, types[-1], new_types),
-            insert_after(original, declared[-1], constraints),
-        ]
-
-
-def _annotation(own: str, parent: str, value: str, link: str = "") -> list[str]:
-    identity = f"ANNOTATION_ID={quoteattr(own)} ANNOTATION_REF={quoteattr(parent)}{link}"
-    return [
-        "    <ANNOTATION>",
-        f"        <REF_ANNOTATION {identity}>",
-        f"            <ANNOTATION_VALUE>{escape(value)}</ANNOTATION_VALUE>",
-        "        </REF_ANNOTATION>",
-        "    </ANNOTATION>",
-    ]

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -13,11 +12,9 @@ import numpy as np
 import regex
 
 from tagsprout.core.annotations import Annotations, Morpheme, Translation
-from tagsprout.core.arrays import Bools
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import MAX_TOKEN_LENGTH, Document, Prose
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.labels import Tagging
 
 GUESS_MARK = "?"
 BOUNDARIES = ("-", "=", "~")
@@ -212,7 +209,7 @@ def _find_in_order(forms: Sequence[str], text: str) -> list[Span] | None:
     places, at = [], 0
     for form in forms:
         start = text.find(form, at)
-        if start > at and _has_letters(text[at:start]):
+        if start > at and has_letters(text[at:start]):
             whole = re.compile(rf"(?<!\w){re.escape(form)}(?!\w)").search(text, start)
             start = whole.start() if whole else -1
         if start < 0:
@@ -222,7 +219,7 @@ def _find_in_order(forms: Sequence[str], text: str) -> list[Span] | None:
     return places
 
 
-def _has_letters(text: str) -> bool:
+def has_letters(text: str) -> bool:
     return any(map(str.isalnum, text))
 
 
@@ -243,37 +240,3 @@ def _cut_punctuation(at: int, word: Word, letters: str) -> Iterator[tuple[Span, 
     for (first, last), token in [*before, ((start, end), word), *after]:
         if first < last:
             yield (at + first, at + last), token
-
-
-@dataclass(frozen=True, eq=False)
-class TaggedDocument:
-    """A document's tags, to be found by their place in its text."""
-
-    document: Document
-    tagging: Tagging
-    guessed: Bools
-
-    @cached_property
-    def _starts(self) -> np.ndarray:
-        return np.ascontiguousarray(self.document.spans[:, 0], np.int64)
-
-    def tokens(self, span: Span) -> range:
-        return range(*np.searchsorted(self._starts, span).tolist())
-
-    def form(self, token: int) -> str:
-        start, end = self.document.spans[token]
-        return self.document.text[start:end]
-
-    def words(self, span: Span) -> list[int]:
-        """The tokens of a written word without its punctuation, unless that is all it has."""
-        tokens = self.tokens(span)
-        return [token for token in tokens if _has_letters(self.form(token))] or list(tokens[:1])
-
-    def tag(self, tokens: Sequence[int]) -> str:
-        return "+".join(self.tagging.tagset.names[self.tagging.tags[token]] for token in tokens)
-
-    def is_guess(self, tokens: Sequence[int]) -> bool:
-        return any(self.guessed[token] for token in tokens)
-
-    def marked(self, tokens: Sequence[int]) -> str:
-        return self.tag(tokens) + GUESS_MARK * self.is_guess(tokens)

@@ -1,4 +1,4 @@
-"""Toolbox's and Shoebox's interlinear texts, read and written back."""
+"""Toolbox's and Shoebox's interlinear texts."""
 
 import re
 import unicodedata
@@ -11,10 +11,9 @@ from pathlib import Path
 from tagsprout.core.annotations import Morpheme, Translation
 from tagsprout.core.document import Document, Prose
 from tagsprout.core.errors import TagsproutError
-from tagsprout.formats.decoding import Edit, Original, read_bytes
+from tagsprout.formats.decoding import Original, read_bytes
 from tagsprout.formats.fieldwork.interlinear import (
     BOUNDARIES,
-    TaggedDocument,
     Transcript,
     Utterance,
     Word,
@@ -38,7 +37,7 @@ _CELL = re.compile(r"[^ \t\r\n\u00a0]+")
 
 Width = Callable[[str], int]
 # Toolbox pads columns by UTF-8 bytes. Shoebox counts characters, and a person what they see.
-_WIDTHS: tuple[Width, ...] = (
+WIDTHS: tuple[Width, ...] = (
     lambda text: len(text.encode()),
     len,
     lambda text: sum(not unicodedata.combining(character) for character in text),
@@ -46,7 +45,7 @@ _WIDTHS: tuple[Width, ...] = (
 
 
 @dataclass
-class _Bundle:
+class Bundle:
     """A line of text, and the lines aligned under it by their role."""
 
     text: MarkerField
@@ -55,7 +54,7 @@ class _Bundle:
 
 @dataclass
 class _Record:
-    bundles: list[_Bundle] = field(default_factory=list)
+    bundles: list[Bundle] = field(default_factory=list)
     translation: str = ""
 
 
@@ -63,8 +62,8 @@ def read_toolbox(
     path: Path, encoding: str = "utf-8", tier: str | None = None, letters: str = ""
 ) -> Prose | Document:
     """Each `\\ref` is a sentence. `tier` is the marker of the text, if it is not a usual one."""
-    records = _records(Original.of(read_bytes(path), encoding, path), tier)
-    utterances = [_utterance(record) for record in records]
+    records = records_of(Original.of(read_bytes(path), encoding, path), tier)
+    utterances = [utterance_of(record) for record in records]
     divided = any(word.category or word.gloss for each in utterances for word in each.words)
     return Transcript.of(utterances).read(path, "toolbox", letters, divided)
 
@@ -86,7 +85,7 @@ def _text_marker(fields: Sequence[MarkerField], tier: str | None, path: Path) ->
     return marker
 
 
-def _records(original: Original, tier: str | None) -> list[_Record]:
+def records_of(original: Original, tier: str | None) -> list[_Record]:
     fields = read_fields(original)
     text = _text_marker(fields, tier, original.path)
     roles = {first_used(markers, fields): role for role, markers in _ROLES.items()}
@@ -100,7 +99,7 @@ def _records(original: Original, tier: str | None) -> list[_Record]:
         if line.marker == text:
             if by_line or translated:
                 records.append(record := _Record())
-            record.bundles.append(bundle := _Bundle(line))
+            record.bundles.append(bundle := Bundle(line))
             translated = False
         elif line.marker in _RECORDS:
             records.append(_Record())
@@ -115,14 +114,14 @@ def _records(original: Original, tier: str | None) -> list[_Record]:
     return [record for record in records if record.bundles]
 
 
-def _utterance(record: _Record) -> Utterance:
+def utterance_of(record: _Record) -> Utterance:
     words = [word for bundle in record.bundles for word in _words(bundle)]
     return Utterance(
         " ".join(word.form for word in words), words, [Translation(record.translation)]
     )
 
 
-def _words(bundle: _Bundle) -> list[Word]:
+def _words(bundle: Bundle) -> list[Word]:
     forms = _CELL.findall(bundle.text.value)
     values = {role: line.value for role, line in bundle.lines.items()}
     morphemes = _align(bundle.text.value, values.get("morphemes", ""))
@@ -159,8 +158,8 @@ def _align(text: str, line: str) -> list[list[str]]:
     forms, cells = _CELL.findall(text), _CELL.findall(line)
     spoken = [any(map(str.isalnum, form)) for form in forms]
     partial = None
-    for width in _WIDTHS if cells else ():
-        sizes = _column_sizes(_starts(text, width), _starts(line, width))
+    for width in WIDTHS if cells else ():
+        sizes = column_sizes(cell_starts(text, width), cell_starts(line, width))
         if sizes and all(size or not word for size, word in zip(sizes, spoken, strict=True)):
             return _deal(cells, sizes)
         partial = partial or sizes
@@ -173,12 +172,12 @@ def _align(text: str, line: str) -> list[list[str]]:
     return _deal(cells, partial or [0] * len(forms))
 
 
-def _starts(line: str, width: Width) -> list[int]:
+def cell_starts(line: str, width: Width) -> list[int]:
     pieces = re.split(f"({_CELL.pattern})", line)
     return list(accumulate(map(width, pieces)))[:-1:2]
 
 
-def _column_sizes(columns: list[int], cells: list[int]) -> list[int] | None:
+def column_sizes(columns: list[int], cells: list[int]) -> list[int] | None:
     """How many cells each column has, if every column's first cell starts exactly with it."""
     sizes = [0] * len(columns)
     for start in cells:
@@ -202,44 +201,3 @@ def _hyphenated(cells: Sequence[str]) -> list[int]:
 
 def _deal(cells: list[str], sizes: Sequence[int]) -> list[list[str]]:
     return [cells[end - size : end] for size, end in zip(sizes, accumulate(sizes), strict=True)]
-
-
-def write_toolbox(
-    path: Path, tagged: TaggedDocument, encoding: str = "utf-8", tier: str | None = None
-) -> bytes:
-    """The file, with a `\\tsp` line of tags under each line of text."""
-    original = Original.of(read_bytes(path), encoding, path)
-    records = _records(original, tier)
-    transcript = Transcript.of([_utterance(record) for record in records])
-    line_end = original.line_end
-    edits = []
-    for record, word_spans in zip(records, transcript.word_spans, strict=True):
-        spans = iter(word_spans)
-        for bundle in record.bundles:
-            columns = _starts(bundle.text.value, _width_of(bundle, original.encoding))
-            tags = [tagged.marked(tagged.words(next(spans))) or "***" for _ in columns]
-            line = f"\\{OUR_MARKER} {_pad(tags, columns)}"
-            if earlier := bundle.lines.get("ours"):
-                edits.append(Edit(earlier.start, earlier.end, line))
-            elif tags:
-                end = max(each.end for each in [bundle.text, *bundle.lines.values()])
-                edits.append(Edit(end, end, line_end + line))
-    return original.edited(edits)
-
-
-def _width_of(bundle: _Bundle, encoding: str) -> Width:
-    """How the bundle's own lines are padded, or else how Toolbox would pad them."""
-    for line in bundle.lines.values():
-        for width in _WIDTHS:
-            if _column_sizes(_starts(bundle.text.value, width), _starts(line.value, width)):
-                return width
-    return _WIDTHS[0] if encoding.startswith("utf") else len
-
-
-def _pad(tags: Sequence[str], columns: Sequence[int]) -> str:
-    """A tag that is wider than its word pushes on the next, since the other lines cannot move."""
-    pieces, at = [], 0
-    for tag, column in zip(tags, columns, strict=True):
-        pieces.append(" " * max(column - at, bool(at)) + tag.replace(" ", "_"))
-        at += len(pieces[-1])
-    return "".join(pieces)

@@ -4,19 +4,14 @@ A blank line or a line of markup such as `</s>` parts the sentences. A line with
 a token, so a word such as `<script>` stays a word.
 """
 
-from collections.abc import Sequence
-from typing import BinaryIO
-
 import numpy as np
 import regex
 
 from tagsprout.core.arrays import Bools, Ints
 from tagsprout.core.characters import ENDS_SENTENCE, INVISIBLE, SPACE, character_flags, code_points
 from tagsprout.core.document import Document, Passage
-from tagsprout.core.labels import Tagging
 from tagsprout.core.spans import corpus_of
 from tagsprout.formats.cells import Lines, offsets_of, trim, with_tag_cells
-from tagsprout.formats.pieces import Piece, pieces, splice, with_taggings
 
 _MARKUP = regex.compile(r"(?m)^[ \ufeff]*</?([A-Za-z][\w.:-]*)(?: [^\t\n]*)?/?>[ \t]*$")
 _BLOCKS = {"s", "p", "doc", "text", "u", "sentence"}
@@ -63,14 +58,3 @@ def _markup(text: str, lines: Lines) -> Ints:
 def _by_punctuation(is_end: Bools) -> Ints:
     """Sentence numbers for a file that does not mark its sentences."""
     return np.cumsum(np.append(False, is_end[:-1] & ~is_end[1:]))
-
-
-def write_vertical(stream: BinaryIO, documents: Sequence[Document], tagging: Tagging) -> None:
-    for document, tags in with_taggings(documents, tagging):
-        stream.writelines(map(_lines, pieces(document, tags)))
-
-
-def _lines(piece: Piece) -> bytes:
-    strings = [f"\t{name}\n{end}" for name in piece.tag_names for end in ("", "</s>\n<s>\n")]
-    body = splice(code_points(piece.text), piece.spans, strings, piece.tag_keys)
-    return b"<s>\n" + body.removesuffix(b"<s>\n")
