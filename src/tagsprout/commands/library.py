@@ -55,8 +55,8 @@ class Tagger:
     def tag(self, text: str) -> Tagged:
         """Split raw text into sentences and words with the model's own settings, and tag them."""
         document = read_string(text, self.model.settings.orthography).documents[0]
-        forms = [document.text[start:end] for start, end in document.spans.tolist()]
-        return self._tagged(document.corpus, forms, document.corpus.offsets.tolist())
+        document = self.model.in_words(document)
+        return self._tagged(document.corpus, document.forms(), document.corpus.offsets.tolist())
 
     def tag_words(self, sentences: Iterable[Sequence[str]]) -> Tagged:
         """Tag sentences that are already lists of words."""

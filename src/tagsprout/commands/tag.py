@@ -68,7 +68,7 @@ class _Job:
     options: TagOptions
 
     def __call__(self, task: _Task) -> list[bytes]:
-        document = read_source(task.source, self.reading, self.orthography)
+        document = self.model.in_words(read_source(task.source, self.reading, self.orthography))
         options = self.options
         column = _COLUMNS.get((self.reading.column or "").lower(), self.model.settings.column)
         layout = Layout(options.details, column, task.number, task.title)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -50,11 +50,34 @@ class Passage:
             raise self.error(spans[too_long[0], 0], cause, "Remove it, or put spaces in it.")
 
 
+class Multiwords(NamedTuple):
+    """Tokens that are written as one and hold several words, as `du` holds `de` and `le`."""
+
+    words: Ints  # For each, in order: its first word, and the one after its last.
+    spans: Ints  # Where each is written in the text.
+
+    def covered(self, words: int) -> Bools:
+        """Marks those of a document's words that are in one."""
+        steps = np.zeros(words + 1, np.int8)
+        steps[self.words[:, 0]] = 1
+        steps[self.words[:, 1]] -= 1
+        return np.cumsum(steps[:-1], dtype=np.int8) > 0
+
+    def within(self, first: int, end: int, start: int = 0) -> "Multiwords":
+        """Those of some whole sentences, counted from their first word and from `start`."""
+        low, high = self.words[:, 0].searchsorted([first, end])
+        return Multiwords(self.words[low:high] - first, self.spans[low:high] - start)
+
+
+NO_MULTIWORDS = Multiwords(np.zeros((0, 2), np.int64), np.zeros((0, 2), np.int32))
+
+
 @dataclass(frozen=True, eq=False)
 class Document:
     """A text and its words. Token `i` is `text[spans[i, 0]:spans[i, 1]]`, exactly as typed.
 
     The text of a tagged file is the file itself, so what lies between its tokens is not prose.
+    In prose, the words of a multiword token share its letters out, and `forms` spells them.
     """
 
     name: str
@@ -66,6 +89,7 @@ class Document:
     annotated: Annotations | Callable[["Document"], Annotations] = NO_ANNOTATIONS
     spaces: Bools | None = None  # Given where the spans do not tell `space_after`.
     tokenised: bool = False  # The text is a file of tokens, with its markup, and not prose.
+    multiwords: Multiwords = NO_MULTIWORDS
 
     @classmethod
     def join(cls, parts: Sequence["Document"]) -> "Document":
@@ -74,6 +98,11 @@ class Document:
         if len(parts) == 1:
             return first
         shifts = np.cumsum([0, *(len(part.text) for part in parts[:-1])]).tolist()
+        firsts = np.cumsum([0, *(len(part.corpus) for part in parts[:-1])]).tolist()
+        ranges = [
+            (part.multiwords.words + word, part.multiwords.spans + at)
+            for part, word, at in zip(parts, firsts, shifts, strict=True)
+        ]
         annotated = first.annotated
         if not callable(annotated) or any(part.annotated != annotated for part in parts):
             counts = [(part.corpus.sentence_count, len(part.corpus)) for part in parts[:-1]]
@@ -88,6 +117,7 @@ class Document:
             annotated,
             spaces=np.concatenate([part.space_after for part in parts]),
             tokenised=first.tokenised,
+            multiwords=Multiwords(*map(np.vstack, zip(*ranges, strict=True))),
         )
 
     @cached_property
@@ -138,10 +168,28 @@ class Document:
         spaced[:-1] = self.spans[1:, 0] > self.spans[:-1, 1]
         return spaced
 
+    def forms(self, first: int = 0, end: int | None = None) -> list[str]:
+        """The words of some whole sentences, as typed, or as their multiword token was split."""
+        forms = [self.text[a:b] for a, b in self.spans[first:end].tolist()]
+        for low, high in self.multiwords.within(first, first + len(forms)).words.tolist():
+            forms[low:high] = self.corpus.words(first + low, first + high)
+        return forms
+
+    @cached_property
+    def written(self) -> tuple[Ints, Ints]:
+        """The tokens as running text has them: the span of each, and the offsets of its words."""
+        opens = np.append(~self.multiwords.covered(len(self.spans)), True)
+        opens[self.multiwords.words[:, 0]] = True
+        spans = self.spans.copy()
+        spans[self.multiwords.words[:, 0]] = self.multiwords.spans
+        return spans[opens[:-1]], np.flatnonzero(opens)
+
     def sentence_text(self, sentence: int) -> str:
         """The sentence as running text, on one line."""
-        first, last = self.corpus.offsets[sentence : sentence + 2]
-        tokens = zip(self.spans[first:last].tolist(), self.space_after[first:last], strict=True)
+        spans, offsets = self.written
+        first, last = offsets.searchsorted(self.corpus.offsets[sentence : sentence + 2])
+        spaces = self.space_after[offsets[first + 1 : last + 1] - 1]
+        tokens = zip(spans[first:last].tolist(), spaces, strict=True)
         return "".join(self.text[a:b] + " " * bool(spaced) for (a, b), spaced in tokens).rstrip()
 
 

@@ -10,9 +10,10 @@ from itertools import pairwise
 import numpy as np
 
 from tagsprout.core.arrays import Bools, Bytes, Ints
-from tagsprout.core.document import Document
+from tagsprout.core.document import Document, Multiwords
 from tagsprout.core.kernels import kernel
 from tagsprout.core.labels import Tagging
+from tagsprout.core.vocabulary import Vocabulary
 
 _PIECE_TOKENS = 100_000
 
@@ -28,6 +29,9 @@ class Piece:
     space_after: Bools
     tagging: Tagging
     first_sentence: int  # Its place in the document.
+    multiwords: Multiwords
+    # Where each token is written. A word of a multiword token is spelled at the end of the text.
+    written: Ints
 
     @property
     def tag_names(self) -> list[str]:
@@ -64,15 +68,31 @@ def pieces(document: Document, tagging: Tagging) -> Iterator[Piece]:
     stretches = pairwise([0, *cuts, len(text)])
     for (first, last), (start, end) in zip(pairwise(edges), stretches, strict=False):
         tokens = slice(offsets[first], offsets[last])
-        yield Piece(
+        multiwords = document.multiwords.within(offsets[first], offsets[last], start)
+        piece = Piece(
             document.format,
             text[start:end],
-            spans[tokens] - start,
+            written := spans[tokens] - start,
             offsets[first : last + 1] - offsets[first],
             document.space_after[tokens],
             _part(tagging, tokens),
             first,
+            multiwords,
+            written,
         )
+        if len(multiwords.words) and document.format != "conllu":
+            piece = _with_words(piece, document.corpus.vocabulary, document.corpus.word_ids[tokens])
+        yield piece
+
+
+def _with_words(piece: Piece, vocabulary: Vocabulary, word_ids: Ints) -> Piece:
+    """With the words of its multiword tokens spelled out after its text."""
+    inside, words = piece.multiwords.covered(len(word_ids)), [piece.text]
+    ids = spell(word_ids[inside], vocabulary.words.__getitem__, words)
+    ends = np.cumsum(np.fromiter(map(len, words), np.int64) + 1)
+    spans = piece.spans.copy()
+    spans[inside] = np.column_stack([ends[ids - 1], ends[ids] - 1])
+    return replace(piece, text=" ".join(words), spans=spans)
 
 
 def _part(tagging: Tagging, tokens: slice) -> Tagging:

@@ -21,6 +21,7 @@ from pydantic import TypeAdapter
 
 from tagsprout.core.arrays import Floats
 from tagsprout.core.corpus import Corpus
+from tagsprout.core.document import Document
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import File, atomic_write
 from tagsprout.core.labels import Labels, Ranking, Source, Tagging
@@ -29,9 +30,10 @@ from tagsprout.core.parallel import ordered_map
 from tagsprout.core.settings import Settings
 from tagsprout.core.tagset import MAX_TAGS, Tagset
 from tagsprout.taggers import METHODS
+from tagsprout.taggers.splitting.multiwords import MultiwordSplitter
 from tagsprout.taggers.tagger import BaseTagger, Parts
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _SIGNS_OF_DAMAGE = (
     safetensors.SafetensorError,
     ValueError,
@@ -51,10 +53,15 @@ class Model:
     tagger: BaseTagger
     settings: Settings = field(default_factory=Settings)
     lexicon: Lexicon = field(default_factory=Lexicon)
+    multiwords: MultiwordSplitter | None = None
 
     @property
     def tagset(self) -> Tagset:
         return self.tagger.tagset
+
+    def in_words(self, document: Document) -> Document:
+        """With its multiword tokens split, if it is raw text."""
+        return self.multiwords.split(document) if self.multiwords else document
 
     def tag(
         self,
@@ -111,7 +118,8 @@ class Model:
 
 def save_model(model: Model, path: File) -> None:
     parts = model.tagger.to_parts()
-    arrays = {name: np.ascontiguousarray(array) for name, array in parts.arrays.items()}
+    more = Parts(parts.arrays, {}).joined(multiwords=model.multiwords)
+    arrays = {name: np.ascontiguousarray(array) for name, array in more.arrays.items()}
     entries = model.lexicon.entries.items()
     contents = {
         "method": model.tagger.method,
@@ -119,6 +127,7 @@ def save_model(model: Model, path: File) -> None:
         "settings": asdict(model.settings),
         "lexicon": [[word, entry.tags, entry.weights] for word, entry in entries],
         "tagger": parts.values,
+        **more.values,
     }
     text = json.dumps(contents, sort_keys=True, separators=(",", ":"))
     arrays["contents"] = np.frombuffer(text.encode(), np.uint8)
@@ -158,7 +167,10 @@ def _assemble(contents: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -
         word: Entry(tuple(tags), weights and tuple(weights))
         for word, tags, weights in contents["lexicon"]
     }
-    model = Model(tagger, settings, Lexicon(entries))
+    multiwords = Parts(arrays, contents).optional(
+        "multiwords", MultiwordSplitter, settings.orthography
+    )
+    model = Model(tagger, settings, Lexicon(entries), multiwords)
     if not set(map(type, entries)) <= {str} or not (model._lexicon_table >= 0).all():
         raise ValueError("bad lexicon")
     return model

@@ -67,6 +67,26 @@ class Parts:
             raise ValueError(f"{name} is out of range")
         return array
 
+    def part(self, name: str) -> "Parts":
+        """One of those that `joined` put together."""
+        arrays = self.arrays.items()
+        own = {key[len(name) + 1 :]: array for key, array in arrays if key.startswith(f"{name}.")}
+        return Parts(own, self.values[name])
+
+    def joined(self, **others: Any) -> "Parts":
+        """These parts, and under its name those of each other thing that is not `None`."""
+        arrays, values = dict(self.arrays), dict(self.values)
+        for name, other in others.items():
+            if other is not None:
+                parts = other.to_parts()
+                arrays |= {f"{name}.{key}": array for key, array in parts.arrays.items()}
+                values[name] = parts.values
+        return Parts(arrays, values)
+
+    def optional(self, name: str, kind: Any, *arguments: Any) -> Any:
+        """The thing that `joined` stored under that name, or `None`."""
+        return kind.from_parts(self.part(name), *arguments) if name in self.values else None
+
     def strings(self, name: str) -> tuple[str, ...]:
         strings = self.values[name]
         if not isinstance(strings, list) or not set(map(type, strings)) <= {str}:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tagsprout.core.arrays import Bools, Floats, Ints
 from tagsprout.core.characters import INVISIBLE, SPACE, character_flags, code_points
-from tagsprout.core.document import Document, Passage
+from tagsprout.core.document import Document, Multiwords, Passage
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.spans import corpus_of, intern_spans
 from tagsprout.formats.cells import Lines, offsets_of, trim, with_tag_cells
@@ -57,7 +57,8 @@ def read_conllu(passage: Passage, column: str | None = None) -> Document:
     tags = rows.lines.cells(rows.word_lines, TAG_COLUMNS[column])
     corpus = with_tag_cells(corpus, codes, tags, passage)
     spaces = _spaces(codes, rows)
-    return Document(passage.name, "conllu", passage.text, corpus, spans, read_annotations, spaces)
+    document = Document(passage.name, "conllu", passage.text, corpus, spans, read_annotations)
+    return replace(document, spaces=spaces, multiwords=_multiwords(rows))
 
 
 def _mended(text: str) -> str:
@@ -129,6 +130,13 @@ def _check_ids(passage: Passage, rows: Rows) -> None:
             f"The ID {passage.text[start:end][:20]!r} {fault}.",
             "Number each sentence's words 1, 2, 3, with a blank line between sentences.",
         )
+
+
+def _multiwords(rows: Rows) -> Multiwords:
+    ranges = np.flatnonzero((rows.kind == _RANGE) & (rows.last > rows.first))
+    firsts = rows.word_lines.searchsorted(rows.line[ranges])
+    words = np.column_stack([firsts, firsts + rows.last[ranges] - rows.first[ranges] + 1])
+    return Multiwords(words, rows.lines.cells(rows.line[ranges], FORM).astype(np.int32))
 
 
 def _spaces(codes: Ints, rows: Rows) -> Bools:

@@ -21,6 +21,7 @@ from tagsprout.formats.pieces import Piece, pieces, spell, splice, with_taggings
 
 _PERCENTS = 102  # 0 to 100, and one for no confidence.
 _HEADER_ROWS = 3
+_RANGE_ENDS = tuple("\t_" * 7 + f"\t{misc}\n" for misc in ("SpaceAfter=No", "_"))
 _SENTENCE = re.compile(rb"(?m)^((?:#.*\n|[^#0-9\n].*\n|\n)*+)((?:[0-9].*\n)+|\Z)")
 
 
@@ -115,16 +116,20 @@ def _details(key: int) -> list[str]:
 
 def _new_rows(piece: Piece, layout: Layout) -> bytes:
     """A sentence is spliced from its header, its tokens for `# text`, then each token's ID and
-    its row."""
+    its row. A multiword token's range and row come before its first word's."""
     codes = code_points(piece.text)
     lengths, sentences = np.diff(piece.offsets), np.arange(len(piece.offsets) - 1)
     place = np.arange(len(piece.spans)) - np.repeat(piece.offsets[:-1], lengths)
-    header = 3 * piece.offsets[:-1] + _HEADER_ROWS * sentences
+    firsts, ends = piece.multiwords.words.T
+    ranges = 2 * np.cumsum(np.bincount(firsts + 1, minlength=len(place) + 1))  # Their rows so far.
+    header = 3 * piece.offsets[:-1] + _HEADER_ROWS * sentences + ranges[piece.offsets[:-1]]
     in_text = np.repeat(header + _HEADER_ROWS, lengths) + place
-    in_table = in_text + np.repeat(lengths, lengths) + place
+    in_table = (
+        in_text + np.repeat(lengths - ranges[piece.offsets[:-1]], lengths) + place + ranges[1:]
+    )
 
     strings = ["", " ", "\n", f"# sent_id = {layout.number}-"]
-    spans = np.zeros((3 * len(place) + _HEADER_ROWS * len(sentences), 2), np.int32)
+    spans = np.zeros((3 * len(place) + _HEADER_ROWS * len(sentences) + ranges[-1], 2), np.int32)
     ids = np.empty(len(spans), np.int32)
     hundreds, units = np.divmod(sentences + piece.first_sentence + 1, 100)
     ids[header] = 3
@@ -133,6 +138,12 @@ def _new_rows(piece: Piece, layout: Layout) -> bytes:
     spans[in_text], ids[in_text] = _running_text(piece, codes)
     ids[in_table] = spell(place, lambda key: f"{key + 1}\t", strings)
     spans[in_table + 1], ids[in_table + 1] = piece.spans, _other_columns(piece, layout, strings)
+    if len(firsts):
+        at, width = in_table[firsts], int((ends - firsts).max())
+        keys = place[firsts] * width + ends - firsts - 1
+        ids[at - 2] = spell(keys, lambda key: _range(*divmod(key, width)), strings)
+        spans[at - 1] = piece.multiwords.spans
+        ids[at - 1] = spell(1 * piece.space_after[ends - 1], _RANGE_ENDS.__getitem__, strings)
 
     rows = splice(codes, spans, strings, ids)
     if layout.title is not None and piece.first_sentence == 0:
@@ -145,6 +156,10 @@ def _new_rows(piece: Piece, layout: Layout) -> bytes:
     return unicodedata.normalize("NFC", rows.decode()).encode()  # The format requires it.
 
 
+def _range(place: int, more: int) -> str:
+    return f"{place + 1}-{place + 1 + more}\t"
+
+
 def _last_digits(key: int) -> str:
     return f"{key if key < 100 else str(key)[1:]}\n# text = "
 
@@ -152,7 +167,7 @@ def _last_digits(key: int) -> str:
 def _running_text(piece: Piece, codes: Ints) -> tuple[Ints, Ints]:
     """Each token with its word divider, if it has one, then 0, 1 or 2: nothing, a space or the
     end of the line."""
-    spans, after = piece.spans, piece.space_after.astype(np.int32)
+    spans, after = piece.written, piece.space_after.astype(np.int32)
     if any(divider in piece.text for divider in DIVIDERS):
         following = np.append(codes, 0)[spans[:, 1]]
         gaps = np.append(spans[1:, 0], len(codes)) - spans[:, 1]
@@ -175,7 +190,7 @@ def _other_columns(piece: Piece, layout: Layout, strings: list[str]) -> Ints:
         misc = "|".join(["SpaceAfter=No"] * (rest & 1) + _details(details)) or "_"
         return f"\t_\t{cells[rest >> 2]}\t_\t_\t_\t_\t{misc}\n" + "\n" * (rest >> 1 & 1)
 
-    keys = 2 * piece.tag_keys + ~piece.space_after
+    keys = 2 * piece.tag_keys + ~(piece.space_after | piece.multiwords.covered(len(piece.spans)))
     if layout.details:
         keys += 4 * len(cells) * _detail_keys(piece.tagging)
     return spell(keys, columns, strings)

@@ -26,16 +26,14 @@ def write_jsonl(stream: BinaryIO, documents: Sequence[Document], tagging: Taggin
 
 def _tokens(document: Document, tagging: Tagging, tokens: range) -> Iterator[dict[str, Any]]:
     """`start` and `end` count the characters of the sentence's `text`."""
-    at = 0
-    for token in tokens:
-        start, end = document.spans[token].tolist()
+    forms, places = document.forms(tokens.start, tokens.stop), _places(document, tokens)
+    for token, form, (start, end) in zip(tokens, forms, places, strict=True):
         fields = {
-            "form": document.text[start:end],
+            "form": form,
             "tag": tagging.tagset.names[tagging.tags[token]],
-            "start": at,
-            "end": at + end - start,
+            "start": start,
+            "end": end,
         }
-        at += end - start + bool(document.space_after[token])
         if tagging.sources is not None:
             fields["source"] = Source(tagging.sources[token]).label
         if tagging.confidence is not None:
@@ -43,3 +41,12 @@ def _tokens(document: Document, tagging: Tagging, tokens: range) -> Iterator[dic
         if token in document.glosses:
             fields["gloss"] = document.glosses[token]
         yield fields
+
+
+def _places(document: Document, tokens: range) -> Iterator[tuple[int, int]]:
+    """Each word of a multiword token has the place of the whole."""
+    at, (spans, offsets) = 0, document.written
+    for token in range(*offsets.searchsorted([tokens.start, tokens.stop])):
+        length = int(spans[token, 1] - spans[token, 0])
+        yield from [(at, at + length)] * int(offsets[token + 1] - offsets[token])
+        at += length + bool(document.space_after[offsets[token + 1] - 1])
