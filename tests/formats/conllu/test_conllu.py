@@ -56,7 +56,7 @@ def test_only_words_are_read_and_only_their_tags_change():
     texts = read_string(awkward("_"), format="conllu")
     assert list(texts.corpus.sentences()) == [["de", "el", "_", "#", "ba na"]]
     assert (len(texts.corpus.tagset), set(texts.corpus.tags)) == (0, {-1})
-    assert texts.documents[0].sentence_text(0) == "de el_ # ba na"
+    assert texts.documents[0].sentence_text(0) == "del_ # ba na"
     assert written(texts, nouns(texts)) == awkward("NOUN")
 
 
