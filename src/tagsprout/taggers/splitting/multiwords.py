@@ -31,7 +31,8 @@ class MultiwordSplitter:
         if document.tokenised:
             return document
         words = document.corpus.vocabulary.words
-        splits, of_word = [], np.full(len(words), WHOLE, np.int32)
+        splits: list[Words] = []
+        of_word = np.full(len(words), WHOLE, np.int32)
         for at, word in enumerate(words):
             if len(found := self.listed.get(self._fold(word), ())) > 1:
                 of_word[at] = len(splits)

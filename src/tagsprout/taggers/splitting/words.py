@@ -110,7 +110,7 @@ def cased_like(token: str, words: Words) -> Words:
     """Lower-case words with the capitals of the token that they were split from."""
     if token.islower():
         return words
-    cased = []
+    cased: list[str] = []
     for piece, word in zip(pieces_of(token, words), words, strict=True):
         if piece.lower() == word:
             word = piece
