@@ -4,16 +4,13 @@ We propose its rows, and the user edits them. A row keeps our proposal beside it
 edited row can be told from one that should follow a change of tagset.
 """
 
-import re
-import tomllib
 from collections.abc import Mapping
-from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.tagset import UPOS, Tagset
+from tagsprout.formats.category_names import universal_tags
 from tagsprout.formats.office.tables import HEADER_DEPTH, read_rows
 from tagsprout.formats.wordlists.lexicon import split_tags
 
@@ -26,38 +23,6 @@ class CategoryRow(NamedTuple):
     examples: str = ""
 
 
-@cache
-def _known_names() -> dict[str, tuple[str, ...]]:
-    listed = tomllib.loads(files(__package__).joinpath("category_names.toml").read_text("utf-8"))
-    return {name: tuple(tags.split()) for tags, line in listed.items() for name in line.split(", ")}
-
-
-def _universal_tags(category: str) -> tuple[str, ...]:
-    """By the longest run of its words that is a known name: `v. tr.`, `Inalienable noun`."""
-    if category in UPOS:
-        return (category,)
-    if re.fullmatch(r"[.,:;]", category):
-        return ("PUNCT",)
-    if re.search("[>+]", category):  # A derivation, or the tags of several words.
-        return ()
-    words = re.findall(r"[^\W\d_]+", category[:100].casefold())
-    known = _known_names()
-    for length in range(min(len(words), 3), 0, -1):
-        runs = [" ".join(words[at : at + length]) for at in range(len(words) - length + 1)]
-        # A lone letter counts only at the start: `n f` is a noun, and `class a` is no adjective.
-        found = [run for at, run in enumerate(runs) if run in known and (len(run) > 1 or not at)]
-        if found:
-            # In English the head comes last: a `verbal noun` is a noun.
-            heads = [run for run in found if run in ("noun", "pronoun", "particle", "adjective")]
-            return known[(heads or found)[0]]
-    return ()
-
-
-def is_known_category(category: str) -> bool:
-    """Whether this looks like a category's name, and not like a definition."""
-    return len(category.split()) <= 3 and bool(_universal_tags(category))
-
-
 def propose_tags(category: str, tagset: Tagset) -> tuple[str, ...]:
     """The tag of that name, or else every tag that maps to a universal tag that it may cover."""
     if category in tagset:
@@ -65,7 +30,7 @@ def propose_tags(category: str, tagset: Tagset) -> tuple[str, ...]:
     namesake = tagset.match(category.rstrip("."))
     if namesake and namesake not in UPOS:
         return (namesake,)
-    universal = _universal_tags(category) or (namesake,)
+    universal = universal_tags(category) or (namesake,)
     covered = [tag.name for upos in universal for tag in tagset.tags if upos and tag.upos == upos]
     return tuple(covered) or tuple(filter(None, [namesake]))
 

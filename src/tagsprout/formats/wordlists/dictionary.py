@@ -10,12 +10,12 @@ from typing import NamedTuple
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.tagset import MAX_TAGS
 from tagsprout.core.vocabulary import word_key
+from tagsprout.formats.category_names import is_known_category
 from tagsprout.formats.decoding import Original, read_bytes
 from tagsprout.formats.fieldwork.interlinear import squeeze, stated
 from tagsprout.formats.fieldwork.markers import MarkerField, first_used, list_markers, read_fields
 from tagsprout.formats.office import headings
 from tagsprout.formats.office.tables import HEADER_DEPTH, Row, is_workbook, read_rows
-from tagsprout.formats.wordlists.categories import is_known_category
 from tagsprout.formats.xmltree import Element, decode_xml, elements
 
 _FORM_MARKERS = ("lc", "a", "va")  # Citation form, allomorph and variant.
