@@ -13,6 +13,9 @@ from .commands.name import NameOptions as NameOptions
 from .commands.name import name_classes as name_classes
 from .commands.rules import rules_text as rules_text
 from .commands.rules import with_rules as with_rules
+from .commands.search import export_matches as export_matches
+from .commands.search import load_corpus as load_corpus
+from .commands.search import search as search
 from .commands.simulate import Plan as Plan
 from .commands.simulate import simulate as simulate
 from .commands.tag import TagOptions as TagOptions

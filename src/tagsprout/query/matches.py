@@ -1,0 +1,129 @@
+"""What a query finds, as a concordance or as counts."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from tagsprout.core.arrays import Ints
+from tagsprout.core.errors import TagsproutError
+from tagsprout.core.notebook import html_table
+from tagsprout.core.vocabulary import word_key
+from tagsprout.query.automaton import find_spans
+from tagsprout.query.cql import (
+    ATTRIBUTES,
+    MAX_LENGTH,
+    Alternatives,
+    Branch,
+    Comparison,
+    Series,
+    is_phrase,
+    parse_query,
+)
+from tagsprout.query.index import Index
+
+CONTEXT = 30  # Words on each side, inside the sentence.
+GROUPINGS = ("form", *ATTRIBUTES[1:], "document")
+MAX_LISTED = 30_000_000  # Tokens in all the matches together.
+
+Splitter = Callable[[str], list[str]]
+
+
+class Match(NamedTuple):
+    document: str
+    reference: str
+    before: str
+    match: str
+    after: str
+    tags: str
+    gloss: str
+    translation: str
+
+
+@dataclass(frozen=True, eq=False)
+class Matches:
+    """Take its length, iterate over it or index it for concordance lines, or ask for `counts`.
+
+    Match `i` is the corpus's tokens from `starts[i]` up to `ends[i]`.
+    """
+
+    index: Index
+    starts: Ints
+    ends: Ints
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __iter__(self) -> Iterator[Match]:
+        self._refuse_too_much()
+        return map(self.__getitem__, range(len(self)))
+
+    def __getitem__(self, at: int) -> Match:
+        text, start, end = self.index.text, int(self.starts[at]), int(self.ends[at])
+        sentence = int(text.corpus.offsets.searchsorted(start, side="right")) - 1
+        first, last = text.corpus.offsets[sentence : sentence + 2].tolist()
+        document, reference, translation = text.cite(sentence)
+        return Match(
+            document,
+            reference,
+            text.word.text(max(first, start - CONTEXT), start),
+            text.word.text(start, end),
+            text.word.text(end, min(last, end + CONTEXT)),
+            self.index.column("tag").text(start, end),
+            text.gloss.text(start, end),
+            translation,
+        )
+
+    def counts(self, by: str = "form") -> list[tuple[str, int]]:
+        """The number of matches with each `form`, `tag`, `document` or other attribute, commonest
+        first."""
+        if by not in GROUPINGS:
+            remedy = f"Give `by=` one of {', '.join(GROUPINGS)}."
+            raise TagsproutError(f"Matches cannot be counted by {by!r}.", remedy)
+        self._refuse_too_much()
+        column = self.index.column("word" if by == "form" else by)
+        ends = self.starts + 1 if by == "document" else self.ends
+        packed, values = column.ids.astype(np.int32).tobytes(), column.values
+        spans = zip((4 * self.starts).tolist(), (4 * ends).tolist(), strict=True)
+        return [
+            (" ".join([values[at] for at in memoryview(ids).cast("i")]).strip(), count)
+            for ids, count in Counter(packed[start:end] for start, end in spans).most_common()
+        ]
+
+    def _refuse_too_much(self) -> None:
+        if (self.ends - self.starts).sum() > MAX_LISTED:
+            cause = f"The matches hold more than the limit of {MAX_LISTED:,} words."
+            raise TagsproutError(cause, "Narrow the query.")
+
+    def _repr_html_(self) -> str:
+        return html_table(Match._fields, self)
+
+
+def find_matches(index: Index, query: str, split: Splitter) -> Matches:
+    """`split` cuts a word of a plain phrase as the texts' words were cut."""
+    if len(query) > MAX_LENGTH:
+        cause = f"The query is longer than the limit of {MAX_LENGTH:,} characters."
+        raise TagsproutError(cause, "Shorten it.")
+    if not query.strip():
+        raise TagsproutError("The query is empty.", 'Give some words, or CQL such as [tag="NOUN"].')
+    branches = [_phrase(index, query, split)] if is_phrase(query) else parse_query(query)
+    return Matches(index, *find_spans(branches, index))
+
+
+def _phrase(index: Index, phrase: str, split: Splitter) -> Branch:
+    """Each word is taken literally, with or without capitals, and whole or as `split` cuts it."""
+    orthography = index.text.texts.orthography
+
+    def literal(word: str) -> Comparison:
+        lower = word_key(orthography.lower(word))
+        spellings = index.text.spellings.get(lower, [lower])
+        return Comparison("word", "|".join(map(regex.escape, spellings)))
+
+    def either_way(word: str) -> Alternatives:
+        cuts = dict.fromkeys([(word,), tuple(split(word)) or (word,)])
+        return Alternatives(tuple(Series(tuple(map(literal, cut))) for cut in cuts))
+
+    return Branch(Series(tuple(map(either_way, phrase.split()))))
