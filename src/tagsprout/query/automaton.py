@@ -7,7 +7,7 @@ no pattern of tokens can backtrack. A value's regular expression can, and is sto
 import time
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import cache, partial
+from functools import cache, partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -117,13 +117,11 @@ def find_spans(branches: Sequence[Branch], index: Index) -> tuple[Ints, Ints]:
     def holds(condition: Condition, tokens: slice) -> Bools:
         if isinstance(condition, Comparison):
             return fitting(condition)[column(condition.attribute).ids[tokens]]
-        parts = np.array([holds(part, tokens) for part in condition.parts], bool)
-        parts = parts.reshape(-1, tokens.stop - tokens.start)
-        return (
-            parts.any(axis=0)
-            if condition.operator == "or"
-            else (parts.all(axis=0) ^ (condition.operator == "not"))
-        )
+        parts = (holds(part, tokens) for part in condition.parts)
+        if condition.operator == "or":
+            return reduce(np.logical_or, parts)
+        every = reduce(np.logical_and, parts, np.ones(tokens.stop - tokens.start, bool))
+        return ~every if condition.operator == "not" else every
 
     edges = np.zeros(len(corpus) + 1, bool)
     edges[corpus.offsets] = True
