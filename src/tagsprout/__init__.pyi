@@ -6,6 +6,9 @@ from .commands.evaluate import evaluate_tags as evaluate_tags
 from .commands.export import export as export
 from .commands.induce import demo as demo
 from .commands.induce import induce as induce
+from .commands.inputs import change_input as change_input
+from .commands.inputs import list_inputs as list_inputs
+from .commands.inputs import remove_inputs as remove_inputs
 from .commands.library import Tagged as Tagged
 from .commands.library import Tagger as Tagger
 from .commands.library import load as load
@@ -21,6 +24,7 @@ from .commands.simulate import simulate as simulate
 from .commands.tag import TagOptions as TagOptions
 from .commands.tag import tag_files as tag_files
 from .core.corpus import Corpus as Corpus
+from .core.errors import OnlyCopyError as OnlyCopyError
 from .core.errors import TagsproutError as TagsproutError
 from .core.lexicon import Lexicon as Lexicon
 from .core.settings import Orthography as Orthography

@@ -8,13 +8,15 @@ from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import UPOS, Tag, Tagset
 from tagsprout.evidence.hints import match_hints
 from tagsprout.formats.conllu import write_conllu
-from tagsprout.project.reading import read_beside, read_string
+from tagsprout.project.reading import ReadOptions, read_beside, read_string
 
 CORPUS = Corpus.from_words([["mi", "kaka", "susu", "."]])
 
 
 def read_hints(path, corpus, tagset=UPOS, encoding="utf-8"):
-    return match_hints(read_beside(path, encoding, Orthography()), path, corpus, tagset)
+    return match_hints(
+        read_beside(path, ReadOptions(encoding=encoding), Orthography()), path, corpus, tagset
+    )
 
 
 def conllu(tmp_path, words, tags):

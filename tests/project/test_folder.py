@@ -10,9 +10,9 @@ from tagsprout.core.errors import TagsproutError
 from tagsprout.core.lexicon import Entry
 from tagsprout.evidence.lexicon import LexiconSource
 from tagsprout.project import folder
+from tagsprout.project.adding import Treatment
 from tagsprout.project.building import read_inputs
 from tagsprout.project.folder import RESULTS, Project
-from tagsprout.project.manifest import RunOptions
 from tagsprout.project.preparing import prepare_project
 from tagsprout.project.reading import ReadOptions
 
@@ -21,7 +21,10 @@ ANSWER = Event("answer", {"mi": Entry(("PRON",))})
 
 def build(path, *texts, content="one", fail=None, options=None, **extras):
     """What `induce` does with the folder, with none of its analysis."""
-    with prepare_project(path, texts, options or ReadOptions(), RunOptions(), **extras) as project:
+    given = {"text": texts, "lexicon": [extras.pop("lexicon")] if "lexicon" in extras else []}
+    with prepare_project(
+        path, given, Treatment(vars(options or ReadOptions())), **extras
+    ) as project:
         project.read_texts()
         with project.new_results() as results:
             for name in RESULTS:
@@ -114,7 +117,7 @@ def test_a_failed_first_run_names_the_users_file_and_leaves_nothing(tmp_path, te
 
 
 def test_a_killed_first_run_does_not_block_the_next(tmp_path, text):
-    with prepare_project(tmp_path / "p", [text], ReadOptions(), RunOptions()):
+    with prepare_project(tmp_path / "p", {"text": [text]}):
         shutil.copytree(tmp_path / "p", tmp_path / "killed")
     with pytest.raises(TagsproutError, match="did not finish"):
         Project.open(tmp_path / "killed")
@@ -153,7 +156,7 @@ def test_an_old_session_cannot_write_over_a_newer_run(tmp_path, text):
 
 
 @pytest.mark.parametrize(
-    ("change", "message"), [({"format": 2}, "Upgrade"), ({"texts": 3}, "damaged")]
+    ("change", "message"), [({"format": 3}, "Upgrade"), ({"inputs": 3}, "damaged")]
 )
 def test_a_newer_or_damaged_project_is_refused_untouched(tmp_path, text, change, message):
     manifest = build(tmp_path / "p", text).path / "tagsprout.json"
@@ -180,7 +183,7 @@ def test_an_encoder_folder_is_found_from_any_directory(tmp_path, text, monkeypat
     monkeypatch.chdir(tmp_path)
     (tmp_path / "models" / "xlmr").mkdir(parents=True)
     for given, kept in [("models/xlmr", str(tmp_path.resolve() / "models/xlmr")), ("a/b", "a/b")]:
-        with prepare_project(Path("p"), [text], ReadOptions(), RunOptions(encoder=given)) as made:
+        with prepare_project(Path("p"), {"text": [text]}, encoder=given) as made:
             assert made.run.encoder == kept
 
 

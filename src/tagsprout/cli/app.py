@@ -29,7 +29,7 @@ for command in (
     queries.search,
     *(taggers.tag, taggers.train, scores.evaluate, scores.audit),
     *(classes.cluster, classes.name, taggers.rules),
-    *(projects.answers, projects.tagset, projects.merge, scores.simulate),
+    *(projects.inputs, projects.answers, projects.tagset, projects.merge, scores.simulate),
 ):
     app.command()(command)
 

@@ -28,6 +28,9 @@ LexiconFile = Annotated[
     Path | None,
     typer.Option("--lexicon", metavar="FILE", help="Words and their tags, never overruled."),
 ]
+Reviewed = Annotated[
+    bool, typer.Option("--reviewed", help="You have checked every tag here, the model's included.")
+]
 Seed = Annotated[int, typer.Option("--seed", min=0, help="The same seed gives the same bytes.")]
 Threads = Annotated[int | None, typer.Option("--threads", min=1, help="All cores by default.")]
 Letters = Annotated[
@@ -75,6 +78,12 @@ def _cores_or_dask(
 Reading = Annotated["tagsprout.ReadOptions", _reading]
 Cores = Annotated["tagsprout.Machines", _cores]
 CoresOrDask = Annotated["tagsprout.Machines", _cores_or_dask]
+
+
+def typed(context: typer.Context) -> set[str]:
+    """The parameters that the user gave, even if at their default values."""
+    sources = {name: context.get_parameter_source(name) for name in context.params}
+    return {name for name, source in sources.items() if source and source.name != "DEFAULT"}
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:

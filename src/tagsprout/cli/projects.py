@@ -13,7 +13,7 @@ import typer
 import tagsprout
 from tagsprout.cli import options
 from tagsprout.cli.console import announce_project, progress_bar
-from tagsprout.core.errors import TagsproutError
+from tagsprout.core.errors import OnlyCopyError, TagsproutError
 from tagsprout.formats.table import names_of
 
 
@@ -26,14 +26,21 @@ def demo(output: options.ProjectOutput = Path("demo")) -> None:
 
 @options.with_groups
 def induce(
-    texts: options.Texts,
+    context: typer.Context,
     output: options.ProjectOutput,
-    lexicon: options.LexiconFile = None,
+    texts: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[TEXT...]", help="Files, folders, or - for standard input."),
+    ] = None,
+    lexicon: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Words and tags, never overruled.")
+    ] = None,
     dictionary: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Headwords and their categories.")
+        list[Path] | None, typer.Option(metavar="FILE", help="Headwords and their categories.")
     ] = None,
     hints: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Another tagger's tags for the same text.")
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Another tagger's tags for the same text."),
     ] = None,
     encoder: Annotated[
         str | None,
@@ -44,8 +51,10 @@ def induce(
     ] = None,
     namer: options.Namer = "learned",
     ignore_tags: Annotated[
-        bool, typer.Option("--ignore-tags", help="Do not keep or learn from the input's tags.")
-    ] = False,
+        bool | None,
+        typer.Option("--ignore-tags/--keep-tags", help="Do not learn from these texts' tags."),
+    ] = None,
+    reviewed: options.Reviewed = False,
     *,
     reading: options.Reading,
     letters: options.Letters = "",
@@ -53,26 +62,60 @@ def induce(
     seed: options.Seed = 0,
     machines: options.CoresOrDask,
 ) -> None:
-    """Find and name a text's word classes, train a tagger, and write a report."""
+    """Add texts and evidence to a project, then find its word classes and train its tagger.
+
+    The project remembers its inputs and options, so give only what is new.
+    """
+    typed = options.typed(context)
     with progress_bar() as progress:
         project = tagsprout.induce(
-            texts,
+            texts or (),
             output,
             lexicon=lexicon,
             dictionary=dictionary,
             hints=hints,
             encoder=encoder,
             encoder_classifier=encoder_classifier,
-            namer=namer,
+            namer=namer if "namer" in typed else None,
             ignore_tags=ignore_tags,
+            reviewed=reviewed or None,
             settings=settings,
             letters=letters,
-            reading=reading,
-            seed=seed,
+            reading={name: value for name, value in vars(reading).items() if name in typed},
+            seed=seed if "seed" in typed else None,
             machines=machines,
             progress=progress,
         )
     announce_project(project.path)
+
+
+def inputs(
+    project: options.ProjectFolder,
+    action: Annotated[str, typer.Argument(metavar="[remove]")] = "list",
+    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME...]")] = None,
+    force: Annotated[
+        bool, typer.Option("--force", "--yes", help="Remove even the only copy of a file.")
+    ] = False,
+) -> None:
+    """List what a project is built from, or take something out. Answers are kept."""
+    if (action, bool(names)) not in (("list", False), ("remove", True)):
+        raise TagsproutError("That is not an action.", "Give none, or `remove` and some names.")
+    if names:
+        try:
+            with progress_bar() as progress:
+                tagsprout.remove_inputs(project, names, force=force, progress=progress)
+        except OnlyCopyError as error:
+            if not sys.stdin.isatty():
+                raise
+            typer.confirm(f"{error.cause} Delete it?", abort=True, err=True)
+            inputs(project, action, names, force=True)
+        return
+    typer.echo("name\trole\tread with\toriginal\tstate")
+    defaults = vars(tagsprout.ReadOptions())
+    for one in tagsprout.list_inputs(project):
+        how = [f"--{k} {v}" for k, v in vars(one.reading).items() if v != defaults[k]]
+        how += ["--ignore-tags"] * one.ignore_tags + ["--reviewed"] * one.reviewed
+        typer.echo(f"{one.name}\t{one.role}\t{' '.join(how)}\t{one.original or ''}\t{one.state}")
 
 
 class Order(StrEnum):

@@ -74,7 +74,7 @@ def _refuse_to_overwrite(project: Project, output: Path) -> None:
             "This is one of the project's files.", "Give `output=` another name.", output
         )
     if output.is_file():
-        inputs = [*project.manifest.texts, *project.manifest.extras.values()]
+        inputs = project.manifest.inputs
         with output.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
         # An input that has been edited since still has its name.
@@ -154,14 +154,15 @@ def _write_back(project: Project, format: Format, output: Path | BinaryIO) -> li
 
 
 def _tagged_files(project: Project, format: Format) -> Iterator[tuple[str, bytes]]:
-    texts, options = project.read_texts(), project.read_options
+    texts = project.read_texts()
     parts = with_taggings(texts.documents, stored_tagging(project, texts))
-    for (name, path), (document, tagging) in zip(project.text_files, parts, strict=True):
+    for file, (document, tagging) in zip(project.manifest.texts, parts, strict=True):
         if document.format == format.name and format.write_back:
             # Where a person gave a word several tags, the choice among them is a guess.
             unsure = np.asarray(tagging.confidence) < 1
             tagged = TaggedDocument(document, tagging, (tagging.sources == Source.MODEL) | unsure)
-            yield name, format.write_back(path, tagged, **options.for_format(format))
+            options = file.reading.for_format(format)
+            yield file.name, format.write_back(project.copy_of(file), tagged, **options)
 
 
 def _paths_in(folder: Path, names: list[str]) -> list[Path]:

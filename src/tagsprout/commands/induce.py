@@ -5,16 +5,19 @@
 
 import re
 import tempfile
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from pydoc_data.topics import topics
+from typing import Any
 
 from tagsprout.core.files import File, Files, as_paths
 from tagsprout.core.progress import Progress, silent
 from tagsprout.pipeline.induction import check_namer
+from tagsprout.project.adding import Treatment
 from tagsprout.project.building import rebuild
 from tagsprout.project.folder import Project
-from tagsprout.project.manifest import RunOptions
+from tagsprout.project.manifest import Role
 from tagsprout.project.preparing import prepare_project
 from tagsprout.project.reading import ALL_CORES, BY_EXTENSION, ReadOptions
 from tagsprout.project.reading.machines import Machines
@@ -27,51 +30,78 @@ def induce(
     texts: Files,
     output: File,
     *,
-    lexicon: File | None = None,
-    dictionary: File | None = None,
-    hints: File | None = None,
+    lexicon: Files | None = None,
+    dictionary: Files | None = None,
+    hints: Files | None = None,
     encoder: str | None = None,
     encoder_classifier: File | None = None,
-    namer: str = "learned",
-    ignore_tags: bool = False,
+    namer: str | None = None,
+    ignore_tags: bool | None = None,
+    reviewed: bool | None = None,
     settings: File | None = None,
     letters: str = "",
-    reading: ReadOptions = BY_EXTENSION,
-    seed: int = 0,
+    reading: ReadOptions | Mapping[str, Any] | None = None,
+    seed: int | None = None,
     machines: Machines = ALL_CORES,
     progress: Progress = silent,
 ) -> Project:
-    """Make a project from texts, or make it again and keep its answers and settings.
+    """Add files to a project, which is made if need be, and rebuild it.
+
+    The project remembers its inputs and options. A file that is given again replaces its earlier
+    version, and what is left as `None` stays as it was.
 
     Args:
-        texts: Files or folders, in any format that Tagsprout reads.
+        texts: Files or folders, in any format that Tagsprout reads. There may be none.
         output: The project folder.
-        lexicon: A table of words and their tags, which are never overruled.
+        lexicon: Tables of words and their tags, which are never overruled.
         dictionary: Headwords and their categories, which also reach inflected forms.
         hints: Another tagger's output for the same text.
-        encoder: A pretrained encoder's Hugging Face name, or its folder.
+        encoder: A pretrained encoder's Hugging Face name, or its folder. "" is none.
         encoder_classifier: The UPOS classifier for an encoder other than XLM-R base.
-        namer: "learned" or "universals".
-        ignore_tags: Neither keep nor learn from the tags that the texts have.
+        namer: "learned", at first, or "universals".
+        ignore_tags: Neither keep nor learn from the tags that these texts have.
+        reviewed: A person has checked every tag in these files, the model's included.
         settings: A `settings.toml` to take the place of the project's.
         letters: Marks and digits that are parts of words.
-        reading: How to read the files, where their extensions are not enough.
+        reading: How to read these files, where their extensions are not enough. A mapping
+            changes just the fields of `ReadOptions` that it names.
         seed: The same seed and input give the same result.
         machines: The threads or Dask workers to use.
         progress: Called with the name of each step and the share of the work that is done.
     """
-    check_namer(namer)
-    given = {"lexicon": lexicon, "dictionary": dictionary, "hints": hints}
-    given |= {"classifier": encoder_classifier, "settings": settings}
-    files = {role: Path(file) for role, file in given.items() if file is not None}
-    run = RunOptions(namer, seed, ignore_tags, encoder)
-    with prepare_project(Path(output), as_paths(texts), reading, run, **files) as project:
+    if namer is not None:
+        check_namer(namer)
+    given: dict[Role, Files | None] = {
+        "text": texts,
+        "lexicon": lexicon,
+        "dictionary": dictionary,
+        "hints": hints,
+        "classifier": encoder_classifier,
+    }
+    treatment = Treatment(_named_fields(reading), ignore_tags, reviewed)
+    with prepare_project(
+        Path(output),
+        {role: as_paths(files or ()) for role, files in given.items()},
+        treatment,
+        settings=None if settings is None else Path(settings),
+        namer=namer,
+        seed=seed,
+        encoder=encoder,
+    ) as project:
         chosen = project.settings
         chosen = replace(chosen, orthography=chosen.orthography.with_letters(letters))
-        if (reading.column or "").lower() == "xpos":
+        if (treatment.reading.get("column") or "").lower() == "xpos":
             chosen = replace(chosen, column="xpos")
         rebuild(project.with_settings(chosen), machines, progress)
     return Project.open(output)
+
+
+def _named_fields(reading: ReadOptions | Mapping[str, Any] | None) -> Mapping[str, Any]:
+    """Options that are all at their defaults can only mean to go back to those."""
+    if not isinstance(reading, ReadOptions):
+        return reading or {}
+    changed = {k: v for k, v in vars(reading).items() if v != getattr(BY_EXTENSION, k)}
+    return changed or vars(reading)
 
 
 def demo(output: str | Path = "demo", progress: Progress = silent) -> Project:

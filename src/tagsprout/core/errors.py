@@ -25,3 +25,7 @@ class TagsproutError(Exception):
             place.append(f"line {self.line}")
         prefix = f"{', '.join(place)}: " if place else ""
         return f"{prefix}{self.cause} {self.remedy}"
+
+
+class OnlyCopyError(TagsproutError):
+    """Going on would delete what may be the last copy of a file, so the user must be asked."""

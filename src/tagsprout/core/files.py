@@ -1,5 +1,6 @@
 """Writing that never leaves half a file, and never destroys an input."""
 
+import hashlib
 import os
 import uuid
 from collections.abc import Iterable, Iterator
@@ -15,6 +16,14 @@ Files: TypeAlias = File | Iterable[File]
 
 def as_paths(files: Files) -> list[Path]:
     return [Path(files)] if isinstance(files, str | Path) else list(map(Path, files))
+
+
+def digest_of(path: Path) -> str | None:
+    """What a project knows a file's bytes by. It is `None` where there is no file to read."""
+    if not path.is_file() or not os.access(path, os.R_OK):
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """The interface that every source of evidence has, and the precedence among people's labels."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +10,7 @@ import numpy as np
 
 from tagsprout.annotate.answers import Answers
 from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Texts
 from tagsprout.core.labels import Labels, Source
 from tagsprout.core.lexicon import MINOR_TAG, Lexicon
@@ -19,18 +20,29 @@ from tagsprout.naming.analysis import Analysis
 
 
 @dataclass(frozen=True, eq=False)
+class InputFile:
+    """A file that goes with the texts."""
+
+    name: str  # As the user knows it.
+    path: Path
+    encoding: str
+    read: Callable[[], Texts]  # Reads it as a text, in any format, with its own options.
+    reviewed: bool = False  # A person has checked every tag in it, the model's included.
+
+
+@dataclass(frozen=True, eq=False)
 class Inputs:
     """All that a source can draw on. The texts' documents carry their glosses and translations."""
 
     texts: Texts
     settings: Settings
     answers: Answers
-    files: Mapping[str, Path]  # By role: "lexicon", "dictionary", "hints", "classifier".
-    encoding: str
-    read: Callable[[Path], Texts]  # Reads a further text, in any format.
+    # Every role, each with its files in the order first given: "lexicon", "dictionary", "hints",
+    # "translation" and "classifier".
+    files: Mapping[str, Sequence[InputFile]]
+    own_tags: Corpus  # The texts, with only those of their tags that count as a person's.
     categories: Path  # The user's table from their files' categories to tags.
     cache: Path  # A folder for what is slow to compute and safe to delete.
-    ignore_tags: bool = False
     encoder: str | None = None
     threads: int | None = None
 

@@ -65,8 +65,12 @@ class Coverage:
 
 class DictionarySource(EvidenceSource):
     def __init__(self, inputs: Inputs) -> None:
-        path, self.table = inputs.files.get("dictionary"), inputs.categories
-        self.dictionary = read_dictionary(path, inputs.encoding) if path else None
+        read = [read_dictionary(file.path, file.encoding) for file in inputs.files["dictionary"]]
+        headwords = tuple(headword for one in read for headword in one.headwords)
+        self.dictionary = (
+            Dictionary(" and ".join(d.name for d in read), headwords) if read else None
+        )
+        self.table = inputs.categories
 
     def evidence(self, analysis: Analysis, progress: Progress) -> Iterator[Evidence]:
         if self.dictionary:

@@ -35,16 +35,12 @@ _QUOTES = str.maketrans(dict.fromkeys("‘’ʼ`", "'") | dict.fromkeys("“”�
 
 class HintSource(EvidenceSource):
     def __init__(self, inputs: Inputs) -> None:
-        path, corpus, tagset = (
-            inputs.files.get("hints"),
-            inputs.texts.corpus,
-            inputs.settings.tagset,
-        )
-        self.hints = match_hints(inputs.read(path), path, corpus, tagset) if path else None
+        corpus, tagset = inputs.texts.corpus, inputs.settings.tagset
+        self.hints = [match_hints(f.read(), f.path, corpus, tagset) for f in inputs.files["hints"]]
 
     def evidence(self, analysis: Analysis, progress: Progress) -> Iterator[Evidence]:
-        if self.hints:
-            yield Evidence(weak_labels=self.hints)
+        for hints in self.hints:
+            yield Evidence(weak_labels=hints)
 
 
 def match_hints(texts: Texts, path: Path, corpus: Corpus, tagset: Tagset = UPOS) -> WeakLabels:

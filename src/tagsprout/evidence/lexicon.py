@@ -19,13 +19,13 @@ from tagsprout.naming.analysis import Analysis
 class LexiconSource(EvidenceSource):
     def __init__(self, inputs: Inputs) -> None:
         self.lexicon = Lexicon()
-        if path := inputs.files.get("lexicon"):
+        for file in inputs.files["lexicon"]:
             history = inputs.answers.history
             accepted = Tagset((*history.tagset.tags, *map(Tag, history.former_names)))
-            entries = read_lexicon(path, accepted, inputs.encoding).entries
-            _refuse_garbled(entries, inputs.texts.corpus, inputs.encoding, path)
+            entries = read_lexicon(file.path, accepted, file.encoding).entries
+            _refuse_garbled(entries, inputs.texts.corpus, file.encoding, file.path)
             renamed = ((word, history.entry(entry)) for word, entry in entries.items())
-            self.lexicon = Lexicon({word: entry for word, entry in renamed if entry})
+            self.lexicon |= Lexicon({word: entry for word, entry in renamed if entry})
 
     def evidence(self, analysis: Analysis, progress: Progress) -> Iterator[Evidence]:
         yield Evidence(Source.LEXICON, words=self.lexicon)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, get_args
 
 import numpy as np
 
@@ -17,8 +17,10 @@ from tagsprout.core.files import File, atomic_write
 from tagsprout.core.labels import Labels, Source, Tagging
 from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.core.progress import Progress, part_of, silent
-from tagsprout.evidence.base import Evidence, Inputs
+from tagsprout.core.tagset import UNTAGGED
+from tagsprout.evidence.base import Evidence, InputFile, Inputs
 from tagsprout.formats.conllu import write_conllu
+from tagsprout.formats.conllu.reader import read_details
 from tagsprout.formats.decoding import read_text
 from tagsprout.formats.wordlists.lexicon import write_lexicon
 from tagsprout.naming.analysis import Analysis
@@ -26,6 +28,7 @@ from tagsprout.naming.universals.language import Typology
 from tagsprout.naming.universals.parsing import parse_universals
 from tagsprout.pipeline.induction import FittedTagger, fit_tagger, prepare
 from tagsprout.project.folder import LEXICON, MODEL, REPORT, SETTINGS, TAGGED, UNIVERSALS, Project
+from tagsprout.project.manifest import Role, StoredFile
 from tagsprout.project.reading import ALL_CORES, read_beside
 from tagsprout.project.reading.machines import Machines
 from tagsprout.report.page import expected_accuracy, render_report
@@ -61,7 +64,7 @@ def read_answers(project: Project, texts: Texts) -> Answers:
 
 def read_inputs(project: Project, texts: Texts, threads: int | None = None) -> Inputs:
     """What the project has for the sources of evidence to draw on."""
-    answers, encoding = read_answers(project, texts), project.read_options.encoding
+    answers = read_answers(project, texts)
     if misfits := sum(1 for _ in answers.misfits(texts.corpus.vocabulary.ids)):
         log.info(
             "%s of the answers no longer fit the texts or the tagset. They are kept, and"
@@ -73,15 +76,33 @@ def read_inputs(project: Project, texts: Texts, threads: int | None = None) -> I
         texts=texts,
         settings=replace(project.settings, orthography=texts.orthography),
         answers=answers,
-        files=project.extra_files,
-        encoding=encoding,
-        read=partial(read_beside, encoding=encoding, orthography=texts.orthography),
+        files={
+            role: [_input_file(project, file, texts) for file in project.manifest.in_role(role)]
+            for role in get_args(Role)
+            if role != "text"
+        },
+        own_tags=_own_tags(project, texts),
         categories=project.categories_path,
         cache=project.cache,
-        ignore_tags=project.run.ignore_tags,
         encoder=project.run.encoder,
         threads=threads,
     )
+
+
+def _input_file(project: Project, file: StoredFile, texts: Texts) -> InputFile:
+    path = project.copy_of(file)
+    read = partial(read_beside, path, file.reading, texts.orthography)
+    return InputFile(file.name, path, file.reading.encoding, read, file.reviewed)
+
+
+def _own_tags(project: Project, texts: Texts) -> Corpus:
+    """The corpus, less the tags that are ignored, and those that are marked as a model's."""
+    dropped = [
+        file.ignore_tags | (read_details(document)[0] == Source.MODEL.label) & (not file.reviewed)
+        for file, document in zip(project.manifest.texts, texts.documents, strict=True)
+    ]
+    corpus = texts.corpus
+    return corpus.with_tags(corpus.tagset, np.where(np.concatenate(dropped), UNTAGGED, corpus.tags))
 
 
 def prepare_inputs(

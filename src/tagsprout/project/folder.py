@@ -5,12 +5,15 @@ as complete; whoever next opens the project finishes moving them into place, if 
 """
 
 import hashlib
+import logging
 import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from tagsprout.core.document import Texts
 from tagsprout.core.errors import TagsproutError
@@ -19,13 +22,14 @@ from tagsprout.core.settings import Settings
 from tagsprout.formats.settings import read_settings, write_settings
 from tagsprout.project.answer_log import AnswerLog
 from tagsprout.project.manifest import MANIFEST, Manifest, RunOptions, StoredFile
-from tagsprout.project.reading import ALL_CORES, ReadOptions, read_texts
+from tagsprout.project.reading import ALL_CORES, read_texts
 from tagsprout.project.reading.machines import Machines
 
 TAGGED, MODEL, LEXICON, REPORT = "tagged.conllu", "tagger.sprout", "lexicon.tsv", "report.html"
 RESULTS = (TAGGED, MODEL, LEXICON, REPORT)
 SETTINGS, CATEGORIES, ANSWERS = "settings.toml", "categories.tsv", "answers.sqlite"
 UNIVERSALS = "universals.toml"
+LOCK = ".lock"
 _COMPLETE = ".complete"
 
 
@@ -83,24 +87,15 @@ class Project:
         return self.manifest.run
 
     @property
-    def read_options(self) -> ReadOptions:
-        return ReadOptions(**self.manifest.read_options)
-
-    @property
     def text_files(self) -> list[tuple[str, Path]]:
         """Each text's name, and its copy."""
-        return [(file.name, self._copy_of(file)) for file in self.manifest.texts]
+        return [(file.name, self.copy_of(file)) for file in self.manifest.texts]
 
-    @property
-    def extra_files(self) -> dict[str, Path]:
-        """The copies of the `lexicon`, `dictionary`, `hints` and `classifier` that were given."""
-        return {role: self._copy_of(file) for role, file in self.manifest.extras.items()}
-
-    def _copy_of(self, file: StoredFile) -> Path:
+    def copy_of(self, file: StoredFile) -> Path:
         path = file.path_in(self.path)
         if not path.is_file():
             cause = f"The project's copy of {file.name} is missing."
-            raise TagsproutError(cause, "Run `tagsprout induce` on the texts again.", path)
+            raise TagsproutError(cause, "Give it to `tagsprout induce` again.", path)
         return path
 
     def read_texts(self, machines: Machines = ALL_CORES) -> Texts:
@@ -108,7 +103,7 @@ class Project:
         files = self.text_files
         texts = read_texts(
             [path for _, path in files],
-            self.read_options.following(self.settings),
+            [file.reading.following(self.settings) for file in self.manifest.texts],
             self.settings.orthography,
             machines,
         )
@@ -121,8 +116,7 @@ class Project:
         return replace(self, settings=settings, settings_are_new=changed)
 
     def same_inputs(self, other: "Project") -> bool:
-        manifest = replace(other.manifest, basis=self.manifest.basis)
-        return (manifest, other.settings) == (self.manifest, self.settings)
+        return self.manifest.same_inputs(other.manifest) and self.settings == other.settings
 
     @property
     def stale(self) -> bool:
@@ -144,23 +138,25 @@ class Project:
         Enter the block before reading the evidence, or else say what was read: the length of
         the log as `answers`, and `tables()` as `tables`.
         """
-        answers = len(self.log) if answers is None else answers
-        folder = self.path / f".{uuid.uuid4().hex[:8]}.partial"
-        folder.mkdir()
-        try:
-            if self.settings_are_new:
-                with atomic_write(folder / SETTINGS) as file:
-                    write_settings(file, self.settings)
-            yield folder
-            with self.log.locked():
-                self._complete(folder, answers, tables)
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
+        with sole_writer(self.path):
+            answers = len(self.log) if answers is None else answers
+            for killed in self.path.glob(".*.partial"):
+                shutil.rmtree(killed, ignore_errors=True)
+            folder = self.path / f".{uuid.uuid4().hex[:8]}.partial"
+            folder.mkdir()
+            try:
+                if self.settings_are_new:
+                    with atomic_write(folder / SETTINGS) as file:
+                        write_settings(file, self.settings)
+                yield folder
+                with self.log.locked():
+                    self._complete(folder, answers, tables)
+            finally:
+                shutil.rmtree(folder, ignore_errors=True)
 
     def _complete(self, folder: Path, answers: int, tables: str | None) -> None:
         _move_into_place(self.path)
-        stored = replace(Manifest.read(self.path), basis=self.manifest.basis)
-        if not self.inducing and stored != self.manifest:
+        if not self.inducing and not Manifest.read(self.path).same_inputs(self.manifest):
             raise TagsproutError(
                 "`induce` has rebuilt this project since it was opened.",
                 "Start again to work on the new texts. Every answer is kept.",
@@ -173,6 +169,21 @@ class Project:
             file.write(replace(self.manifest, basis=basis).to_json())
         folder.rename(self.path / _COMPLETE)
         _move_into_place(self.path)
+
+
+@contextmanager
+def sole_writer(project: Path) -> Iterator[None]:
+    """Wait for any other thread or program that is changing the project. It may be nested."""
+    lock = FileLock(project.resolve() / LOCK, is_singleton=True)
+    try:
+        lock.acquire(timeout=0.5)
+    except Timeout:
+        logging.getLogger(__name__).info("Waiting for another run to finish with %s.", project)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def is_project(path: Path) -> bool:

@@ -1,23 +1,29 @@
 """`tagsprout.json`: what a project was made from, and how, so that it can be made again."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter
 
 from tagsprout.core.errors import TagsproutError
+from tagsprout.project.reading import ReadOptions
 
 MANIFEST = "tagsprout.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+
+Role = Literal["text", "lexicon", "dictionary", "hints", "translation", "classifier"]
+# Projects are passed around, so a digest must not be a path.
+Digest = Annotated[str, Field(pattern="^[0-9a-f]+$")]
 
 
 @dataclass(frozen=True)
 class RunOptions:
+    """What holds for the whole project, until a later run gives it again."""
+
     namer: str = "learned"
     seed: int = 0
-    ignore_tags: bool = False
     encoder: str | None = None
 
 
@@ -26,8 +32,12 @@ class StoredFile:
     """The copy of an input. `name` has no part of its path above the folder that was given."""
 
     name: str
-    # Projects are passed around, so a digest must not be a path.
-    digest: Annotated[str, Field(pattern="^[0-9a-f]+$")]
+    digest: Digest
+    role: Role = "text"
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    ignore_tags: bool = False
+    reviewed: bool = False  # A person has checked every tag in it, the model's included.
+    origin: str | None = None  # Where the user's own file was, as a path from the project.
 
     def path_in(self, project: Path) -> Path:
         return project / "inputs" / self.digest / PurePosixPath(self.name).name
@@ -35,15 +45,23 @@ class StoredFile:
 
 @dataclass(frozen=True)
 class Manifest:
-    texts: tuple[StoredFile, ...]
-    read_options: dict[str, Any] = field(default_factory=dict)
-    # By role: lexicon, dictionary, hints, classifier.
-    extras: dict[str, StoredFile] = field(default_factory=dict)
+    inputs: tuple[StoredFile, ...] = ()  # In the order in which they were first given.
     run: RunOptions = RunOptions()
     basis: str = ""  # The state of the answers and settings that the results were made from.
+    format: int = FORMAT_VERSION  # As it was read. It is always written in today's.
+
+    def in_role(self, role: str) -> list[StoredFile]:
+        return [file for file in self.inputs if file.role == role]
+
+    @property
+    def texts(self) -> list[StoredFile]:
+        return self.in_role("text")
+
+    def same_inputs(self, other: "Manifest") -> bool:
+        return (self.inputs, self.run) == (other.inputs, other.run)
 
     def to_json(self) -> bytes:
-        fields = {"format": FORMAT_VERSION, **asdict(self)}
+        fields = asdict(replace(self, format=FORMAT_VERSION))
         return (json.dumps(fields, indent=2) + "\n").encode()
 
     @classmethod
@@ -58,12 +76,26 @@ class Manifest:
                     "Upgrade Tagsprout.",
                     project,
                 )
-            del fields["format"]
+            if fields["format"] == 1:
+                fields = _from_format_1(**fields)
             return TypeAdapter(cls).validate_python(fields, extra="forbid")
-        except (ValueError, KeyError, TypeError) as error:
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise TagsproutError(
                 "This file is damaged.",
                 "Restore it from a backup, or induce a new project and copy answers.sqlite and"
                 " settings.toml into that.",
                 path,
             ) from error
+
+
+def _from_format_1(
+    texts: list[Any], read_options: Any, extras: Any, run: Any, **rest: Any
+) -> dict[str, Any]:
+    """Format 1 read all its files one way, and took every row of a lexicon as a person's."""
+    how = {"reading": read_options, "ignore_tags": run.pop("ignore_tags")}
+    reading = {"encoding": read_options["encoding"]}
+    inputs = [text | how for text in texts] + [
+        file | {"role": role, "reading": reading, "reviewed": role == "lexicon"}
+        for role, file in extras.items()
+    ]
+    return {"inputs": inputs, "run": run, **rest}

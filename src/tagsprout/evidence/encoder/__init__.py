@@ -34,7 +34,8 @@ class EncoderSource(EvidenceSource):
     def evidence(self, analysis: Analysis, progress: Progress) -> Iterator[Evidence]:
         inputs = self.inputs
         if inputs.encoder:
-            cache, classifier = inputs.cache / "encoder.safetensors", inputs.files.get("classifier")
+            cache = inputs.cache / "encoder.safetensors"
+            classifier = next((file.path for file in inputs.files["classifier"]), None)
             corpora = analysis.corpus, analysis.folded
             yield consult_encoder(
                 inputs.encoder, *corpora, cache, classifier, inputs.threads, progress

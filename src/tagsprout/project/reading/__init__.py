@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import chain, repeat
 from pathlib import Path
 
 from tagsprout.core.corpus import Corpus
@@ -28,18 +28,18 @@ BY_EXTENSION = ReadOptions()
 NO_SETTINGS = Orthography()
 ALL_CORES = Machines()
 _SAMPLE_LENGTH = 1_000_000  # The characters from which an orthography is inferred.
+_Job = tuple[Portion, ReadOptions]
 
 
 def read_texts(
     paths: Files,
-    options: ReadOptions = BY_EXTENSION,
+    options: ReadOptions | Sequence[ReadOptions] = BY_EXTENSION,
     orthography: Orthography = NO_SETTINGS,
     machines: Machines = ALL_CORES,
 ) -> Texts:
-    """One document for each file."""
+    """One document for each file. `options` are for them all, or one for each."""
     files = find_files(paths)
-    sources = open_sources(files, options, orthography.letters, limited=True)
-    texts = _read(sources, options, orthography, machines)
+    texts = _read(_opened(files, options, orthography, limited=True), orthography, machines)
     require_words(len(texts.corpus), files)
     for document in texts.documents:
         if not len(document.corpus):
@@ -55,17 +55,17 @@ def read_corpus(
 ) -> Texts:
     """Like `read_texts`, but it keeps only the corpus, so that files may be of any size."""
     files = find_files(paths)
-    sources = open_sources(files, options, orthography.letters, limited=False)
-    sources, orthography = _with_inference(sources, options, orthography)
-    job = partial(_read_words, options=options, orthography=orthography)
+    sources, orthography = _with_inference(_opened(files, options, orthography, False), orthography)
+    job = partial(_read_words, orthography=orthography)
     corpus = Corpus.join(list(machines.map(job, sources)))
     require_words(len(corpus), files)
     return Texts((), corpus, orthography)
 
 
-def read_beside(path: Path, encoding: str, orthography: Orthography) -> Texts:
+def read_beside(path: Path, options: ReadOptions, orthography: Orthography) -> Texts:
     """A file that goes with the texts. CoNLL-U is UTF-8, whatever those are in."""
-    options = ReadOptions(encoding="utf-8" if format_of(path) is CONLLU else encoding)
+    if format_of(path) is CONLLU:
+        options = replace(options, encoding="utf-8")
     return read_texts([path], options, orthography)
 
 
@@ -75,8 +75,8 @@ def read_string(
     """Like `read_texts`, for a string in one of the plain formats. It may have no words."""
     lines = text.replace("\r\n", "\n").replace("\r", "\n")
     blocks = (lines[at : at + PASSAGE_LENGTH] for at in range(0, len(lines), PASSAGE_LENGTH))
-    options = ReadOptions(format)
-    return _read(cut_passages(blocks, name, FORMATS[format]), options, orthography, Machines(1))
+    passages = cut_passages(blocks, name, FORMATS[format])
+    return _read(zip(passages, repeat(ReadOptions(format))), orthography, Machines(1))
 
 
 def read_source(source: Portion, options: ReadOptions, orthography: Orthography) -> Document:
@@ -95,12 +95,21 @@ def require_words(count: int, paths: Sequence[Path]) -> None:
         raise TagsproutError("The input is empty: it has no words.", "Give some text.", place)
 
 
-def _read(
-    sources: Iterator[Portion], options: ReadOptions, orthography: Orthography, machines: Machines
-) -> Texts:
-    sources, orthography = _with_inference(sources, options, orthography)
+def _opened(
+    files: Sequence[Path],
+    options: ReadOptions | Sequence[ReadOptions],
+    orthography: Orthography,
+    limited: bool,
+) -> Iterator[_Job]:
+    each = [options] * len(files) if isinstance(options, ReadOptions) else options
+    for file, own in zip(files, each, strict=True):
+        yield from zip(open_sources([file], own, orthography.letters, limited), repeat(own))
+
+
+def _read(sources: Iterator[_Job], orthography: Orthography, machines: Machines) -> Texts:
+    sources, orthography = _with_inference(sources, orthography)
     files: list[list[Document]] = []
-    job = partial(_read_part, options=options, orthography=orthography)
+    job = partial(_read_part, orthography=orthography)
     for continues, part in machines.map(job, sources):
         if not continues:
             files.append([])
@@ -113,30 +122,28 @@ def _is_raw(source: Portion) -> bool:
     return isinstance(source, Prose) or not FORMATS[source.format].read
 
 
-def _read_part(
-    source: Portion, options: ReadOptions, orthography: Orthography
-) -> tuple[bool, Document]:
-    continues = isinstance(source, Passage) and source.continues
-    return continues, read_source(source, options, orthography)
+def _read_part(job: _Job, orthography: Orthography) -> tuple[bool, Document]:
+    continues = isinstance(job[0], Passage) and job[0].continues
+    return continues, read_source(*job, orthography)
 
 
-def _read_words(source: Portion, options: ReadOptions, orthography: Orthography) -> Corpus:
-    return read_source(source, options, orthography).corpus
+def _read_words(job: _Job, orthography: Orthography) -> Corpus:
+    return read_source(*job, orthography).corpus
 
 
 def _with_inference(
-    sources: Iterator[Portion], options: ReadOptions, orthography: Orthography
-) -> tuple[Iterator[Portion], Orthography]:
+    sources: Iterator[_Job], orthography: Orthography
+) -> tuple[Iterator[_Job], Orthography]:
     """The same sources, and the orthography with what their first part makes clear."""
     if not orthography.infer:
         return sources, orthography
-    head: list[Portion] = []
+    head: list[_Job] = []
     room = _SAMPLE_LENGTH
     while room > 0 and (source := next(sources, None)):
         head.append(source)
-        room -= len(source.text)
-    raw = [source.text for source in head if _is_raw(source)]
-    if divided := [read_source(s, options, orthography).corpus for s in head if not _is_raw(s)]:
+        room -= len(source[0].text)
+    raw = [source.text for source, _ in head if _is_raw(source)]
+    if divided := [_read_words(job, orthography) for job in head if not _is_raw(job[0])]:
         orthography = learn_orthography(Corpus.join(divided), orthography)
     inferred = infer_orthography("\n\n".join(raw)[:_SAMPLE_LENGTH], orthography)
     return chain(head, sources), inferred
