@@ -69,7 +69,7 @@ def test_json_lines(project):
     assert sentences[0]["document"] == "a/story.flextext"
     assert sentences[0]["translation"] == "I sing"
     first = {"form": "mi", "tag": "PRON", "start": 0, "end": 2, "source": "Input", "gloss": "I"}
-    assert sentences[0]["tokens"][0] == {**first, "confidence": 1}
+    assert sentences[0]["tokens"][0] == {**first, "confidence": 1, "category": "pro"}
     found = [s["text"][t["start"] : t["end"]] == t["form"] for s in sentences for t in s["tokens"]]
     assert found == [True] * len(WORDS)
 

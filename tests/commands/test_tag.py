@@ -95,7 +95,7 @@ def test_an_endless_pipe_is_tagged_until_its_reader_leaves(model):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(endless, env=os.environ | {"PYTHONUTF8": "1"}, **pipes) as source:
         with subprocess.Popen(command, stdin=source.stdout, env=ascii_locale, **pipes) as tagger:
-            assert tagger.stdout.read(40).decode().startswith("# sent_id = 1-1\n# text = é mi ka.")
+            assert "_input-1\n# text = é mi ka." in tagger.stdout.read(55).decode()
             tagger.stdout.close()
             messages = [line for line in tagger.stderr if not line.startswith(b"Compiling")]
         source.kill()

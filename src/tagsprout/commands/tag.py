@@ -1,6 +1,5 @@
 """Tags files of any size: a passage at a time, from bytes in to bytes out."""
 
-import io
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -17,7 +16,8 @@ from tagsprout.core.files import File, Files, as_paths, refuse_to_overwrite
 from tagsprout.core.labels import Tagging
 from tagsprout.core.progress import Progress, silent
 from tagsprout.core.settings import Orthography, TagColumn
-from tagsprout.formats.conllu import Layout, conllu_bytes, ranked_bytes
+from tagsprout.formats.citations import Layout, UniqueNames, file_label
+from tagsprout.formats.conllu import ranked_bytes
 from tagsprout.formats.decoding import write_file
 from tagsprout.formats.table import CONLLU, STREAM_WRITABLE, format_of
 from tagsprout.project.reading import ALL_CORES, BY_EXTENSION, read_source, require_words
@@ -41,7 +41,7 @@ class TagOptions:
         if self.to not in STREAM_WRITABLE:
             remedy = f"Give one of {', '.join(STREAM_WRITABLE)}."
             raise TagsproutError(f"`tag` cannot write {self.to!r}.", remedy)
-        if self.to != "conllu" and (self.details or self.top):
+        if self.to != "conllu" and (self.top or (self.details and self.to != "jsonl")):
             raise TagsproutError(
                 "Only CoNLL-U has room for `details=` and `top=`.", "Leave out `to=`."
             )
@@ -53,9 +53,10 @@ PLAIN_CONLLU = TagOptions()
 
 
 class _Task(NamedTuple):
-    number: int
     source: Portion
-    title: str | None
+    label: str
+    passage: int
+    alone: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,16 +72,14 @@ class _Job:
         document = self.model.in_words(read_source(task.source, self.reading, self.orthography))
         options = self.options
         column = _COLUMNS.get((self.reading.column or "").lower(), self.model.settings.column)
-        layout = Layout(options.details, column, task.number, task.title)
+        ends = not isinstance(task.source, Passage) or task.source.ends
+        layout = Layout(options.details, column, task.label, task.passage, ends, task.alone)
         if options.top:
             return [b"".join(ranked_bytes(document, *self._ranks(document.corpus), layout))]
-        tagging = self.model.tag(document.corpus, options.details)
-        format, stream = STREAM_WRITABLE[options.to], io.BytesIO()
-        if format is CONLLU:  # Its sentence ids run on from one passage to the next.
-            return list(conllu_bytes(document, tagging, layout))
-        assert format.write
-        format.write(stream, [document], tagging)
-        return [stream.getvalue()]
+        tagging = self.model.tag(document.corpus, options.details or options.to == "jsonl")
+        encode = STREAM_WRITABLE[options.to].encode
+        assert encode
+        return list(encode(document, tagging, layout))
 
     def _ranks(self, corpus: Corpus) -> tuple[list[Tagging], Floats]:
         """A tagging for each rank, and each sentence's probability at that rank."""
@@ -147,15 +146,16 @@ def _model_of_project(folder: Path) -> Path:
 
 
 def _tasks(files: Sequence[Path], job: _Job, progress: Progress) -> Iterator[_Task]:
-    started = 0
+    started, passage, label, unique = 0, 0, "", UniqueNames()
     letters, copies = job.orthography.letters, job.options.top or 1
     sources = open_sources(files, job.reading, letters, limited=False, copies=copies)
-    for number, source in enumerate(sources, 1):
-        starts = not (isinstance(source, Passage) and source.continues)
-        started += starts
+    for source in sources:
+        passage += 1
+        if not (isinstance(source, Passage) and source.continues):
+            started, passage, label = started + 1, 1, unique(file_label(source.name))
         line = f", line {source.first_line:,}" if isinstance(source, Passage) else ""
         progress(f"Tagging {Path(source.name).name}{line}", (started - 1) / len(files))
-        yield _Task(number, source, source.name if starts and len(files) > 1 else None)
+        yield _Task(source, label, passage, len(files) == 1)
 
 
 def _write(

@@ -42,6 +42,10 @@ class Annotations:
     lemmas: Mapping[int, str] = field(default_factory=dict)
     morphemes: Mapping[int, tuple[Morpheme, ...]] = field(default_factory=dict)
 
+    @property
+    def describes_sentences(self) -> bool:
+        return any(getattr(self, name) for name in BY_SENTENCE)
+
     @classmethod
     def join(
         cls, parts: Sequence["Annotations"], sentences: Sequence[int], tokens: Sequence[int]

@@ -38,6 +38,7 @@ class Passage:
     text: str
     first_line: int = 1
     continues: bool = False  # It follows another passage of the same file.
+    ends: bool = True  # No other passage of the file follows it.
 
     def error(self, offset: int, cause: str, remedy: str) -> TagsproutError:
         line = self.first_line + self.text.count("\n", 0, offset)

@@ -38,7 +38,7 @@ def cut_passages(
                     remedy = "Put a blank line after each sentence."
                     raise Passage(name, format.name, text, line).error(0, cause, remedy)
                 continue
-            yield Passage(name, format.name, text[:cut], line, continues)
+            yield Passage(name, format.name, text[:cut], line, continues, ends=False)
             line, continues = line + text.count("\n", 0, cut), True
             held, length, window = [text[cut:]], length - cut, usual
     yield Passage(name, format.name, "".join(held), line, continues)

@@ -5,24 +5,41 @@ The compiled core of the writers splices short strings between stretches of a te
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from itertools import pairwise
+from typing import Any, BinaryIO, NamedTuple, Protocol
 
 import numpy as np
 
+from tagsprout.core.annotations import Morpheme
 from tagsprout.core.arrays import Bools, Bytes, Ints
+from tagsprout.core.characters import code_points
 from tagsprout.core.document import Document, Multiwords
 from tagsprout.core.kernels import kernel
-from tagsprout.core.labels import Tagging
+from tagsprout.core.labels import Source, Tagging
+from tagsprout.core.settings import TagColumn
 from tagsprout.core.vocabulary import Vocabulary
+from tagsprout.formats.citations import Layout, UniqueNames, file_label
 
 _PIECE_TOKENS = 100_000
+_PERCENTS = 102  # 0 to 100, and one for no confidence.
+
+
+class TokenNotes(NamedTuple):
+    """What a token's own file says of it."""
+
+    category: str = ""
+    lemma: str = ""
+    gloss: str = ""
+    morphemes: tuple[Morpheme, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Piece:
     """Whole sentences of one document. Spans and offsets count from the start of the piece."""
 
-    format: str
+    document: Document
+    start: int  # Where its text starts in the document's.
     text: str
     spans: Ints
     offsets: Ints
@@ -32,6 +49,15 @@ class Piece:
     multiwords: Multiwords
     # Where each token is written. A word of a multiword token is spelled at the end of the text.
     written: Ints
+
+    @property
+    def sentences(self) -> range:
+        """Their places in the document."""
+        return range(self.first_sentence, self.first_sentence + len(self.offsets) - 1)
+
+    @property
+    def tokens(self) -> slice:
+        return slice(*self.document.corpus.offsets[[self.sentences.start, self.sentences.stop]])
 
     @property
     def tag_names(self) -> list[str]:
@@ -45,6 +71,107 @@ class Piece:
         keys[self.offsets[1:] - 1] += 1
         return keys
 
+    @cached_property
+    def _notes(self) -> tuple[list[TokenNotes], Ints]:
+        """The distinct notes, and which of them each token has."""
+        corpus, said = self.document.corpus, self.document.annotations
+        categories, own = ["", *corpus.tagset.names], corpus.tags[self.tokens] + 1
+        if not (said.lemmas or said.glosses or said.morphemes):
+            return [TokenNotes(name) for name in categories], own
+        tokens = range(self.tokens.start, self.tokens.stop)
+        columns = (map(each.get, tokens) for each in (said.lemmas, said.glosses, said.morphemes))
+        seen: dict[tuple[Any, ...], int] = {}
+        ids = [seen.setdefault(row, len(seen)) for row in zip(own.tolist(), *columns, strict=True)]
+        notes = [
+            TokenNotes(categories[category], lemma or "", gloss or "", morphemes or ())
+            for category, lemma, gloss, morphemes in seen
+        ]
+        return notes, np.array(ids)
+
+    def spell_with_notes(
+        self, keys: Ints, spelling: Callable[[int, TokenNotes], str], strings: list[str]
+    ) -> Ints:
+        """Like `spell`, where a token's string depends on its notes as well as its key."""
+        notes, ids = self._notes
+        if len(notes) == 1:
+            return spell(keys, lambda key: spelling(key, notes[0]), strings)
+        pairs, places = np.unique(keys.astype(np.int64) * len(notes) + ids, return_inverse=True)
+        places += len(strings)
+        strings += [spelling(n // len(notes), notes[n % len(notes)]) for n in pairs.tolist()]
+        return places
+
+    def spliced(
+        self,
+        strings: list[str],
+        before: Ints,
+        after: Sequence[Ints],
+        special: str,
+        escape: Callable[[str], str],
+    ) -> bytes:
+        """Each token between the strings with those ids, escaped if it has a `special` mark."""
+        codes = code_points(self.text)
+        spans = np.zeros((len(before), 1 + len(after), 2), np.int32)
+        spans[:, 1], ids = self.spans, np.column_stack([before, *after])
+        if any(mark in self.text for mark in special):
+            marks = np.flatnonzero(np.isin(codes, code_points(special))).searchsorted(self.spans)
+            for token in np.flatnonzero(marks[:, 0] < marks[:, 1]).tolist():
+                form = self.text[slice(*self.spans[token])]
+                strings.append(strings[before[token]] + escape(form))
+                spans[token, 1], ids[token, 0] = 0, len(strings) - 1
+        return splice(codes, spans.reshape(-1, 2), strings, ids.ravel())
+
+
+class Writer(Protocol):
+    def __call__(
+        self,
+        stream: BinaryIO,
+        documents: Sequence[Document],
+        tagging: Tagging | None,
+        details: bool = False,
+        column: TagColumn = "upos",
+    ) -> None:
+        """`tagging` covers the documents' tokens in order. With none, they are only converted.
+
+        `details` adds to CoNLL-U's MISC, and `column` is the one that its tags go in.
+        """
+
+
+def writer_of(encode: Callable[[Document, Tagging | None, Layout], Iterator[bytes]]) -> Writer:
+    """The writer of whole corpora, from a format's function for one document."""
+
+    def write(
+        stream: BinaryIO,
+        documents: Sequence[Document],
+        tagging: Tagging | None,
+        details: bool = False,
+        column: TagColumn = "upos",
+    ) -> None:
+        parts = with_taggings(documents, tagging) if tagging else [(d, None) for d in documents]
+        unique = UniqueNames()
+        glossed = cache(lambda: any(each.lemmas or each.glosses for each in documents))
+        for document, tags in parts:
+            label, alone = unique(file_label(document.name)), len(documents) == 1
+            layout = Layout(details, column, label, alone=alone, glossed=glossed)
+            stream.writelines(encode(document, tags, layout))
+
+    return write
+
+
+def detail_keys(tagging: Tagging) -> Ints:
+    """A positive number for each token, from which `details_of` tells its details."""
+    keys = np.ones(len(tagging.tags), np.int32)
+    if tagging.sources is not None:
+        keys += (tagging.sources.astype(np.int32) + 1) * _PERCENTS
+    if tagging.confidence is not None:
+        keys += 1 + np.rint(tagging.confidence.clip(0, 1) * 100).astype(np.int32)
+    return keys
+
+
+def details_of(key: int) -> tuple[str | None, float | None]:
+    """A tag's source and its confidence, where the tagging has them."""
+    source, percent = divmod(key - 1, _PERCENTS)
+    return Source(source - 1).label if source else None, (percent - 1) / 100 if percent else None
+
 
 def with_taggings(
     documents: Sequence[Document], tagging: Tagging
@@ -57,8 +184,12 @@ def with_taggings(
         yield document, _part(tagging, slice(start, end))
 
 
-def pieces(document: Document, tagging: Tagging) -> Iterator[Piece]:
-    """Pieces whose texts make up the document's. Those of CoNLL-U are whole lines."""
+def pieces(document: Document, tagging: Tagging | None) -> Iterator[Piece]:
+    """Pieces whose texts make up the document's. Those of CoNLL-U are whole lines.
+
+    With no `tagging`, they have the document's own tags.
+    """
+    tagging = tagging or Tagging(document.corpus.tagset, document.corpus.tags)
     offsets, spans, text = document.corpus.offsets, document.spans, document.text
     firsts = np.unique(np.searchsorted(offsets, np.arange(0, len(spans), _PIECE_TOKENS)))
     edges = [*firsts[firsts < len(offsets) - 1].tolist(), len(offsets) - 1]
@@ -70,7 +201,8 @@ def pieces(document: Document, tagging: Tagging) -> Iterator[Piece]:
         tokens = slice(offsets[first], offsets[last])
         multiwords = document.multiwords.within(offsets[first], offsets[last], start)
         piece = Piece(
-            document.format,
+            document,
+            start,
             text[start:end],
             written := spans[tokens] - start,
             offsets[first : last + 1] - offsets[first],
@@ -111,7 +243,7 @@ def spell(keys: Ints, spelling: Callable[[int], str], strings: list[str]) -> Int
 
 def splice(codes: Ints, spans: Ints, strings: Sequence[str], ids: Ints) -> bytes:
     """UTF-8 for each span of `codes` in turn, followed by the string with its id."""
-    data = np.frombuffer("\0".join(["", *strings, ""]).encode(), np.uint8)
+    data = np.frombuffer("\0".join(["", *strings, ""]).encode(errors="replace"), np.uint8)
     edges = np.flatnonzero(data == 0)
     spans, ids = np.ascontiguousarray(spans, np.int32), np.ascontiguousarray(ids, np.int32)
     size = 4 * int((spans[:, 1] - spans[:, 0]).sum()) + int(np.diff(edges)[ids].sum())

@@ -70,7 +70,8 @@ class Format:
     # (a passage if it has cuts, or else a path, **options) -> Document or Prose
     read: Callable[..., Any] | None = None
     options: tuple[str, ...] = ()  # Which of encoding, column, tier and letters it takes.
-    write: Callable[..., None] | None = None  # (stream, documents, tagging)
+    write: Callable[..., None] | None = None  # (stream, documents, tagging or None)
+    encode: Callable[..., Any] | None = None  # (document, tagging or None, layout) -> its bytes
     write_lexicon: Callable[..., None] | None = None  # (stream, the path of lexicon.tsv)
     write_back: Callable[..., bytes] | None = None  # (path, tags, **options) -> the file, tagged
 
@@ -103,6 +104,7 @@ CONLLU = Format(
     read=_lazy("conllu:read_conllu"),
     options=("column",),
     write=_lazy("conllu:write_conllu"),
+    encode=_lazy("conllu:conllu_bytes"),
 )
 SPREADSHEET = Format(
     "spreadsheet",
@@ -131,6 +133,7 @@ _ALL = (
         cuts=(r"\n", " "),
         read=_lazy("plain.slash:read_slash"),
         write=_lazy("plain.slash_writer:write_slash"),
+        encode=_lazy("plain.slash_writer:slash_bytes"),
     ),
     Format(
         "vertical",
@@ -141,9 +144,14 @@ _ALL = (
         cuts=(_BLANK_LINE, r"\n</s>\n", r"\n\p{Sentence_Terminal}(\t.*)?\n", r"\n"),
         read=_lazy("plain.vertical:read_vertical"),
         write=_lazy("plain.vertical_writer:write_vertical"),
+        encode=_lazy("plain.vertical_writer:vertical_bytes"),
     ),
     Format(
-        "jsonl", "JSON Lines", other_names=("jsonlines",), write=_lazy("plain.jsonl:write_jsonl")
+        "jsonl",
+        "JSON Lines",
+        other_names=("jsonlines",),
+        write=_lazy("plain.jsonl:write_jsonl"),
+        encode=_lazy("plain.jsonl:jsonl_bytes"),
     ),
     Format(
         "flex",
@@ -181,7 +189,7 @@ _ALL = (
 FORMATS = {format.name: format for format in _ALL}
 READABLE = {format.name: format for format in _ALL if format.read or format is TEXT}
 WRITABLE = {f.name: f for f in _ALL if f.write or f.write_lexicon or f.write_back}
-STREAM_WRITABLE = {format.name: format for format in _ALL if format.write and format.streamed}
+STREAM_WRITABLE = {format.name: format for format in _ALL if format.write}
 EXTENSIONS = {suffix: format for format in READABLE.values() for suffix in format.extensions}
 
 

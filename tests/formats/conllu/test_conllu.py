@@ -75,7 +75,7 @@ def test_details_join_misc_and_replace_earlier_ones():
 def test_raw_text_gets_new_rows():
     texts = read_string("mi\u200e  be\u0301\nsu.")
     assert written(texts, nouns(texts)) == (
-        "# sent_id = 1-1\n# text = mi bé su.\n"
+        "# sent_id = text-1\n# text = mi bé su.\n"
         + row(1, "mi", "NOUN")
         + row(2, "bé", "NOUN")
         + row(3, "su", "NOUN", "SpaceAfter=No")
@@ -102,7 +102,7 @@ def test_pieces_leave_no_seams(monkeypatch):
     monkeypatch.setattr(pieces, "_PIECE_TOKENS", 7)
     assert [written(texts, nouns(texts), details=True) for texts in both] == whole
     ids = [line for line in whole[0].splitlines() if "sent_id" in line]
-    assert ids == [f"# sent_id = 1-{number}" for number in range(1, 206)]
+    assert ids == [f"# sent_id = text-{number}" for number in range(1, 206)]
 
 
 def test_joined_files_lose_their_byte_order_marks_and_are_closed():

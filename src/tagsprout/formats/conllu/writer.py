@@ -3,8 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import BinaryIO
 
 import numpy as np
 
@@ -12,47 +10,40 @@ from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.characters import DIVIDERS, code_points
 from tagsprout.core.document import Document
 from tagsprout.core.labels import Source, Tagging
-from tagsprout.core.settings import TagColumn
 from tagsprout.core.spans import intern_spans
-from tagsprout.core.tagset import UNTAGGED
+from tagsprout.core.tagset import UNTAGGED, UPOS, Tagset
 from tagsprout.formats.cells import Lines
+from tagsprout.formats.citations import Citations, Layout, one_line
+from tagsprout.formats.conllu.comments import after_text, misc_of, new_document
 from tagsprout.formats.conllu.reader import CONFIDENCE, MISC, SOURCE, TAG_COLUMNS
-from tagsprout.formats.pieces import Piece, pieces, spell, splice, with_taggings
+from tagsprout.formats.pieces import (
+    Piece,
+    TokenNotes,
+    detail_keys,
+    details_of,
+    pieces,
+    spell,
+    splice,
+    writer_of,
+)
 
-_PERCENTS = 102  # 0 to 100, and one for no confidence.
 _HEADER_ROWS = 3
 _RANGE_ENDS = tuple("\t_" * 7 + f"\t{misc}\n" for misc in ("SpaceAfter=No", "_"))
 _SENTENCE = re.compile(rb"(?m)^((?:#.*\n|[^#0-9\n].*\n|\n)*+)((?:[0-9].*\n)+|\Z)")
 
 
-@dataclass(frozen=True)
-class Layout:
-    details: bool = False
-    column: TagColumn = "upos"
-    number: int = 1  # New sentences are numbered `number-1`, `number-2`, ...
-    title: str | None = None  # For `# newdoc id`.
-
-
-def write_conllu(
-    stream: BinaryIO,
-    documents: Sequence[Document],
-    tagging: Tagging,
-    details: bool = False,
-    column: TagColumn = "upos",
-) -> None:
-    """`tagging` covers the documents' tokens in order. `details` adds to MISC."""
-    for number, (document, tags) in enumerate(with_taggings(documents, tagging), 1):
-        layout = Layout(details, column, number, document.name if len(documents) > 1 else None)
-        stream.writelines(conllu_bytes(document, tags, layout))
-
-
-def conllu_bytes(document: Document, tagging: Tagging, layout: Layout) -> Iterator[bytes]:
+def conllu_bytes(document: Document, tagging: Tagging | None, layout: Layout) -> Iterator[bytes]:
+    """With no `tagging`, a document's own categories go in UPOS or XPOS, as their names suit."""
     if document.format != "conllu":
-        yield from (_new_rows(piece, layout) for piece in pieces(document, tagging))
-    elif len(document.corpus):
+        citations, given = Citations(document, layout), tagging is not None
+        yield from (_new_rows(piece, citations, given) for piece in pieces(document, tagging))
+    elif tagging and len(document.corpus):
         yield from (_retagged(piece, layout) for piece in pieces(document, tagging))
     else:
         yield document.text.encode()
+
+
+write_conllu = writer_of(conllu_bytes)
 
 
 def ranked_bytes(
@@ -81,12 +72,19 @@ def _retagged(piece: Piece, layout: Layout) -> bytes:
     words = np.searchsorted(lines.spans[:, 0], piece.spans[:, 0], side="right") - 1
     strings = [*piece.tag_names, ""]
     cells, ids = [lines.cells(words, TAG_COLUMNS[layout.column])], [piece.tagging.tags + 1]
+    if layout.column == "xpos" and any(tag.upos for tag in piece.tagging.tagset.tags):
+        # An empty UPOS cell gets the tag's universal tag, and a full one is left alone.
+        starts, ends = lines.cells(words, TAG_COLUMNS["upos"]).T
+        empty = (ends - starts == 1) & (codes[starts] == ord("_"))
+        cells.insert(0, np.column_stack([starts, np.where(empty, ends, starts)]))
+        ids.insert(0, np.where(empty, ids[0] + len(strings), len(piece.tag_names)))
+        strings += _universal(piece.tagging.tagset)
     if layout.details:
         misc = lines.cells(words, MISC)
         spellings, misc_ids = intern_spans(codes, misc)
         cells += [misc, misc[:, [1, 1]]]
         ids.append(spell(misc_ids, lambda key: _before_details(spellings.typed[key]), strings))
-        ids.append(spell(_detail_keys(piece.tagging), lambda key: "|".join(_details(key)), strings))
+        ids.append(spell(detail_keys(piece.tagging), lambda key: "|".join(_details(key)), strings))
     kept = np.concatenate([[0], np.hstack(cells).ravel(), [len(codes)]]).reshape(-1, 2)
     return splice(codes, kept, strings, np.append(np.column_stack(ids), len(piece.tag_names)))
 
@@ -97,24 +95,20 @@ def _before_details(misc: str) -> str:
     return "".join(f"{part}|" for part in parts if not part.startswith((SOURCE, CONFIDENCE)))
 
 
-def _detail_keys(tagging: Tagging) -> Ints:
-    keys = np.ones(len(tagging.tags), np.int32)
-    if tagging.sources is not None:
-        keys += tagging.sources.astype(np.int32) * _PERCENTS
-    if tagging.confidence is not None:
-        keys += 1 + np.rint(tagging.confidence.clip(0, 1) * 100).astype(np.int32)
-    return keys
-
-
 def _details(key: int) -> list[str]:
     if key == 0:
         return []
-    source, percent = divmod(key - 1, _PERCENTS)
-    confidence = [f"{CONFIDENCE}{(percent - 1) / 100:.2f}"] if percent else []
-    return [f"{SOURCE}{Source(source).label}", *confidence]
+    source, confidence = details_of(key)
+    sure = [] if confidence is None else [f"{CONFIDENCE}{confidence:.2f}"]
+    return [f"{SOURCE}{source or Source.MODEL.label}", *sure]
 
 
-def _new_rows(piece: Piece, layout: Layout) -> bytes:
+def _universal(tagset: Tagset) -> list[str]:
+    """The UPOS cell, by tag id plus one."""
+    return ["_", *(tag.upos or "_" for tag in tagset.tags)]
+
+
+def _new_rows(piece: Piece, citations: Citations, tagged: bool) -> bytes:
     """A sentence is spliced from its header, its tokens for `# text`, then each token's ID and
     its row. A multiword token's range and row come before its first word's."""
     codes = code_points(piece.text)
@@ -128,16 +122,17 @@ def _new_rows(piece: Piece, layout: Layout) -> bytes:
         in_text + np.repeat(lengths - ranges[piece.offsets[:-1]], lengths) + place + ranges[1:]
     )
 
-    strings = ["", " ", "\n", f"# sent_id = {layout.number}-"]
+    strings = ["", " ", "\n"]
     spans = np.zeros((3 * len(place) + _HEADER_ROWS * len(sentences) + ranges[-1], 2), np.int32)
     ids = np.empty(len(spans), np.int32)
-    hundreds, units = np.divmod(sentences + piece.first_sentence + 1, 100)
-    ids[header] = 3
-    ids[header + 1] = spell(hundreds, lambda key: str(key or ""), strings)
-    ids[header + 2] = spell(units + 100 * (hundreds > 0), _last_digits, strings)
     spans[in_text], ids[in_text] = _running_text(piece, codes)
+    ends_of_text = in_text[piece.offsets[1:] - 1]
+    ids[header], ids[header + 1], ids[header + 2], ids[ends_of_text] = _comments(
+        piece, citations, strings
+    )
     ids[in_table] = spell(place, lambda key: f"{key + 1}\t", strings)
-    spans[in_table + 1], ids[in_table + 1] = piece.spans, _other_columns(piece, layout, strings)
+    spans[in_table + 1] = piece.spans
+    ids[in_table + 1] = _other_columns(piece, citations.layout, tagged, strings)
     if len(firsts):
         at, width = in_table[firsts], int((ends - firsts).max())
         keys = place[firsts] * width + ends - firsts - 1
@@ -146,14 +141,33 @@ def _new_rows(piece: Piece, layout: Layout) -> bytes:
         ids[at - 1] = spell(1 * piece.space_after[ends - 1], _RANGE_ENDS.__getitem__, strings)
 
     rows = splice(codes, spans, strings, ids)
-    if layout.title is not None and piece.first_sentence == 0:
-        title = " ".join(re.split(r"[/\\]", layout.title)[-1].split())
-        rows = (
-            unicodedata.normalize("NFC", f"# newdoc id = {title}\n").encode(errors="replace") + rows
-        )
-    if unicodedata.is_normalized("NFC", piece.text):
+    if all(unicodedata.is_normalized("NFC", text) for text in (piece.text, "\n".join(strings))):
         return rows
     return unicodedata.normalize("NFC", rows.decode()).encode()  # The format requires it.
+
+
+def _comments(piece: Piece, citations: Citations, strings: list[str]) -> tuple[Ints | int, ...]:
+    """Each sentence's three strings before its text, and the one after."""
+    sentences, known = piece.sentences, len(strings)
+    if piece.document.annotations.describes_sentences:
+        for at in sentences:
+            strings.append(
+                f"{new_document(citations, at)}# sent_id = {citations.ids[at]}\n# text = "
+            )
+            strings.append(f"\n{after_text(citations, at)}")
+        before = known + 2 * np.arange(len(sentences))
+        return before, 0, 0, before + 1
+    # Sentences that are only numbered need no string each, which would slow plain tagging.
+    opening = f"# sent_id = {citations.prefix(citations.texts.get(0))}"
+    strings += [opening, new_document(citations, 0) + opening]
+    numbers = np.arange(sentences.start, sentences.stop) + 1
+    hundreds, units = np.divmod(numbers, 100)
+    return (
+        known + (numbers == 1),
+        spell(hundreds, lambda key: str(key or ""), strings),
+        spell(units + 100 * (hundreds > 0), _last_digits, strings),
+        2,
+    )
 
 
 def _range(place: int, more: int) -> str:
@@ -178,19 +192,21 @@ def _running_text(piece: Piece, codes: Ints) -> tuple[Ints, Ints]:
     return spans, after
 
 
-def _other_columns(piece: Piece, layout: Layout, strings: list[str]) -> Ints:
-    tagset = piece.tagging.tagset
-    if layout.column == "upos":
-        cells = [f"{name}\t_" for name in piece.tag_names]
-    else:
-        cells = ["_\t_", *(f"{tag.upos or '_'}\t{tag.name}" for tag in tagset.tags)]
+def _other_columns(piece: Piece, layout: Layout, tagged: bool, strings: list[str]) -> Ints:
+    names, universal = piece.tag_names, _universal(piece.tagging.tagset)
 
-    def columns(key: int) -> str:
-        details, rest = divmod(key, 4 * len(cells))
-        misc = "|".join(["SpaceAfter=No"] * (rest & 1) + _details(details)) or "_"
-        return f"\t_\t{cells[rest >> 2]}\t_\t_\t_\t_\t{misc}\n" + "\n" * (rest >> 1 & 1)
+    def columns(key: int, notes: TokenNotes) -> str:
+        details, rest = divmod(key, 4 * len(names))
+        upos, xpos = universal[rest >> 2], names[rest >> 2]
+        if not tagged or layout.column == "upos":
+            # XPOS is then free for the file's own category.
+            upos = xpos if tagged or xpos in UPOS else "_"
+            xpos = "" if notes.category in UPOS or notes.category == upos else notes.category
+        cells = f"{one_line(notes.lemma) or '_'}\t{upos}\t{'_'.join(xpos.split()) or '_'}"
+        misc = "|".join(misc_of(notes) + ["SpaceAfter=No"] * (rest & 1) + _details(details))
+        return f"\t{cells}\t_\t_\t_\t_\t{misc or '_'}\n" + "\n" * (rest >> 1 & 1)
 
     keys = 2 * piece.tag_keys + ~(piece.space_after | piece.multiwords.covered(len(piece.spans)))
     if layout.details:
-        keys += 4 * len(cells) * _detail_keys(piece.tagging)
-    return spell(keys, columns, strings)
+        keys += 4 * len(names) * detail_keys(piece.tagging)
+    return piece.spell_with_notes(keys, columns, strings)

@@ -1,52 +1,123 @@
-"""JSON Lines: one object for each sentence, with its tokens and their tags."""
+"""JSON Lines: one object for each sentence, with its tokens and all that its file says of them."""
 
 import json
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from typing import Any, BinaryIO
+from collections.abc import Iterator
+from typing import Any
 
+import numpy as np
+
+from tagsprout.core.arrays import Ints
+from tagsprout.core.characters import code_points
 from tagsprout.core.document import Document
-from tagsprout.core.labels import Source, Tagging
-from tagsprout.formats.pieces import with_taggings
+from tagsprout.core.labels import Tagging
+from tagsprout.core.tagset import UPOS
+from tagsprout.formats.citations import Citations, Layout
+from tagsprout.formats.pieces import (
+    Piece,
+    TokenNotes,
+    detail_keys,
+    details_of,
+    pieces,
+    spell,
+    splice,
+    writer_of,
+)
+
+_ESCAPED = "".join(map(chr, range(1, 32))) + '"\\'
+_dump = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def write_jsonl(stream: BinaryIO, documents: Sequence[Document], tagging: Tagging) -> None:
-    for document, tags in with_taggings(documents, tagging):
-        for sentence, (first, last) in enumerate(pairwise(document.corpus.offsets.tolist())):
-            fields = {
-                "document": document.name,
-                "sentence": sentence + 1,
-                "text": document.sentence_text(sentence),
-                "tokens": list(_tokens(document, tags, range(first, last))),
-            }
-            if sentence in document.translations:
-                fields["translation"] = document.translations[sentence][0].text
-            stream.write(f"{json.dumps(fields, ensure_ascii=False)}\n".encode(errors="replace"))
+def jsonl_bytes(document: Document, tagging: Tagging | None, layout: Layout) -> Iterator[bytes]:
+    """With no `tagging`, the tokens have no `tag`."""
+    citations = Citations(document, layout)
+    titles = [text and text.title for text, sentences in citations.stretches() for _ in sentences]
+    for piece in pieces(document, tagging):
+        texts, starts, ends = _running_texts(piece)
+        sentences = list(zip(piece.sentences, texts, strict=True))
+        strings = [', {"form": "', '"']
+        openings = np.zeros(len(piece.spans), np.int32)
+        openings[piece.offsets[:-1]] = len(strings) + np.arange(len(sentences))
+        for sentence, text in sentences:
+            fields = _sentence(citations, sentence, titles[sentence], text)
+            strings.append(f'{_dump(fields)[:-1]}, "tokens": [{{"form": "')
+        last = np.zeros(len(piece.spans), np.int32)
+        last[piece.offsets[1:] - 1] = 1
+        after = [
+            _tags(piece, strings) if tagging else np.ones_like(last),
+            spell(starts, ', "start": {}'.format, strings),
+            spell(ends, ', "end": {}'.format, strings),
+            *([spell(detail_keys(piece.tagging), _details, strings)] if tagging else []),
+            piece.spell_with_notes(last, _rest, strings),
+        ]
+        yield piece.spliced(strings, openings, after, _ESCAPED, lambda form: _dump(form)[1:-1])
 
 
-def _tokens(document: Document, tagging: Tagging, tokens: range) -> Iterator[dict[str, Any]]:
-    """`start` and `end` count the characters of the sentence's `text`."""
-    forms, places = document.forms(tokens.start, tokens.stop), _places(document, tokens)
-    for token, form, (start, end) in zip(tokens, forms, places, strict=True):
-        fields = {
-            "form": form,
-            "tag": tagging.tagset.names[tagging.tags[token]],
-            "start": start,
-            "end": end,
-        }
-        if tagging.sources is not None:
-            fields["source"] = Source(tagging.sources[token]).label
-        if tagging.confidence is not None:
-            fields["confidence"] = round(float(tagging.confidence[token]), 2)
-        if token in document.glosses:
-            fields["gloss"] = document.glosses[token]
-        yield fields
+write_jsonl = writer_of(jsonl_bytes)
 
 
-def _places(document: Document, tokens: range) -> Iterator[tuple[int, int]]:
-    """Each word of a multiword token has the place of the whole."""
-    at, (spans, offsets) = 0, document.written
-    for token in range(*offsets.searchsorted([tokens.start, tokens.stop])):
-        length = int(spans[token, 1] - spans[token, 0])
-        yield from [(at, at + length)] * int(offsets[token + 1] - offsets[token])
-        at += length + bool(document.space_after[offsets[token + 1] - 1])
+def _sentence(citations: Citations, sentence: int, title: str | None, text: str) -> dict[str, Any]:
+    said, passage = citations.document.annotations, citations.layout.passage
+    start, end = said.times.get(sentence, (None, None))
+    translations = said.translations.get(sentence, ())
+    fields = {
+        "document": citations.document.name,
+        "passage": passage if passage > 1 else None,
+        "sentence": sentence + 1,
+        "id": citations.ids[sentence],
+        "title": title or None,
+        "reference": said.references.get(sentence),
+        "speaker": said.speakers.get(sentence),
+        "start_ms": start,
+        "end_ms": end,
+        "text": text,
+        "translation": translations[0].text if translations else None,
+        "translations": [_filled(each._asdict()) for each in translations] or None,
+    }
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _running_texts(piece: Piece) -> tuple[list[str], Ints, Ints]:
+    """Each sentence's text, and where each word starts and ends in it. A word of a multiword
+    token has the place of the whole."""
+    spans, offsets = piece.document.written
+    edges = offsets.searchsorted(piece.offsets + piece.tokens.start)
+    spans, offsets = spans[edges[0] : edges[-1]], offsets[edges[0] : edges[-1] + 1]
+    edges -= edges[0]
+    after = piece.document.space_after[offsets[1:] - 1].astype(np.int32)
+    lengths = spans[:, 1] - spans[:, 0]
+    starts = np.cumsum(lengths + after) - lengths - after
+    starts -= np.repeat(starts[edges[:-1]], np.diff(edges))
+    after[edges[1:] - 1] = 2
+    lines = splice(code_points(piece.text), spans - piece.start, ["", " ", "\n"], after)
+    words = np.diff(offsets)
+    return lines.decode().split("\n")[:-1], starts.repeat(words), (starts + lengths).repeat(words)
+
+
+def _tags(piece: Piece, strings: list[str]) -> Ints:
+    def fields(key: int) -> str:
+        if not key:
+            return '", "tag": null'
+        tag = piece.tagging.tagset.tags[key - 1]
+        return '"' + _more({"tag": tag.name, "upos": tag.name not in UPOS and tag.upos})
+
+    return spell(piece.tagging.tags + 1, fields, strings)
+
+
+def _details(key: int) -> str:
+    source, confidence = details_of(key)
+    sure = "" if confidence is None else f', "confidence": {confidence}'
+    return _more({"source": source}) + sure
+
+
+def _rest(last: int, notes: TokenNotes) -> str:
+    morphemes = [_filled(each._asdict()) for each in notes.morphemes]
+    return _more(notes._asdict() | {"morphemes": morphemes}) + ("}]}\n" if last else "}")
+
+
+def _filled(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value}
+
+
+def _more(fields: dict[str, Any]) -> str:
+    """Further members of an object."""
+    return f", {_dump(filled)[1:-1]}" if (filled := _filled(fields)) else ""

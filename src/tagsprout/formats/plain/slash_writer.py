@@ -1,19 +1,21 @@
 """Tagged text as word/TAG, one sentence a line."""
 
-from collections.abc import Sequence
-from typing import BinaryIO
+from collections.abc import Iterator
 
 import numpy as np
 
 from tagsprout.core.characters import BLANK, character_flags, code_points
 from tagsprout.core.document import Document
 from tagsprout.core.labels import Tagging
-from tagsprout.formats.pieces import Piece, pieces, splice, with_taggings
+from tagsprout.formats.citations import Layout
+from tagsprout.formats.pieces import Piece, pieces, splice, writer_of
 
 
-def write_slash(stream: BinaryIO, documents: Sequence[Document], tagging: Tagging) -> None:
-    for document, tags in with_taggings(documents, tagging):
-        stream.writelines(map(_lines, pieces(document, tags)))
+def slash_bytes(document: Document, tagging: Tagging | None, layout: Layout) -> Iterator[bytes]:
+    return map(_lines, pieces(document, tagging))
+
+
+write_slash = writer_of(slash_bytes)
 
 
 def _lines(piece: Piece) -> bytes:

@@ -4,6 +4,9 @@ A blank line or a line of markup such as `</s>` parts the sentences. A line with
 a token, so a word such as `<script>` stays a word.
 """
 
+from dataclasses import replace
+from xml.sax.saxutils import unescape
+
 import numpy as np
 import regex
 
@@ -18,6 +21,9 @@ _BLOCKS = {"s", "p", "doc", "text", "u", "sentence"}
 
 
 def read_vertical(passage: Passage) -> Document:
+    if "&" in passage.text:
+        text = regex.sub(r"(?m)^.*\t.*", lambda line: unescape(line[0]), passage.text)
+        passage = replace(passage, text=text)
     codes = code_points(passage.text if "\t" in passage.text else _with_tabs(passage.text))
     table = character_flags(codes)
     padding = table & (SPACE | INVISIBLE) > 0
