@@ -26,6 +26,7 @@ from .commands.tag import tag_files as tag_files
 from .core.corpus import Corpus as Corpus
 from .core.errors import OnlyCopyError as OnlyCopyError
 from .core.errors import TagsproutError as TagsproutError
+from .core.labels import Labels as Labels
 from .core.lexicon import Lexicon as Lexicon
 from .core.settings import Orthography as Orthography
 from .core.settings import Settings as Settings
@@ -42,6 +43,7 @@ from .project.tagsets import change_tagset as change_tagset
 from .project.train import TrainOptions as TrainOptions
 from .project.train import train as train
 from .project.train import train_tagger as train_tagger
+from .taggers.crf_training import CrfOptions as CrfOptions
 from .taggers.crf_training import train_crf as train_crf
 from .taggers.guessers import Examples as Examples
 from .taggers.guessers import train_rule_guesser as train_rule_guesser

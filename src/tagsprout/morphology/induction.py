@@ -45,7 +45,7 @@ PAIRS_AT_ONCE = 20_000
 
 
 def induce_morphology(corpus: Corpus, orthography: Orthography | None = None) -> Morphology:
-    """The morphology of a corpus whose positional capitals are folded. Case is ignored."""
+    """The affixes and paradigms of a `corpus`. Case is ignored, as `orthography` folds it."""
     lower = (orthography or Orthography()).lower
     spellings = [lower(word) for word in corpus.vocabulary.words]
     by_count = np.argsort(-corpus.counts, kind="stable").tolist()

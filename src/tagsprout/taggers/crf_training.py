@@ -114,10 +114,20 @@ def train_crf(
     threads: int | None = None,
     progress: Progress = silent,
 ) -> CrfTagger:
-    """`weights` and `choices` have a value for each row of the labels' table.
+    """Train the CRF from hard, soft, ambiguous or missing labels.
 
-    A row is a distribution for the confidences to reproduce, unless `choices` marks it as meaning
-    "one of these tags, as the context decides". The first of the `classes` also goes into pairs.
+    Args:
+        corpus: The sentences. Its own tags are not read.
+        labels: A distribution over tags for each token, for the confidences to reproduce.
+        classes: Word classes to use as features. The first also goes into pairs of features.
+        orthography: The language's case folding.
+        morphology: Induced affixes to use as features.
+        weights: How much each row of the labels' table counts.
+        choices: The rows that mean "one of these tags, as the context decides".
+        options: The passes, the learning rate, dropout and regularisation.
+        seed: The same seed and input give the same tagger.
+        threads: How many to use. By default, one for each core.
+        progress: Called with the name of each step and the share of the work that is done.
     """
     corpus, tags = fold_sentences(corpus, orthography), len(labels.tagset)
     targets, label_rows = Targets.of(labels, weights, choices)

@@ -117,6 +117,7 @@ class Model:
 
 
 def save_model(model: Model, path: File) -> None:
+    """Write `model` to the file `path`, which appears whole or not at all."""
     parts = model.tagger.to_parts()
     more = Parts(parts.arrays, {}).joined(multiwords=model.multiwords)
     arrays = {name: np.ascontiguousarray(array) for name, array in more.arrays.items()}
@@ -137,6 +138,7 @@ def save_model(model: Model, path: File) -> None:
 
 
 def load_model(path: File) -> Model:
+    """The model in the file `path`. A damaged file is refused, and no code in it can run."""
     path = Path(path)
     remedy = "Give a file that `train` or `induce` wrote, or make the model again."
     if not path.is_file():

@@ -53,7 +53,14 @@ def read_corpus(
     orthography: Orthography = NO_SETTINGS,
     machines: Machines = ALL_CORES,
 ) -> Texts:
-    """Like `read_texts`, but it keeps only the corpus, so that files may be of any size."""
+    """Read texts for their words and tags alone, so that the files may be of any size.
+
+    Args:
+        paths: Files or folders.
+        options: How to read the files, where their extensions are not enough.
+        orthography: The language's letters, sentence ends and case folding.
+        machines: The threads or Dask workers to use.
+    """
     files = find_files(paths)
     sources, orthography = _with_inference(_opened(files, options, orthography, False), orthography)
     job = partial(_read_words, orthography=orthography)

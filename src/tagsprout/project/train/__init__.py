@@ -115,7 +115,17 @@ def train_tagger(
     threads: int | None = None,
     progress: Progress = silent,
 ) -> BaseTagger:
-    """Like `train`, with `corpus`, `raw` and `lexicon` in memory and all in one tagset."""
+    """Train a tagger on a corpus in memory.
+
+    Args:
+        corpus: Sentences that are tagged fully or in part.
+        options: The method, and its own settings.
+        raw: Further text with no tags.
+        lexicon: Words and their tags, which must be in the corpus's tagset.
+        orthography: The language's case folding.
+        threads: How many to use. By default, one for each core.
+        progress: Called with the name of each step and the share of the work that is done.
+    """
     training = Training(orthography, lexicon or Lexicon(), threads=threads, progress=progress)
     return _fit(corpus, Labels.hard(corpus), raw, options, training)
 

@@ -74,7 +74,10 @@ class RuleGuesser:
 
 
 def train_rule_guesser(examples: Examples, seed: int = 0) -> RuleGuesser:
-    """Learns each example's main tag. With no examples, every word gets the first tag."""
+    """Learns the main tag of each of the `examples`. The same `seed` gives the same guesser.
+
+    With no examples, every word gets the first tag.
+    """
     sample = examples.rarest(seed)
     cues = WordCues(sample.words, sample.orthography)
     keys, held = shared_cues(cues)

@@ -55,7 +55,10 @@ class ShareGuesser:
 
 
 def train_share_guesser(examples: Examples, seed: int = 0) -> ShareGuesser:
-    """With no examples, every tag is equally likely."""
+    """Learns all the tags of the `examples`. The same `seed` gives the same guesser.
+
+    With no examples, every tag is equally likely.
+    """
     sample = examples.rarest(seed)
     keys, cues = shared_cues(WordCues(sample.words, sample.orthography))
     with_bias = np.column_stack([cues, np.full(len(cues), len(keys), np.int32)])
