@@ -1,7 +1,7 @@
 """What a file says about its sentences and tokens, besides their words and categories."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 BY_SENTENCE = ("titles", "references", "speakers", "times", "translations")
@@ -22,6 +22,22 @@ class Morpheme(NamedTuple):
     category: str = ""
     headword: str = ""
     kind: str = ""
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Which of a file's tiers, columns or markers were read, and what was not."""
+
+    used: Mapping[str, str] = field(default_factory=dict)  # What each was read as.
+    left_out: tuple[str, ...] = ()
+    choices: tuple[str, ...] = ()  # What its format's `tier` or `column` option may name.
+    format: str = ""  # The file's own, if it was converted to its document's.
+
+
+def counted(count: int, noun: str, kind: str, line: int | None = None) -> str:
+    """For `left_out`: `2 rows with no text (from line 7)`."""
+    place = "" if line is None else f" ({'from ' * (count > 1)}line {line})"
+    return f"{count:,} {noun}{'s' * (count > 1)} {kind}{place}"
 
 
 @dataclass(frozen=True)
@@ -46,6 +62,8 @@ class Annotations:
     def describes_sentences(self) -> bool:
         return any(getattr(self, name) for name in BY_SENTENCE)
 
+    coverage: Coverage = field(default_factory=Coverage)
+
     @classmethod
     def join(
         cls, parts: Sequence["Annotations"], sentences: Sequence[int], tokens: Sequence[int]
@@ -60,7 +78,7 @@ class Annotations:
             for names, firsts in ((BY_SENTENCE, sentences), (BY_TOKEN, tokens))
             for name in names
         }
-        return cls(**joined)
+        return cls(**joined, coverage=parts[0].coverage)
 
     def by_sentence(self, utterances: Sequence[int]) -> "Annotations":
         """From annotations by utterance, given the utterance of each sentence."""
@@ -73,4 +91,4 @@ class Annotations:
             for at, title in moved["titles"].items()
             if at == 0 or utterances[at - 1] != utterances[at]
         }
-        return Annotations(**moved)
+        return replace(self, **moved)

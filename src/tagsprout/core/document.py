@@ -38,6 +38,7 @@ class Passage:
     text: str
     first_line: int = 1
     continues: bool = False  # It follows another passage of the same file.
+    opening: str = ""  # How its file begins, if it continues one. That may declare the columns.
     ends: bool = True  # No other passage of the file follows it.
 
     def error(self, offset: int, cause: str, remedy: str) -> TagsproutError:

@@ -22,6 +22,8 @@ def universal_tags(category: str) -> tuple[str, ...]:
         return ("PUNCT",)
     if re.search("[>+]", category):  # A derivation, or the tags of several words.
         return ()
+    if re.fullmatch(r"(?i)[abeops]?[123]\.?(s|p|d|sg|pl|du)|[abe][123]", category):
+        return ()  # Agreement, as in `A1S`.
     words = re.findall(r"[^\W\d_]+", category[:100].casefold())
     known = _known_names()
     for length in range(min(len(words), 3), 0, -1):

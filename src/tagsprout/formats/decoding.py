@@ -100,13 +100,13 @@ def _decoded(
 ) -> Iterator[str]:
     known = find_encoding(encoding)
     line_ends = io.IncrementalNewlineDecoder(None, translate)
-    line = 1
+    line, is_ascii = 1, True
     try:
         for decoded in webencodings.iter_decode(blocks, known, errors="strict")[0]:
             text = line_ends.decode(decoded)
             if "\0" in text:
                 raise _not_text(path)
-            line += text.count("\n")
+            line, is_ascii = line + text.count("\n"), is_ascii and text.isascii()
             yield text
     except UnicodeDecodeError as error:
         if b"\0" in error.object and not error.encoding.startswith("utf-16"):
@@ -114,9 +114,13 @@ def _decoded(
         before = line_ends.decode(
             error.object[: error.start].decode(error.encoding, "ignore"), True
         )
+        # Text that was sound UTF-8 so far is unlikely to be in a legacy encoding.
+        may_be_legacy = is_ascii and before.isascii() and known.name != "windows-1252"
+        option = "`encoding=windows-1252`, for instance" if may_be_legacy else "`encoding=`"
         raise TagsproutError(
             f"The byte 0x{error.object[error.start]:02X} is not valid in the encoding {encoding}.",
-            "Name the file's encoding, as in `encoding=windows-1252`, or save it as UTF-8.",
+            "Either the file is damaged there, or it has another encoding. Mend that line, or "
+            f"name the encoding with {option}.",
             path,
             line + before.replace("\r\n", "\n").replace("\r", "\n").count("\n"),
         ) from error

@@ -9,6 +9,7 @@ from itertools import product
 import regex
 
 from tagsprout.core.document import Passage
+from tagsprout.formats.recognition import OPENING_LENGTH
 from tagsprout.formats.table import Format
 
 PASSAGE_LENGTH = 1_000_000
@@ -22,7 +23,7 @@ def cut_passages(
     """At least one passage, even of an empty file. They are shorter if the caller is to make
     several `copies` of each."""
     usual = PASSAGE_LENGTH // copies
-    line, continues = 1, False
+    line, continues, opening = 1, False, ""
     held: list[str] = []
     length, window = 0, usual
     for block in blocks:
@@ -38,10 +39,11 @@ def cut_passages(
                     remedy = "Put a blank line after each sentence."
                     raise Passage(name, format.name, text, line).error(0, cause, remedy)
                 continue
-            yield Passage(name, format.name, text[:cut], line, continues, ends=False)
+            yield Passage(name, format.name, text[:cut], line, continues, opening, ends=False)
+            opening = opening or text[:OPENING_LENGTH]
             line, continues = line + text.count("\n", 0, cut), True
             held, length, window = [text[cut:]], length - cut, usual
-    yield Passage(name, format.name, "".join(held), line, continues)
+    yield Passage(name, format.name, "".join(held), line, continues, opening)
 
 
 def _last_cut(text: str, window: int, format: Format) -> int | None:

@@ -5,52 +5,17 @@ are imported when first called, so that a command loads only the readers and wri
 """
 
 import pkgutil
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-_LENGTH = 20_000
-_TAG = r"[A-Z.,:_][!-.0-`{-~]{0,19}"  # Printable ASCII, with no small letter and no slash.
-_ANY_TAG = r"[!-.0-~]{1,20}"
+from tagsprout.formats import recognition
+from tagsprout.formats.recognition import matches, tagged_words
+
 _BLANK_LINE = r"\n[ \t]*\n"
 _STOP = r"\p{Sentence_Terminal}[\p{Pe}\p{Quotation_Mark}]*"
 _SENTENCE_ENDS = (_STOP + r"[ \t]*\n", r"\w{6}" + _STOP + " ", _STOP + " ", "[。！？]")
-
-
-def matches(pattern: str) -> Callable[[str], bool]:
-    return lambda head: bool(re.search(pattern, head[:_LENGTH]))
-
-
-def tagged_words(pattern: str) -> Callable[[str], bool]:
-    """`TAG` in the pattern stands for a tag."""
-    return lambda head: _all_tagged(_whole(head, r"\S+"), pattern, 2)
-
-
-def tagged_lines(pattern: str) -> Callable[[str], bool]:
-    """Like `tagged_words`, for the lines that are not markup."""
-    return lambda head: _all_tagged(
-        [line for line in _whole(head, r"(?m)^.*\S.*") if not line.startswith("<")], pattern, 5
-    )
-
-
-def _whole(head: str, item: str) -> list[str]:
-    """The opening's items, less the last if it may be cut short."""
-    return re.findall(item, head[:_LENGTH])[: None if len(head) <= _LENGTH else -1]
-
-
-def _all_tagged(items: list[str], pattern: str, fewest: int) -> bool:
-    """Nearly all, so that one slip gets the reader's message, and not a reading as raw text."""
-
-    def tags(shape: str) -> list[str]:
-        item_with_tag = re.compile(pattern.replace("TAG", f"({shape})"))
-        return [found[1] for item in items if (found := item_with_tag.fullmatch(item.strip()))]
-
-    enough = max(fewest, 0.9 * len(items) - 1)
-    # Small letters may be a gloss or the end of an address, but those seldom recur as tags do.
-    any_case = tags(_ANY_TAG)
-    return len(tags(_TAG)) >= enough or len(any_case) >= max(enough, 4 * len(set(any_case)))
 
 
 @dataclass(frozen=True)
@@ -64,6 +29,8 @@ class Format:
     has_tags: bool = False  # It is a format for tagged text.
     # Whether the opening of a file that is named as plain text is really in this format.
     recognise: Callable[[str], bool] | None = None
+    # Other formats' extensions under which it is found, and is then recognised.
+    borrowed: tuple[str, ...] = ()
     # Patterns for where to cut a file into passages, best first. With none, it is read whole.
     cuts: tuple[str, ...] = ()
     cut_anywhere: bool = True  # As a last resort.
@@ -106,6 +73,13 @@ CONLLU = Format(
     write=_lazy("conllu:write_conllu"),
     encode=_lazy("conllu:conllu_bytes"),
 )
+LINES = Format(
+    "lines",
+    "verse-a-line",
+    recognise=matches(r"(?m)^<range> *$|\n{1000}"),
+    read=_lazy("plain.lines:read_lines"),
+    options=("encoding",),
+)
 SPREADSHEET = Format(
     "spreadsheet",
     "spreadsheet",
@@ -122,7 +96,32 @@ _ALL = (
         cuts=(r"\n", " "),
         read=_lazy("plain.tokens:read_tokens"),
     ),
+    LINES,
+    Format(
+        "conllup",
+        "CoNLL-U Plus",
+        (".conllup",),
+        has_tags=True,
+        recognise=recognition.is_conllu_plus,
+        borrowed=CONLLU.extensions,
+        cuts=CONLLU.cuts,
+        cut_anywhere=False,
+        read=_lazy("conllu.variants:read_conllu_plus"),
+        options=("column",),
+    ),
     CONLLU,
+    Format(
+        "conllx",
+        "CoNLL-X",
+        (".conllx",),
+        has_tags=True,
+        recognise=recognition.is_conllx,
+        borrowed=(".conll",),
+        cuts=CONLLU.cuts,
+        cut_anywhere=False,
+        read=_lazy("conllu.variants:read_conllx"),
+        options=("column",),
+    ),
     Format(
         "slash",
         "word/TAG",
@@ -136,11 +135,22 @@ _ALL = (
         encode=_lazy("plain.slash_writer:slash_bytes"),
     ),
     Format(
+        "underscore",
+        "word_TAG",
+        has_tags=True,
+        recognise=tagged_words(".+_TAG"),
+        borrowed=(".pos", ".slash"),
+        cuts=(r"\n", " "),
+        read=_lazy("plain.slash:read_underscored"),
+    ),
+    Format(
         "vertical",
         "vertical",
         (".vert", ".vrt"),
         has_tags=True,
-        recognise=tagged_lines(r"\S+\tTAG(\t\S*)*"),
+        recognise=recognition.is_vertical,
+        borrowed=(".conll",),
+        options=("column",),
         cuts=(_BLANK_LINE, r"\n</s>\n", r"\n\p{Sentence_Terminal}(\t.*)?\n", r"\n"),
         read=_lazy("plain.vertical:read_vertical"),
         write=_lazy("plain.vertical_writer:write_vertical"),
@@ -172,11 +182,20 @@ _ALL = (
         write_back=_lazy("fieldwork.elan_writer:write_elan"),
     ),
     Format(
+        "usfm",
+        "USFM",
+        (".usfm",),
+        recognise=recognition.is_usfm,
+        borrowed=(".sfm",),
+        read=_lazy("fieldwork.usfm:read_usfm"),
+        options=("encoding",),
+    ),
+    Format(
         "toolbox",
         "Toolbox",
         (".db", ".sfm", ".tbt"),
         has_tags=True,
-        recognise=matches(r"\A\s*\\_sh"),
+        recognise=recognition.has_markers,
         read=_lazy("fieldwork.toolbox:read_toolbox"),
         options=("encoding", "tier", "letters"),
         write_back=_lazy("fieldwork.toolbox_writer:write_toolbox"),

@@ -15,7 +15,7 @@ CLEAN = (Headword("mi", "pron"), Headword("ka", "n"), Headword("ka", "v"))
         "mi,pron,class\nka,n,word\nka,v,label\n",
         "mi,pron,I\nka,n,dog\nka,v,bark\n",
         "1;mi;I;pron\n2;ka₁;dog;n\n3;ka₂;bark;v\n",
-        "My dictionary\n\nGloss\tPart of speech\tHeadword\nI\tpron\tmi\ndog\tn/v\tka\nwhat\t\tsu\n",
+        "My dictionary\n\nGloss\tPart of speech\tHeadword\nI\tpron\tmi\ndog\tn/v\tka\n\t\tsu\n",
         "No.,Wolof,POS\n1,mi,pron\n2,ka,n; v\n",
         "lemma\tsorte\nmi\tpron\nka\tn|v\n",
         "\\_sh v3.0 400 MDF\n\\lx mi\n\\ps pron\n\\lc\n\\lx ka\n\\hm 1\n\\ps n\n\\sn 2\n\\ps v\n",

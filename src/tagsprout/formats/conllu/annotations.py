@@ -2,24 +2,56 @@
 
 import re
 from collections import defaultdict
+from dataclasses import dataclass, replace
 
-from tagsprout.core.annotations import Annotations, Morpheme, Translation
+from tagsprout.core.annotations import Annotations, Coverage, Morpheme, Translation
 from tagsprout.core.document import Document
-from tagsprout.formats.fieldwork.interlinear import split_morphemes
+from tagsprout.formats.fieldwork.words import split_morphemes
+from tagsprout.formats.languages import translation_language
+from tagsprout.formats.recognition import CONLLU_COLUMNS
 
 _LEMMA, _MISC = 1, 8  # Counted from FORM.
 _GLOSSES = ("Gloss", "GE", "MGloss")
 _SPEAKERS = ("speaker", "speaker_id")
 _COMMENT = re.compile(r"(?m)^#[ \t]*([^=\n]*)=?(.*)")
-_CODE = r"[a-z]{2,3}(?:-[A-Za-z0-9]+)*|port"
-_TRANSLATION = re.compile(
-    rf"(?:text|translation)(?:_(?:phrase-gls-)?({_CODE})|\[({_CODE})\])|translation"
-    r"|(english|french|spanish|portuguese|russian|indonesian)"
-)
+_SAMPLED_ROWS = 5000
+_STRUCTURAL = ("text", "newpar", "newpar id", "global.columns")
 _TIMES = re.compile(r"(\d{1,12}), *(\d{1,12})")
 
 
-def read_annotations(document: Document) -> Annotations:
+@dataclass(frozen=True)
+class ConlluAnnotator:
+    column: str  # That of the tags.
+    format: str  # CoNLL-U, or the variant that was converted to it.
+
+    def __call__(self, document: Document) -> Annotations:
+        found, comments = _read_annotations(document)
+        filled = _filled_columns(document)
+        roles = {"FORM": "words", self.column: "category", "LEMMA": "lemma"}
+        if found.glosses or found.morphemes:
+            roles["MISC"] = "gloss"
+        used = {name: roles[name] for name in filled if name in roles}
+        used |= {f"# {key}": role for key, role in comments.items() if role}
+        left_out = [name for name in filled if name not in (*used, "MISC")]
+        left_out += [f"# {key[:30]}" for key, role in comments.items() if not role]
+        choices = tuple(name.lower() for name in ("UPOS", "XPOS") if name in filled)
+        return replace(found, coverage=Coverage(used, tuple(left_out), choices, self.format))
+
+
+def _filled_columns(document: Document) -> list[str]:
+    text, starts = document.text, document.spans[:, 0]
+    sample = starts[:: len(starts) // _SAMPLED_ROWS + 1].tolist()
+    columns = zip(*(text[at : text.index("\n", at)].split("\t") for at in sample), strict=True)
+    return [
+        name
+        for name, cells in zip(CONLLU_COLUMNS[1:], columns, strict=False)
+        if set(cells) != {"_"}
+    ]
+
+
+def _read_annotations(document: Document) -> tuple[Annotations, dict[str, str]]:
+    """With what each kind of comment was read as."""
+    roles = {}
     titles, references, speakers, times, translations = {}, {}, {}, {}, defaultdict(list)
     starts = document.spans[document.corpus.offsets[:-1], 0]
     comments = list(_COMMENT.finditer(document.text, 0, starts[-1] if len(starts) else 0))
@@ -27,28 +59,31 @@ def read_annotations(document: Document) -> Annotations:
     for sentence, comment in zip(sentences, comments, strict=True):
         key, value = comment[1].strip(), comment[2].strip()
         if key in ("newdoc", "newdoc id"):
-            titles[sentence] = value
+            titles[sentence], roles[key] = value, "title"
         elif value in ("", "_"):
             continue
         elif key == "sent_id":
-            references[sentence] = value
+            references[sentence], roles[key] = value, "reference"
         elif key in _SPEAKERS:
-            speakers[sentence] = value
+            speakers[sentence], roles[key] = value, "speaker"
         elif key == "sent_timecode" and (found := _TIMES.fullmatch(value)):
-            times[sentence] = int(found[1]), int(found[2])
-        elif found := _TRANSLATION.fullmatch(key):
-            translations[sentence].append(
-                Translation(value, found[1] or found[2] or found[3] or "")
-            )
+            times[sentence], roles[key] = (int(found[1]), int(found[2])), "times"
+        elif (language := translation_language(key)) is not None:
+            translations[sentence].append(Translation(value, language))
+            roles[key] = "translation"
+        elif key not in _STRUCTURAL:
+            roles.setdefault(key, "")
     translated = {sentence: tuple(each) for sentence, each in translations.items()}
-    return Annotations(titles, references, speakers, times, translated, *_by_token(document))
+    return Annotations(titles, references, speakers, times, translated, *_by_token(document)), roles
 
 
 def _by_token(
     document: Document,
 ) -> tuple[dict[int, str], dict[int, str], dict[int, tuple[Morpheme, ...]]]:
     text, glosses, lemmas, morphemes = document.text, {}, {}, {}
-    for token, start in enumerate(document.spans[:, 0].tolist()):
+    has_lemmas = re.search(r"\n\d+\t[^\t]*\t(?!_\t)", f"\n{text}")
+    wanted = has_lemmas or any(f"{key}=" in text for key in (*_GLOSSES, "MSeg"))
+    for token, start in enumerate(document.spans[:, 0].tolist() if wanted else ()):
         cells = text[start : text.index("\n", start)].split("\t")
         if cells[_LEMMA] != "_":
             lemmas[token] = cells[_LEMMA]
@@ -59,5 +94,5 @@ def _by_token(
         if gloss := next((misc[key] for key in _GLOSSES if key in misc), ""):
             glosses[token] = gloss
         if "MSeg" in misc:
-            morphemes[token] = split_morphemes(misc["MSeg"], misc.get("MGloss", gloss))
+            morphemes[token] = tuple(split_morphemes(misc["MSeg"], misc.get("MGloss", gloss)))
     return glosses, lemmas, morphemes

@@ -3,7 +3,7 @@
 import re
 
 from tagsprout.formats.citations import Citations, file_name, one_line
-from tagsprout.formats.fieldwork.interlinear import join_morphs
+from tagsprout.formats.fieldwork.words import join_morphs
 from tagsprout.formats.pieces import TokenNotes
 
 _LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[A-Za-z0-9]+)*")

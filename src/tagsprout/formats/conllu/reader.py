@@ -13,7 +13,7 @@ from tagsprout.core.document import Document, Multiwords, Passage
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.spans import corpus_of, intern_spans
 from tagsprout.formats.cells import Lines, offsets_of, trim, with_tag_cells
-from tagsprout.formats.conllu.annotations import read_annotations
+from tagsprout.formats.conllu.annotations import ConlluAnnotator
 
 ID, FORM, MISC = 0, 1, 9
 TAG_COLUMNS = {"upos": 3, "xpos": 4}
@@ -57,7 +57,8 @@ def read_conllu(passage: Passage, column: str | None = None) -> Document:
     tags = rows.lines.cells(rows.word_lines, TAG_COLUMNS[column])
     corpus = with_tag_cells(corpus, codes, tags, passage)
     spaces = _spaces(codes, rows)
-    document = Document(passage.name, "conllu", passage.text, corpus, spans, read_annotations)
+    annotator = ConlluAnnotator(column.upper(), passage.format)
+    document = Document(passage.name, "conllu", passage.text, corpus, spans, annotator)
     return replace(document, spaces=spaces, multiwords=_multiwords(rows))
 
 

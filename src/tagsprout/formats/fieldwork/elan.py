@@ -1,10 +1,11 @@
 """ELAN's annotation files (`.eaf`)."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from tagsprout.core.annotations import Morpheme, Translation
+from tagsprout.core.annotations import Coverage, Morpheme, Translation, counted
 from tagsprout.core.document import Document, Prose
 from tagsprout.formats.decoding import read_bytes
 from tagsprout.formats.fieldwork.elan_tiers import (
@@ -14,11 +15,13 @@ from tagsprout.formats.fieldwork.elan_tiers import (
     choose_tiers,
     read_outline,
 )
-from tagsprout.formats.fieldwork.interlinear import (
-    Transcript,
-    Utterance,
+from tagsprout.formats.fieldwork.flex import flex_morpheme
+from tagsprout.formats.fieldwork.interlinear import Transcript, Utterance, match_words
+from tagsprout.formats.fieldwork.words import (
     Word,
-    join_morphs,
+    has_letters,
+    hyphenated,
+    split_morphemes,
     stated,
     stem_category,
 )
@@ -37,40 +40,88 @@ class _Turn(NamedTuple):
     start: float
     words: list[Place]
     utterance: Utterance
+    unmatched: bool  # It has morphemes that could not be shared out among its words.
 
 
 def read_elan(path: Path, tier: str | None = None, letters: str = "") -> Prose | Document:
     """The speakers' utterances in order of time. See `choose_tiers` for `tier`."""
     outline = read_outline(decode_xml(read_bytes(path), path))
     turns = turns_of(choose_tiers(outline.tiers, tier, path))
-    divided = any(turn.words for turn in turns)
-    return Transcript.of([turn.utterance for turn in turns]).read(path, "elan", letters, divided)
+    utterances = [turn.utterance for turn in turns]
+    for titles in [tier for tier in outline.tiers if tier.role == "title" and tier.has_text][:1]:
+        titles.read_as = "title"
+        utterances[:1] = [
+            each._replace(title=titles.annotations[0].value) for each in utterances[:1]
+        ]
+    divided = any(utterance.words for utterance in utterances)
+    return Transcript.of(utterances).read(
+        path, "elan", letters, divided, _coverage(outline.tiers, turns)
+    )
+
+
+def _coverage(tiers: Sequence[Tier], turns: Sequence[_Turn]) -> Coverage:
+    filled = [tier for tier in tiers if tier.has_text]
+    left_out = [tier.name for tier in filled if not tier.read_as]
+    if unmatched := sum(turn.unmatched for turn in turns):
+        left_out.append(counted(unmatched, "set", "of morphemes that cannot be matched with words"))
+    used = {tier.name: tier.read_as for tier in filled if tier.read_as}
+    return Coverage(used, tuple(left_out), tuple(tier.name for tier in filled))
 
 
 def turns_of(chosen: Sequence[Tier]) -> list[_Turn]:
     turns = []
     for tier in chosen:
         spoken = tier.parent if tier.parent and tier.holds_words else tier
-        for place, above, start in _with_ancestry(spoken):
+        has_text = spoken is tier or spoken.role == "text"
+        for place, above, timed in _with_ancestry(spoken):
             # Words and translations hang from the utterance, or from the reference above it.
             holders = [place] if above is None or spoken.divides else [place, above]
-            words = _words(holders, tier if tier.holds_words else None)
-            text = place.annotation.value if spoken is tier or spoken.role == "text" else ""
-            translation = _first(holders, "translation") or _first(holders, "gloss")
-            utterance = Utterance(text, [_word(word) for word in words], [Translation(translation)])
-            turns.append(_Turn(place, start, words, utterance))
+            places = _words(holders, tier if tier.holds_words else None)
+            text = _take(place, "text") if has_text else ""
+            words, unmatched = _analyses(holders, text, places)
+            times = (int(timed.start), int(timed.end)) if timed.start < timed.end else None
+            utterance = Utterance(
+                text,
+                words,
+                _translations(holders),
+                _reference(holders),
+                tier.speaker or spoken.speaker,
+                times,
+            )
+            turns.append(_Turn(place, timed.start, places, utterance, unmatched))
     return sorted(turns, key=lambda turn: turn.start)
 
 
-def _with_ancestry(tier: Tier) -> list[tuple[Place, Place | None, float]]:
-    """Each annotation, with its parent and its time or that of its nearest timed ancestor."""
+def _with_ancestry(tier: Tier) -> list[tuple[Place, Place | None, Annotation]]:
+    """Each annotation, with its parent, and itself or its nearest ancestor that has times."""
     if tier.parent is None:
-        return [(Place(tier, each), None, each.start) for each in tier.annotations]
+        return [(Place(tier, each), None, each) for each in tier.annotations]
     return [
-        (Place(tier, each), above, start if each.parent else each.start)
-        for above, _, start in _with_ancestry(tier.parent)
+        (Place(tier, each), above, timed if each.parent else each)
+        for above, _, timed in _with_ancestry(tier.parent)
         for each in tier.under(above.annotation)
     ]
+
+
+def _take(place: Place, role: str) -> str:
+    place.tier.read_as = place.tier.read_as or role
+    return place.annotation.value
+
+
+def _translations(holders: Sequence[Place]) -> list[Translation]:
+    for role in ("translation", "gloss"):
+        below = [each for holder in holders for each in _below(holder, role)]
+        if parts := [found for found in below if found[0].tier is not holders[0].tier]:
+            return [
+                Translation(_joined(found, "translation"), found[0].tier.language)
+                for found in parts
+            ]
+    return []
+
+
+def _reference(holders: Sequence[Place]) -> str:
+    own = (_take(holder, "reference") for holder in holders if holder.tier.role == "reference")
+    return next(own, "") or _first(holders, "reference")
 
 
 def _words(holders: Sequence[Place], chosen: Tier | None) -> list[Place]:
@@ -83,28 +134,98 @@ def _words(holders: Sequence[Place], chosen: Tier | None) -> list[Place]:
     return []
 
 
-def _below(place: Place, role: str) -> Iterator[tuple[Tier, list[Annotation]]]:
+def _below(place: Place, role: str) -> Iterator[list[Place]]:
+    """What each tier with that role has under an annotation."""
     for child in place.tier.children:
         if child.role == role and (found := child.under(place.annotation)):
-            yield child, found
+            yield [Place(child, each) for each in found]
+
+
+def _joined(places: Sequence[Place], role: str) -> str:
+    return " ".join(_take(place, role) for place in places)
 
 
 def _first(places: Sequence[Place], role: str) -> str:
-    below = (found for place in places for _, found in _below(place, role))
-    return next(filter(None, (" ".join(each.value for each in found) for found in below)), "")
+    below = (found for place in places for found in _below(place, role))
+    return next(filter(None, (_joined(found, role) for found in below)), "")
+
+
+def _morphemes(place: Place) -> list[Morpheme]:
+    form = _take(place, "morphemes")
+    gloss, category, headword, kind = (
+        _first([place], role) for role in ("gloss", "category", "headword", "kind")
+    )
+    if kind or (category and "-msa" in " ".join(tier.name for tier in place.tier.children)):
+        return [flex_morpheme(form, gloss, category, headword, kind)]
+    morphs = split_morphemes(form, gloss, category)
+    return [morphs[0]._replace(headword=headword)] if len(morphs) == 1 else morphs
 
 
 def _word(place: Place) -> Word:
-    tier, found = next(_below(place, "morph"), (place.tier, []))
-    parts = [Place(tier, morph) for morph in found]
-    morphs = [
-        Morpheme(part.annotation.value, _first([part], "gloss"), _first([part], "category"))
-        for part in parts
+    morphs = [each for part in next(_below(place, "morph"), []) for each in _morphemes(part)]
+    own = [
+        Morpheme("", "", _take(each, "category")) for each in next(_below(place, "category"), [])
     ]
-    own = [Morpheme("", "", each.value) for _, found in _below(place, "category") for each in found]
-    category = stem_category(own) or stem_category(morphs) or stated(_first([place], OUR_TAGS))
-    gloss = _first([place], "gloss") or join_morphs([_first([part], "gloss") for part in parts])
-    analysed = "".join(morph.form for morph in morphs)
-    if place.tier.kind == OUR_WORDS:
-        analysed = place.annotation.value
-    return Word(place.annotation.value, category, gloss, analysed, morphs)
+    word = Word.of(_take(place, "words"), morphs, stem_category(own), _first([place], "gloss"))
+    ours = stated(_first([place], OUR_TAGS))
+    return word._replace(
+        category=word.category or ours,
+        analysed=word.form if place.tier.kind == OUR_WORDS else word.analysed,
+        lemma=_first([place], "headword") or word.lemma,
+    )
+
+
+def _analyses(
+    holders: Sequence[Place], text: str, places: Sequence[Place]
+) -> tuple[list[Word], bool]:
+    """The words, and whether morphemes that hang from the utterance could not be given to any."""
+    words = [_word(place) for place in places]
+    parts = next((found for holder in holders for found in _below(holder, "morph")), [])
+    if not parts or not parts[0].tier.divides or any(word.morphemes for word in words):
+        return words, False
+    analysed = _grouped(parts, text)
+    if not words:
+        words = match_words(text, analysed)
+        return words, not words
+    spoken = [at for at, word in enumerate(words) if has_letters(word.form)]
+    analysed = [word for word in analysed if has_letters(word.form)]
+    if len(spoken) != len(analysed):
+        return words, True
+    for at, found in zip(spoken, analysed, strict=True):
+        word = words[at]
+        words[at] = word._replace(
+            category=word.category or found.category,
+            gloss=word.gloss or found.gloss,
+            morphemes=found.morphemes,
+            lemma=word.lemma or found.lemma,
+        )
+    return words, False
+
+
+def _grouped(parts: Sequence[Place], text: str) -> list[Word]:
+    """Morphemes as words, by their hyphens, or else by how they spell the text's words."""
+    forms = [part.annotation.value for part in parts]
+    spelled = _spelled_sizes(forms, text)
+    remaining = iter(parts)
+    words = []
+    for size in spelled or hyphenated(forms):
+        morphs = [each for part in islice(remaining, size) for each in _morphemes(part)]
+        words.append(Word.of("".join(morph.form for morph in morphs), morphs))
+    return words
+
+
+def _spelled_sizes(forms: Sequence[str], text: str) -> list[int]:
+    """How many morphemes each word has, if they have exactly its letters."""
+
+    def letters(form: str) -> str:
+        return "".join(filter(str.isalnum, form.casefold()))
+
+    sizes, at = [], 0
+    for word in filter(None, map(letters, text.split())):
+        first = at
+        while word and at < len(forms) and word.startswith(letters(forms[at])):
+            word, at = word.removeprefix(letters(forms[at])), at + 1
+        if word:
+            return []
+        sizes.append(at - first)
+    return sizes if at == len(forms) else []

@@ -14,11 +14,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tagsprout.core.errors import TagsproutError
+from tagsprout.formats.category_names import is_known_category
 from tagsprout.formats.decoding import Original
-from tagsprout.formats.fieldwork.interlinear import squeeze
+from tagsprout.formats.fieldwork.words import BOUNDARIES, squeeze
+from tagsprout.formats.languages import translation_language
 from tagsprout.formats.xmltree import Element, elements
 
 MAX_TIERS = 1000
+MAX_TIER_DEPTH = 50
 OUR_TAGS = "tagsprout-tags"
 _KIND = "an ELAN file"
 _SUBDIVISIONS = ("Symbolic_Subdivision", "Time_Subdivision", "Included_In")
@@ -27,11 +30,26 @@ _ROLES = {
     "category": "ps pos upos msa category p",
     "translation": "ft fte tf translation translations free trad traducción traduction tl lit",
     "gloss": "ge gl gls gloss glosses gn g",
-    "other": "nt note notes comment comments title source cf hn lemma language",
+    "headword": "cf lemma lemmas lx headword",
+    "title": "title",
+    "other": "nt note notes comment comments source hn language paragraph",
     "reference": "ref segnum id",
     "morph": "mb morph morphs morpheme morphemes m",
     "word": "wd word words token tokens tok mot w",
     "text": "tx txt text transcription transcript trs utterance sentence orth phrase t",
+}
+# ELAN names a tier from FLEx by its speaker, element, type of item and language.
+_FLEX_NAME = re.compile(
+    r"(?:(?P<speaker>.*)_)?(?P<element>interlinear-text|paragraph|phrase|word|morph"
+    r"|Transcription|Translation)-(?P<item>[A-Za-z]+)(?:-(?P<language>.+))?"
+)
+_FLEX_ROLES = {
+    "interlinear-text": {"title": "title"},
+    "phrase": {"txt": "text", "gls": "translation", "lit": "translation", "segnum": "reference"},
+    "word": {"txt": "word", "gls": "gloss", "pos": "category"},
+    "morph": {"txt": "morph", "gls": "gloss", "msa": "category", "cf": "headword", "type": "kind"},
+    "Transcription": {"txt": "text"},
+    "Translation": {"gls": "translation"},
 }
 _OUTLINE = ("TIME_SLOT", "TIER", "LINGUISTIC_TYPE", "LOCALE", "LANGUAGE", "CONSTRAINT")
 
@@ -42,6 +60,7 @@ class Annotation(NamedTuple):
     parent: str  # Empty where only its time says what it belongs to.
     previous: str
     start: float
+    end: float
 
 
 @dataclass(eq=False)
@@ -51,6 +70,7 @@ class Tier:
     annotations: list[Annotation]
     parent: "Tier | None" = None
     children: list["Tier"] = field(default_factory=list)
+    read_as: str = ""  # Set once something has been taken from it.
 
     @property
     def name(self) -> str:
@@ -62,7 +82,19 @@ class Tier:
 
     @property
     def speaker(self) -> str:
-        return self.element.get("PARTICIPANT") or self.name.partition("@")[2]
+        from_flex = _FLEX_NAME.fullmatch(self.name)
+        named = from_flex["speaker"] if from_flex else self.name.partition("@")[2]
+        return self.element.get("PARTICIPANT") or named or ""
+
+    @property
+    def language(self) -> str:
+        from_flex = _FLEX_NAME.fullmatch(self.name)
+        named = (
+            from_flex["language"]
+            if from_flex
+            else translation_language(self.name.partition("@")[0])
+        )
+        return named or self.element.get("LANG_REF")
 
     @property
     def divides(self) -> bool:
@@ -74,8 +106,60 @@ class Tier:
 
     @cached_property
     def role(self) -> str:
+        """What its name says, or else what its place and its values show."""
+        if self.named_role or not (self.parent and self.has_text) or self.holds_words:
+            return self.named_role
+        of_words = self.parent.holds_words or self.parent.role == "morph"
+        if self.divides:
+            values = [annotation.value for annotation in self.annotations]
+            is_morph = self.parent.holds_words or (_has_affixes(values) and not of_words)
+            return "morph" if is_morph else ""
+        return self._role_under_words() if of_words else self._role_under_speech(self.parent)
+
+    def _role_under_words(self) -> str:
+        values = [annotation.value for annotation in self.annotations if annotation.value]
+        taken = {tier.named_role for tier in self.parent.children} if self.parent else set()
+        if sum(map(is_known_category, values[:500])) > len(values[:500]) / 2:
+            return "other" if "category" in taken else "category"
+        wordy = sum(any(map(str.isalpha, value)) for value in values) > len(values) / 2
+        return (
+            "gloss"
+            if wordy and "gloss" not in taken and self._differs_from(self.parent)
+            else "other"
+        )
+
+    def _role_under_speech(self, parent: "Tier") -> str:
+        """A translation goes with most utterances, is about as long, and has other words."""
+        beside = (tier for tier in parent.children if tier.named_role == "text")
+        speech = parent if parent.role in ("text", "") and parent.has_text else next(beside, None)
+        if speech is None:
+            return ""
+        if translation_language(self.name.partition("@")[0]) is not None:
+            return "translation"
+        own, theirs = ([a.value for a in tier.annotations if a.value] for tier in (self, speech))
+        ratio = sum(map(len, own)) / max(sum(map(len, theirs)), 1)
+        is_prose = sum(" " in value for value in own) > len(own) / 2
+        matches = len(own) > len(theirs) / 2 and 0.5 < ratio < 4 and is_prose
+        return "translation" if matches and self._differs_from(speech) else ""
+
+    def _differs_from(self, other: "Tier | None") -> bool:
+        """Whether it is in another language, and not another spelling of the same words."""
+        own, theirs = (
+            {
+                run
+                for each in tier.annotations[:50]
+                for run in re.findall(r"(?=(\w{3}))", each.value.casefold())
+            }
+            for tier in (self, other or self)
+        )
+        return len(own & theirs) < 0.25 * min(len(own), len(theirs))
+
+    @cached_property
+    def named_role(self) -> str:
         if self.kind == OUR_TAGS:
             return OUR_TAGS
+        if from_flex := _FLEX_NAME.fullmatch(self.name):
+            return _FLEX_ROLES.get(from_flex["element"], {}).get(from_flex["item"], "other")
         for label in (self.name.partition("@")[0], self.kind):
             words = re.findall(r"[^\W\d_]+", label.casefold())
             for role, names in _ROLES.items():
@@ -86,15 +170,24 @@ class Tier:
 
     @cached_property
     def holds_words(self) -> bool:
+        if self.parent and self.parent.holds_words and not self.named_role:
+            return False
         values = [annotation.value for annotation in self.annotations if annotation.value]
         if not (self.parent and self.divides and values):
             return False
-        if self.role in ("word", "text") and self.constraint == "Symbolic_Subdivision":
-            return self.role == "word" or sum(" " in value for value in values) <= len(values) / 10
-        if self.role not in ("word", "text", ""):
+        if self.named_role in ("word", "text") and self.constraint == "Symbolic_Subdivision":
+            return (
+                self.named_role == "word"
+                or sum(" " in value for value in values) <= len(values) / 10
+            )
+        if self.named_role not in ("word", "text", ""):
+            return False
+        if not self.named_role and _has_affixes(values):
             return False
         written = {word for above in self.parent.annotations for word in above.value.split()}
-        return self.role == "word" or sum(value in written for value in values) > 0.6 * len(values)
+        return self.named_role == "word" or sum(value in written for value in values) > 0.6 * len(
+            values
+        )
 
     def under(self, parent: Annotation) -> list[Annotation]:
         return self._by_parent.get(parent.id, [])
@@ -109,6 +202,11 @@ class Tier:
                 at += 1
             groups[annotation.parent or (parents[at].id if parents else "")].append(annotation)
         return {parent: _in_order(group) for parent, group in groups.items()}
+
+
+def _has_affixes(values: Sequence[str]) -> bool:
+    marked = (v.startswith(BOUNDARIES) != v.endswith(BOUNDARIES) for v in values)
+    return sum(marked) > len(values) / 10
 
 
 def _in_order(siblings: list[Annotation]) -> list[Annotation]:
@@ -134,7 +232,9 @@ def read_outline(original: Original) -> Outline:
         raise TagsproutError(
             f"There are over {MAX_TIERS:,} tiers.", "Export only the tiers you need.", original.path
         )
-    slots = [slot for slot in found["TIME_SLOT"] if slot.get("TIME_VALUE").isdecimal()]
+    slots = [
+        slot for slot in found["TIME_SLOT"] if re.fullmatch(r"\d{1,12}", slot.get("TIME_VALUE"))
+    ]
     times = {slot.get("TIME_SLOT_ID"): float(slot.get("TIME_VALUE")) for slot in slots}
     constraints = {kind.get("LINGUISTIC_TYPE_ID"): kind.get("CONSTRAINTS") for kind in found[""]}
     tiers = [
@@ -149,6 +249,9 @@ def read_outline(original: Original) -> Outline:
                 raise TagsproutError(cause, f"Save it again as {_KIND}.", original.path)
             tier.parent = parent
             parent.children.append(tier)
+    if any(len(list(lineage(tier))) > MAX_TIER_DEPTH for tier in tiers):
+        cause = f"The tiers are nested deeper than the limit of {MAX_TIER_DEPTH}."
+        raise TagsproutError(cause, f"Save it again as {_KIND}.", original.path)
     return Outline(tiers, found[""])
 
 
@@ -161,7 +264,7 @@ def _annotations(tier: Element, times: dict[str, float]) -> list[Annotation]:
             now = times.get(element.get("TIME_SLOT_REF2"), start)
             own, parent = element.get("ANNOTATION_ID"), element.get("ANNOTATION_REF")
             previous = element.get("PREVIOUS_ANNOTATION")
-            annotations.append(Annotation(own, squeeze(element.text), parent, previous, start))
+            annotations.append(Annotation(own, squeeze(element.text), parent, previous, start, now))
     return annotations
 
 

@@ -31,7 +31,7 @@ def write_elan(path: Path, tagged: TaggedDocument, tier: str | None = None) -> b
     transcript = Transcript.of([turn.utterance for turn in turns])
     new = _NewTiers(outline)
     for turn, span, word_spans in zip(turns, transcript.spans, transcript.word_spans, strict=True):
-        for (word_tier, word), word_span in zip(turn.words, word_spans, strict=True):
+        for (word_tier, word), word_span in zip(turn.words, word_spans, strict=False):
             if tokens := tagged.words(word_span):
                 new.add_tag(word_tier, word_tier.name, word.id, tagged.marked(tokens))
         if not turn.words:

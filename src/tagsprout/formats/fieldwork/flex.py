@@ -1,40 +1,78 @@
 """FieldWorks Language Explorer's interlinear texts (`.flextext`)."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from tagsprout.core.annotations import Morpheme, Translation
+from tagsprout.core.annotations import Coverage, Morpheme, Translation, counted
 from tagsprout.core.document import Document, Prose
 from tagsprout.formats.decoding import Original, read_bytes
-from tagsprout.formats.fieldwork.interlinear import (
-    Transcript,
-    Utterance,
-    Word,
-    join_morphs,
-    squeeze,
-    stated,
-    stem_category,
-    stem_headword,
-)
+from tagsprout.formats.fieldwork.interlinear import Transcript, Utterance
+from tagsprout.formats.fieldwork.words import BOUNDARIES, Word, squeeze, stated
 from tagsprout.formats.xmltree import Element, decode_xml, elements
 
 _KIND = "a FLEx interlinear text"
+_ROLES = {
+    "text": {"title": "title"},
+    "phrase": {"txt": "text", "gls": "translation", "segnum": "reference"},
+    "word": {"txt": "words", "punct": "words", "gls": "gloss", "pos": "category"},
+    "morph": {"txt": "morphemes", "cf": "headword", "gls": "gloss", "msa": "category"},
+}
 
 
 def read_flex(path: Path, letters: str = "") -> Prose | Document:
     """Each phrase is a sentence. Analyses that no person has approved give no category."""
-    utterances = list(_utterances(decode_xml(read_bytes(path), path)))
+    items = _Items()
+    utterances = list(_utterances(decode_xml(read_bytes(path), path), items))
     divided = any(utterance.words for utterance in utterances)
-    return Transcript.of(utterances).read(path, "flex", letters, divided)
+    return Transcript.of(utterances).read(path, "flex", letters, divided, items.coverage())
 
 
-def _utterances(original: Original) -> Iterator[Utterance]:
+class _Items:
+    """The kinds of item in a file, by their level, type and writing system."""
+
+    def __init__(self) -> None:
+        self.kinds: dict[tuple[str, str, str], None] = {}
+        self.guesses = 0
+
+    def note(self, element: Element, level: str) -> None:
+        for child in element.children():
+            if child.name == "item" and child.content:
+                self.kinds[level, child.get("type"), child.get("lang")] = None
+                self.guesses += child.get("type") == "pos" and is_guess(child)
+            elif child.name in ("words", "morphemes"):
+                for part in child.children():
+                    self.note(part, "word" if child.name == "words" else "morph")
+
+    def coverage(self) -> Coverage:
+        used, left_out, seen = {}, [], set()
+        for level, kind, language in self.kinds:
+            name = f"{level} {kind}" + f" ({language})" * bool(language)
+            role = _ROLES[level].get(kind)
+            if (level, kind) == ("phrase", "lit") and not any(
+                k[:2] == (level, "gls") for k in self.kinds
+            ):
+                role = "translation"
+            if role and (role == "translation" or (level, kind) not in seen):
+                used[name] = role
+            else:
+                left_out.append(name)
+            seen.add((level, kind))
+        if self.guesses:
+            left_out.append(counted(self.guesses, "tag", "that no person has approved"))
+        return Coverage(used, tuple(left_out))
+
+
+def _utterances(original: Original, items: _Items) -> Iterator[Utterance]:
     """A text ends after its phrases do, and its title may stand on either side of them."""
     held: list[Utterance] = []
     for element in elements(original, "document", {"phrases", "interlinear-text"}, _KIND):
         if element.name == "phrases":
-            held += map(utterance_of, element.children())
+            for phrase in element.children():
+                items.note(phrase, "phrase")
+                held.append(utterance_of(phrase))
         elif held:
+            items.note(element, "text")
             yield held[0]._replace(title=_value(element, "title", "title-abbreviation"))
             yield from held[1:]
             held = []
@@ -62,16 +100,14 @@ def is_guess(element: Element) -> bool:
 
 def utterance_of(phrase: Element) -> Utterance:
     words = [_word(word) for word in phrase.children("words", "word")]
-    free = [item for item in items_of(phrase, "gls") if item.text.strip()] or items_of(
-        phrase, "lit"
-    )
+    free = [item for item in items_of(phrase, "gls") if item.text.strip()]
     times = phrase.get("begin-time-offset"), phrase.get("end-time-offset")
     timed = all(time.isdecimal() and len(time) < 13 for time in times)
     return Utterance(
         _value(phrase, "txt"),
         words,
-        [Translation(item.text, item.get("lang")) for item in free],
-        _value(phrase, "reference-label") or _value(phrase, "segnum"),
+        [Translation(item.text, item.get("lang")) for item in free or items_of(phrase, "lit")],
+        _value(phrase, "segnum"),
         squeeze(phrase.get("speaker")),
         (int(times[0]), int(times[1])) if timed else None,
     )
@@ -81,19 +117,27 @@ def _word(word: Element) -> Word:
     analysis = next(iter(word.children("morphemes")), None)
     morphs = [_morph(morph) for morph in analysis.children("morph")] if analysis else []
     approved = (stated(item.text) for item in items_of(word, "pos") if not is_guess(item))
-    category = next(filter(None, approved), "")
-    if not category and analysis and not is_guess(analysis):
-        category = stem_category(morphs)
-    gloss = _value(word, "gls") or join_morphs([morph.gloss for morph in morphs])
+    if analysis and is_guess(analysis):
+        morphs = [morph._replace(category="", headword="") for morph in morphs]
     form = _value(word, "txt")
     if punctuation := "" if form else _value(word, "punct"):
         return Word(punctuation)
     form = form or "".join(morph.form.strip("-") for morph in morphs)
-    return Word(form, category, gloss, form, morphs, stem_headword(morphs))
+    category = next(filter(None, approved), "")
+    return Word.of(form, morphs, category, _value(word, "gls"))._replace(analysed=form)
 
 
 def _morph(morph: Element) -> Morpheme:
-    # After the category may come an inflection class or features: `n (II)`, `v:Any`.
-    category = _value(morph, "msa").partition("(")[0].partition(":")[0]
     form, headword = _value(morph, "txt") or _value(morph, "cf"), _value(morph, "cf")
-    return Morpheme(form, _value(morph, "gls"), category.strip(), headword, morph.get("type"))
+    return flex_morpheme(
+        form, _value(morph, "gls"), _value(morph, "msa"), headword, morph.get("type")
+    )
+
+
+def flex_morpheme(form: str, gloss: str, msa: str, headword: str, kind: str) -> Morpheme:
+    """After the category may come an inflection class, as in `n (II)`, or the slots that an
+    inflectional affix fills, as in `v:Any`."""
+    category, inflects, _ = re.sub(r"\([^()]*\)?", "", msa).partition(":")
+    marked = form.startswith(BOUNDARIES) or form.endswith(BOUNDARIES)
+    kind = kind or ("affix" if inflects else "" if marked else "stem")
+    return Morpheme(form, gloss, squeeze(category), headword, kind)

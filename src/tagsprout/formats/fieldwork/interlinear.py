@@ -11,14 +11,12 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from tagsprout.core.annotations import Annotations, Morpheme, Translation
+from tagsprout.core.annotations import Annotations, Coverage, Translation, counted
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import MAX_TOKEN_LENGTH, Document, Prose
 from tagsprout.core.errors import TagsproutError
+from tagsprout.formats.fieldwork.words import Word, has_letters, squeeze, without_boundaries
 
-GUESS_MARK = "?"
-BOUNDARIES = ("-", "=", "~")
-_AFFIX_CATEGORY = re.compile(r"(?i)(sfx|pfx|ifx|suff?|suffix|pref|prefix|infix|aff|affix)\.?")
 # Apostrophes, and a click's `!` at a word's start, are letters too often to be cut off.
 _OPENING = regex.compile(r'[\p{Ps}"“”«»‹¿¡…—–]')
 _CLOSING = regex.compile(r'[\p{Pe}\p{Term}"“”«»›…—–]')
@@ -30,17 +28,6 @@ _MARK = regex.compile(r"([^\s\p{Cf}\p{Cc}])\1*")
 Span = tuple[int, int]
 
 
-class Word(NamedTuple):
-    """`analysed` is its spelling among the morphemes, which shows what marks are its letters."""
-
-    form: str
-    category: str = ""
-    gloss: str = ""
-    analysed: str = ""
-    morphemes: Sequence[Morpheme] = ()
-    lemma: str = ""
-
-
 class Utterance(NamedTuple):
     text: str
     words: Sequence[Word] = ()
@@ -49,55 +36,6 @@ class Utterance(NamedTuple):
     speaker: str = ""
     times: Span | None = None
     title: str | None = None  # Given where a text starts.
-
-
-def squeeze(text: str) -> str:
-    return " ".join(filter(None, re.split("[ \t\r\n\u00a0\u0085\u2028\u2029]", text)))
-
-
-def stated(category: str) -> str:
-    """The category, or nothing if it is a guess or a program's sign for an unknown one."""
-    category = squeeze(category)
-    unknown = category.endswith(GUESS_MARK) or category.startswith("<") or not category.strip("*_")
-    return "" if unknown else category
-
-
-def is_bound(morph: Morpheme) -> bool:
-    parts = (morph.form, morph.category)
-    marked = any(part.startswith(BOUNDARIES) or part.endswith(BOUNDARIES) for part in parts)
-    declared = morph.kind.endswith(("fix", "clitic"))
-    return declared or marked or bool(_AFFIX_CATEGORY.fullmatch(morph.category))
-
-
-def stem_category(morphs: Sequence[Morpheme]) -> str:
-    """The category of a word's stem: of its longest stem, in a compound."""
-    stems = [morph for morph in morphs if not is_bound(morph)]
-    if len(morphs) == 1 and not stems:  # A clitic that is written as a word.
-        category = morphs[0].category.strip("".join(BOUNDARIES))
-        return "" if _AFFIX_CATEGORY.fullmatch(category) else stated(category)
-    return stated(max(stems, key=lambda stem: len(stem.form)).category) if stems else ""
-
-
-def stem_headword(morphs: Sequence[Morpheme]) -> str:
-    """A word's lemma, if it has just one stem."""
-    stems = [morph for morph in morphs if not is_bound(morph)] or morphs
-    return stems[0].headword if len(stems) == 1 else ""
-
-
-def split_morphemes(form: str, gloss: str) -> tuple[Morpheme, ...]:
-    """From `dog-s` and `dog-PL`. Glosses that do not match the morphemes in number are left off."""
-    forms, glosses = (list(filter(None, re.split("[-=~]", each))) for each in (form, gloss))
-    return tuple(map(Morpheme, forms, glosses if len(glosses) == len(forms) else [""] * len(forms)))
-
-
-def join_morphs(parts: Sequence[str]) -> str:
-    """`dog`, `-PL` and `ERG` as `dog-PL-ERG`."""
-    joined: list[str] = []
-    for part in filter(None, parts):
-        if joined and not joined[-1].endswith(BOUNDARIES) and not part.startswith(BOUNDARIES):
-            joined.append("-")
-        joined.append(part)
-    return "".join(joined)
 
 
 @dataclass(frozen=True)
@@ -120,12 +58,22 @@ class Transcript:
             at += len(line) + 1
         return cls(utterances, "".join(lines), spans, word_spans)
 
-    def read(self, path: Path, format_name: str, letters: str, divided: bool) -> Prose | Document:
+    def read(
+        self, path: Path, format_name: str, letters: str, divided: bool, coverage: Coverage
+    ) -> Prose | Document:
         """The file's own words if it has `divided` its text into words, and otherwise prose."""
         kept = [at for at, span in enumerate(self.spans) if _MARK.search(self.text, *span)]
         if not kept:
             raise TagsproutError("There is no text in this file.", "Leave the file out.", path)
-        annotations = self._by_utterance(kept)
+        if untold := sum(
+            any(t.text.strip() for t in u.translations) and not _MARK.search(self.text, *span)
+            for u, span in zip(self.utterances, self.spans, strict=True)
+        ):
+            coverage = replace(
+                coverage,
+                left_out=(*coverage.left_out, counted(untold, "translation", "with no text")),
+            )
+        annotations = replace(self._by_utterance(kept), coverage=coverage)
         if not divided:
             spans = tuple(self.spans[at] for at in kept)
             return Prose(str(path), format_name, self.text, spans, annotations)
@@ -182,6 +130,19 @@ class Transcript:
             at = end
 
 
+def match_words(text: str, analysed: Sequence[Word]) -> list[Word]:
+    """Analyses that are not aligned with their text, respelled as its words. None if unclear."""
+    forms = squeeze(text).split(" ")
+    if len(forms) != len(analysed):
+        forms = list(filter(has_letters, forms))
+        analysed = [word for word in analysed if has_letters(word.form)]
+    if len(forms) != len(analysed):
+        forms = [without_boundaries(word.form) for word in analysed]
+        if _find_in_order(forms, squeeze(text)) is None:
+            return []
+    return [word._replace(form=form) for word, form in zip(analysed, forms, strict=True)]
+
+
 def _place_words(utterance: Utterance) -> tuple[str, list[Span]]:
     """The utterance's own text if its words can be found in it, and otherwise the words."""
     forms = [squeeze(word.form) for word in utterance.words]
@@ -219,12 +180,11 @@ def _find_in_order(forms: Sequence[str], text: str) -> list[Span] | None:
     return places
 
 
-def has_letters(text: str) -> bool:
-    return any(map(str.isalnum, text))
-
-
 def _cut_punctuation(at: int, word: Word, letters: str) -> Iterator[tuple[Span, Word]]:
     form, start, end = word.form, 0, len(word.form)
+    if (word.category or word.gloss) and _MARK.fullmatch(form):
+        yield (at, at + end), word
+        return
     kept = letters + word.analysed[:1] + word.analysed[-1:]
 
     def is_outside(character: str, punctuation: regex.Pattern[str]) -> bool:

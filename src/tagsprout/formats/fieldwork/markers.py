@@ -21,6 +21,15 @@ class MarkerField(NamedTuple):
     start: int
     end: int
 
+    @property
+    def name(self) -> str:
+        """The marker whatever its case, and without the language that FLEx adds: `ps_Eng`."""
+        return self.marker.lower().partition("_")[0] or self.marker
+
+    @property
+    def language(self) -> str:
+        return self.marker.lower().partition("_")[2]
+
 
 def read_fields(original: Original) -> list[MarkerField]:
     data = original.utf8
@@ -45,9 +54,13 @@ def read_fields(original: Original) -> list[MarkerField]:
 
 
 def first_used(markers: Iterable[str], fields: Sequence[MarkerField]) -> str | None:
-    """The first of those markers that has a value somewhere."""
-    used = {field.marker for field in fields if field.value}
-    return next((marker for marker in markers if marker in used), None)
+    """The first of those markers that has a value somewhere, as the file spells it."""
+    used: dict[str, str] = {}
+    for field in fields:
+        if field.value:
+            used.setdefault(field.name, field.marker)
+            used.setdefault(field.marker, field.marker)
+    return next((used[marker] for marker in markers if marker in used), None)
 
 
 def list_markers(fields: Sequence[MarkerField]) -> str:

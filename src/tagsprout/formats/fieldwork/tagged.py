@@ -9,7 +9,8 @@ import numpy as np
 from tagsprout.core.arrays import Bools
 from tagsprout.core.document import Document
 from tagsprout.core.labels import Tagging
-from tagsprout.formats.fieldwork.interlinear import GUESS_MARK, Span, has_letters
+from tagsprout.formats.fieldwork.interlinear import Span
+from tagsprout.formats.fieldwork.words import GUESS_MARK, has_letters
 
 
 @dataclass(frozen=True, eq=False)

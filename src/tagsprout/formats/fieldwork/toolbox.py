@@ -3,36 +3,46 @@
 import re
 import unicodedata
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import accumulate, pairwise
 from pathlib import Path
 
-from tagsprout.core.annotations import Morpheme, Translation
+from tagsprout.core.annotations import Coverage, Morpheme, Translation, counted
 from tagsprout.core.document import Document, Prose
 from tagsprout.core.errors import TagsproutError
 from tagsprout.formats.decoding import Original, read_bytes
-from tagsprout.formats.fieldwork.interlinear import (
-    BOUNDARIES,
-    Transcript,
-    Utterance,
+from tagsprout.formats.fieldwork.interlinear import Transcript, Utterance
+from tagsprout.formats.fieldwork.markers import MarkerField, first_used, list_markers, read_fields
+from tagsprout.formats.fieldwork.words import (
     Word,
+    hyphenated,
     join_morphs,
+    split_morphemes,
+    squeeze,
     stated,
     stem_category,
 )
-from tagsprout.formats.fieldwork.markers import MarkerField, first_used, list_markers, read_fields
 
 OUR_MARKER = "tsp"
-_TEXT = ("tx", "t", "txt", "text", "trs", "wd", "w")
-_ROLES = {
-    "morphemes": ("mb", "m", "mph", "mo", "mr"),
-    "glosses": ("ge", "g", "gl", "gls", "gn", "gr"),
-    "categories": ("ps", "p", "pos"),
-    "translation": ("ft", "f", "fte", "tf", "e", "fe", "fn", "ftn", "tr"),
+_TEXT = ("tx", "t", "txt", "text", "trs", "wd", "w", "gla")
+_ALIGNED = {
+    "morphemes": ("mb", "m", "mph", "mo", "mr", "morph"),
+    "gloss": ("ge", "g", "gl", "gls", "gloss", "gn", "gr", "glb"),
+    "category": ("ps", "p", "pos"),
     "ours": (OUR_MARKER,),
 }
-_RECORDS = ("ref", "rf", "id", "name")
+_OF_RECORD = {
+    "translation": ("ft", "f", "fte", "tf", "e", "fe", "fn", "ftn", "tr", "l", "glft"),
+    "speaker": ("elanparticipant", "speaker", "spk", "sp"),
+    "start": ("elanbegin",),
+    "end": ("elanend",),
+}
+_FURTHER_TRANSLATION = re.compile("ft[a-z]{0,3}|tf[a-z]")
+_REFERENCES, _TITLES = ("ref", "rf"), ("id", "name")
+_CLOCK = re.compile(r"(?:(?:(\d{1,3}):)?(\d\d?):)?(\d{1,7}(?:\.\d{1,9})?)")
 _CELL = re.compile(r"[^ \t\r\n\u00a0]+")
 
 Width = Callable[[str], int]
@@ -51,11 +61,17 @@ class Bundle:
     text: MarkerField
     lines: dict[str, MarkerField] = field(default_factory=dict)
 
+    @cached_property
+    def cells(self) -> dict[str, list[list[str]]]:
+        return _cells_by_word(self)
+
 
 @dataclass
 class _Record:
     bundles: list[Bundle] = field(default_factory=list)
-    translation: str = ""
+    values: dict[str, str] = field(default_factory=dict)  # By role.
+    translations: dict[str, Translation] = field(default_factory=dict)  # By marker.
+    lines: list[tuple[MarkerField, str]] = field(default_factory=list)  # With their roles, if read.
 
 
 def read_toolbox(
@@ -64,15 +80,42 @@ def read_toolbox(
     """Each `\\ref` is a sentence. `tier` is the marker of the text, if it is not a usual one."""
     records = records_of(Original.of(read_bytes(path), encoding, path), tier)
     utterances = [utterance_of(record) for record in records]
-    divided = any(word.category or word.gloss for each in utterances for word in each.words)
-    return Transcript.of(utterances).read(path, "toolbox", letters, divided)
+    divided = any(
+        word.category or word.gloss or word.morphemes for each in utterances for word in each.words
+    )
+    return Transcript.of(utterances).read(path, "toolbox", letters, divided, _coverage(records))
+
+
+def _coverage(records: Sequence[_Record]) -> Coverage:
+    lines = [
+        (f"\\{line.marker}", role) for each in records for line, role in each.lines if line.value
+    ]
+    used = {marker: role for marker, role in lines if role}
+    unread = Counter(marker for marker, role in lines if not role and not marker.startswith("\\_"))
+    left_out = [counted(n, "line", f"of {m}") if m in used else m for m, n in unread.items()]
+    unaligned = sum(
+        bool(_CELL.search(line.value)) and not any(bundle.cells[role])
+        for record in records
+        for bundle in record.bundles
+        for role, line in bundle.lines.items()
+        if role != "ours"
+    )
+    if unaligned:
+        left_out.append(
+            counted(unaligned, "line", "of analysis that cannot be aligned with the words")
+        )
+    return Coverage(
+        used,
+        tuple(left_out),
+        tuple(dict.fromkeys(marker for marker, _ in lines if not marker.startswith("\\_"))),
+    )
 
 
 def _text_marker(fields: Sequence[MarkerField], tier: str | None, path: Path) -> str:
     """Where there are several lines of text, the one that the morphemes stand under."""
-    analysed = {a.marker for a, b in pairwise(fields) if b.marker in _ROLES["morphemes"]}
+    analysed = {a.name for a, b in pairwise(fields) if b.name in _ALIGNED["morphemes"]}
     usual = sorted(_TEXT, key=lambda marker: marker not in analysed)
-    marker = first_used([tier.lstrip("\\")] if tier else usual, fields)
+    marker = first_used([tier.lstrip("\\"), tier.lstrip("\\").lower()] if tier else usual, fields)
     if marker is None and first_used(["lx"], fields):
         raise TagsproutError("This is a dictionary, not a text.", "Give it to `dictionary=`.", path)
     if marker is None:
@@ -88,69 +131,130 @@ def _text_marker(fields: Sequence[MarkerField], tier: str | None, path: Path) ->
 def records_of(original: Original, tier: str | None) -> list[_Record]:
     fields = read_fields(original)
     text = _text_marker(fields, tier, original.path)
-    roles = {first_used(markers, fields): role for role, markers in _ROLES.items()}
+    roles = _roles(fields, text)
+    referenced = first_used(_REFERENCES, fields)
     # With nothing to show where a sentence ends, each line of text is one.
-    by_line = "translation" not in roles.values() and not first_used(("ref", "rf"), fields)
+    by_line = "translation" not in roles.values() and not referenced
     records = [_Record()]
     bundle = None  # The one that aligned lines now belong to.
     translated = False  # Whether a translation has come since the last line of text.
-    for line in fields:
-        record, role = records[-1], roles.get(line.marker)
-        if line.marker == text:
-            if by_line or translated:
-                records.append(record := _Record())
-            record.bundles.append(bundle := Bundle(line))
-            translated = False
-        elif line.marker in _RECORDS:
+    for line, after in zip(fields, [*fields[1:], None], strict=True):
+        role = roles.get(line.marker.lower(), "")
+        next_role = roles.get(after.marker.lower(), "") if after else ""
+        if (
+            line.name == "id"
+            and bundle
+            and not translated
+            and _is_aligned(line, role, bundle, next_role)
+        ):
+            role = ""
+        starts = role in ("reference", "title") or (role == "text" and (by_line or translated))
+        if starts and (
+            records[-1].bundles or (role == "reference" and "reference" in records[-1].values)
+        ):
             records.append(_Record())
             bundle, translated = None, False
-        elif line.marker in _TEXT:
-            bundle = None
+        record = records[-1]
+        if role == "text":
+            record.bundles.append(bundle := Bundle(line))
+            translated = False
         elif role == "translation":
-            record.translation += f" {line.value}"
+            earlier = record.translations.get(line.marker, Translation(""))
+            record.translations[line.marker] = Translation(
+                f"{earlier.text} {line.value}", line.language
+            )
             translated = bool(record.bundles)
-        elif role and bundle:
-            bundle.lines.setdefault(role, line)
-    return [record for record in records if record.bundles]
+        elif role in _ALIGNED:
+            role = role if bundle and bundle.lines.setdefault(role, line) is line else ""
+        elif role:
+            record.values.setdefault(role, squeeze(line.value))
+        elif line.name in _TEXT:
+            bundle = None
+        record.lines.append((line, role))
+    return records
+
+
+def _roles(fields: Sequence[MarkerField], text: str) -> dict[str, str]:
+    """By marker, in lower case. `\\id` numbers the sentences of a file that has no `\\ref`."""
+    roles = {}
+    has_references = first_used(_REFERENCES, fields)
+    texts = sum(line.marker == text for line in fields)
+    numbered = not has_references and sum(line.name == "id" for line in fields) > max(texts / 4, 1)
+    for line in {line.marker: line for line in fields}.values():
+        if line.name in _REFERENCES or (numbered and line.name == "id"):
+            roles[line.marker.lower()] = "reference"
+        elif line.name in _TITLES:
+            roles[line.marker.lower()] = "title"
+        elif _FURTHER_TRANSLATION.fullmatch(line.name):
+            roles[line.marker.lower()] = "translation"
+    for role, markers in (_ALIGNED | _OF_RECORD).items():
+        if marker := first_used(markers, fields):
+            roles[marker.lower()] = role
+    return roles | {text.lower(): "text"}
+
+
+def _is_aligned(line: MarkerField, role: str, bundle: Bundle, next_role: str) -> bool:
+    """Whether an `\\id` line gives the morphemes' numbers in the lexicon, and starts no record."""
+    cells, morphemes = _CELL.findall(line.value), bundle.lines.get("morphemes", bundle.text)
+    numbers = len(cells) == len(_CELL.findall(morphemes.value)) > 1 and not re.search(
+        r"[^\W\d]", line.value
+    )
+    return numbers or next_role in _ALIGNED or (role, next_role) == ("title", "translation")
 
 
 def utterance_of(record: _Record) -> Utterance:
     words = [word for bundle in record.bundles for word in _words(bundle)]
+    start, end = (_milliseconds(record.values.get(role, "")) for role in ("start", "end"))
     return Utterance(
-        " ".join(word.form for word in words), words, [Translation(record.translation)]
+        " ".join(word.form for word in words),
+        words,
+        list(record.translations.values()),
+        record.values.get("reference", ""),
+        record.values.get("speaker", ""),
+        None if start is None or end is None else (start, end),
+        record.values.get("title"),
     )
+
+
+def _milliseconds(clock: str) -> int | None:
+    """ELAN writes seconds, or hours, minutes and seconds."""
+    if not (found := _CLOCK.fullmatch(clock)):
+        return None
+    hours, minutes, seconds = map(float, found.groups("0"))
+    return round(1000 * (3600 * hours + 60 * minutes + seconds))
+
+
+def _cells_by_word(bundle: Bundle) -> dict[str, list[list[str]]]:
+    """For each role, the cells under each word."""
+    values = {role: bundle.lines[role].value if role in bundle.lines else "" for role in _ALIGNED}
+    morphemes = _align(bundle.text.value, values["morphemes"])
+    found = {"morphemes": morphemes}
+    for role in ("gloss", "category"):
+        cells = _CELL.findall(values[role])
+        if cells and len(cells) == sum(map(len, morphemes)):
+            found[role] = _deal(cells, [len(group) for group in morphemes])
+        else:
+            found[role] = _align(bundle.text.value, values[role])
+    return found
 
 
 def _words(bundle: Bundle) -> list[Word]:
     forms = _CELL.findall(bundle.text.value)
-    values = {role: line.value for role, line in bundle.lines.items()}
-    morphemes = _align(bundle.text.value, values.get("morphemes", ""))
-
-    def by_word(role: str) -> list[list[str]]:
-        cells = _CELL.findall(values.get(role, ""))
-        if cells and len(cells) == sum(map(len, morphemes)):
-            return _deal(cells, [len(group) for group in morphemes])
-        return _align(bundle.text.value, values.get(role, ""))
-
-    ours = _CELL.findall(values.get("ours", ""))
+    ours = _CELL.findall(bundle.lines["ours"].value) if "ours" in bundle.lines else []
     ours = ours if len(ours) == len(forms) else [""] * len(forms)
-    columns = zip(forms, morphemes, by_word("categories"), by_word("glosses"), ours, strict=True)
-    return [
-        Word(
-            form, _category(parts, categories) or stated(tag), join_morphs(glosses), "".join(parts)
-        )
-        for form, parts, categories, glosses, tag in columns
-    ]
+    return list(map(_word, forms, *bundle.cells.values(), ours))
 
 
-def _category(parts: list[str], categories: list[str]) -> str:
-    if len(parts) == len(categories) == 1:  # `dog-s` over `n-sfx`
-        pieces = re.split("[-=]", parts[0]), re.split("[-=]", categories[0])
-        if len(pieces[0]) == len(pieces[1]) and all(pieces[0]):
-            parts, categories = pieces
-    if len(parts) != len(categories):
-        parts = [""] * len(categories)
-    return stem_category([Morpheme(a, "", b) for a, b in zip(parts, categories, strict=True)])
+def _word(
+    form: str, parts: list[str], glosses: list[str], categories: list[str], ours: str
+) -> Word:
+    rows = [row if len(row) == len(parts) else [""] * len(parts) for row in (glosses, categories)]
+    morphs = [each for cells in zip(parts, *rows, strict=True) for each in split_morphemes(*cells)]
+    if len(parts) == len(categories):
+        category = stem_category(morphs)
+    else:
+        category = stem_category([Morpheme("", "", each) for each in categories])
+    return Word.of(form, morphs, category or stated(ours), join_morphs(glosses))
 
 
 def _align(text: str, line: str) -> list[list[str]]:
@@ -163,7 +267,7 @@ def _align(text: str, line: str) -> list[list[str]]:
         if sizes and all(size or not word for size, word in zip(sizes, spoken, strict=True)):
             return _deal(cells, sizes)
         partial = partial or sizes
-    groups = _hyphenated(cells)
+    groups = hyphenated(cells)
     if len(groups) == len(forms):
         return _deal(cells, groups)
     if len(groups) == sum(spoken):
@@ -185,17 +289,6 @@ def column_sizes(columns: list[int], cells: list[int]) -> list[int] | None:
         if column < 0 or (not sizes[column] and columns[column] != start):
             return None
         sizes[column] += 1
-    return sizes
-
-
-def _hyphenated(cells: Sequence[str]) -> list[int]:
-    """The sizes of the runs of cells that hyphens join into words."""
-    sizes: list[int] = []
-    for at, cell in enumerate(cells):
-        if at and (cell.startswith(BOUNDARIES) or cells[at - 1].endswith(BOUNDARIES)):
-            sizes[-1] += 1
-        else:
-            sizes.append(1)
     return sizes
 
 

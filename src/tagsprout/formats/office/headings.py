@@ -8,11 +8,11 @@ def _names(listed: str) -> tuple[str, ...]:
 
 
 HEADWORD = _names("headword, head word, citation form, lemma, lexeme, lexeme form, lx, entry, lema")
-WORD = (
+FORM = (
     *_names("word, words, form, wordform, word form, token, spelling"),
     *_names("palabra, palavra, mot, wort, kata, слово"),
-    *HEADWORD,
 )
+WORD = (*FORM, *HEADWORD)
 _PLAIN_TAG = _names("tag, tags, main tag, other tag, other tags, second tag")
 TAG = (
     *_PLAIN_TAG,
@@ -23,9 +23,17 @@ TAG = (
     "часть речи",
 )
 WEIGHT = _names("weight, weights, probability, probabilities, prob, share")
-TEXT = _names("text, transcription, transcript, utterance, sentence, vernacular, tx, texto, texte")
-SENTENCE = _names("sentence, sentence id, sent id, sentence no, sentence number, utterance, ref")
+TEXT = (
+    *_names("text, primary text, verse text, transcription, transcript, utterance, sentence"),
+    *_names("vernacular, tx, texto, texte"),
+)
+SENTENCE = _names("sentence id, sent id, sentence no, sentence number, ref, sentence, utterance")
+REFERENCE = (*_names("ref, reference, vref, id, verse, verse id"), *SENTENCE)
+TITLE = _names("title, text id, text title, document, story")
+SPEAKER = _names("speaker, speaker id, participant")
+MORPHEMES = _names("analyzed word, analysed word, morphemes, morpheme breaks, segmentation, mb")
 GLOSS = _names("gloss, glosses, ge, meaning, glosa, glose")
+DEFINITION = _names("definition, definitions, english gloss, gloss en, definición, définition")
 TRANSLATION = _names("translation, free translation, ft, traducción, tradução, traduction, english")
 
 

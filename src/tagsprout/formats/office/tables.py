@@ -12,10 +12,13 @@ from pathlib import Path
 from tagsprout.core.errors import TagsproutError
 from tagsprout.formats.decoding import read_text
 
+log = logging.getLogger(__name__)
+
 MAX_COLUMNS = 1000
 HEADER_DEPTH = 20  # A header is looked for among this many rows.
 _PADDING = " \t\r\n\u00a0\u202f\u3000\u200b\u200e\u200f\u2060\ufeff"
 _SAMPLED_LINES = 1000
+_NAMED_ROWS = 10
 _QUOTED_CELL = re.compile(r'(?<![^\t\n])"((?:[^"\t]|"")++)"(?![^\t\n])')
 
 
@@ -111,8 +114,21 @@ def _from_workbook(path: Path, headed: Collection[str]) -> list[Row]:
     first = next(iter(headers), None) or max(sheets, key=lambda name: len(sheets[name]))
     more = [name for name in headers if name != first and headers[name][0] == headers[first][0]]
     if left := [name for name in sheets if name not in (first, *more)]:
-        logging.getLogger(__name__).info("%s: left out the sheets %s.", path, ", ".join(left))
-    return sheets[first] + [row for name in more for row in sheets[name][headers[name][1] :]]
+        log.info("%s: left out the sheets %s.", path, ", ".join(left))
+    return sheets[first] + [row for name in more for row in sheets[name][headers[name][1] + 1 :]]
+
+
+def report_skipped(rows: Sequence[Row], wanted: str) -> None:
+    """Name the rows that a reader takes nothing from."""
+    if rows:
+        named = [
+            f"line {row.line} ({' '.join(filter(None, row.cells))[:40]!r})"
+            for row in rows[:_NAMED_ROWS]
+        ]
+        more = f", and {len(rows) - _NAMED_ROWS:,} more" * (len(rows) > _NAMED_ROWS)
+        log.warning(
+            "%s: left out, for want of %s: %s%s.", rows[0].place, wanted, ", ".join(named), more
+        )
 
 
 def is_workbook(path: Path) -> bool:
@@ -125,7 +141,13 @@ def is_workbook(path: Path) -> bool:
 def _likeliest(delimiters: str, text: str) -> str:
     """The delimiter that the most lines have. Cells seldom hold tabs, and often hold spaces."""
     lines = [line.strip(" ") for line in islice(io.StringIO(text), _SAMPLED_LINES)]
-    bare = [re.sub(r'"[^"\t]*"', "", line) for line in lines]
+    bare = [re.sub(r'"[^"\t]*"|(?<=[,;])"[^"]*"(?=[,;])', "", line) for line in lines]
+    for mark in filter(
+        ";,".__contains__, delimiters
+    ):  # CLDF has tabs inside the cells of a CSV file.
+        columns = bare[0].count(mark) if bare and "\t" not in lines[0] else 0
+        if columns > 2 and sum(line.count(mark) == columns for line in bare) > len(bare) / 2:
+            return mark
     trust = {"\t": 2.5, ";": 1.25, ",": 1.0, " ": 0.4}
     return max(delimiters, key=lambda mark: trust[mark] * sum(mark in line for line in bare))
 

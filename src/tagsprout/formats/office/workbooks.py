@@ -41,7 +41,7 @@ def read_workbook(path: Path) -> dict[str, Worksheet]:
         if formulas := [place for place, (_, kind) in cells.items() if kind == "f"]:
             results = _filled_cells(data, computed=True)
             for place in formulas:
-                cells[place] = _formula_or_result(str(cells[place][0]), results.get(place))
+                cells[place] = _formula_or_result(_formula(cells[place][0]), results.get(place))
     sheets: dict[str, Worksheet] = defaultdict(lambda: Worksheet({}, {}))
     for (name, line, column), (value, kind) in cells.items():
         row = sheets[name].rows.setdefault(line, [])
@@ -62,6 +62,12 @@ def _filled_cells(data: io.BytesIO, computed: bool) -> dict[tuple[str, int, int]
                 if cell.value is not None:
                     cells[sheet.title, line, column] = cell.value, cell.data_type
     return cells
+
+
+def _formula(value: Any) -> str:
+    """Excel saves `=ka` as an array formula, since the unknown name might stand for a range."""
+    text = value if isinstance(value, str) else getattr(value, "text", None) or "=TABLE()"
+    return re.sub(r"^=_xlfn\.SINGLE\((.*)\)$", r"=\1", text)
 
 
 def _formula_or_result(formula: str, result: tuple[Any, str] | None) -> tuple[Any, str]:

@@ -1,37 +1,146 @@
-"""One token a line, as corpus tools and TreeTagger have it: the word, a tab, then its tag.
+"""One token a line, as corpus tools and TreeTagger have it: the word, its tag, and perhaps more.
 
 A blank line or a line of markup such as `</s>` parts the sentences. A line with a tab is always
 a token, so a word such as `<script>` stays a word.
 """
 
-from dataclasses import replace
-from xml.sax.saxutils import unescape
+import html
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-import regex
 
+from tagsprout.core.annotations import Annotations, Coverage, Translation
 from tagsprout.core.arrays import Bools, Ints
 from tagsprout.core.characters import ENDS_SENTENCE, INVISIBLE, SPACE, character_flags, code_points
 from tagsprout.core.document import Document, Passage
+from tagsprout.core.errors import TagsproutError
 from tagsprout.core.spans import corpus_of
 from tagsprout.formats.cells import Lines, offsets_of, trim, with_tag_cells
+from tagsprout.formats.recognition import OPENING_LENGTH
 
-_MARKUP = regex.compile(r"(?m)^[ \ufeff]*</?([A-Za-z][\w.:-]*)(?: [^\t\n]*)?/?>[ \t]*$")
-_BLOCKS = {"s", "p", "doc", "text", "u", "sentence"}
+_ELEMENT = r"<(?P<end>/?)(?P<name>[A-Za-z][\w.:-]*)(?: [^\t\n]*)?/?>[ \t]*"
+_OTHER = r"<!--(?:(?!-->)[^\t]){0,10000}-->[ \t]*|<[?!][^\t\n]*>[ \t]*|(?P<start>-DOCSTART-.*)"
+# With spaces between the columns, `# SYM` is a token.
+_COMMENTS = {False: r"# [^\t\n]*\S *", True: r"#(?=[^\t\n]*=|(?: +\S+){4}| new(?:doc|par))[^\t\n]*"}
+_MARKUP = {
+    spaced: re.compile(rf"(?m)^[ \ufeff]*(?:{_ELEMENT}|{_OTHER}|{comment})$")
+    for spaced, comment in _COMMENTS.items()
+}
+_TEXTS, _SENTENCES = {"doc", "text"}, {"s", "u", "sentence"}
+_BLOCKS = {"p", "paragraph", *_TEXTS, *_SENTENCES}
+_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9A-Fa-f]{1,6});")
+_ATTRIBUTE = re.compile(r"""([\w.:-]{1,40})=(?:"([^"]*)"|'([^']*)')""")
+_DECLARATION = re.compile(r"<!-- #vrt positional-attributes: (.*?) *-->")
 
 
-def read_vertical(passage: Passage) -> Document:
-    if "&" in passage.text:
-        text = regex.sub(r"(?m)^.*\t.*", lambda line: unescape(line[0]), passage.text)
-        passage = replace(passage, text=text)
-    codes = code_points(passage.text if "\t" in passage.text else _with_tabs(passage.text))
+@dataclass(frozen=True)
+class _VerticalLayout:
+    """A file's columns, as its opening shows them. Called, it finds a document's annotations."""
+
+    names: tuple[str, ...]
+    spaced: bool
+    word: int
+    tag: int
+
+    @classmethod
+    def of(cls, passage: Passage, column: str | None) -> "_VerticalLayout":
+        opening = passage.opening or passage.text[:OPENING_LENGTH]
+        rows = [row.strip() for row in _MARKUP[True].sub("", opening).split("\n") if row.strip()]
+        spaced = sum(" " in row and "\t" not in row for row in rows) > len(rows) / 2
+        width = max((len(row.split(None if spaced else "\t")) for row in rows), default=0)
+        declared = found[1].split() if (found := _DECLARATION.search(opening)) else []
+        names = (*declared, *(str(at + 1) for at in range(len(declared), max(width, 2))))
+        wanted = [column or "", "upos", "pos", "tag", "xpos", names[1]]
+        if column and column not in (*names, "upos", "xpos") and column.isdecimal():
+            remedy = f"Give `column=` one of {', '.join(names[1:])}."
+            raise TagsproutError(f"There is no column {column}.", remedy, passage.name)
+        tag = next(names.index(name) for name in wanted if name in names)
+        return cls(names, spaced, names.index("word") if "word" in names else 0, tag)
+
+    def __call__(self, document: Document) -> Annotations:
+        found: dict[str, dict[int, Any]] = defaultdict(dict)
+        starts = document.spans[document.corpus.offsets[:-1], 0].astype(np.int64)
+        for markup in _MARKUP[self.spaced].finditer(document.text):
+            if markup["end"] or markup["name"] == "g":
+                continue
+            sentence = int(starts.searchsorted(markup.start()))
+            for name, value in _said(markup) if sentence < len(starts) else ():
+                found[name][sentence] = value
+        roles = {self.word: "words", self.tag: "category"}
+        for role, name in (("lemma", "lemmas"), ("gloss", "glosses")):
+            if role in self.names:
+                roles[self.names.index(role)] = role
+                found[name] = self._column(document, self.names.index(role))
+        shown = [f"column {name}" if name.isdecimal() else name for name in self.names]
+        used = {shown[at]: role for at, role in roles.items()}
+        coverage = Coverage(used, tuple(name for name in shown if name not in used), self.names[1:])
+        return Annotations(**found, coverage=coverage)
+
+    def codes(self, text: str) -> Ints:
+        return code_points(re.sub(r"(?<=\S) (?= *\S)", "\t", text) if self.spaced else text)
+
+    def _column(self, document: Document, column: int) -> dict[int, str]:
+        lines = Lines.of(self.codes(document.text))
+        rows = np.searchsorted(lines.spans[:, 0], document.spans[:, 0], side="right") - 1
+        cells = (document.text[a:b].strip() for a, b in lines.cells(rows, column).tolist())
+        return {token: cell for token, cell in enumerate(cells) if cell not in ("", "_")}
+
+
+def _said(markup: re.Match[str]) -> Iterator[tuple[str, Any]]:
+    """What a line of markup says of the sentence after it."""
+    given = {key: html.unescape(a or b) for key, a, b in _ATTRIBUTE.findall(markup[0])}
+    if markup["start"] or markup["name"] in _TEXTS:
+        yield "titles", given.get("title") or given.get("id", "")
+    elif found := re.match(r"# *sent_id *= *(\S.*)", markup[0]):
+        yield "references", found[1].strip()
+    elif markup["name"] in _SENTENCES:
+        if reference := given.get("reference") or given.get("id"):
+            yield "references", reference
+        if speaker := given.get("speaker") or given.get("who"):
+            yield "speakers", speaker
+        times = given.get("start_ms", ""), given.get("end_ms", "")
+        if all(re.fullmatch(r"\d{1,12}", time) for time in times):
+            yield "times", tuple(map(int, times))
+        if translations := tuple(
+            Translation(text, given.get(key.replace("translation", "translation_language"), ""))
+            for key, text in given.items()
+            if text and re.fullmatch(r"translation(_\d+)?", key)
+        ):
+            yield "translations", translations
+
+
+def read_vertical(passage: Passage, column: str | None = None) -> Document:
+    """`column` is that of the tags, by its number or its declared name."""
+    layout = _VerticalLayout.of(passage, column)
+    text = passage.text
+    if _ENTITY.search(text):
+        text = re.sub(r"(?m)^(?![ \ufeff]*<)[^&\n]*&.*", _unescaped, text)
+    return _read(Passage(passage.name, passage.format, text, passage.first_line), layout)
+
+
+def _unescaped(line: re.Match[str]) -> str:
+    """The tab keeps a word such as `<s>` from being taken for markup."""
+
+    def character(entity: re.Match[str]) -> str:
+        found = html.unescape(entity[0])
+        return found if found.isprintable() and found.strip() else entity[0]
+
+    return _ENTITY.sub(character, line[0]) + "\t" * ("\t" not in line[0])
+
+
+def _read(passage: Passage, layout: _VerticalLayout) -> Document:
+    codes = layout.codes(passage.text)
     table = character_flags(codes)
     padding = table & (SPACE | INVISIBLE) > 0
     lines = Lines.of(codes)
     blank = np.diff(trim(codes, lines.spans, padding))[:, 0] == 0
-    markup = _markup(passage.text, lines)
+    markup = _markup(passage.text, lines, layout.spaced)
     rows = np.flatnonzero(~blank & (markup == ""))
-    spans = trim(codes, lines.cells(rows, 0), padding)
+    spans = trim(codes, lines.cells(rows, layout.word), padding)
     for start, _ in spans[spans[:, 0] == spans[:, 1]][:1]:
         raise passage.error(start, "This line has no word.", "Write the word, a tab, then its tag.")
     passage.refuse_long_tokens(spans)
@@ -39,25 +148,34 @@ def read_vertical(passage: Passage) -> Document:
     sentence = np.cumsum(blank | (markup == "block"))[rows]
     if len(rows) and sentence[0] == sentence[-1] and not (markup == "block").any():
         sentence = _by_punctuation(table[codes[spans[:, 0]]] & ENDS_SENTENCE > 0)
-    cells = trim(codes, lines.cells(rows, 1), padding)
+    cells = trim(codes, lines.cells(rows, layout.tag), padding)
+    _part_at_spaces(passage.text, spans, cells, np.flatnonzero(lines.tab_count[rows] == 0))
     corpus = with_tag_cells(corpus_of(codes, spans, offsets_of(sentence)), codes, cells, passage)
     glued = np.append(markup, "")[rows + 1] == "glue"
-    return Document(passage.name, "vertical", passage.text, corpus, spans, spaces=~glued)
+    return Document(passage.name, "vertical", passage.text, corpus, spans, layout, ~glued)
 
 
-def _with_tabs(text: str) -> str:
-    """Where every line has a space and none has a tab, spaces part the columns."""
-    if regex.search(r"(?m)^ *[^<\s]\S* *$", text):
-        return text
-    return regex.sub(r"(?m)(?<=^ *\S+) |(?<=^ *\S+ +\S+) ", "\t", text)
+def _part_at_spaces(text: str, spans: Ints, cells: Ints, untabbed: Ints) -> None:
+    """Among lines with tabs, `word TAG` is typed with a space if the others have that tag."""
+    if 0 < len(untabbed) < len(spans):
+        tags = {text[start:end] for start, end in cells.tolist()}
+        for token in untabbed.tolist():
+            start, end = spans[token].tolist()
+            word, _, tag = text[start:end].rpartition(" ")
+            if word and tag in tags:
+                spans[token, 1], cells[token] = start + len(word.rstrip()), (end - len(tag), end)
 
 
-def _markup(text: str, lines: Lines) -> Ints:
+def _markup(text: str, lines: Lines, spaced: bool) -> Ints:
     """For each line: "block", "glue" (no space here), "other", or "" if it is not markup."""
     kinds = np.zeros(len(lines.spans), "U5")
-    found = [(match.start(), match[1]) for match in _MARKUP.finditer(text)]
-    places = np.searchsorted(lines.spans[:, 0], [start for start, _ in found])
-    kinds[places] = ["block" if n in _BLOCKS else "glue" if n == "g" else "other" for _, n in found]
+    found = list(_MARKUP[spaced].finditer(text))
+    firsts = np.searchsorted(lines.spans[:, 0], [match.start() for match in found])
+    names = ["doc" if match["start"] else match["name"] for match in found]
+    kinds[firsts] = ["block" if n in _BLOCKS else "glue" if n == "g" else "other" for n in names]
+    for first, match, name in zip(firsts.tolist(), found, names, strict=True):
+        if not name:  # A comment may have several lines.
+            kinds[first : first + match[0].count("\n") + 1] = "other"
     return kinds
 
 

@@ -14,7 +14,7 @@ from tagsprout.core.tagset import MAX_TAGS, UPOS, Tagset
 from tagsprout.core.vocabulary import word_key
 from tagsprout.formats.decoding import read_text
 from tagsprout.formats.office import headings
-from tagsprout.formats.office.tables import HEADER_DEPTH, Row, read_rows
+from tagsprout.formats.office.tables import HEADER_DEPTH, Row, read_rows, report_skipped
 
 _NUMBER = r"(?:\d{1,30}(?:[.,]\d{1,30})?|\.\d{1,30})(?:[eE][-+]?\d{1,2})?%?"
 _WEIGHT = re.compile(rf"\(?({_NUMBER})\)?[,;]?")
@@ -42,8 +42,11 @@ def read_lexicon(path: Path, tagset: Tagset | None, encoding: str = "utf-8") -> 
     uncommented = [row for row in rows if not row.cells[0].startswith("# ")]
     layout, rows = _find_layout(uncommented, tagset or UPOS)
     found: dict[str, dict[str, float | None]] = {}
+    skipped = []
     for row in rows:
         word, tags = _read_row(row, layout, tagset, among_entries=bool(found))
+        if not tags:
+            skipped.append(row)
         for tag, weight in tags:
             merged = found.setdefault(word_key(word), {})
             earlier = merged.get(tag)
@@ -60,6 +63,7 @@ def read_lexicon(path: Path, tagset: Tagset | None, encoding: str = "utf-8") -> 
             "Check whether the word and tag columns are swapped.",
             path,
         )
+    report_skipped(skipped, "a word, a tab and a known tag")
     return Lexicon({word: _entry(tags) for word, tags in found.items()})
 
 

@@ -14,7 +14,8 @@ from tagsprout.core.files import Files, as_paths
 from tagsprout.core.settings import Settings
 from tagsprout.formats.decoding import name_of, stream_text
 from tagsprout.formats.passages import cut_passages
-from tagsprout.formats.table import EXTENSIONS, READABLE, TEXT, Format, format_of
+from tagsprout.formats.plain.lines import has_verse_lines
+from tagsprout.formats.table import EXTENSIONS, LINES, READABLE, TEXT, Format, format_of, suffix_of
 
 log = logging.getLogger(__name__)
 
@@ -84,32 +85,40 @@ def open_sources(
     """Plain files come in passages, and need no size limit unless they are to be kept."""
     for path in files:
         format = READABLE[options.format] if options.format else format_of(path) or TEXT
-        if format.streamed:
+        guests = [] if options.format else _guests(format, path)
+        if format.streamed or guests:
             blocks = stream_text(path, options.encoding, limited)
             head = next(blocks)
-            if format is TEXT and options.format is None:
-                format = _evident_format(head, path)
+            format = _evident_format(head, path, guests, format) if guests else format
         if format.streamed:
             yield from cut_passages(chain([head], blocks), name_of(path), format, copies)
         elif format.read:
             yield format.read(path, **options.for_format(format, letters=letters))
 
 
-def _evident_format(head: str, path: Path) -> Format:
-    """Tagged text is often saved as .txt or piped in, and would make nonsense as raw text."""
+def _guests(format: Format, path: Path) -> list[Format]:
+    """The other formats that a file of this name may be in, the surest first.
+
+    Tagged text is often saved as .txt or piped in, and would make nonsense as raw text.
+    """
+    found = [f for f in READABLE.values() if format is TEXT or suffix_of(path) in f.borrowed]
+    # A format that is read whole declares itself, so it goes before those that we infer.
+    return sorted(found, key=lambda format: format.streamed)
+
+
+def _evident_format(head: str, path: Path, guests: list[Format], usual: Format) -> Format:
     name = name_of(path)
     if head.startswith(("{\\rtf", "%PDF-")):
         raise TagsproutError("This is not plain text.", "Save it as .txt or .docx.", name)
-    # A format that is read whole declares itself, so it goes before those that we infer.
-    for format in sorted(READABLE.values(), key=lambda format: format.streamed):
+    for format in guests:
         if format.recognise and format.recognise(head):
-            if format.streamed:
-                log.info("%s: read as %s. For raw text, give `format=text`.", name, format.name)
-            elif str(path) == "-":
+            if str(path) == "-" and not format.streamed:
                 remedy = f"Give `format=` {format.name}."
                 raise TagsproutError(f"This is a {format.title} file.", remedy, name)
+            if format.streamed and usual is TEXT:
+                log.info("%s: read as %s. For raw text, give `format=text`.", name, format.name)
             return format
     if head.lstrip().startswith(("<?xml", "<lift")):
         remedy = "Give a LIFT file to `dictionary=`, and others with `format=` flex, elan or text."
         raise TagsproutError("This is XML, not plain text.", remedy, name)
-    return TEXT
+    return LINES if usual is TEXT and has_verse_lines(path) else usual

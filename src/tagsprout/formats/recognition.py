@@ -1,0 +1,94 @@
+"""Tells a format from the opening of a file whose name does not settle it."""
+
+import re
+from collections.abc import Callable
+
+OPENING_LENGTH = 20_000
+CONLLU_COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+_TAG = r"[A-Z.,:_][!-.0-`{-~]{0,19}"  # Printable ASCII, with no small letter and no slash.
+_ANY_TAG = r"[!-.0-~]{1,20}"
+_NO_TOKEN = re.compile(r"<|# .*=|-DOCSTART-")
+
+
+def matches(pattern: str) -> Callable[[str], bool]:
+    return lambda head: bool(re.search(pattern, head[:OPENING_LENGTH]))
+
+
+def tagged_words(pattern: str) -> Callable[[str], bool]:
+    """`TAG` in the pattern stands for a tag."""
+    return lambda head: _all_tagged(_whole(head, r"\S+"), pattern, 2)
+
+
+def is_vertical(head: str) -> bool:
+    lines = [line for line in _lines(head) if not _NO_TOKEN.match(line)]
+    if _all_tagged(lines, r"\S+ ?\t ?TAG(\s+\S+)*", 3):
+        return True
+    # Short lines of prose have spaces too, so the tags must be well known, or unlike the words.
+    rows = [line.split() for line in lines]
+    widths = [len(row) for row in rows]
+    if len(rows) < 3 or (width := max(set(widths), key=widths.count)) < 2:
+        return False
+    from tagsprout.formats.category_names import is_known_category
+
+    rows = [row for row in rows if len(row) == width]
+    shouted = sum(row[0].isupper() for row in rows) > len(rows) / 2
+    capitals = {row[1] for row in rows if re.fullmatch(_TAG, row[1]) and not shouted}
+    known = {tag for tag in {row[1] for row in rows} if is_known_category(tag)}
+    tags = [row[1] for row in rows if row[1] in capitals or row[1] in known]
+    names = {tag for tag in tags if tag[0].isalpha()}
+    return len(tags) >= max(3, 0.9 * len(lines) - 1) and len(names) > 1
+
+
+def declared_columns(head: str) -> tuple[str, ...]:
+    """Those that CoNLL-U Plus names in its first line."""
+    found = re.match(r"\s*#\s*global\.columns\s*=(.*)", head)
+    return tuple(found[1].split()) if found else ()
+
+
+def is_conllu_plus(head: str) -> bool:
+    return declared_columns(head) not in ((), CONLLU_COLUMNS)
+
+
+def is_conllx(head: str) -> bool:
+    """Numbered words, in fewer columns than CoNLL-U has."""
+    rows = [line for line in _lines(head) if not line.startswith("#")]
+    short = [row for row in rows if re.fullmatch(r"\d+\t\S+\t[^\t]*\t\S{1,20}(\t[^\t]*){0,5}", row)]
+    return bool(short) and short[0].startswith("1\t") and len(short) >= 0.9 * len(rows)
+
+
+def is_usfm(head: str) -> bool:
+    """Numbered verses, or a book's code and one of the markers that follow it."""
+    head = head[:OPENING_LENGTH].lstrip()
+    verses = re.search(r"(?m)^\\c\s+\d", head) and re.search(r"\\v\s+\d", head)
+    book = re.match(r"\\id [1-4A-Z]{3}\b", head) and re.search(r"\n\\(mt|toc|ide|h|v)\d?\s", head)
+    return head.startswith("\\") and bool(verses or book)
+
+
+def has_markers(head: str) -> bool:
+    """Toolbox's header, or else lines that start with backslash markers, one of them for text."""
+    lines = _lines(head)
+    marked = [found[1].lower() for line in lines if (found := re.match(r"\\(\w+)(\s|$)", line))]
+    has_text = not {"t", "tx", "txt", "text", "gla", "ref", "lx"}.isdisjoint(marked)
+    return head.lstrip().startswith("\\_sh") or (has_text and len(marked) > len(lines) / 2)
+
+
+def _lines(head: str) -> list[str]:
+    return [line.strip() for line in _whole(head, r"(?m)^.*\S.*")]
+
+
+def _whole(head: str, item: str) -> list[str]:
+    """The opening's items, less the last if it may be cut short."""
+    return re.findall(item, head[:OPENING_LENGTH])[: None if len(head) <= OPENING_LENGTH else -1]
+
+
+def _all_tagged(items: list[str], pattern: str, fewest: int) -> bool:
+    """Nearly all, so that one slip gets the reader's message, and not a reading as raw text."""
+
+    def tags(shape: str) -> list[str]:
+        item_with_tag = re.compile(pattern.replace("TAG", f"({shape})"))
+        return [found[1] for item in items if (found := item_with_tag.fullmatch(item))]
+
+    enough = max(fewest, 0.9 * len(items) - 1)
+    # Small letters may be a gloss or the end of an address, but those seldom recur as tags do.
+    any_case = tags(_ANY_TAG)
+    return len(tags(_TAG)) >= enough or len(any_case) >= max(enough, 4 * len(set(any_case)))
