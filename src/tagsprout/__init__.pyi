@@ -14,6 +14,8 @@ from .commands.library import Tagger as Tagger
 from .commands.library import load as load
 from .commands.name import NameOptions as NameOptions
 from .commands.name import name_classes as name_classes
+from .commands.read import convert_files as convert_files
+from .commands.read import read_files as read_files
 from .commands.rules import rules_text as rules_text
 from .commands.rules import with_rules as with_rules
 from .commands.search import export_matches as export_matches
@@ -39,6 +41,8 @@ from .project.merging import merge as merge
 from .project.reading import ReadOptions as ReadOptions
 from .project.reading import read_corpus as read_corpus
 from .project.reading.machines import Machines as Machines
+from .project.reading.summary import FileSummary as FileSummary
+from .project.reading.summary import SampleSentence as SampleSentence
 from .project.tagsets import change_tagset as change_tagset
 from .project.train import TrainOptions as TrainOptions
 from .project.train import train as train

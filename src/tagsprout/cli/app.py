@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from tagsprout.cli import classes, projects, queries, scores, taggers
+from tagsprout.cli import classes, projects, queries, reading, scores, taggers
 from tagsprout.core.errors import TagsproutError
 
 app = typer.Typer(
@@ -26,6 +26,7 @@ def tagsprout() -> None:
 # In the order that a new user meets them.
 for command in (
     *(projects.demo, projects.induce, projects.annotate, projects.export),
+    reading.read,
     queries.search,
     *(taggers.tag, taggers.train, scores.evaluate, scores.audit),
     *(classes.cluster, classes.name, taggers.rules),

@@ -44,7 +44,7 @@ ProjectOutput = Annotated[
 Namer = Annotated[str, typer.Option("--namer", metavar="NAME", help="learned or universals.")]
 
 _FORMATS = f"One of {', '.join(READABLE)}. By default the extension decides."
-_COLUMNS = "CoNLL-U's upos or xpos, or a spreadsheet's text column."
+_COLUMNS = "CoNLL-U's upos or xpos, a table's text column, or a vertical file's tag column."
 
 
 def _reading(

@@ -31,6 +31,7 @@ from tagsprout.project.folder import LEXICON, MODEL, REPORT, SETTINGS, TAGGED, U
 from tagsprout.project.manifest import Role, StoredFile
 from tagsprout.project.reading import ALL_CORES, read_beside
 from tagsprout.project.reading.machines import Machines
+from tagsprout.project.reading.summary import describe_formats
 from tagsprout.report.page import expected_accuracy, render_report
 from tagsprout.taggers.model import save_model
 
@@ -46,6 +47,8 @@ def refresh(project: Project, progress: Progress = silent) -> None:
 def rebuild(project: Project, machines: Machines, progress: Progress) -> None:
     progress("Reading", 0)
     texts, threads = project.read_texts(machines), machines.threads
+    for line in describe_formats(texts.documents):
+        log.info("%s", line)
     with project.new_results() as folder:
         inputs = read_inputs(project, texts, threads)
         analysis, evidence = prepare_inputs(project, inputs, part_of(progress, 0.05, 0.6))
