@@ -5,8 +5,8 @@ import pytest
 from tagsprout.commands.induce import demo_text, induce
 from tagsprout.core.errors import TagsproutError
 from tagsprout.project import building
-from tagsprout.project.folder import RESULTS
 from tagsprout.project.reading.machines import Machines
+from tagsprout.project.results import RESULTS
 from training.treebanks import read_sentences
 
 

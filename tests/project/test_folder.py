@@ -9,12 +9,13 @@ from tagsprout.annotate.events import Event, Mark
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.lexicon import Entry
 from tagsprout.evidence.lexicon import LexiconSource
-from tagsprout.project import folder
+from tagsprout.project import results as moving
 from tagsprout.project.adding import Treatment
 from tagsprout.project.building import read_inputs
-from tagsprout.project.folder import RESULTS, Project
+from tagsprout.project.folder import Project
 from tagsprout.project.preparing import prepare_project
 from tagsprout.project.reading import ReadOptions
+from tagsprout.project.results import RESULTS
 
 ANSWER = Event("answer", {"mi": Entry(("PRON",))})
 
@@ -94,12 +95,12 @@ def test_an_interrupted_run_changes_nothing(tmp_path, text):
 def test_a_run_killed_while_moving_its_results_is_finished_later(tmp_path, text, monkeypatch):
     project = build(tmp_path / "p", text)
 
-    def move_only_one(path):
+    def move_only_one(path, patient=True):
         if (path / ".complete").exists():
             (path / ".complete" / RESULTS[0]).replace(path / RESULTS[0])
 
     with monkeypatch.context() as patch:
-        patch.setattr(folder, "_move_into_place", move_only_one)
+        patch.setattr(moving, "move_into_place", move_only_one)
         with project.new_results() as results:
             for name in RESULTS:
                 (results / name).write_text("two")

@@ -12,7 +12,7 @@ from tagsprout.core.arrays import Ints
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Texts
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import File, Files
+from tagsprout.core.files import MANIFEST, File, Files
 from tagsprout.core.labels import Tagging
 from tagsprout.core.progress import Progress, part_of, silent
 from tagsprout.core.settings import Orthography, Settings
@@ -24,10 +24,9 @@ from tagsprout.evaluate.lines import line_of
 from tagsprout.formats.decoding import stream_text
 from tagsprout.formats.table import SPREADSHEET, TEXT, format_of
 from tagsprout.formats.wordlists.classes import read_classes
-from tagsprout.project.folder import MODEL, TAGGED
-from tagsprout.project.manifest import MANIFEST
 from tagsprout.project.reading import BY_EXTENSION, NO_SETTINGS, ReadOptions, read_tagged
 from tagsprout.project.reading.places import places_of
+from tagsprout.project.results import MODEL, TAGGED
 from tagsprout.taggers.model import Model, load_model
 
 log = logging.getLogger(__name__)

@@ -12,6 +12,7 @@ import numpy as np
 
 from tagsprout.core.document import Texts
 from tagsprout.core.errors import TagsproutError
+from tagsprout.core.files import refuse_project_files
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.progress import Progress, silent
 from tagsprout.formats.conllu.reader import parse_details
@@ -19,8 +20,7 @@ from tagsprout.formats.decoding import read_text, write_file
 from tagsprout.formats.fieldwork.tagged import TaggedDocument
 from tagsprout.formats.pieces import with_taggings
 from tagsprout.formats.table import CONLLU, WRITABLE, Format, suffix_of
-from tagsprout.project.folder import ANSWERS, CATEGORIES, RESULTS, SETTINGS, Project
-from tagsprout.project.manifest import MANIFEST
+from tagsprout.project.folder import Project
 
 
 def export(
@@ -67,12 +67,7 @@ def _format(to: str | None, output: Path | BinaryIO) -> Format:
 
 def _refuse_to_overwrite(project: Project, output: Path) -> None:
     """The project keeps no paths, so an input is known by its content."""
-    own = (*RESULTS, SETTINGS, CATEGORIES, ANSWERS, MANIFEST, "inputs")
-    inside = {output.resolve(), *output.resolve().parents}
-    if inside & {(project.path / name).resolve() for name in own}:
-        raise TagsproutError(
-            "This is one of the project's files.", "Give `output=` another name.", output
-        )
+    refuse_project_files(output)
     if output.is_file():
         inputs = project.manifest.inputs
         with output.open("rb") as file:

@@ -14,7 +14,7 @@ import numpy as np
 from tagsprout.commands.export import stored_tagging
 from tagsprout.core.document import Texts
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import File, Files, as_paths, refuse_to_overwrite
+from tagsprout.core.files import File, Files, as_paths, is_project, refuse_to_overwrite
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.progress import Progress, silent
 from tagsprout.core.settings import Orthography
@@ -23,7 +23,7 @@ from tagsprout.formats.conllu.reader import read_details
 from tagsprout.formats.decoding import write_file
 from tagsprout.formats.table import CONLLU, suffix_of
 from tagsprout.formats.wordlists.categories import propose_tags
-from tagsprout.project.folder import Project, is_project
+from tagsprout.project.folder import Project
 from tagsprout.project.reading import BY_EXTENSION, ReadOptions, read_string, read_texts
 from tagsprout.query.cql import is_phrase, parse_query
 from tagsprout.query.index import Column, Index, TextIndex, TokenTable

@@ -27,5 +27,9 @@ class TagsproutError(Exception):
         return f"{prefix}{self.cause} {self.remedy}"
 
 
+class FileInUseError(TagsproutError):
+    """Windows will not replace a file that another program has open."""
+
+
 class OnlyCopyError(TagsproutError):
     """Going on would delete what may be the last copy of a file, so the user must be asked."""

@@ -2,16 +2,30 @@
 
 import hashlib
 import os
+import re
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from tagsprout.core.errors import TagsproutError
+from tagsprout.core.errors import FileInUseError, TagsproutError
 
 File: TypeAlias = str | Path
 Files: TypeAlias = File | Iterable[File]
+
+MANIFEST = "tagsprout.json"  # It makes a folder a project.
+# SQLite keeps its journals beside the log, under longer names.
+_PROJECT_FILES = re.compile(
+    r"tagsprout\.json|answers\.sqlite(-\w+)?|(settings|universals)\.toml|(categories|lexicon)\.tsv"
+    r"|tagged\.conllu|tagger\.sprout|report\.html|inputs|backups|written|cache|\.complete|\.lock",
+    re.IGNORECASE,
+)
+_PATIENCE = 2  # Seconds. A virus scanner or an indexer lets go of a file sooner than that.
+
+
+def is_project(path: Path) -> bool:
+    return os.path.isfile(path / MANIFEST)  # noqa: PTH113  This never raises.
 
 
 def as_paths(files: Files) -> list[Path]:
@@ -20,10 +34,11 @@ def as_paths(files: Files) -> list[Path]:
 
 def digest_of(path: Path) -> str | None:
     """What a project knows a file's bytes by. It is `None` where there is no file to read."""
-    if not path.is_file() or not os.access(path, os.R_OK):
-        return None
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    with suppress(PermissionError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    return None
 
 
 @contextmanager
@@ -43,7 +58,7 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(target)
+        replace_file(partial, target)
     except OSError as error:
         if error.filename not in (None, str(partial), str(target.parent)):
             raise
@@ -54,8 +69,33 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
             partial.unlink()
 
 
+def replace_file(source: Path, target: Path, patient: bool = True) -> None:
+    """Rename, and if `patient` try again for a while when the system refuses."""
+    try:
+        try:
+            source.replace(target)
+        except PermissionError:
+            from tenacity import Retrying, stop_after_delay, wait_exponential
+
+            stop = stop_after_delay(_PATIENCE * patient)
+            Retrying(stop=stop, wait=wait_exponential(0.02), reraise=True)(source.replace, target)
+    except PermissionError as error:
+        cause = "Another program has this file open, or it is read-only."
+        raise FileInUseError(cause, "Close it there, and try again.", target) from error
+
+
+def refuse_project_files(output: Path) -> None:
+    """Stop if `output` is, or would be, among the files that any project keeps for itself."""
+    for path in (output.resolve(), *output.resolve().parents):
+        if _PROJECT_FILES.fullmatch(path.name) and is_project(path.parent):
+            cause = "This is one of a project's own files."
+            raise TagsproutError(cause, "Give `output=` another name.", output)
+
+
 def refuse_to_overwrite(output: Path | None, inputs: Iterable[Path | None]) -> None:
-    """Stop if `output` is one of the inputs, or a file in an input folder."""
+    """Stop if `output` is a project's own, one of the inputs, or a file in an input folder."""
+    if output is not None:
+        refuse_project_files(output)
     if output is None or not output.is_file():
         return
     for given in inputs:

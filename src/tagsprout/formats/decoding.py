@@ -18,7 +18,7 @@ from typing import BinaryIO, NamedTuple, cast
 import webencodings
 
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import atomic_write
+from tagsprout.core.files import atomic_write, refuse_project_files
 
 MAX_FILE_BYTES = 1 << 30  # For a file that is held in memory, once unpacked.
 _BLOCK_BYTES = 1 << 18
@@ -72,6 +72,7 @@ def read_blocks(path: Path, limited: bool = True) -> Iterator[bytes]:
 @contextmanager
 def write_file(path: Path) -> Iterator[BinaryIO]:
     """A file that the user has named. One named `.gz` is packed, so that it can be read back."""
+    refuse_project_files(path)
     with atomic_write(path) as file:
         if _is_packed(path):
             # With no name or time in the header, the same output has the same bytes.

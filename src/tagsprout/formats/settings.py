@@ -1,6 +1,9 @@
 """`settings.toml`, with comments for the linguist who edits it."""
 
 import difflib
+import io
+import re
+from contextlib import suppress
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
@@ -16,6 +19,8 @@ from pydantic import (
     create_model,
 )
 
+from tagsprout.core.errors import TagsproutError
+from tagsprout.core.files import atomic_write
 from tagsprout.core.settings import Orthography, Settings
 from tagsprout.core.tagset import MAX_TAGS, UPOS, Tag, Tagset
 from tagsprout.core.toml import Mistake, TomlFile
@@ -52,6 +57,59 @@ def write_settings(stream: BinaryIO, settings: Settings) -> None:
     stream.write(("\n\n".join(blocks) + "\n").encode())
 
 
+def save_settings(path: Path, settings: Settings, like: Path | None) -> None:
+    """Write the file `like`, with its comments and layout, changed to say `settings`."""
+    fresh = io.BytesIO()
+    write_settings(fresh, settings)
+    text = fresh.getvalue().decode()
+    if like is not None and like.exists():
+        old = read_text(like)
+        edited = _edited(old, read_settings(like), settings)
+        with suppress(TagsproutError):  # TOML has layouts in which tags cannot keep their order.
+            text = edited if _parse(edited, like) == settings else text
+        kept = _comments(text)
+        text += "".join(f"\n{comment}\n" for comment in _comments(old) if comment not in kept)
+    with atomic_write(path) as file:
+        file.write(text.encode())
+
+
+def _comments(text: str) -> list[str]:
+    found = re.findall(r""""(?:\\.|[^"\\\n])*"|'[^'\n]*'|(#.*)""", text)
+    return [comment.strip() for comment in found if comment]
+
+
+def _edited(text: str, old: Settings, new: Settings) -> str:
+    import tomlkit
+
+    document, before = tomlkit.parse(text.rstrip("\n") + "\n"), _values(old)
+    document.update({key: value for key, value in _values(new).items() if value != before[key]})
+    if old.tagset == new.tagset:
+        return tomlkit.dumps(document)
+    # Each line of the table stays, and new tags take the places and remarks of those that went.
+    table, waiting = document.get("tagset"), list(new.tagset.tags)
+    lines = ["[tagset]\n"]
+    for key, item in table.value.body if isinstance(table, tomlkit.items.Table) else ():
+        if key is None:
+            lines.append(item.as_string())
+            continue
+        remark = f"{item.trivia.comment_ws}{item.trivia.comment}\n"
+        if key.key in new.tagset:
+            while waiting and (tag := waiting.pop(0)).name != key.key:
+                lines.append(f"{_tag_line(tag)}\n")
+            same = tag in old.tagset.tags and not isinstance(item, tomlkit.items.Table)
+            lines.append(
+                (f"{key.as_string()}{key.sep}{item.as_string()}" if same else _tag_line(tag))
+                + remark
+            )
+        elif waiting and waiting[0].name not in old.tagset:
+            lines.append(_tag_line(waiting.pop(0)) + remark)
+        else:
+            lines.append(remark.lstrip())
+    document.pop("tagset", None)
+    lines += [f"{_tag_line(tag)}\n" for tag in waiting]
+    return f"{tomlkit.dumps(document).rstrip()}\n\n{''.join(lines)}".lstrip()
+
+
 def _values(settings: Settings) -> dict[str, Any]:
     return {**asdict(settings.orthography), "facts": settings.facts, "column": settings.column}
 
@@ -73,9 +131,11 @@ def _tag_line(tag: Tag) -> str:
 
 def read_settings(path: Path | None) -> Settings:
     """The defaults, for `None`."""
-    if path is None:
-        return Settings()
-    file = TomlFile(read_text(path), path)
+    return Settings() if path is None else _parse(read_text(path), path)
+
+
+def _parse(text: str, path: Path) -> Settings:
+    file = TomlFile(text, path)
     for key in file.data:
         if key not in (known := _schema().model_fields):
             remedy = f"Did you mean {difflib.get_close_matches(key, known, 1, 0)[0]}?"

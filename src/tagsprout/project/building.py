@@ -13,8 +13,9 @@ from tagsprout.annotate.anchors import Anchors
 from tagsprout.annotate.answers import Answers
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Texts
+from tagsprout.core.errors import FileInUseError
 from tagsprout.core.files import File, atomic_write
-from tagsprout.core.labels import Labels, Source, Tagging
+from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.core.progress import Progress, part_of, silent
 from tagsprout.core.tagset import UNTAGGED
@@ -27,11 +28,12 @@ from tagsprout.naming.analysis import Analysis
 from tagsprout.naming.universals.language import Typology
 from tagsprout.naming.universals.parsing import parse_universals
 from tagsprout.pipeline.induction import FittedTagger, fit_tagger, prepare
-from tagsprout.project.folder import LEXICON, MODEL, REPORT, SETTINGS, TAGGED, UNIVERSALS, Project
+from tagsprout.project.folder import SETTINGS, UNIVERSALS, Project, sole_writer
 from tagsprout.project.manifest import Role, StoredFile
 from tagsprout.project.reading import ALL_CORES, read_beside
 from tagsprout.project.reading.machines import Machines
 from tagsprout.project.reading.summary import describe_formats
+from tagsprout.project.results import LEXICON, MODEL, REPORT, TAGGED
 from tagsprout.report.page import expected_accuracy, render_report
 from tagsprout.taggers.model import save_model
 
@@ -41,7 +43,15 @@ log = logging.getLogger(__name__)
 def refresh(project: Project, progress: Progress = silent) -> None:
     """Brings the results up to date with the answers and settings, if they lag behind."""
     if project.stale:
-        rebuild(project, ALL_CORES, progress)
+        with sole_writer(project.path):
+            project = Project.open(project.path)  # The run that we waited for may have done it.
+            try:
+                if project.stale:
+                    rebuild(project, ALL_CORES, progress)
+            except FileInUseError as error:
+                if project.stale:
+                    raise
+                log.warning("%s", error)
 
 
 def rebuild(project: Project, machines: Machines, progress: Progress) -> None:
@@ -135,7 +145,7 @@ def write_results(
     fitted: FittedTagger,
 ) -> None:
     answers = read_answers(project, texts)
-    tagging = _with_checks(fitted.tagging, answers.labels("check"))
+    tagging = _with_checks(fitted.tagging, answers)
     save_model(fitted.model, folder / MODEL)
     with atomic_write(folder / TAGGED) as file:
         write_conllu(file, texts.documents, tagging, details=True, column=analysis.settings.column)
@@ -155,9 +165,14 @@ def write_results(
         file.write(report.encode())
 
 
-def _with_checks(tagging: Tagging, checks: Labels) -> Tagging:
-    """The blind sample is kept from the tagger, but its tags are a person's all the same."""
-    if not len(tokens := np.flatnonzero(checks.rows >= 0)):
+def _with_checks(tagging: Tagging, answers: Answers) -> Tagging:
+    """The blind sample is kept from the tagger, but its tags stand until they are corrected."""
+    checks = answers.labels("check")
+    corrected = np.zeros(len(checks.rows) + 1, bool)  # The last is for marks that fit no token.
+    for placed in answers.placed.values():
+        if placed.event.kind in ("answer", "check"):
+            corrected[placed.tokens[placed.standing]] = placed.event.kind == "answer"
+    if not len(tokens := np.flatnonzero((checks.rows >= 0) & ~corrected[:-1])):
         return tagging
     tags, confidence, sources = map(np.array, (tagging.tags, tagging.confidence, tagging.sources))
     shares = checks.table[checks.rows[tokens]]

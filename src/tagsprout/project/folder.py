@@ -1,15 +1,11 @@
-"""The project folder: copies of the inputs, the settings, the answers, and the results.
-
-The results change together. They are written to a folder of their own, which one rename marks
-as complete; whoever next opens the project finishes moving them into place, if need be.
-"""
+"""The project folder: copies of the inputs, the settings, the answers, and the results."""
 
 import hashlib
 import logging
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,20 +13,20 @@ from filelock import FileLock, Timeout
 
 from tagsprout.core.document import Texts
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import File, atomic_write
+from tagsprout.core.files import MANIFEST, File, atomic_write, digest_of, is_project, replace_file
 from tagsprout.core.settings import Settings
-from tagsprout.formats.settings import read_settings, write_settings
+from tagsprout.formats.settings import read_settings, save_settings
+from tagsprout.project import results
 from tagsprout.project.answer_log import AnswerLog
-from tagsprout.project.manifest import MANIFEST, Manifest, RunOptions, StoredFile
+from tagsprout.project.manifest import FORMAT_VERSION, Manifest, RunOptions, StoredFile
 from tagsprout.project.reading import ALL_CORES, read_texts
 from tagsprout.project.reading.machines import Machines
+from tagsprout.project.results import BACKUPS, COMPLETE, LEXICON, MODEL, RESULTS, TAGGED
 
-TAGGED, MODEL, LEXICON, REPORT = "tagged.conllu", "tagger.sprout", "lexicon.tsv", "report.html"
-RESULTS = (TAGGED, MODEL, LEXICON, REPORT)
 SETTINGS, CATEGORIES, ANSWERS = "settings.toml", "categories.tsv", "answers.sqlite"
-UNIVERSALS = "universals.toml"
-LOCK = ".lock"
-_COMPLETE = ".complete"
+UNIVERSALS, LOCK = "universals.toml", ".lock"
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -40,9 +36,11 @@ class Project:
     settings: Settings
     inducing: bool = False  # The manifest is a new one, and not yet on disk.
     settings_are_new: bool = False
+    settings_model: Path | None = None  # Whose comments they get, if the project has no file yet.
 
     @classmethod
-    def open(cls, path: File) -> "Project":
+    def open(cls, path: File, migrate: bool = True) -> "Project":
+        """With `migrate`, a project of an earlier format is brought up to date if it can be."""
         path = Path(path)
         remedy = "Make one with `tagsprout induce TEXT... -o PROJECT`."
         if not is_project(path):
@@ -51,6 +49,9 @@ class Project:
         manifest = Manifest.read(path)
         if not manifest.texts:
             raise TagsproutError("The first run on this project did not finish.", remedy, path)
+        if migrate and manifest.format < FORMAT_VERSION:
+            with suppress(OSError), sole_writer(path):  # One that cannot be written is still read.
+                manifest = migrated(path)
         return cls(path, manifest, stored_settings(path))
 
     @property
@@ -59,15 +60,15 @@ class Project:
 
     @property
     def tagged_path(self) -> Path:
-        return self.path / TAGGED
+        return results.newest(self.path, TAGGED)
 
     @property
     def model_path(self) -> Path:
-        return self.path / MODEL
+        return results.newest(self.path, MODEL)
 
     @property
     def lexicon_path(self) -> Path:
-        return self.path / LEXICON
+        return results.newest(self.path, LEXICON)
 
     @property
     def categories_path(self) -> Path:
@@ -80,7 +81,7 @@ class Project:
 
     @property
     def log(self) -> AnswerLog:
-        return AnswerLog(self.path / ANSWERS)
+        return log_of(self.path)
 
     @property
     def run(self) -> RunOptions:
@@ -93,9 +94,10 @@ class Project:
 
     def copy_of(self, file: StoredFile) -> Path:
         path = file.path_in(self.path)
-        if not path.is_file():
-            cause = f"The project's copy of {file.name} is missing."
-            raise TagsproutError(cause, "Give it to `tagsprout induce` again.", path)
+        if digest_of(path) != file.digest:
+            cause = f"The project's copy of {file.name} is missing, damaged or edited."
+            remedy = "Give your own file to `tagsprout induce` again, and make any changes there."
+            raise TagsproutError(cause, remedy, path)
         return path
 
     def read_texts(self, machines: Machines = ALL_CORES) -> Texts:
@@ -120,16 +122,16 @@ class Project:
 
     @property
     def stale(self) -> bool:
-        """Whether the results lag behind the answers or the settings."""
-        missing = not all((self.path / name).is_file() for name in RESULTS)
-        return missing or Manifest.read(self.path).basis != self._basis(len(self.log), self.path)
+        """Whether the results lag behind the answers or the settings, or are not as written."""
+        stored = _vouched_for(self.path)
+        return stored.basis != _basis(self.path, self.log.state()) or any(
+            digest_of(results.newest(self.path, name)) != stored.results.get(name, [""])[0]
+            for name in RESULTS
+        )
 
     def tables(self) -> str:
         """The state of the files besides the settings that the user may edit."""
-        return _digest(self.categories_path, self.path / UNIVERSALS)
-
-    def _basis(self, answers: int, settings_folder: Path, tables: str | None = None) -> str:
-        return f"{answers}-{_digest(settings_folder / SETTINGS)}-{tables or self.tables()}"
+        return _tables(self.path)
 
     @contextmanager
     def new_results(self, answers: int | None = None, tables: str | None = None) -> Iterator[Path]:
@@ -139,36 +141,50 @@ class Project:
         the log as `answers`, and `tables()` as `tables`.
         """
         with sole_writer(self.path):
-            answers = len(self.log) if answers is None else answers
+            self.log.back_up(check=True)
+            state = self.log.state(answers)
             for killed in self.path.glob(".*.partial"):
                 shutil.rmtree(killed, ignore_errors=True)
             folder = self.path / f".{uuid.uuid4().hex[:8]}.partial"
             folder.mkdir()
             try:
+                own = self.path / SETTINGS
+                began = digest_of(own)
                 if self.settings_are_new:
-                    with atomic_write(folder / SETTINGS) as file:
-                        write_settings(file, self.settings)
+                    like = own if own.exists() else self.settings_model
+                    save_settings(folder / SETTINGS, self.settings, like)
                 yield folder
-                with self.log.locked():
-                    self._complete(folder, answers, tables)
+                if self.settings_are_new and digest_of(own) != began:
+                    raise TagsproutError("This changed during the run.", "Run it again.", own)
+                self._complete(folder, state, tables)
             finally:
                 shutil.rmtree(folder, ignore_errors=True)
 
-    def _complete(self, folder: Path, answers: int, tables: str | None) -> None:
-        _move_into_place(self.path)
-        if not self.inducing and not Manifest.read(self.path).same_inputs(self.manifest):
+    def _complete(self, folder: Path, answers: str, tables: str | None) -> None:
+        finish_replacing(self.path)
+        stored = Manifest.read(self.path)
+        if not self.inducing and not stored.same_inputs(self.manifest):
             raise TagsproutError(
                 "`induce` has rebuilt this project since it was opened.",
                 "Start again to work on the new texts. Every answer is kept.",
                 self.path,
             )
-        basis = self._basis(answers, folder if self.settings_are_new else self.path, tables)
+        basis = _basis(self.path, answers, folder if self.settings_are_new else None, tables)
         if not self.settings_are_new and stored_settings(self.path) != self.settings:
             basis = ""  # They were edited meanwhile.
+        digests = {}
+        for name in RESULTS:
+            results.keep_if_changed(self.path, name, stored)
+            new, old = digest_of(folder / name), digest_of(self.path / name)
+            digests[name] = tuple(filter(None, (new, old)))
+        manifest = self.manifest if self.inducing else stored
         with atomic_write(folder / MANIFEST) as file:
-            file.write(replace(self.manifest, basis=basis).to_json())
-        folder.rename(self.path / _COMPLETE)
-        _move_into_place(self.path)
+            file.write(replace(manifest, basis=basis, results=digests).to_json())
+        with self.log.locked():
+            shutil.rmtree(self.path / COMPLETE, ignore_errors=True)  # Results that still waited.
+            replace_file(folder, self.path / COMPLETE)
+            if refusal := results.move_into_place(self.path):
+                raise refusal
 
 
 @contextmanager
@@ -178,7 +194,7 @@ def sole_writer(project: Path) -> Iterator[None]:
     try:
         lock.acquire(timeout=0.5)
     except Timeout:
-        logging.getLogger(__name__).info("Waiting for another run to finish with %s.", project)
+        logger.info("Waiting for another run to finish with %s.", project)
         lock.acquire()
     try:
         yield
@@ -186,8 +202,8 @@ def sole_writer(project: Path) -> Iterator[None]:
         lock.release()
 
 
-def is_project(path: Path) -> bool:
-    return (path / MANIFEST).is_file()
+def log_of(project: Path) -> AnswerLog:
+    return AnswerLog(project / ANSWERS, project / BACKUPS / ANSWERS)
 
 
 def stored_settings(project: Path) -> Settings:
@@ -196,20 +212,58 @@ def stored_settings(project: Path) -> Settings:
 
 
 def finish_replacing(project: Path) -> None:
-    """Complete a change of results that was cut short."""
-    if (project / _COMPLETE).exists():
-        with AnswerLog(project / ANSWERS).locked():
-            _move_into_place(project)
+    """Complete a change of results that was cut short, as far as open files allow."""
+    if (project / COMPLETE).exists():
+        with log_of(project).locked():
+            results.move_into_place(project, patient=False)
+
+
+def migrated(project: Path) -> Manifest:
+    """Bring the folder to today's format, and keep what the earlier one had. Hold the lock."""
+    manifest = _vouched_for(project)
+    if manifest.format < FORMAT_VERSION:
+        log, backup = log_of(project), project / BACKUPS / f"format-{manifest.format}"
+        backup.mkdir(parents=True, exist_ok=True)
+        # Format 1 cannot tell whether a result was edited, so those are kept too.
+        with log.locked():
+            for name in (ANSWERS, MANIFEST, TAGGED, LEXICON):
+                if (project / name).exists():
+                    with atomic_write(backup / name) as file:
+                        file.write((project / name).read_bytes())
+        log.back_up()
+        with atomic_write(project / MANIFEST) as file:
+            file.write(manifest.to_json())
+        logger.info(
+            f"{project} now has format {FORMAT_VERSION}. Its earlier answers and results, with any"
+            f" edits, are kept in {backup}."
+        )
+    return Manifest.read(project)
+
+
+def _vouched_for(project: Path) -> Manifest:
+    """The manifest. Format 1 knew the log only by its length, and the results not at all."""
+    manifest = Manifest.read(project)
+    if manifest.format > 1:
+        return manifest
+    log, (length, _, rest) = log_of(project), manifest.basis.partition("-")
+    found: dict[str, tuple[str, ...]] = {
+        name: (digest_of(project / name) or "0",) for name in RESULTS
+    }
+    basis = f"{log.state()}-{rest}" if length == str(len(log)) else ""
+    return replace(manifest, basis=basis, results=found)
+
+
+def _basis(
+    project: Path, answers: str, settings_folder: Path | None = None, tables: str | None = None
+) -> str:
+    settings = _digest((settings_folder or project) / SETTINGS)
+    return f"{answers}-{settings}-{tables or _tables(project)}"
+
+
+def _tables(project: Path) -> str:
+    return _digest(project / CATEGORIES, project / UNIVERSALS)
 
 
 def _digest(*paths: Path) -> str:
     contents = b"\0".join(path.read_bytes() if path.exists() else b"" for path in paths)
     return hashlib.sha256(contents).hexdigest()[:16]
-
-
-def _move_into_place(project: Path) -> None:
-    complete = project / _COMPLETE
-    if complete.exists():
-        for file in sorted(complete.iterdir(), key=lambda file: file.name == MANIFEST):
-            file.replace(project / file.name)
-        complete.rmdir()

@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, TypeAdapter
 
 from tagsprout.core.errors import TagsproutError
+from tagsprout.core.files import MANIFEST
 from tagsprout.project.reading import ReadOptions
 
-MANIFEST = "tagsprout.json"
 FORMAT_VERSION = 2
 
 Role = Literal["text", "lexicon", "dictionary", "hints", "translation", "classifier"]
@@ -48,6 +48,9 @@ class Manifest:
     inputs: tuple[StoredFile, ...] = ()  # In the order in which they were first given.
     run: RunOptions = RunOptions()
     basis: str = ""  # The state of the answers and settings that the results were made from.
+    # The digest of each result as it was written, and then of the file that it replaces.
+    results: dict[str, tuple[Digest, ...]] = field(default_factory=dict)
+    given_settings: dict[str, str] = field(default_factory=dict)  # The file that was last given.
     format: int = FORMAT_VERSION  # As it was read. It is always written in today's.
 
     def in_role(self, role: str) -> list[StoredFile]:

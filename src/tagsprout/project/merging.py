@@ -60,7 +60,7 @@ def merge(path: File, others: Files, progress: Progress = silent) -> Merger:
     project = Project.open(path)
     events = project.log.read()
     own = len(events)
-    projects = list(map(Project.open, as_paths(others)))
+    projects = [Project.open(other, migrate=False) for other in as_paths(others)]
     names = [one.name for one in (project, *projects)]
     for other in projects:
         # Someone who gave no name goes by their folder's, as in `awa/wolof` beside `wolof`.

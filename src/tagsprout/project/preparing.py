@@ -8,24 +8,25 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from tagsprout.annotate.retagging import TagHistory
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import atomic_write
+from tagsprout.core.files import MANIFEST, atomic_write, is_project, refuse_project_files
 from tagsprout.formats.settings import read_settings
 from tagsprout.project import adding
 from tagsprout.project.adding import Treatment
-from tagsprout.project.answer_log import AnswerLog
 from tagsprout.project.folder import (
-    ANSWERS,
     LOCK,
-    RESULTS,
     SETTINGS,
     Project,
     finish_replacing,
-    is_project,
+    log_of,
+    migrated,
     sole_writer,
     stored_settings,
 )
-from tagsprout.project.manifest import MANIFEST, Manifest, Role
+from tagsprout.project.given_settings import merge_settings, summarise
+from tagsprout.project.manifest import Manifest, Role
+from tagsprout.project.results import RESULTS
 
 logger = logging.getLogger(__name__)
 
@@ -55,9 +56,7 @@ def prepare_project(
         run["encoder"] = str(Path(encoder).resolve())
     with _removed_on_failure(path):
         earlier = _open_or_create(path)
-        chosen = read_settings(settings) if settings else stored_settings(path)
-        own = path / SETTINGS
-        keep_settings = own.exists() and (settings is None or settings.samefile(own))
+        project = _with_settings(path, earlier, settings)
         stored = earlier.inputs
         if given.get("classifier"):  # The encoder has only one.
             stored = tuple(file for file in stored if file.role != "classifier")
@@ -72,16 +71,34 @@ def prepare_project(
         inputs, arrivals = adding.joined(stored, arrivals)
         adding.announce(path, inputs, arrivals)
         options = replace(earlier.run, **{k: v for k, v in run.items() if v is not None})
-        manifest = replace(earlier, inputs=inputs, run=options)
+        manifest = replace(project.manifest, inputs=inputs, run=options)
         originals = {one.file.path_in(path): one.path for one in arrivals}
         try:
-            yield Project(path, manifest, chosen, inducing=True, settings_are_new=not keep_settings)
+            yield replace(project, manifest=manifest)
         except TagsproutError as error:
             error.path = originals.get(Path(error.path or ""), error.path)
             raise
 
 
+def _with_settings(path: Path, manifest: Manifest, given: Path | None) -> Project:
+    own = path / SETTINGS
+    project = Project(path, manifest, stored_settings(path), True, not own.exists(), given)
+    if given is None:
+        return project
+    settings = read_settings(given)
+    if own.exists() and given.samefile(own):
+        return project
+    project = replace(project, manifest=replace(manifest, given_settings=summarise(settings)))
+    if own.exists():
+        history = TagHistory.of(project.settings.tagset, project.log.read())
+        settings = merge_settings(
+            project.settings, settings, manifest.given_settings, history, given
+        )
+    return project.with_settings(settings)
+
+
 def _refuse_other_folders(path: Path) -> None:
+    refuse_project_files(path)
     remedy = "Give `output=` a new folder, an empty one, or an earlier project."
     if path.exists() and not path.is_dir():
         raise TagsproutError("This is a file, and a project is a folder.", remedy, path)
@@ -134,8 +151,11 @@ def _open_or_create(project: Path) -> Manifest:
             file.write(Manifest().to_json())
     finish_replacing(project)
     manifest = Manifest.read(project)
-    if not (project / ANSWERS).exists():
+    log = log_of(project)
+    if not log.path.exists() and not (log.backup and log.backup.exists()):
         if manifest.texts:
-            logger.warning("%s is missing, so this run starts with no answers.", project / ANSWERS)
-        AnswerLog(project / ANSWERS).create()
-    return manifest
+            logger.warning("%s is missing, so this run starts with no answers.", log.path)
+        log.create()
+    elif not manifest.texts and not log.path.stat().st_size:  # The first run was killed.
+        log.create()
+    return migrated(project)

@@ -9,7 +9,7 @@ from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import File, atomic_write
 from tagsprout.core.lexicon import Entry
 from tagsprout.core.tagset import UPOS, Tag, Tagset
-from tagsprout.formats.settings import write_settings
+from tagsprout.formats.settings import save_settings
 from tagsprout.formats.wordlists.categories import format_categories, read_categories
 from tagsprout.project.folder import SETTINGS, Project
 
@@ -60,8 +60,8 @@ def change_tagset(
     # The log goes first: a change that is logged but not yet in the settings has no effect.
     if changes:
         project.log.append([Event("retag", changes)])
-    with atomic_write(project.path / SETTINGS) as file:
-        write_settings(file, replace(project.settings, tagset=tagset))
+    path = project.path / SETTINGS
+    save_settings(path, replace(project.settings, tagset=tagset), like=path)
     if categories:
         for category, row in categories.items():
             tags, proposed = (_renamed(tags, changes) for tags in (row.tags, row.proposed))

@@ -23,7 +23,7 @@ from tagsprout.core.arrays import Floats
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Document
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import File, atomic_write
+from tagsprout.core.files import File, atomic_write, refuse_project_files
 from tagsprout.core.labels import Labels, Ranking, Source, Tagging
 from tagsprout.core.lexicon import MINOR_TAG, Entry, Lexicon
 from tagsprout.core.parallel import ordered_map
@@ -133,6 +133,7 @@ def save_model(model: Model, path: File) -> None:
     text = json.dumps(contents, sort_keys=True, separators=(",", ":"))
     arrays["contents"] = np.frombuffer(text.encode(), np.uint8)
     header = json.dumps({"version": FORMAT_VERSION, "checksum": _checksum(arrays)})
+    refuse_project_files(Path(path))
     with atomic_write(Path(path)) as file:
         file.write(safetensors.numpy.save(arrays, {_KEY: header}))
 

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from tagsprout.core.document import Document, Passage, Prose
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import Files, as_paths
+from tagsprout.core.files import MANIFEST, Files, as_paths
 from tagsprout.core.settings import Settings
 from tagsprout.formats.decoding import name_of, stream_text
 from tagsprout.formats.passages import cut_passages
@@ -21,8 +21,6 @@ log = logging.getLogger(__name__)
 
 # What a thread is handed: a passage of a plain file, or the whole of another.
 Portion: TypeAlias = Passage | Prose | Document
-
-_PROJECT_MARKER = "tagsprout.json"
 
 
 @dataclass(frozen=True)
@@ -64,7 +62,7 @@ def find_files(paths: Files) -> list[Path]:
 def _texts_in(folder: Path) -> list[Path]:
     found = []
     for parent, subfolders, names in os.walk(folder):
-        if _PROJECT_MARKER in names:
+        if MANIFEST in names:
             names = subfolders[:] = []
         subfolders[:] = [name for name in subfolders if not name.startswith((".", "__MACOSX"))]
         found += [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
