@@ -24,6 +24,7 @@ def tagsprout() -> None:
 
 
 # In the order that a new user meets them.
+app.command("open")(projects.open_folder)
 for command in (
     *(projects.demo, projects.induce, projects.annotate, projects.export),
     reading.read,

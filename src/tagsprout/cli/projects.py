@@ -6,7 +6,7 @@ import sys
 import threading
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -15,6 +15,12 @@ from tagsprout.cli import options
 from tagsprout.cli.console import announce_project, progress_bar
 from tagsprout.core.errors import OnlyCopyError, TagsproutError
 from tagsprout.formats.table import names_of
+
+if TYPE_CHECKING:
+    from tagsprout.web.server import Server
+
+Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
+Browser = Annotated[bool, typer.Option(help="Open the page in a browser.")]
 
 
 def demo(output: options.ProjectOutput = Path("demo")) -> None:
@@ -125,7 +131,7 @@ class Order(StrEnum):
 
 def annotate(
     project: options.ProjectFolder,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 0,
+    port: Port = 0,
     terminal: Annotated[bool, typer.Option("--terminal", help="Ask here, line by line.")] = False,
     annotator: Annotated[
         str, typer.Option(metavar="NAME", help="Who answers, for when answers are merged.")
@@ -134,38 +140,55 @@ def annotate(
     singletons: Annotated[
         bool, typer.Option("--singletons/--skip-singletons", help="Ask about words used once.")
     ] = True,
-    browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
+    browser: Browser = True,
 ) -> None:
     """Improve the tagger by answering about one word at a time."""
-    import webbrowser
-
-    from tagsprout.session.session import Session
-
-    def start() -> Session:
-        with progress_bar() as progress:
-            return Session(project, annotator, queue.value, singletons, progress)
-
+    asking = {"annotator": annotator, "order": queue.value, "singletons": singletons}
     if terminal:
         from tagsprout.cli.terminal import Terminal
+        from tagsprout.session.session import Session
 
-        with start() as session:
+        with progress_bar() as progress:
+            session = Session(project, annotator, queue.value, singletons, progress)
+        with session:
             Terminal(session).run()
             typer.echo("Every answer is saved. Writing the results...", err=True)
     else:
+        from tagsprout.web.annotator import Annotator
         from tagsprout.web.server import Server, listen
 
-        with listen(port) as listener, start() as session:
-            server = Server(session, listener)
-            typer.echo(server.url)
-            typer.echo("Open that address to annotate. Press Ctrl+C here to finish.", err=True)
-            if browser and sys.stdout.isatty() and _has_desktop():
-                threading.Thread(
-                    target=webbrowser.open, args=[server.single_use_url], daemon=True
-                ).start()
-            with contextlib.suppress(KeyboardInterrupt):
-                server.run()
-            typer.echo("Every answer is saved. Writing the results...", err=True)
+        with listen(port) as listener, Annotator(project, **asking) as served:
+            with progress_bar() as progress:
+                served.open(progress)
+            _serve(Server(served, listener), browser)
     typer.echo(f"The results in {project} are up to date.", err=True)
+
+
+def open_folder(
+    folder: Annotated[
+        Path, typer.Argument(metavar="[FOLDER]", help="Where projects are kept, or one project.")
+    ] = Path(),
+    port: Port = 0,
+    browser: Browser = True,
+) -> None:
+    """Do the whole job in a browser: add texts, build, annotate, search and export."""
+    from tagsprout.web.server import Server, listen
+    from tagsprout.web.shelf import Shelf
+
+    with listen(port) as listener, Shelf(folder) as shelf:
+        _serve(Server(shelf, listener), browser)
+
+
+def _serve(server: "Server", browser: bool) -> None:
+    import webbrowser
+
+    typer.echo(server.url)
+    typer.echo("Open that address, and leave this running. Press Ctrl+C here to finish.", err=True)
+    if browser and sys.stdout.isatty() and _has_desktop():
+        threading.Thread(target=webbrowser.open, args=[server.single_use_url], daemon=True).start()
+    with contextlib.suppress(KeyboardInterrupt):
+        server.run()
+    typer.echo("Every answer is saved. Writing the results...", err=True)
 
 
 def _has_desktop() -> bool:

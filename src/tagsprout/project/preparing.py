@@ -55,7 +55,7 @@ def prepare_project(
         # From another directory, `models/xlmr` would be taken for a Hugging Face name.
         run["encoder"] = str(Path(encoder).resolve())
     with _removed_on_failure(path):
-        earlier = _open_or_create(path)
+        earlier = open_or_create(path)
         project = _with_settings(path, earlier, settings)
         stored = earlier.inputs
         if given.get("classifier"):  # The encoder has only one.
@@ -145,7 +145,8 @@ def _removed_on_failure(project: Path) -> Iterator[None]:
                     project.rmdir()
 
 
-def _open_or_create(project: Path) -> Manifest:
+def open_or_create(project: Path) -> Manifest:
+    """A new project has no text until its first build."""
     if not is_project(project):
         with atomic_write(project / MANIFEST) as file:
             file.write(Manifest().to_json())

@@ -4,9 +4,9 @@ import json
 import shlex
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from tagsprout.core.characters import (
     APOSTROPHES,
@@ -43,6 +43,7 @@ class OrthographyFinding:
     examples: tuple[str, ...]
     fix: str
     applied: bool
+    change: Mapping[str, Any] = field(default_factory=dict)  # The fix, as fields of `Orthography`.
 
 
 @dataclass(frozen=True)
@@ -102,9 +103,9 @@ def _marks(documents: Sequence[Document], orthography: Orthography) -> Iterator[
             letters = orthography.with_letters(use.mark).letters
             option = f"--letters {_for_a_shell(letters)}"
             fix = _setting("letters", letters) + ("" if applied else f", or {option}")
-            yield OrthographyFinding(
-                "letter", _describe(use, applied), _commonest(use.examples), fix, applied
-            )
+            summary, examples = _describe(use, applied), _commonest(use.examples)
+            change = {"letters": letters}
+            yield OrthographyFinding("letter", summary, examples, fix, applied, change)
 
 
 def _describe(use: MarkUses, applied: bool) -> str:
@@ -142,7 +143,8 @@ def _case(words: Counter[str], orthography: Orthography) -> Iterator[Orthography
     if applied or (orthography.case_folding == "default" and len(dotless) > 0.02 * len(words)):
         summary = "Dotted and dotless i are different letters, so the capital of ı is I."
         fix = _setting("case_folding", "turkic")
-        yield OrthographyFinding("case", summary, _commonest(dotless), fix, applied)
+        change = {"case_folding": "turkic"}
+        yield OrthographyFinding("case", summary, _commonest(dotless), fix, applied, change)
 
 
 def _lists(words: Counter[str], orthography: Orthography) -> Iterator[OrthographyFinding]:
@@ -163,8 +165,9 @@ def _lists(words: Counter[str], orthography: Orthography) -> Iterator[Orthograph
     productive = (form for family in families for form in family.productive)
     if proposed := tuple(form for form in productive if not set(form) & set(orthography.letters)):
         summary = "These forms attach to many words that also occur alone. They may be clitics."
-        fix = _setting("clitics", (*orthography.clitics, *proposed))
-        yield OrthographyFinding("clitic", summary, proposed[:_EXAMPLES], fix, False)
+        change = {"clitics": (*orthography.clitics, *proposed)}
+        fix = _setting("clitics", change["clitics"])
+        yield OrthographyFinding("clitic", summary, proposed[:_EXAMPLES], fix, False, change)
 
 
 def _setting(name: str, value: object) -> str:

@@ -84,6 +84,7 @@ class Session:
                     )
 
         progress("Training the tagger", 0.7)
+        self.tables = tables
         self.trainer = BackgroundTrainer(state, project.run.seed, write)
         self.project, self.analysis = project, analysis
         self.answers, self.state = answers, state

@@ -189,6 +189,11 @@ class BackgroundTrainer:
         self._suggester.wait()
         self._trainer.wait()
 
+    def flush(self) -> None:
+        """Returns once the results hold every answer."""
+        self._trainer.wait()
+        self._write(self.checkpoint)
+
     def stop(self) -> None:
         for worker in self._workers:
             worker.stop()

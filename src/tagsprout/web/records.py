@@ -6,7 +6,7 @@ from typing import Literal
 from tagsprout.annotate.anchors import NOWHERE
 from tagsprout.annotate.answers import Misfit
 from tagsprout.annotate.events import Event
-from tagsprout.core.tagset import UPOS
+from tagsprout.core.tagset import UPOS, Tagset
 from tagsprout.project.merging import find_disputes, measure_agreement
 from tagsprout.report.html.pages import direction, tag_colours
 from tagsprout.session.session import Session
@@ -15,20 +15,24 @@ from tagsprout.web.views import Json, blind_line, example
 DISPUTES = 200
 
 
-def project_view(session: Session) -> Json:
-    corpus, documents = session.texts.corpus, session.texts.documents
-    colours = tag_colours(session.tagset.names)
-    mapped = [tag.upos for tag in session.tagset.tags]
+def tags_view(tagset: Tagset) -> list[Json]:
+    colours = tag_colours(tagset.names)
+    mapped = [tag.upos for tag in tagset.tags]
     universal = tag_colours(UPOS.names)
-    for tag in session.tagset.tags:  # A renamed tag keeps the colour that its user knows.
+    for tag in tagset.tags:  # A renamed tag keeps the colour that its user knows.
         if tag.upos and mapped.count(tag.upos) == 1:
             colours[tag.name] = universal[tag.upos]
+    return [asdict(tag) | {"colour": colours[tag.name]} for tag in tagset.tags]
+
+
+def project_view(session: Session) -> Json:
+    corpus, documents = session.texts.corpus, session.texts.documents
     spread = corpus.word_ids[:: max(1, len(corpus) // 1000)].tolist()
     return {
         "name": session.project.name,
         "direction": direction(corpus.vocabulary.words[word] for word in spread),
         "tagset": _version(session),
-        "tags": [asdict(tag) | {"colour": colours[tag.name]} for tag in session.tagset.tags],
+        "tags": tags_view(session.tagset),
         "glossed": any(document.glosses for document in documents),
         "translated": any(document.translations for document in documents),
         "upos": UPOS.names,

@@ -1,0 +1,58 @@
+"""A project as one `.zip` file, to send to a colleague. Its results are left to be built again."""
+
+import shutil
+import zipfile
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from typing import BinaryIO
+
+from tagsprout.core.errors import TagsproutError
+from tagsprout.formats.office.archives import open_archive
+from tagsprout.project.folder import ANSWERS, CATEGORIES, SETTINGS, UNIVERSALS, Project
+from tagsprout.project.manifest import MANIFEST, Manifest
+from tagsprout.project.pending import safe_name
+
+# The log goes last, since closing any handle of a file drops the process's locks on it.
+_OWN_FILES = (SETTINGS, CATEGORIES, UNIVERSALS, ANSWERS)
+
+
+def pack_copy(project: Project, stream: BinaryIO) -> None:
+    # Where the originals lie is no business of the colleague's.
+    inputs = tuple(replace(file, origin=None) for file in project.manifest.inputs)
+    files = [*dict.fromkeys(map(project.copy_of, inputs)), *map(project.path.joinpath, _OWN_FILES)]
+    packing = zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False)
+    with packing as archive, project.log.locked():
+        manifest = replace(project.manifest, inputs=inputs, basis="")
+        archive.writestr(f"{project.name}/{MANIFEST}", manifest.to_json())
+        for file in filter(Path.exists, files):
+            archive.write(file, project.name / file.relative_to(project.path))
+
+
+def unpack_copy(packed: Path, folder: Path) -> None:
+    """Fill an empty folder from a zipped project, with only the files that a project has."""
+    if not zipfile.is_zipfile(packed):
+        raise TagsproutError("This is not a .zip file.", "Ask for a copy of the whole project.")
+    with open_archive(packed, ".zip") as data, zipfile.ZipFile(data) as archive:
+        members = {PurePosixPath(name.replace("\\", "/")): name for name in archive.namelist()}
+        roots = [path.parent for path in members if path.name == MANIFEST]
+        if len(roots) != 1:
+            cause = f"This file holds {'several projects' if roots else 'no project'}."
+            raise TagsproutError(cause, "Ask for a copy of one whole project.")
+
+        def extract(member: PurePosixPath, target: Path) -> None:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with archive.open(members[member]) as source, target.open("wb") as file:
+                shutil.copyfileobj(source, file)
+
+        for name in (MANIFEST, *_OWN_FILES):
+            if roots[0] / name in members:
+                extract(roots[0] / name, folder / name)
+        for file in Manifest.read(folder).inputs:
+            copy = file.path_in(folder)
+            # Some systems change a name's Unicode form as they zip it.
+            kept = [path for path in members if path.parent == roots[0] / "inputs" / file.digest]
+            if not kept or safe_name(PurePosixPath(file.name).name) != copy.name:
+                cause = f"This copy lacks {file.name}, or has it under a name that cannot be used."
+                raise TagsproutError(cause, "Ask for a new copy.")
+            extract(kept[0], copy)
+    Project.open(folder).log.read()

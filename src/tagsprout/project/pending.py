@@ -1,0 +1,113 @@
+"""Changes to a project's inputs that wait for its next build, so that each can be looked at first.
+
+They are kept in the project, and outlast the program that made them.
+"""
+
+import re
+import shutil
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from tagsprout.core.errors import TagsproutError
+from tagsprout.core.files import atomic_write, digest_of
+from tagsprout.core.progress import Progress
+from tagsprout.project.building import rebuild
+from tagsprout.project.folder import Project, finish_replacing, sole_writer, stored_settings
+from tagsprout.project.manifest import Manifest, Role, StoredFile
+from tagsprout.project.reading import ALL_CORES
+
+PENDING = "pending.json"
+_LONGEST_NAME = 200  # Bytes. File systems allow 255, and a copy in the making has a longer name.
+
+Changes = dict[str, StoredFile | None]  # By the input's name. `None` takes it out.
+_CHANGES = TypeAdapter(Changes)
+
+
+@dataclass(frozen=True)
+class PendingInputs:
+    path: Path  # The project folder, which may have no text yet.
+
+    def changes(self) -> Changes:
+        """Those that would still change something."""
+        file = self.path / PENDING
+        try:
+            changes = _CHANGES.validate_json(file.read_bytes()) if file.exists() else {}
+        except ValidationError as error:
+            raise TagsproutError("This file is damaged.", "Delete it.", file) from error
+        built = self.built()
+        return {name: new for name, new in changes.items() if new != built.get(name)}
+
+    def built(self) -> dict[str, StoredFile]:
+        return {file.name: file for file in Manifest.read(self.path).inputs}
+
+    def project(self) -> Project:
+        """The project as its next build will make it."""
+        finish_replacing(self.path)
+        inputs = tuple(filter(None, (self.built() | self.changes()).values()))
+        manifest = replace(Manifest.read(self.path), inputs=inputs)
+        return Project(self.path, manifest, stored_settings(self.path), inducing=True)
+
+    def named(self, name: str) -> StoredFile:
+        if file := self.changes().get(name) or self.built().get(name):
+            return file
+        raise TagsproutError(f"The project has no file called {name}.", "Add it again.")
+
+    def add(self, name: str, role: Role, arrived: Path) -> StoredFile:
+        """Move a file in. It takes the place of any input of that name, and is read as that was."""
+        name, inputs = safe_name(name), self.project().manifest.inputs
+        digest = digest_of(arrived) or ""
+        for twin in (file for file in inputs if (file.role, file.digest) == (role, digest)):
+            raise TagsproutError(f"The project has this already, as {twin.name}.", "", name)
+        earlier = next((file for file in inputs if file.name == name), StoredFile(name, digest))
+        file = replace(earlier, digest=digest, role=role, reviewed=False, origin=None)
+        file.path_in(self.path).parent.mkdir(parents=True, exist_ok=True)
+        arrived.replace(file.path_in(self.path))
+        self._save(self.changes() | {name: file})
+        return file
+
+    def change(self, name: str, **fields: Any) -> None:
+        """Set fields of the input's `StoredFile`, such as its `role` and its `reading`."""
+        self._save(self.changes() | {name: replace(self.named(name), **fields)})
+
+    def remove(self, name: str) -> None:
+        self._save(self.changes() | {self.named(name).name: None})
+
+    def revert(self, name: str) -> None:
+        self._save({other: file for other, file in self.changes().items() if other != name})
+
+    def build(self, progress: Progress) -> None:
+        """Make the changes and rebuild. If that fails, the project and the changes both stand."""
+        with sole_writer(self.path):
+            project, built, changes = self.project(), self.built(), self.changes()
+            if not project.manifest.texts:
+                raise TagsproutError("The project has no text.", "Add one under Files.")
+            rebuild(project, ALL_CORES, progress)
+            self._save({})
+            self._delete_unused([built[name] for name, new in changes.items() if new is None])
+
+    def _save(self, changes: Changes) -> None:
+        earlier = self.changes()
+        if changes:
+            with atomic_write(self.path / PENDING) as file:
+                file.write(_CHANGES.dump_json(changes, indent=2))
+        else:
+            (self.path / PENDING).unlink(missing_ok=True)
+        self._delete_unused(list(filter(None, earlier.values())))
+
+    def _delete_unused(self, files: list[StoredFile]) -> None:
+        used = {file.digest for file in [*self.built().values(), *self.changes().values()] if file}
+        for file in files:
+            if file.digest not in used:
+                shutil.rmtree(file.path_in(self.path).parent, ignore_errors=True)
+
+
+def safe_name(name: str) -> str:
+    """A name that no system takes for a path."""
+    name = re.sub(r"[/\\:\x00-\x1f\x7f]", "_", name).strip()
+    if not name.strip(".") or len(name.encode(errors="replace")) > _LONGEST_NAME:
+        cause = f"A file's name must have 1 to {_LONGEST_NAME} letters, or fewer in some scripts."
+        raise TagsproutError(cause, "Rename the file.")
+    return name

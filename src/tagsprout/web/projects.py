@@ -1,0 +1,310 @@
+"""The requests of the projects page: the list, a project's files, its jobs and its downloads."""
+
+import io
+import zipfile
+from collections.abc import AsyncIterator
+from contextlib import ExitStack
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Body, Depends, FastAPI, Request, Response
+from fastapi.responses import HTMLResponse
+from starlette.types import Receive, Scope, Send
+
+from tagsprout.commands.export import export
+from tagsprout.commands.induce import demo_text
+from tagsprout.core.errors import TagsproutError
+from tagsprout.core.progress import Progress
+from tagsprout.formats.decoding import read_text
+from tagsprout.formats.table import READABLE, WRITABLE
+from tagsprout.project.copies import pack_copy, unpack_copy
+from tagsprout.project.folder import MODEL, REPORT, Project, is_project
+from tagsprout.project.manifest import Role
+from tagsprout.project.merging import merge
+from tagsprout.project.reading import ReadOptions
+from tagsprout.web import previews, settings
+from tagsprout.web.guards import MAX_FILE_BYTES, attachment, page
+from tagsprout.web.jobs import Job
+from tagsprout.web.messages import explain
+from tagsprout.web.shelf import Desk, Shelf, checked_name
+from tagsprout.web.views import Json
+
+Text = Annotated[str, Body(embed=True)]
+
+# A report may have come with someone else's project, so it runs nothing and loads nothing.
+_REPORT_POLICY = (
+    "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
+)
+
+
+def add_projects(app: FastAPI, shelf: Shelf) -> None:
+    async def annotator(scope: Scope, receive: Receive, send: Send) -> None:
+        await shelf.desk(scope["path_params"]["project"]).annotator(scope, receive, send)
+
+    app.state.shelf = shelf
+    app.get("/")(lambda: page("projects.html"))
+    app.include_router(_ROUTES)
+    app.mount("/projects/{project}", annotator)
+
+
+def _shelf(request: Request) -> Shelf:
+    return request.app.state.shelf
+
+
+OpenShelf = Annotated[Shelf, Depends(_shelf)]
+
+
+def _desk(shelf: OpenShelf, project: str) -> Desk:
+    return shelf.desk(project)
+
+
+async def _upload(shelf: OpenShelf, request: Request) -> AsyncIterator[Path]:
+    with shelf.scratch() as scratch:
+        with (scratch / "arriving").open("wb") as file:
+            async for block in request.stream():
+                file.write(block)
+        yield scratch / "arriving"
+
+
+OpenDesk = Annotated[Desk, Depends(_desk)]
+Upload = Annotated[Path, Depends(_upload)]
+_ROUTES = APIRouter(prefix="/api")
+
+# The folder
+
+
+@_ROUTES.get("/projects")
+def list_projects(shelf: OpenShelf) -> Json:
+    return {
+        "folder": str(shelf.folder),
+        "single": is_project(shelf.folder),
+        "annotator": shelf.annotator,
+        "projects": [_summary(shelf.desk(name)) for name in shelf.projects()],
+        "formats": [(format.name, format.title) for format in READABLE.values()],
+        "largest": MAX_FILE_BYTES,
+    }
+
+
+def _summary(desk: Desk) -> Json:
+    try:
+        project = desk.pending.project()
+        changed = project.log.path.stat().st_mtime
+        facts = {"texts": len(project.manifest.texts), "changed": changed}
+    except (TagsproutError, OSError) as error:
+        return {"name": desk.path.name, "problem": explain(error)}
+    return {"name": desk.path.name, **facts}
+
+
+@_ROUTES.post("/projects")
+def create_project(shelf: OpenShelf, name: Text, sample: Annotated[bool, Body()] = False) -> Json:
+    name = shelf.create(name)
+    if sample:
+        with shelf.scratch() as scratch:
+            (scratch / "sample").write_text(demo_text(), encoding="utf-8")
+            shelf.desk(name).pending.add("python-help.txt", "text", scratch / "sample")
+    return {"name": name}
+
+
+@_ROUTES.put("/projects")
+def open_copy(shelf: OpenShelf, name: str, copy: Upload) -> Json:
+    return {"name": shelf.create(name, copy)}
+
+
+@_ROUTES.post("/annotator")
+def set_annotator(shelf: OpenShelf, name: Text) -> None:
+    shelf.annotator = name
+
+
+@_ROUTES.post("/quit")
+def stop_serving(shelf: OpenShelf) -> None:
+    shelf.finish()
+
+
+# A project's files
+
+
+@_ROUTES.get("/project")
+def project_state(desk: OpenDesk) -> Json:
+    job = desk.job and desk.job.view()  # First, so that what follows is no older than its end.
+    built, changes = desk.pending.built(), desk.pending.changes()
+    files = []
+    for name, new in (built | changes).items():
+        old = built.get(name)
+        state = "built" if new == old else "new" if not old else "removed" if not new else "changed"
+        if old and new and old.digest != new.digest:
+            state = "replaced"
+        files.append(asdict(new or built[name]) | {"state": state})
+    project = desk.pending.project()
+    is_built = any(file.role == "text" for file in built.values())
+    basis = project.manifest.basis
+    return {
+        "files": files,
+        "built": is_built,
+        "stale": is_built and project.stale,
+        "waiting": len(changes),
+        "basis": basis,
+        "job": job,
+    }
+
+
+@_ROUTES.put("/file")
+def add_file(desk: OpenDesk, name: str, arrived: Upload, role: Role | None = None) -> Json:
+    with desk.idle():
+        role = role or previews.likely_role(name, arrived)
+        return {"name": desk.pending.add(name, role, arrived).name}
+
+
+@_ROUTES.post("/file")
+def change_file(
+    desk: OpenDesk,
+    name: Text,
+    role: Annotated[Role, Body()],
+    reading: ReadOptions,
+    ignore_tags: Annotated[bool, Body()],
+    reviewed: Annotated[bool, Body()],
+) -> None:
+    with desk.idle():
+        fields = {"ignore_tags": ignore_tags, "reviewed": reviewed}
+        desk.pending.change(name, role=role, reading=reading, **fields)
+
+
+@_ROUTES.post("/file/{action}")
+def withdraw_file(desk: OpenDesk, action: Literal["remove", "revert"], name: Text) -> None:
+    with desk.idle():
+        getattr(desk.pending, action)(name)
+
+
+@_ROUTES.get("/file")
+def preview_file(desk: OpenDesk, name: str) -> Json:
+    return previews.preview(desk.pending.project(), desk.pending.named(name))
+
+
+@_ROUTES.get("/file/copy")
+def download_file(desk: OpenDesk, name: str) -> Response:
+    copy = desk.pending.project().copy_of(desk.pending.named(name))
+    return attachment(copy.name, copy.read_bytes())
+
+
+# Its settings
+
+
+@_ROUTES.get("/settings")
+def show_settings(desk: OpenDesk) -> Json:
+    return settings.settings_view(desk.pending.project())
+
+
+@_ROUTES.post("/settings")
+def change_settings(desk: OpenDesk, changes: Annotated[Json, Body()]) -> None:
+    with desk.idle():
+        settings.change_settings(desk.pending.project(), changes)
+
+
+@_ROUTES.get("/orthography")
+def show_orthography(desk: OpenDesk) -> list[Json]:
+    return settings.orthography_view(desk.pending.project())
+
+
+@_ROUTES.get("/categories")
+def show_categories(desk: OpenDesk) -> Json:
+    return settings.categories_view(desk.pending.project())
+
+
+@_ROUTES.post("/categories")
+def change_category(desk: OpenDesk, category: Text, tags: Annotated[list[str], Body()]) -> None:
+    with desk.idle():
+        settings.change_category(desk.pending.project(), category, tags)
+
+
+# Slow work
+
+
+@_ROUTES.post("/job/{kind}")
+def start_job(desk: OpenDesk, kind: Literal["build", "update", "open"]) -> None:
+    def open_session(progress: Progress) -> None:
+        desk.annotator.open(progress)
+
+    work = {"build": desk.pending.build, "update": desk.update, "open": open_session}
+    desk.start(kind, work[kind])
+
+
+@_ROUTES.post("/cancel")
+def cancel_job(desk: OpenDesk) -> None:
+    if desk.job:
+        desk.job.cancel()
+
+
+@_ROUTES.put("/merge")
+def merge_copy(shelf: OpenShelf, desk: OpenDesk, colleague: str, copy: Upload) -> None:
+    """Answers that were given under no name go by `colleague`."""
+    with ExitStack() as stack:
+        theirs = stack.enter_context(shelf.scratch()) / "copy" / checked_name(colleague)
+        theirs.mkdir(parents=True)
+        unpack_copy(copy, theirs)
+        with desk.idle():
+            desk.job = Job("merge", partial(_merge, desk, theirs, stack.pop_all()))
+
+
+@_ROUTES.post("/merge")
+def merge_neighbour(shelf: OpenShelf, desk: OpenDesk, other: Text) -> None:
+    desk.start("merge", partial(_merge, desk, shelf.desk(other).path, ExitStack()))
+
+
+def _merge(desk: Desk, theirs: Path, tidying: ExitStack, progress: Progress) -> Json:
+    with tidying:
+        merger = merge(desk.path, theirs, progress)
+    agreements = list(map(asdict, merger.agreements))
+    return {"added": merger.added, "agreements": agreements, "disputes": len(merger.disputes)}
+
+
+# Results
+
+
+@_ROUTES.get("/report")
+def show_report(desk: OpenDesk) -> Response:
+    """Without the lines that tell what to type in a terminal."""
+    hiding = "<style>.terminal, header .brand { display: none; }</style></head>"
+    report = read_text(desk.path / REPORT).replace("</head>", hiding, 1)
+    return HTMLResponse(report, headers={"Content-Security-Policy": _REPORT_POLICY})
+
+
+@_ROUTES.get("/exports")
+def list_exports(desk: OpenDesk) -> list[Json]:
+    """A format that adds tags to the user's own files is offered only where there are some."""
+    used = {document.format for document in Project.open(desk.path).read_texts().documents}
+    return [
+        {
+            "name": format.name,
+            "title": format.title,
+            "kind": "own" if format.write_back else "lexicon" if format.write_lexicon else "corpus",
+        }
+        for format in WRITABLE.values()
+        if not format.write_back or format.name in used
+    ]
+
+
+@_ROUTES.get("/export")
+def download_export(shelf: OpenShelf, desk: OpenDesk, to: str) -> Response:
+    project, stream = Project.open(desk.path), io.BytesIO()
+    if to in (MODEL, REPORT):
+        return attachment(f"{project.name}-{to}", (project.path / to).read_bytes())
+    if to == "copy":
+        pack_copy(project, stream)
+        name = "-".join(filter(None, [project.name, shelf.annotator]))
+        return attachment(f"{name}.zip", stream.getvalue())
+    if to not in WRITABLE:
+        raise TagsproutError("There is no such format.", "Reload the page.")
+    format = WRITABLE[to]
+    if not format.write_back:
+        export(project.path, stream, to)
+        name = project.name + "-lexicon" * bool(format.write_lexicon)
+        return attachment(name + (*format.extensions, f".{to}")[0], stream.getvalue())
+    with shelf.scratch() as scratch:
+        files = export(project.path, scratch, to)
+        if len(files) == 1:
+            return attachment(f"{files[0].stem}-tagged{files[0].suffix}", files[0].read_bytes())
+        with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+            for file in files:
+                archive.write(file, file.relative_to(scratch))
+    return attachment(f"{project.name}-{to}.zip", stream.getvalue())

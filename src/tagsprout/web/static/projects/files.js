@@ -1,0 +1,144 @@
+// The files that a project is built from, and how each is read.
+
+import { classes, html, number, plural, Word } from "../parts/ui.js";
+import { Choice, FileButton, Heading, Notices, Tick } from "./parts.js";
+import { click, download, get, place, post, state, upload } from "./state.js";
+
+const ROLES = {
+  text: "Text", translation: "Translation", dictionary: "Dictionary", lexicon: "Word list", hints: "Another tagger's tags",
+};
+const MEANINGS = {
+  text: "Text in your language, to be tagged.",
+  translation: "A translation of your texts, with their references or line for line.",
+  dictionary: "Headwords and their categories, which also reach inflected forms.",
+  lexicon: "Words and their tags, which the tagger never overrules.",
+  hints: "The same text as another program tagged it. Its tags count as hints.",
+};
+const STATES = { new: "new", changed: "changed", replaced: "replaces the earlier version", removed: "to be removed" };
+const ENCODINGS = [
+  ["utf-8", "Unicode (UTF-8)"], ["utf-16le", "Unicode (UTF-16)"], ["windows-1252", "Western (windows-1252)"],
+  ["macintosh", "Western (old Mac)"], ["windows-1250", "Central European (windows-1250)"], ["windows-1251", "Cyrillic (windows-1251)"],
+  ["koi8-r", "Cyrillic (KOI8-R)"], ["windows-1253", "Greek (windows-1253)"], ["windows-1254", "Turkish (windows-1254)"],
+  ["windows-1255", "Hebrew (windows-1255)"], ["windows-1256", "Arabic (windows-1256)"], ["windows-1257", "Baltic (windows-1257)"],
+  ["windows-1258", "Vietnamese (windows-1258)"], ["windows-874", "Thai (windows-874)"], ["gb18030", "Chinese (GB18030)"],
+  ["big5", "Chinese (Big5)"], ["shift_jis", "Japanese (Shift JIS)"], ["euc-kr", "Korean (EUC-KR)"],
+];
+
+const shown = { name: null, preview: null };
+const current = () => state.project.files.find(({ name }) => name === shown.name);
+
+async function look(name) {
+  if (name !== shown.name) Object.assign(shown, { name, preview: null });
+  state.render();
+  if (name) shown.preview = await get("file", { name });
+}
+
+// One file that cannot be added does not keep out the rest.
+export async function addFiles(files, role) {
+  const [added, refusals] = [[], []];
+  for (const file of files) {
+    await upload("file", file, { name: file.name, ...(role && { role }) })
+      .then(({ name }) => added.push(name), (error) => refusals.push(error.message));
+  }
+  if (added.length) {
+    state.said = `Added ${plural(added.length, "file")}`;
+    await look(added[0]);
+    if (state.tab.View !== View) location.hash = place(state.name, "files");
+  }
+  if (refusals.length) throw new Error(refusals.slice(0, 3).join(" ") + (refusals.length > 3 ? ` And ${refusals.length - 3} more.` : ""));
+}
+
+async function change(fields) {
+  await post("file", { ...current(), ...fields });
+  await look(shown.name);
+}
+
+async function withdraw(action) {
+  await post(`file/${action}`, { name: shown.name });
+  state.project = await get("project");
+  await open();
+}
+
+const open = () => look((current() ?? state.project.files[0])?.name);
+
+// A value that was chosen elsewhere is offered too.
+const including = (options, value) => (!value || options.some(([one]) => one === value) ? options : [...options, [value, value]]);
+
+function Reading({ file, preview }) {
+  const { reading, role } = file;
+  const option = (name, label, options) => html`<${Choice} key=${name} label=${label} value=${reading[name] ?? ""}
+    options=${including(options, reading[name])} change=${(value) => change({ reading: { ...reading, [name]: value || null } })} />`;
+  const parts = (name, label) => preview?.choices[name]
+    && option(name, label, [["", "Automatic"], ...preview.choices[name].map((one) => [one, one])]);
+  const isTable = role === "dictionary" || role === "lexicon";
+  return html`<div class="choices">
+    <${Choice} label="Use as" value=${role} options=${including(Object.entries(ROLES), role)} change=${(chosen) => change({ role: chosen })} />
+    ${!isTable && option("format", "Format", [["", "Automatic"], ...state.shelf.formats])}
+    ${parts("tier", "Tier")}${parts("column", "Column")}
+    ${option("encoding", "Encoding", ENCODINGS)}
+  </div>
+  <p class="muted">${MEANINGS[role]}</p>
+  ${role === "text" && preview?.tagged > 0 && html`<div class="choices">
+    <${Tick} label="Ignore the tags that it has" value=${file.ignore_tags} change=${(on) => change({ ignore_tags: on })} /></div>`}
+  ${(role === "lexicon" || (role === "text" && preview?.tagged > 0)) && html`<${Tick} value=${file.reviewed}
+    label="A person has checked every tag in it, Tagsprout's guesses included" change=${(on) => change({ reviewed: on })} />`}`;
+}
+
+const Sentence = ({ sentence, direction }) => html`<div class="sample">
+  <bdi class="muted">${sentence.reference}</bdi>
+  <div>
+    <div class="words" dir=${direction}>${sentence.tokens.map(({ word, gloss, category }) => html`<span>
+      <${Word} text=${word} />${gloss && html`<small dir="auto">${gloss}</small>`}${category && html`<small dir="auto"><b>${category}</b></small>`}
+    </span>`)}</div>
+    ${sentence.translation && html`<q dir="auto">${sentence.translation}</q>`}
+  </div>
+</div>`;
+
+function Preview({ preview }) {
+  if (!preview) return html`<p class="muted">Reading…</p>`;
+  if (preview.problem) return html`<p class="problem" role="alert"><b>This file cannot be read in this way.</b> ${preview.problem}</p>`;
+  return html`
+    <p class="facts">${preview.format && html`<span>Read as <b>${preview.format}</b></span>`}
+      ${preview.counts.filter(([, count]) => count).map(([what, count]) => html`<span><b>${number(count)}</b> ${what}</span>`)}</p>
+    ${preview.used?.length > 0 && html`<p class="facts">${preview.used.map(([what, where]) => html`<span>${what}: <bdi><b>${where}</b></bdi></span>`)}</p>`}
+    <${Notices} notices=${preview.notices} />
+    <div>${preview.sentences.map((sentence) => html`<${Sentence} sentence=${sentence} direction=${preview.direction} />`)}</div>`;
+}
+
+function Details({ file }) {
+  const revert = { changed: "Read it as before", replaced: "Keep the earlier version", removed: "Keep it" }[file.state];
+  return html`<section class="panel" tabindex="0" aria-label="How the file is read">
+    <div class="bar"><h2><bdi>${file.name}</bdi></h2><span class="gap" />
+      <button class="outlined" onClick=${click(() => download("file/copy", { name: file.name }))}>Download</button>
+      ${revert && html`<button class="outlined" onClick=${click(() => withdraw("revert"))}>${revert}</button>`}
+      ${file.state !== "removed" && html`<button class="outlined warning" onClick=${click(() => withdraw("remove"))}>Remove</button>`}
+    </div>
+    ${file.state === "removed" ? html`<p class="problem">The next build deletes the project's copy of this file.
+        Download it first if you have no other. Your answers are kept.</p>`
+      : html`<${Reading} file=${file} preview=${shown.preview} /><${Preview} preview=${shown.preview} />`}
+  </section>`;
+}
+
+const Row = ({ file }) => html`<li key=${file.name}>
+  <button class=${classes({ row: true, cursor: file.name === shown.name, removed: file.state === "removed" })}
+      aria-pressed=${file.name === shown.name} onClick=${click(() => look(file.name))}>
+    <bdi>${file.name}</bdi>
+    <small class="muted">${ROLES[file.role] ?? file.role}${file.state in STATES && html`, <b>${STATES[file.state]}</b>`}</small>
+  </button></li>`;
+
+function View() {
+  const { files } = state.project;
+  const adder = (role, label) => html`<${FileButton} label=${label} multiple data-role=${role} take=${(chosen) => addFiles(chosen, role)} />`;
+  return html`
+    <${Heading} title="Files"><span class="muted">Drop files anywhere on this page.</span>
+      <span class="segments">${adder(undefined, "Add texts…")}${adder("translation", "Add translations…")}${adder("dictionary", "Add a dictionary…")}</span><//>
+    ${files.length ? html`<div class="split">
+        <ul class="list files">${files.map((file) => html`<${Row} key=${file.name} file=${file} />`)}</ul>
+        ${current() && html`<${Details} file=${current()} />`}
+      </div>`
+      : html`<div class="empty dropping"><h2>Drop your texts here</h2>
+        <p>Plain text, Word, FLEx, ELAN, Toolbox, spreadsheets and more. A dictionary or a translation helps, if you have one.</p>
+        <p>Your own files are never changed, and nothing leaves this computer.</p></div>`}`;
+}
+
+export default { title: "Files", View, open, reset: () => (shown.preview = null) };

@@ -1,0 +1,132 @@
+// The frame of the project pages: the tabs, the build, and the state of slow work.
+
+import { classes, html, percent, plural } from "../parts/ui.js";
+import { render } from "../vendor/preact.js";
+import categories from "./categories.js";
+import colleagues from "./colleagues.js";
+import files, { addFiles } from "./files.js";
+import list from "./list.js";
+import { downloads, report } from "./results.js";
+import settings from "./settings.js";
+import { act, annotatorAddress, click, get, isRunning, place, post, refresh, state, upToDate, work } from "./state.js";
+
+const POLL_MS = 1000;
+const JOBS = { build: "Building", update: "Bringing the results up to date", open: "Opening", merge: "Merging" };
+const TABS = { files, settings, categories, report, colleagues, downloads };
+
+const annotate = (view) => async () => {
+  if (await work("open")) location.assign(annotatorAddress(state.name) + view);
+};
+
+async function build() {
+  if (!(await work("build"))) return;
+  state.said = "Built";
+  if (state.tab === files) location.hash = place(state.name, "report");
+  else await state.tab.open?.();
+}
+
+async function quit() {
+  await post("quit");
+  state.closed = true;
+}
+
+function Top() {
+  const { name, project, shelf } = state;
+  const tab = (key) => html`<a class=${classes({ tab: true, active: TABS[key] === state.tab })}
+    aria-current=${TABS[key] === state.tab ? "page" : null} href=${place(name, key)}>${TABS[key].title}</a>`;
+  const door = (label, view) => html`<button class="tab" disabled=${!project.built} onClick=${click(annotate(view))}>${label}</button>`;
+  return html`<nav>
+    <span class="brand">Tagsprout</span>
+    ${project && html`
+      ${!shelf.single && html`<a class="tab" href=${place()}>Projects</a><span class="muted" aria-hidden="true">›</span>`}
+      <bdi class="name">${name}</bdi>
+      ${["files", "settings", "categories", "report"].map(tab)}
+      ${door("Annotate", "")}${door("Search", "#search")}
+      ${["colleagues", "downloads"].map(tab)}`}
+    <span class="receipt" role="status"><span>${state.doing ?? (state.said && html`<b>${state.said}</b>`)}</span></span>
+    <button onClick=${() => (isRunning() && post("cancel"), act(quit))}>Quit</button>
+  </nav>`;
+}
+
+function Working({ job }) {
+  const cancel = () => post("cancel").then(refresh).then(state.render);
+  return html`<footer class="answer"><div class="bar">
+    <b>${JOBS[job.kind]}</b>
+    <progress aria-label=${JOBS[job.kind]} value=${job.done} />
+    <span class="muted" role="status">${job.cancelling ? "Stopping after this step…" : job.step}</span>
+    <span class="muted">${percent(job.done)}</span>
+    <span class="gap" />
+    <button class="outlined" disabled=${job.cancelling} onClick=${cancel}>Cancel</button>
+  </div></footer>`;
+}
+
+function Standing({ project }) {
+  const { built, stale, waiting } = project;
+  const hasText = project.files.some((file) => file.role === "text" && file.state !== "removed");
+  const due = hasText && (waiting > 0 || stale);
+  const text = !hasText ? "Add a text to begin."
+    : !built ? "When the files read as they should, build the tagger. The first build can take a few minutes."
+    : waiting ? `${plural(waiting, "change")} to the files will count from the next build. Your answers are kept.`
+    : stale ? "The results do not yet hold the latest answers or settings."
+    : "The results are up to date.";
+  return html`<footer class="answer"><div class="bar">
+    <span class="muted">${text}</span><span class="gap" />
+    ${built && !due ? html`<button class="primary" onClick=${click(annotate(""))}>Improve the tags</button>`
+      : html`<button class="primary" disabled=${!due} onClick=${click(build)}>Build</button>`}
+  </div></footer>`;
+}
+
+function Page() {
+  const { project, tab } = state;
+  if (state.closed) {
+    return html`<main class="empty"><h1>Everything is saved</h1><p>Tagsprout is writing the last results. You can close this tab.</p></main>`;
+  }
+  const failure = state.failure ?? state.offline;
+  const early = tab?.needsBuild && !project?.built;
+  return html`
+    <${Top} />
+    ${failure && html`<div class="failure" role="alert"><span>${failure}</span>
+      ${state.failure && html`<button onClick=${click(() => {})}>Dismiss</button>`}</div>`}
+    <div class="page projects"><main aria-busy=${state.busy > 0}>
+      ${early ? html`<div class="empty"><h1>${tab.title}</h1><p>Add a text under Files, and build the project first.</p></div>`
+        : tab && html`<${tab.View} key=${state.name} />`}
+      ${project && (isRunning() ? html`<${Working} job=${project.job} />` : html`<${Standing} project=${project} />`)}
+    </main></div>`;
+}
+
+async function arrive() {
+  const asked = new URLSearchParams(location.hash.slice(1));
+  const shelf = await get("projects");
+  const name = shelf.single ? shelf.projects[0].name : asked.get("project");
+  if (name !== state.name) Object.assign(state, { name: null, project: null, tab: list });
+  state.shelf = shelf;
+  const project = name ? await get("project", { project: name }) : null;
+  const tab = !name ? list : Object.hasOwn(TABS, asked.get("tab")) ? TABS[asked.get("tab")] : files;
+  tab.reset?.();
+  Object.assign(state, { name, project, tab });
+  document.title = [name && tab.title, name, "Tagsprout"].filter(Boolean).join(" · ");
+  state.render();
+  if (tab.needsBuild && !project.built) return;
+  if (!tab.needsResults || (await upToDate())) await tab.open?.();
+}
+
+// What is shown follows a build made in another tab or by another program.
+async function poll() {
+  const before = state.project?.basis;
+  if (!state.busy) await refresh();
+  if (!state.busy && state.project && before !== state.project.basis && !state.closed) act(() => state.tab.open?.());
+  state.render();
+  setTimeout(poll, POLL_MS);
+}
+
+state.render = () => render(html`<${Page} />`, document.body);
+addEventListener("hashchange", () => act(arrive));
+// A file that is dropped anywhere would otherwise take the place of the page.
+addEventListener("dragover", (event) => event.preventDefault());
+addEventListener("drop", (event) => {
+  const dropped = [...event.dataTransfer.files];
+  if (!dropped.length) return;
+  event.preventDefault();
+  act(() => (state.tab.drop ?? addFiles)(dropped));
+});
+act(arrive).then(poll);

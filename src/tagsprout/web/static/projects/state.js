@@ -1,0 +1,133 @@
+// What the project pages share: where the user is, requests, and slow work on the server.
+
+import { saveFile } from "../parts/files.js";
+
+const token = new URLSearchParams(location.search).get("token");
+const POLL_MS = 400;
+
+export const state = {
+  shelf: null, // The folder and its projects.
+  name: null, // Of the open project.
+  project: null,
+  tab: null,
+  busy: 0,
+  doing: null, // What is being sent or fetched, if that may take a while.
+  said: null, // The outcome of the last action.
+  failure: null,
+  offline: null,
+  closed: false,
+  render() {},
+};
+
+export const address = (path, query = {}) => `${path}?${new URLSearchParams({ ...query, token })}`;
+export const annotatorAddress = (name) => address(`/projects/${encodeURIComponent(name)}/`);
+export const place = (name, tab) => `#${new URLSearchParams(name ? { project: name, tab } : {})}`;
+
+async function request(path, query, options = {}) {
+  const headers = { "X-Tagsprout-Token": token, ...options.headers };
+  const asked = new URLSearchParams({ project: state.name ?? "", ...query });
+  const response = await fetch(`/api/${path}?${asked}`, { ...options, headers }).catch(() => {
+    throw new Error("Tagsprout has stopped. Start it again to go on; your work is saved.");
+  });
+  if (response.ok) return response;
+  const { error } = await response.json().catch(() => ({}));
+  throw new Error(error ?? `Tagsprout could not do this (${response.status}).`);
+}
+
+export const get = async (path, query) => (await request(path, query)).json();
+
+export async function post(path, body = {}) {
+  const headers = { "Content-Type": "application/json" };
+  return (await request(path, {}, { method: "POST", headers, body: JSON.stringify(body) })).json();
+}
+
+export async function upload(path, file, query) {
+  const { largest } = state.shelf;
+  if (file.size > largest) throw new Error(`${file.name} is larger than the limit of ${largest / 1e6} MB.`);
+  await file.slice(0, 1).arrayBuffer().catch(() => {
+    throw new Error(`${file.name} cannot be read. If it is a folder, add the files in it.`);
+  });
+  doing(`Copying ${file.name}…`);
+  return (await request(path, query, { method: "PUT", body: file })).json();
+}
+
+export async function download(path, query) {
+  doing("Making the file…");
+  state.said = `Downloaded ${await saveFile(await request(path, query))}`;
+}
+
+export function doing(text) {
+  state.doing = text;
+  state.render();
+}
+
+let queue = Promise.resolve();
+
+// Actions run in order, and the page then shows the project as it is.
+export function act(action) {
+  state.busy += 1;
+  queue = queue.then(async () => {
+    Object.assign(state, { failure: null, said: null });
+    try {
+      await action();
+    } catch (error) {
+      state.failure = error.message;
+    }
+    await refresh();
+    Object.assign(state, { busy: state.busy - 1, doing: null });
+    state.render();
+  });
+  return queue;
+}
+
+// The second click of a double click would land on whatever the first one brought up.
+export const click = (action) => (event) => event.detail < 2 && act(action);
+
+export const submit = (action) => (event) => {
+  event.preventDefault();
+  const fields = Object.fromEntries(new FormData(event.target));
+  act(() => action(fields, event.target));
+};
+
+export async function refresh() {
+  const { name } = state;
+  if (state.closed) return;
+  try {
+    const fresh = await get(name ? "project" : "projects");
+    if (name === state.name) state[name ? "project" : "shelf"] = fresh;
+    state.offline = null;
+  } catch (error) {
+    state.offline = error.message;
+  }
+}
+
+export const isRunning = () => state.project?.job?.state === "running";
+
+// Follows the work that has been started. Gives its outcome, or null if it was cancelled or left.
+export async function finished() {
+  const { name } = state;
+  const here = location.hash;
+  do {
+    await refresh();
+    state.render();
+    if (isRunning()) await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    if (name !== state.name || here !== location.hash || state.offline) return null;
+  } while (isRunning());
+  const { job } = state.project;
+  if (job.state === "failed") throw new Error(job.error);
+  if (job.state === "cancelled") state.said = "Cancelled";
+  return job.state === "done" ? job : null;
+}
+
+export async function work(kind) {
+  if (isRunning() && !(await finished())) return null;
+  await post(`job/${kind}`);
+  return finished();
+}
+
+// Whether the results now hold every answer and setting.
+export async function upToDate() {
+  if (isRunning() && !(await finished())) return false;
+  await refresh();
+  return !state.project.stale || Boolean(await work("update"));
+}
