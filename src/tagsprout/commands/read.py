@@ -32,7 +32,7 @@ def read_files(
         sentences: How many of each file's first sentences to include.
     """
     paths = find_files(files)
-    dictionaries = {path for path in paths if not reading.format and _is_dictionary(path)}
+    dictionaries = {path for path in paths if not reading.format and is_dictionary(path)}
     texts = [path for path in paths if path not in dictionaries]
     documents = iter(read_texts(texts, reading, orthography).documents if texts else ())
     return [
@@ -43,7 +43,7 @@ def read_files(
     ]
 
 
-def _is_dictionary(path: Path) -> bool:
+def is_dictionary(path: Path) -> bool:
     if suffix_of(path) in (".db", ".sfm", ".txt") and path.is_file():
         head = next(read_blocks(path), b"")
         return bool(

@@ -1,6 +1,8 @@
 """The one error that users see."""
 
+from collections.abc import Iterable
 from os import PathLike
+from typing import Self
 
 
 class TagsproutError(Exception):
@@ -29,6 +31,17 @@ class TagsproutError(Exception):
 
 class FileInUseError(TagsproutError):
     """Windows will not replace a file that another program has open."""
+
+
+class UnclearPartError(TagsproutError):
+    """The user must say which tier or column of a file has its text."""
+
+    offer: tuple[str, tuple[str, ...]] = ("", ())
+
+    def offering(self, option: str, choices: Iterable[str]) -> Self:
+        """With the reading option that decides it, and the values that a page can list."""
+        self.offer = option, tuple(dict.fromkeys(choices))
+        return self
 
 
 class OnlyCopyError(TagsproutError):

@@ -15,6 +15,7 @@ from starlette.types import Receive, Scope, Send
 
 from tagsprout.commands.export import export
 from tagsprout.commands.induce import demo_text
+from tagsprout.commands.read import is_dictionary
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.progress import Progress
 from tagsprout.formats.decoding import read_text
@@ -23,6 +24,7 @@ from tagsprout.project.copies import pack_copy, unpack_copy
 from tagsprout.project.folder import MODEL, REPORT, Project, is_project
 from tagsprout.project.manifest import Role
 from tagsprout.project.merging import merge
+from tagsprout.project.pending import safe_name
 from tagsprout.project.reading import ReadOptions
 from tagsprout.web import previews, settings
 from tagsprout.web.guards import MAX_FILE_BYTES, attachment, page
@@ -151,8 +153,9 @@ def project_state(desk: OpenDesk) -> Json:
 
 @_ROUTES.put("/file")
 def add_file(desk: OpenDesk, name: str, arrived: Upload, role: Role | None = None) -> Json:
+    arrived = arrived.rename(arrived.with_name(safe_name(name)))
+    role = role or ("dictionary" if is_dictionary(arrived) else "text")
     with desk.idle():
-        role = role or previews.likely_role(name, arrived)
         return {"name": desk.pending.add(name, role, arrived).name}
 
 

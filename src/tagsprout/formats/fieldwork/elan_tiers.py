@@ -13,7 +13,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from tagsprout.core.errors import TagsproutError
+from tagsprout.core.errors import TagsproutError, UnclearPartError
 from tagsprout.formats.category_names import is_known_category
 from tagsprout.formats.decoding import Original
 from tagsprout.formats.fieldwork.words import BOUNDARIES, squeeze
@@ -283,11 +283,11 @@ def choose_tiers(tiers: Sequence[Tier], wanted: str | None, path: Path) -> list[
     if not chosen:
         listed = ", ".join(f"'{tier.name}'" for tier in usable[:30])
         cause = f"No tier with text is called '{wanted}'." if wanted else "The tier is not clear."
-        raise TagsproutError(
+        raise UnclearPartError(
             f"{cause} The tiers are {listed}.",
             "Name the transcription with `tier=`; separate several with commas.",
             path,
-        )
+        ).offering("tier", (tier.name for tier in usable))
     # A tier below a chosen one repeats its speech.
     return [tier for tier in chosen if not any(above in chosen for above in lineage(tier.parent))]
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from tagsprout.core.annotations import Coverage, Morpheme, Translation, counted
 from tagsprout.core.document import Document, Prose
-from tagsprout.core.errors import TagsproutError
+from tagsprout.core.errors import TagsproutError, UnclearPartError
 from tagsprout.formats.decoding import Original, read_bytes
 from tagsprout.formats.fieldwork.interlinear import Transcript, Utterance
 from tagsprout.formats.fieldwork.markers import MarkerField, first_used, list_markers, read_fields
@@ -119,12 +119,12 @@ def _text_marker(fields: Sequence[MarkerField], tier: str | None, path: Path) ->
     if marker is None and first_used(["lx"], fields):
         raise TagsproutError("This is a dictionary, not a text.", "Give it to `dictionary=`.", path)
     if marker is None:
-        raise TagsproutError(
+        raise UnclearPartError(
             f"No line of text has the marker \\{tier or 'tx'}. The markers are "
             f"{list_markers(fields)}.",
             "Name the text's marker with `tier=`.",
             path,
-        )
+        ).offering("tier", list_markers(fields).split())
     return marker
 
 

@@ -10,7 +10,7 @@ import regex
 
 from tagsprout.core.annotations import Coverage, Translation, counted
 from tagsprout.core.document import Document, Prose
-from tagsprout.core.errors import TagsproutError
+from tagsprout.core.errors import TagsproutError, UnclearPartError
 from tagsprout.formats.fieldwork.interlinear import Transcript, Utterance, match_words
 from tagsprout.formats.fieldwork.words import Word, has_letters, split_morphemes, stated
 from tagsprout.formats.languages import translation_language
@@ -121,10 +121,12 @@ def _find_text(rows: Sequence[Row], wanted: str | None) -> tuple[int | None, int
     shown = _widest(rows)
     listed = ", ".join(f"{at + 1} '{shown.cells[at][:30]}'" for at in shown.filled[:20])
     cause = f"There is no column '{wanted}'." if wanted else "The column of the text is not clear."
-    raise shown.error(
+    raise UnclearPartError(
         f"{cause} The columns are {listed}.",
         "Give its heading or its number to `column=`, or head it 'text'.",
-    )
+        shown.place,
+        shown.line,
+    ).offering("column", (str(at + 1) for at in shown.filled))
 
 
 def _fullest(rows: Sequence[Row], header: Row, column: int) -> int:

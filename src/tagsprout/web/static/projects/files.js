@@ -1,6 +1,6 @@
 // The files that a project is built from, and how each is read.
 
-import { classes, html, number, plural, Word } from "../parts/ui.js";
+import { classes, html, plural, Word } from "../parts/ui.js";
 import { Choice, FileButton, Heading, Notices, Tick } from "./parts.js";
 import { click, download, get, place, post, state, upload } from "./state.js";
 
@@ -8,7 +8,6 @@ const ROLES = {
   text: "Text", translation: "Translation", dictionary: "Dictionary", lexicon: "Word list", hints: "Another tagger's tags",
 };
 const MEANINGS = {
-  text: "Text in your language, to be tagged.",
   translation: "A translation of your texts, with their references or line for line.",
   dictionary: "Headwords and their categories, which also reach inflected forms.",
   lexicon: "Words and their tags, which the tagger never overrules.",
@@ -53,6 +52,8 @@ async function change(fields) {
   await look(shown.name);
 }
 
+const read = (option, value) => change({ reading: { ...current().reading, [option]: value || null } });
+
 async function withdraw(action) {
   await post(`file/${action}`, { name: shown.name });
   state.project = await get("project");
@@ -64,45 +65,61 @@ const open = () => look((current() ?? state.project.files[0])?.name);
 // A value that was chosen elsewhere is offered too.
 const including = (options, value) => (!value || options.some(([one]) => one === value) ? options : [...options, [value, value]]);
 
+// An ELAN file has a tier of text for each speaker.
+function Tiers({ file, choices }) {
+  const chosen = choices.includes(file.reading.tier) ? [file.reading.tier] : file.reading.tier?.split(/, */) ?? [];
+  const toggle = (tier) => (on) => read("tier", choices.filter((one) => (one === tier ? on : chosen.includes(one))).join(","));
+  return html`<fieldset class="choices"><legend>Tiers with the text${!chosen.length && " (with none ticked, Tagsprout chooses)"}</legend>
+    ${choices.map((tier) => html`<${Tick} label=${html`<bdi>${tier}</bdi>`} value=${chosen.includes(tier)} change=${toggle(tier)} />`)}
+  </fieldset>`;
+}
+
 function Reading({ file, preview }) {
   const { reading, role } = file;
   const option = (name, label, options) => html`<${Choice} key=${name} label=${label} value=${reading[name] ?? ""}
-    options=${including(options, reading[name])} change=${(value) => change({ reading: { ...reading, [name]: value || null } })} />`;
-  const parts = (name, label) => preview?.choices[name]
-    && option(name, label, [["", "Automatic"], ...preview.choices[name].map((one) => [one, one])]);
+    options=${including(options, reading[name])} change=${(value) => read(name, value)} />`;
+  const choices = (name) => (preview?.option === name ? preview.choices : []);
+  const part = (name, label) => (choices(name).length > 0 || reading[name])
+    && option(name, label, [["", "Automatic"], ...choices(name).map((one) => [one, one])]);
   const isTable = role === "dictionary" || role === "lexicon";
+  const bySpeaker = choices("tier").length > 0 && !choices("tier")[0].startsWith("\\");
+  const hasTags = role === "text" && preview?.counts?.categories > 0;
   return html`<div class="choices">
     <${Choice} label="Use as" value=${role} options=${including(Object.entries(ROLES), role)} change=${(chosen) => change({ role: chosen })} />
     ${!isTable && option("format", "Format", [["", "Automatic"], ...state.shelf.formats])}
-    ${parts("tier", "Tier")}${parts("column", "Column")}
+    ${!isTable && !bySpeaker && part("tier", "Tier")}${!isTable && part("column", "Column")}
     ${option("encoding", "Encoding", ENCODINGS)}
   </div>
-  <p class="muted">${MEANINGS[role]}</p>
-  ${role === "text" && preview?.tagged > 0 && html`<div class="choices">
-    <${Tick} label="Ignore the tags that it has" value=${file.ignore_tags} change=${(on) => change({ ignore_tags: on })} /></div>`}
-  ${(role === "lexicon" || (role === "text" && preview?.tagged > 0)) && html`<${Tick} value=${file.reviewed}
-    label="A person has checked every tag in it, Tagsprout's guesses included" change=${(on) => change({ reviewed: on })} />`}`;
+  ${role !== "text" && html`<p class="muted">${MEANINGS[role]}</p>`}
+  ${bySpeaker && html`<${Tiers} file=${file} choices=${choices("tier")} />`}
+  ${(hasTags || role === "lexicon") && html`<div class="choices">
+    ${hasTags && html`<${Tick} label="Ignore its categories" value=${file.ignore_tags} change=${(on) => change({ ignore_tags: on })} />`}
+    <${Tick} label="Tagsprout tagged this file, and a person has checked every tag" value=${file.reviewed} change=${(on) => change({ reviewed: on })} />
+  </div>`}`;
 }
 
-const Sentence = ({ sentence, direction }) => html`<div class="sample">
-  <bdi class="muted">${sentence.reference}</bdi>
+const Sentence = ({ sentence, count, direction }) => html`<div class="sample">
+  <bdi class="muted">${sentence.reference || count} ${sentence.speaker}</bdi>
   <div>
-    <div class="words" dir=${direction}>${sentence.tokens.map(({ word, gloss, category }) => html`<span>
-      <${Word} text=${word} />${gloss && html`<small dir="auto">${gloss}</small>`}${category && html`<small dir="auto"><b>${category}</b></small>`}
+    <div class="words" dir=${direction}>${sentence.words.map((word, at) => html`<span>
+      <${Word} text=${word} /><small><bdi>${sentence.glosses[at]}</bdi></small><small><b><bdi>${sentence.categories[at]}</bdi></b></small>
     </span>`)}</div>
-    ${sentence.translation && html`<q dir="auto">${sentence.translation}</q>`}
+    ${sentence.translations.map(([text]) => html`<p><q dir="auto">${text}</q></p>`)}
   </div>
 </div>`;
 
 function Preview({ preview }) {
   if (!preview) return html`<p class="muted">Reading…</p>`;
   if (preview.problem) return html`<p class="problem" role="alert"><b>This file cannot be read in this way.</b> ${preview.problem}</p>`;
+  const listed = (items) => items.map((item, at) => html`${at > 0 && ", "}${item}`);
   return html`
-    <p class="facts">${preview.format && html`<span>Read as <b>${preview.format}</b></span>`}
-      ${preview.counts.filter(([, count]) => count).map(([what, count]) => html`<span><b>${number(count)}</b> ${what}</span>`)}</p>
-    ${preview.used?.length > 0 && html`<p class="facts">${preview.used.map(([what, where]) => html`<span>${what}: <bdi><b>${where}</b></bdi></span>`)}</p>`}
+    <dl class="facts">
+      <dt>Read as</dt><dd><b>${preview.format_title}</b>: ${preview.size}</dd>
+      ${preview.used.length > 0 && html`<dt>Used</dt><dd>${listed(preview.used.map(([name, role]) => html`<bdi><b>${name}</b></bdi> as ${role}`))}</dd>`}
+      ${preview.left_out.length > 0 && html`<dt>Left out</dt><dd>${listed(preview.left_out.map((name) => html`<bdi>${name}</bdi>`))}</dd>`}
+    </dl>
     <${Notices} notices=${preview.notices} />
-    <div>${preview.sentences.map((sentence) => html`<${Sentence} sentence=${sentence} direction=${preview.direction} />`)}</div>`;
+    <div>${preview.sentences.map((sentence, at) => html`<${Sentence} sentence=${sentence} count=${at + 1} direction=${preview.direction} />`)}</div>`;
 }
 
 function Details({ file }) {
