@@ -7,9 +7,10 @@ from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
 from tagsprout.core.errors import TagsproutError
+from tagsprout.core.files import MANIFEST
 from tagsprout.formats.office.archives import open_archive
 from tagsprout.project.folder import ANSWERS, CATEGORIES, SETTINGS, UNIVERSALS, Project
-from tagsprout.project.manifest import MANIFEST, Manifest
+from tagsprout.project.manifest import Manifest
 from tagsprout.project.pending import safe_name
 
 # The log goes last, since closing any handle of a file drops the process's locks on it.
@@ -22,7 +23,7 @@ def pack_copy(project: Project, stream: BinaryIO) -> None:
     files = [*dict.fromkeys(map(project.copy_of, inputs)), *map(project.path.joinpath, _OWN_FILES)]
     packing = zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False)
     with packing as archive, project.log.locked():
-        manifest = replace(project.manifest, inputs=inputs, basis="")
+        manifest = replace(project.manifest, inputs=inputs, basis="", results={})
         archive.writestr(f"{project.name}/{MANIFEST}", manifest.to_json())
         for file in filter(Path.exists, files):
             archive.write(file, project.name / file.relative_to(project.path))
@@ -55,4 +56,4 @@ def unpack_copy(packed: Path, folder: Path) -> None:
                 cause = f"This copy lacks {file.name}, or has it under a name that cannot be used."
                 raise TagsproutError(cause, "Ask for a new copy.")
             extract(kept[0], copy)
-    Project.open(folder).log.read()
+    Project.open(folder, migrate=False).log.read()

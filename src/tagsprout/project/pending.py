@@ -15,8 +15,15 @@ from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import atomic_write, digest_of
 from tagsprout.core.progress import Progress
 from tagsprout.project.building import rebuild
-from tagsprout.project.folder import Project, finish_replacing, sole_writer, stored_settings
+from tagsprout.project.folder import (
+    SETTINGS,
+    Project,
+    finish_replacing,
+    sole_writer,
+    stored_settings,
+)
 from tagsprout.project.manifest import Manifest, Role, StoredFile
+from tagsprout.project.preparing import open_or_create
 from tagsprout.project.reading import ALL_CORES
 
 PENDING = "pending.json"
@@ -48,7 +55,8 @@ class PendingInputs:
         finish_replacing(self.path)
         inputs = tuple(filter(None, (self.built() | self.changes()).values()))
         manifest = replace(Manifest.read(self.path), inputs=inputs)
-        return Project(self.path, manifest, stored_settings(self.path), inducing=True)
+        settings, is_new = stored_settings(self.path), not (self.path / SETTINGS).exists()
+        return Project(self.path, manifest, settings, inducing=True, settings_are_new=is_new)
 
     def named(self, name: str) -> StoredFile:
         if file := self.changes().get(name) or self.built().get(name):
@@ -60,7 +68,8 @@ class PendingInputs:
         name, inputs = safe_name(name), self.project().manifest.inputs
         digest = digest_of(arrived) or ""
         for twin in (file for file in inputs if (file.role, file.digest) == (role, digest)):
-            raise TagsproutError(f"The project has this already, as {twin.name}.", "", name)
+            if digest_of(twin.path_in(self.path)) == digest:  # A damaged copy can be replaced.
+                raise TagsproutError(f"The project has this already, as {twin.name}.", "", name)
         earlier = next((file for file in inputs if file.name == name), StoredFile(name, digest))
         file = replace(earlier, digest=digest, role=role, reviewed=False, origin=None)
         file.path_in(self.path).parent.mkdir(parents=True, exist_ok=True)
@@ -81,6 +90,7 @@ class PendingInputs:
     def build(self, progress: Progress) -> None:
         """Make the changes and rebuild. If that fails, the project and the changes both stand."""
         with sole_writer(self.path):
+            open_or_create(self.path)
             project, built, changes = self.project(), self.built(), self.changes()
             if not project.manifest.texts:
                 raise TagsproutError("The project has no text.", "Add one under Files.")

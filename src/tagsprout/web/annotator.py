@@ -5,6 +5,7 @@ The page learns of that from the session's version, as it does of a change of ta
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
@@ -35,7 +36,7 @@ class Annotator:
         self._app: ASGIApp | None = None
         self._opening = threading.Lock()
         self._renewal: Job | None = None
-        self._seen: dict[str, int] = {}
+        self._seen: object = None
 
     def __enter__(self) -> Self:
         return self
@@ -65,8 +66,7 @@ class Annotator:
 
     def _follow(self) -> None:
         """The old session goes on taking answers while a new one is made."""
-        files = [file for file in self.path.glob("*") if file.suffix in (".json", ".toml", ".tsv")]
-        seen = {file.name: file.stat().st_mtime_ns for file in files}
+        seen = times_of_change(self.path, (".json", ".toml", ".tsv"))
         if not self.session:
             self.open()
         elif seen != self._seen and not (self._renewal and self._renewal.running):
@@ -81,6 +81,16 @@ class Annotator:
             await run_in_threadpool(self._follow)
         assert self._app
         await self._app(scope, receive, send)
+
+
+def times_of_change(project: Path, suffixes: tuple[str, ...] | str = "") -> frozenset[object]:
+    """A quick sign, for a page that polls, that a project's files may have changed."""
+    times = set()
+    for file in project.glob("[!.]*"):
+        with suppress(FileNotFoundError):  # SQLite's journal comes and goes.
+            if file.name.endswith(suffixes):
+                times.add((file.name, file.stat().st_mtime_ns, file.stat().st_size))
+    return frozenset(times)
 
 
 def _is_outdated(session: Session) -> bool:

@@ -17,15 +17,17 @@ from tagsprout.commands.export import export
 from tagsprout.commands.induce import demo_text
 from tagsprout.commands.read import is_dictionary
 from tagsprout.core.errors import TagsproutError
+from tagsprout.core.files import is_project
 from tagsprout.core.progress import Progress
 from tagsprout.formats.decoding import read_text
 from tagsprout.formats.table import READABLE, WRITABLE
 from tagsprout.project.copies import pack_copy, unpack_copy
-from tagsprout.project.folder import MODEL, REPORT, Project, is_project
-from tagsprout.project.manifest import Role
+from tagsprout.project.folder import Project
+from tagsprout.project.manifest import Manifest, Role
 from tagsprout.project.merging import merge
 from tagsprout.project.pending import safe_name
 from tagsprout.project.reading import ReadOptions
+from tagsprout.project.results import MODEL, REPORT, newest
 from tagsprout.web import previews, settings
 from tagsprout.web.guards import MAX_FILE_BYTES, attachment, page
 from tagsprout.web.jobs import Job
@@ -138,15 +140,14 @@ def project_state(desk: OpenDesk) -> Json:
         if old and new and old.digest != new.digest:
             state = "replaced"
         files.append(asdict(new or built[name]) | {"state": state})
-    project = desk.pending.project()
     is_built = any(file.role == "text" for file in built.values())
-    basis = project.manifest.basis
+    manifest = Manifest.read(desk.path)
     return {
         "files": files,
         "built": is_built,
-        "stale": is_built and project.stale,
+        "stale": is_built and desk.stale,
         "waiting": len(changes),
-        "basis": basis,
+        "basis": str(hash((manifest.basis, manifest.inputs, manifest.run))),
         "job": job,
     }
 
@@ -268,7 +269,7 @@ def _merge(desk: Desk, theirs: Path, tidying: ExitStack, progress: Progress) -> 
 def show_report(desk: OpenDesk) -> Response:
     """Without the lines that tell what to type in a terminal."""
     hiding = "<style>.terminal, header .brand { display: none; }</style></head>"
-    report = read_text(desk.path / REPORT).replace("</head>", hiding, 1)
+    report = read_text(newest(desk.path, REPORT)).replace("</head>", hiding, 1)
     return HTMLResponse(report, headers={"Content-Security-Policy": _REPORT_POLICY})
 
 
@@ -291,7 +292,7 @@ def list_exports(desk: OpenDesk) -> list[Json]:
 def download_export(shelf: OpenShelf, desk: OpenDesk, to: str) -> Response:
     project, stream = Project.open(desk.path), io.BytesIO()
     if to in (MODEL, REPORT):
-        return attachment(f"{project.name}-{to}", (project.path / to).read_bytes())
+        return attachment(f"{project.name}-{to}", newest(project.path, to).read_bytes())
     if to == "copy":
         pack_copy(project, stream)
         name = "-".join(filter(None, [project.name, shelf.annotator]))

@@ -9,7 +9,7 @@ from tagsprout.annotate.replies import find_tag
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import atomic_write
 from tagsprout.core.settings import Orthography, Settings
-from tagsprout.formats.settings import write_settings
+from tagsprout.formats.settings import save_settings
 from tagsprout.formats.wordlists.categories import CategoryRow, format_categories, read_categories
 from tagsprout.naming.universals.language import Typology
 from tagsprout.project.building import read_typology
@@ -41,8 +41,7 @@ def change_settings(project: Project, changes: Json) -> None:
     except ValidationError as error:
         raise TagsproutError("That setting cannot have that value.", "Reload the page.") from error
     _typology(project, new.facts)
-    with atomic_write(project.path / SETTINGS) as file:
-        write_settings(file, new)
+    save_settings(project.path / SETTINGS, new, like=project.path / SETTINGS)
 
 
 def orthography_view(project: Project) -> list[Json]:

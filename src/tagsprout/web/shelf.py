@@ -8,20 +8,21 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import lru_cache
 from pathlib import Path
 from types import TracebackType
 from typing import Self
 
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import atomic_write
+from tagsprout.core.files import atomic_write, is_project
 from tagsprout.core.progress import Progress
 from tagsprout.core.vocabulary import word_key
 from tagsprout.project.building import refresh
 from tagsprout.project.copies import unpack_copy
-from tagsprout.project.folder import Project, is_project
+from tagsprout.project.folder import Project
 from tagsprout.project.pending import PendingInputs
 from tagsprout.project.preparing import open_or_create
-from tagsprout.web.annotator import Annotator
+from tagsprout.web.annotator import Annotator, times_of_change
 from tagsprout.web.jobs import Job, Work
 
 _ANNOTATOR = ".tagsprout-annotator"
@@ -40,6 +41,11 @@ class Desk:
         self.annotator = Annotator(path)
         self.job: Job | None = None
         self._lock = threading.Lock()
+        self._stale = lru_cache(1)(lambda times: self.pending.project().stale)
+
+    @property
+    def stale(self) -> bool:
+        return self._stale(times_of_change(self.path))
 
     @contextmanager
     def idle(self) -> Iterator[None]:
