@@ -43,6 +43,7 @@ _SIGNS_OF_DAMAGE = (
     RecursionError,
 )
 _KEY = "tagsprout"
+_SUREST_CHOICE = 0.99
 _BLOCK_CELLS = 10_000_000  # A longer corpus is tagged in blocks of this many tokens x tags.
 
 
@@ -93,6 +94,10 @@ class Model:
         sources = np.full(len(corpus), Source.MODEL, np.int8)
         if details and allowed is not None:
             sources[allowed.rows >= 0] = Source.LEXICON
+            # A confidence of 1 marks a person's tag, and the choice among several is the model's.
+            chosen = np.append(np.count_nonzero(allowed.table, axis=1) > 1, False)[allowed.rows]
+            sure = np.asarray(tagging.confidence)
+            sure[chosen] = sure[chosen].clip(max=_SUREST_CHOICE)
         return Tagging(self.tagset, tagging.tags, tagging.confidence, sources)
 
     @cached_property
