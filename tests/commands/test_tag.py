@@ -109,7 +109,10 @@ def client():
 
     from tagsprout.project.reading.distributed import local_cluster
 
-    with local_cluster(2) as cluster, Client(cluster, set_as_default=False) as client:
+    with (
+        local_cluster(2, private=False) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
         yield client
 
 
@@ -192,3 +195,23 @@ def test_an_unreachable_scheduler(model, text, tmp_path, monkeypatch):
         with pytest.raises(TagsproutError, match="No Dask scheduler answers"):
             tag_files(model, [text], tmp_path / "out.conllu", machines=machines)
     assert list(tmp_path.iterdir()) == [text]
+
+
+def test_a_local_cluster_takes_work_only_from_its_own_client():
+    from distributed import Client
+    from distributed.comm.core import FatalCommClosedError
+    from distributed.security import Security
+
+    from tagsprout.project.reading.distributed import _connected
+
+    with _connected(1, None) as client:
+        address = client.scheduler.address
+        assert all(each.startswith("tls://127.0.0.1:") for each in [address, *client.nthreads()])
+        assert client.submit(abs, -1).result() == 1
+        assert not client.cluster.scheduler.http_application.applications
+        for place, security in (
+            (address.replace("tls", "tcp"), None),
+            (address, Security.temporary()),
+        ):
+            with pytest.raises((OSError, FatalCommClosedError)):
+                Client(place, security=security, timeout=1, set_as_default=False)

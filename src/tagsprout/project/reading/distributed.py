@@ -11,6 +11,7 @@ from functools import cached_property
 from importlib.metadata import version
 from typing import Any, TypeVar
 
+import cryptography  # noqa: F401 (Dask needs it for certificates, and would say so too late.)
 import dask
 from distributed import Client, Future, KilledWorker, LocalCluster, get_worker
 from distributed.comm import CommClosedError
@@ -26,6 +27,9 @@ _LOGGERS = ("distributed", "distributed.client")
 _CONFIG = {
     "distributed.admin.large-graph-warning-threshold": "1GB",  # A model travels as one task.
     "distributed.worker.profile.enabled": False,
+    # Dask's web pages ask for no certificate.
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
 }
 
 
@@ -91,12 +95,15 @@ def _quietly() -> Iterator[None]:
             logger.setLevel(level)
 
 
-def local_cluster(workers: int | None) -> LocalCluster:
+def local_cluster(workers: int | None, private: bool = True) -> LocalCluster:
+    """Every user of a machine can reach loopback, and Dask runs any code that it is sent. So a
+    `private` cluster wants a certificate that is made for it, and known only to its processes."""
     try:
         return LocalCluster(
             n_workers=workers,
             threads_per_worker=1,
             host=_LOOPBACK,
+            security=private or None,
             dashboard_address=None,
             scheduler_kwargs={"dashboard_address": f"{_LOOPBACK}:0"},
             memory_limit=0,
