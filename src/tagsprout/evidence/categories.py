@@ -11,6 +11,8 @@ from tagsprout.core.files import atomic_write
 from tagsprout.core.labels import Labels
 from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.core.tagset import Tagset
+from tagsprout.core.vocabulary import word_key
+from tagsprout.formats.own_names import category_uses
 from tagsprout.formats.wordlists.categories import (
     CategoryRow,
     format_categories,
@@ -32,21 +34,21 @@ def map_categories(
     exists = table is not None and table.exists()
     stored = read_categories(table, tagset) if table and exists else {}
     rows = dict(stored)
-    for category in sorted(examples.keys() - stored.keys()):
+    for category in sorted(name for name in examples if word_key(name) not in stored):
         proposed = propose_tags(category, tagset)
         shown = ", ".join(list(dict.fromkeys(examples[category]))[:EXAMPLES])
-        # `e.g.` keeps a spreadsheet from taking `=ka` for a formula.
-        rows[category] = CategoryRow(proposed, proposed, f"e.g. {shown}")
+        rows[word_key(category)] = CategoryRow(proposed, proposed, f"e.g. {shown}")
     news = [category for category in rows if category not in stored and category not in tagset]
     logger = logging.getLogger(__name__)
     if table and news:
         with atomic_write(table) as file:
             file.write(format_categories(rows))
         logger.info("Check the tags proposed in %s for: %s.", table, _some(news))
-    if unmapped := [category for category in examples if not rows[category].tags]:
+    tags = {name: rows[word_key(name)].tags for name in examples}
+    if unmapped := [name for name in examples if not tags[name]]:
         remedy = f" Give them tags in {table}." if table else ""
         logger.info("These categories are not used: %s.%s", _some(unmapped), remedy)
-    return {name: _weighted(rows[name].tags, tagset) for name in examples if rows[name].tags}
+    return {name: _weighted(tags[name], tagset) for name in examples if tags[name]}
 
 
 def _some(names: Sequence[str]) -> str:
@@ -62,13 +64,8 @@ def _weighted(tags: tuple[str, ...], tagset: Tagset) -> Entry:
 def corpus_labels(corpus: Corpus, tagset: Tagset, table: Path | None = None) -> Labels:
     """The corpus's own tags as labels. A category that covers several tags is a soft label."""
     examples: dict[str, list[str]] = {}
-    tagged = corpus.tags >= 0
-    size = len(corpus.vocabulary)
-    pairs = corpus.tags[tagged].astype(np.int64) * size + corpus.word_ids[tagged]
-    distinct, counts = np.unique(pairs, return_counts=True)
-    for pair in distinct[np.argsort(-counts, kind="stable")].tolist():
-        words = examples.setdefault(corpus.tagset.names[pair // size], [])
-        words.append(corpus.vocabulary.words[pair % size])
+    for word, category, _ in category_uses(corpus):
+        examples.setdefault(category, []).append(word)
     entries = map_categories(examples, tagset, table)
     row_of = {category: row for row, category in enumerate(entries)}
     rows = np.array([*(row_of.get(name, -1) for name in corpus.tagset.names), -1], np.int32)

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from functools import cache
 from importlib.resources import files
 
@@ -9,9 +10,41 @@ from tagsprout.core.tagset import UPOS
 
 
 @cache
-def _known_names() -> dict[str, tuple[str, ...]]:
+def _lines() -> dict[str, dict[str, list[str]]]:
+    """The general and the particular names, by their tags."""
     listed = tomllib.loads(files(__package__).joinpath("category_names.toml").read_text("utf-8"))
-    return {name: tuple(tags.split()) for tags, line in listed.items() for name in line.split(", ")}
+    return {
+        kind: {tags: re.split(r",\s+", line) for tags, line in lines.items()}
+        for kind, lines in listed.items()
+    }
+
+
+@cache
+def _known_names(*kinds: str) -> dict[str, tuple[str, ...]]:
+    return {
+        " ".join(_words(name)): tuple(tags.split())
+        for kind in kinds or _lines()
+        for tags, names in _lines()[kind].items()
+        for name in names
+    }
+
+
+def _words(name: str) -> list[str]:
+    letters = unicodedata.normalize("NFD", name[:100].casefold())
+    bare = "".join(each for each in letters if unicodedata.category(each)[0] != "M")
+    return re.findall(r"[^\W\d_]+", unicodedata.normalize("NFC", bare))
+
+
+def is_general(category: str) -> bool:
+    """Whether it names the whole of a part of speech, as `v` does and `vt` does not."""
+    return " ".join(_words(category)) in _known_names("general")
+
+
+def standard_names(upos: str) -> tuple[str, str]:
+    """A universal tag's abbreviation and name, which are FLEx's where it has that category."""
+    lines = _lines()["general"]
+    names = next((lines[tags] for tags in lines if tags.split()[0] == upos), [upos.lower()] * 2)
+    return names[0], names[1].capitalize()
 
 
 def universal_tags(category: str) -> tuple[str, ...]:
@@ -24,7 +57,7 @@ def universal_tags(category: str) -> tuple[str, ...]:
         return ()
     if re.fullmatch(r"(?i)[abeops]?[123]\.?(s|p|d|sg|pl|du)|[abe][123]", category):
         return ()  # Agreement, as in `A1S`.
-    words = re.findall(r"[^\W\d_]+", category[:100].casefold())
+    words = _words(category)
     known = _known_names()
     for length in range(min(len(words), 3), 0, -1):
         runs = [" ".join(words[at : at + length]) for at in range(len(words) - length + 1)]

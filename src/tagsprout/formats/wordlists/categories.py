@@ -4,17 +4,22 @@ We propose its rows, and the user edits them. A row keeps our proposal beside it
 edited row can be told from one that should follow a change of tagset.
 """
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.tagset import UPOS, Tagset
+from tagsprout.core.vocabulary import word_key
 from tagsprout.formats.category_names import universal_tags
-from tagsprout.formats.office.tables import HEADER_DEPTH, read_rows
+from tagsprout.formats.office.tables import HEADER_DEPTH, Row, read_rows
 from tagsprout.formats.wordlists.lexicon import split_tags
 
 _HEADER = ("category", "tags", "proposed", "examples")
+# What a spreadsheet would take for a formula, a number, a date or a quoted cell. It is written
+# after an apostrophe, which is taken off again when it is read.
+_NOT_TEXT = re.compile(r"""'*(?:[=+\-@"\d]|(?i:true|false)$)""")
 
 
 class CategoryRow(NamedTuple):
@@ -23,11 +28,16 @@ class CategoryRow(NamedTuple):
     examples: str = ""
 
 
+def tag_name(category: str) -> str:
+    """A category's name as a tag, which has no spaces."""
+    return "_".join(word_key(category).split())
+
+
 def propose_tags(category: str, tagset: Tagset) -> tuple[str, ...]:
     """The tag of that name, or else every tag that maps to a universal tag that it may cover."""
     if category in tagset:
         return (category,)
-    namesake = tagset.match(category.rstrip("."))
+    namesake = tagset.match(tag_name(category)) or tagset.match(tag_name(category).rstrip("."))
     if namesake and namesake not in UPOS:
         return (namesake,)
     universal = universal_tags(category) or (namesake,)
@@ -36,23 +46,57 @@ def propose_tags(category: str, tagset: Tagset) -> tuple[str, ...]:
 
 
 def read_categories(path: Path, tagset: Tagset) -> dict[str, CategoryRow]:
-    """Rows that the user has not edited are proposed afresh."""
-    rows = read_rows(path)
-    start = next((at for at, r in enumerate(rows[:HEADER_DEPTH]) if r.columns(["category"])), None)
-    if rows and (start is None or rows[start].column(["tags"]) is None):
+    """By each category's name in NFC. Rows that the user has not edited are proposed afresh."""
+    try:
+        rows = read_rows(path)
+    except TagsproutError as error:
+        if not isinstance(error.__cause__, UnicodeDecodeError):
+            raise
+        remedy = "Save it as UTF-8, or from Excel as Unicode Text."
+        raise TagsproutError(error.cause, remedy, path, error.line) from error
+    headers = (row for row in rows[:HEADER_DEPTH] if row.columns(["category"]))
+    header = next((row for row in headers if row.columns(["tags"])), None)
+    if header is None:
+        if not rows:
+            return {}
         cause = "The category table has lost its header."
         raise TagsproutError(cause, f"Start it with the columns {', '.join(_HEADER)}.", path)
-    table = {}
-    for row in rows[(start or 0) + 1 :]:
-        category, typed, offered, examples = (row[rows[start or 0].column([n])] for n in _HEADER)
+    table: dict[str, CategoryRow] = {}
+    columns = [header.column([name]) for name in _HEADER]
+    for row in rows[rows.index(header) + 1 :]:
+        category, typed, offered, examples = (_unguarded(row[column]) for column in columns)
+        if row.cells == header.cells or not (category := word_key(category)):
+            continue
         proposed = propose_tags(category, tagset)
-        tags = proposed if typed == offered else split_tags(typed, row, tagset)
-        table[category] = CategoryRow(tags, proposed, examples)
+        tags = proposed if typed == offered else _typed_tags(category, typed, row, tagset)
+        if table.setdefault(category, CategoryRow(tags, proposed, examples)).tags != tags:
+            cause = f"An earlier row gives the category '{category}' other tags."
+            raise row.error(cause, "Keep one row, with all its tags in one cell.")
     return table
 
 
+def _typed_tags(category: str, typed: str, row: Row, tagset: Tagset) -> tuple[str, ...]:
+    """A universal tag that the tagset lacks stands for the tags that map to it."""
+    stand_ins = tuple(tag for tag in UPOS.tags if tag.name not in tagset)
+    found: list[str] = []
+    for name in split_tags(typed, row, Tagset(tagset.tags + stand_ins)):
+        mapped = [tag.name for tag in tagset.tags if tag.upos == name]
+        own = [tag_name(category)] if tag_name(category) in mapped else mapped
+        found += [name] if name in tagset else own
+    return tuple(dict.fromkeys(found)) or split_tags(typed, row, tagset)
+
+
 def format_categories(table: Mapping[str, CategoryRow]) -> bytes:
+    """With a byte order mark, without which Excel would not read it as UTF-8."""
     lines = [_HEADER]
     for category, row in table.items():
         lines.append((category, ", ".join(row.tags), ", ".join(row.proposed), row.examples))
-    return "".join("\t".join(line) + "\n" for line in lines).encode()
+    return "".join("\t".join(map(_guarded, line)) + "\n" for line in lines).encode("utf-8-sig")
+
+
+def _guarded(cell: str) -> str:
+    return "'" * bool(_NOT_TEXT.match(cell)) + " ".join(cell.split())
+
+
+def _unguarded(cell: str) -> str:
+    return cell.removeprefix("'") if _NOT_TEXT.match(cell) else cell
