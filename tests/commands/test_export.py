@@ -89,14 +89,14 @@ def test_the_lexicon_can_be_edited_and_read_back(project, tmp_path):
 def test_several_files_go_into_a_folder_and_only_peoples_tags_come_back(project, tmp_path):
     paths = export(project, tmp_path / "out", "flex")
     assert paths == [tmp_path / "out/a/story.flextext", tmp_path / "out/b/story.flextext"]
-    assert [shown(read_flex(path)) for path in paths] == [["mi/pro tana"], ["su/VERB =ka"]]
+    assert [shown(read_flex(path)) for path in paths] == [["mi/pro tana"], ["su/v =ka"]]
 
 
 @pytest.mark.parametrize(("to", "name"), [("elan", "talk.eaf"), ("toolbox", "notes.txt")])
 def test_a_file_is_written_back(project, tmp_path, run, to, name):
     run("export", project, "--to", to, "-o", tmp_path / name)
     assert only_adds_lines(SOURCES[name].encode(), (tmp_path / name).read_bytes())
-    assert "su/VERB" in shown(read_texts([tmp_path / name]).documents[0])[0]
+    assert "su/v" in shown(read_texts([tmp_path / name]).documents[0])[0]
 
 
 @pytest.mark.parametrize(
@@ -105,7 +105,7 @@ def test_a_file_is_written_back(project, tmp_path, run, to, name):
         ("texts/talk.eaf", "elan", "an input"),
         ("texts", "flex", "an input"),
         ("words.tsv", "tsv", "an input"),
-        ("project/answers.sqlite", "jsonl", "project's files"),
+        ("project/answers.sqlite", "jsonl", "project's own files"),
         ("out", None, "not clear"),
         ("out", "pdf", "no format called 'pdf'"),
     ],

@@ -8,6 +8,7 @@ import sys
 import typer
 
 from tagsprout.cli import classes, projects, queries, reading, scores, taggers
+from tagsprout.cli.options import with_windows_paths
 from tagsprout.core.errors import TagsproutError
 
 app = typer.Typer(
@@ -33,7 +34,7 @@ for command in (
     *(classes.cluster, classes.name, taggers.rules),
     *(projects.inputs, projects.answers, projects.tagset, projects.merge, scores.simulate),
 ):
-    app.command()(command)
+    app.command()(with_windows_paths(command))
 
 
 _FLAGS = {"output": "-o", "training": "--train", "words": "--word", "counts": "--answers"}
@@ -63,7 +64,7 @@ def main() -> None:
     logger.addHandler(_Messages())
     logger.setLevel(logging.INFO)
     try:
-        app(prog_name="tagsprout")
+        app(prog_name="tagsprout", windows_expand_args=False)
     except TagsproutError as error:
         sys.exit(_with_flags(f"Error: {error}"))
     except OSError as error:

@@ -3,7 +3,6 @@
 import atexit
 import gc
 import importlib
-import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ from typing import BinaryIO
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import refuse_to_overwrite
 from tagsprout.core.progress import Progress, silent
+from tagsprout.core.shell import argument
 
 _BLAS = "scipy.linalg.cython_blas"
 
@@ -54,6 +54,11 @@ def open_output(path: Path | None) -> Iterator[BinaryIO]:
             yield file
 
 
+def refuse_binary_on_screen(to: str | None, output: Path | None) -> None:
+    if to == "xlsx" and str(output or "-") == "-" and sys.stdout.isatty():
+        raise TagsproutError("A spreadsheet cannot be shown here.", "Name a file with -o.")
+
+
 def write_output(path: Path | None, text: str) -> None:
     with open_output(path) as stream:
         stream.write(text.encode())
@@ -84,6 +89,6 @@ def announce_project(path: Path) -> None:
     print(
         f"Wrote tagged.conllu, tagger.sprout, lexicon.tsv and report.html in {path}.\n"
         f"Open {path / 'report.html'} in a browser, and improve the tags with"
-        f" `tagsprout annotate {shlex.quote(str(path))}`.",
+        f" `tagsprout annotate {argument(path)}`.",
         file=sys.stderr,
     )

@@ -1,6 +1,9 @@
 """Options that several commands share, singly and in groups."""
 
+import glob
 import inspect
+import os
+import sys
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -9,7 +12,7 @@ from typing import Annotated, Any
 import typer
 
 import tagsprout
-from tagsprout.formats.table import READABLE
+from tagsprout.formats.table import READABLE, names_of
 
 Texts = Annotated[
     list[Path], typer.Argument(metavar="TEXT...", help="Files, folders, or - for standard input.")
@@ -42,7 +45,17 @@ ProjectOutput = Annotated[
     Path, typer.Option("--output", "-o", metavar="PROJECT", help="The project folder to write.")
 ]
 Namer = Annotated[str, typer.Option("--namer", metavar="NAME", help="learned or universals.")]
+WritingSystem = Annotated[
+    str | None, typer.Option(metavar="CODE", help="For lift: the language's code in FLEx.")
+]
 
+OUTPUT_FORMATS = (
+    f"The corpus as {names_of(lambda format: format.write)}; its lexicon as "
+    f"{names_of(lambda format: format.write_lexicon)}; the words that you have tagged as "
+    f"{names_of(lambda format: format.write_dictionary)}; or your own "
+    f"{names_of(lambda format: format.write_back)} files with the tags added. "
+    "By default the extension decides."
+)
 _FORMATS = f"One of {', '.join(READABLE)}. By default the extension decides."
 _COLUMNS = "CoNLL-U's upos or xpos, a table's text column, or a vertical file's tag column."
 
@@ -106,3 +119,29 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     run.__signature__ = signature  # type: ignore[attr-defined]
     run.__annotations__ = {each.name: each.annotation for each in shown}
     return run
+
+
+def with_windows_paths(command: Callable[..., None]) -> Callable[..., None]:
+    """Expands `~` and `*`, which Windows leaves to the program. Typer would do that to every
+    argument, and they are letters in some orthographies and operators in a query."""
+    parameters = inspect.signature(command).parameters
+    paths = [name for name in parameters if "pathlib." in str(parameters[name].annotation)]
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        for name in paths if sys.platform == "win32" else ():
+            if isinstance(value := given[name], list):
+                given[name] = [found for path in value for found in _expanded(path)]
+            elif value is not None:
+                given[name] = _expanded(value, wildcards=False)[0]
+        command(**given)
+
+    return run
+
+
+def _expanded(path: Path, wildcards: bool = True) -> list[Path]:
+    if path.exists():
+        return [path]
+    name = os.path.expanduser(path)  # noqa: PTH111 (`Path` would fail on `~draft.txt`)
+    matches = sorted(glob.glob(name, recursive=True)) if wildcards else []  # noqa: PTH207
+    return [Path(match) for match in matches or [name]]

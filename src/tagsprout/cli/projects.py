@@ -12,9 +12,9 @@ import typer
 
 import tagsprout
 from tagsprout.cli import options
-from tagsprout.cli.console import announce_project, progress_bar
+from tagsprout.cli.console import announce_project, progress_bar, refuse_binary_on_screen
 from tagsprout.core.errors import OnlyCopyError, TagsproutError
-from tagsprout.formats.table import names_of
+from tagsprout.core.shell import argument
 
 if TYPE_CHECKING:
     from tagsprout.web.server import Server
@@ -65,6 +65,10 @@ def induce(
     reading: options.Reading,
     letters: options.Letters = "",
     settings: options.SettingsFile = None,
+    tagset: Annotated[
+        str | None,
+        typer.Option(metavar="input", help="Take the files' own categories as the tags."),
+    ] = None,
     seed: options.Seed = 0,
     machines: options.CoresOrDask,
 ) -> None:
@@ -86,6 +90,7 @@ def induce(
             ignore_tags=ignore_tags,
             reviewed=reviewed or None,
             settings=settings,
+            tagset=tagset,
             letters=letters,
             reading={name: value for name, value in vars(reading).items() if name in typed},
             seed=seed if "seed" in typed else None,
@@ -198,25 +203,19 @@ def _has_desktop() -> bool:
     )
 
 
-_FORMATS = (
-    f"The corpus as {names_of(lambda format: format.write)}; the lexicon as "
-    f"{names_of(lambda format: format.write_lexicon)}; or your own "
-    f"{names_of(lambda format: format.write_back)} files with the tags added. "
-    "By default the extension decides."
-)
-
-
 def export(
     project: options.ProjectFolder,
-    to: Annotated[str | None, typer.Option("--to", metavar="FORMAT", help=_FORMATS)] = None,
+    to: Annotated[
+        str | None, typer.Option("--to", metavar="FORMAT", help=options.OUTPUT_FORMATS)
+    ] = None,
     output: options.Output = None,
+    writing_system: options.WritingSystem = None,
 ) -> None:
     """Write a project's corpus or lexicon in your own format."""
     target = sys.stdout.buffer if output is None or str(output) == "-" else output
-    if to == "xlsx" and target is not output and sys.stdout.isatty():
-        raise TagsproutError("A spreadsheet cannot be shown here.", "Name a file with -o.")
+    refuse_binary_on_screen(to, output)
     with progress_bar() as progress:
-        tagsprout.export(project, target, to, progress=progress)
+        tagsprout.export(project, target, to, writing_system=writing_system, progress=progress)
 
 
 def answers(
@@ -291,4 +290,4 @@ def merge(
         votes = "; ".join(f"{who}: {' '.join(tags)}" for who, tags in dispute.votes)
         typer.echo(f"  {dispute.word}{'' if dispute.token is None else ' (one token)'}\t{votes}")
     if merger.disputes:
-        typer.echo(f"Settle them under Team in `tagsprout annotate {project}`.", err=True)
+        typer.echo(f"Settle them under Team in `tagsprout annotate {argument(project)}`.", err=True)

@@ -11,14 +11,11 @@ import typer
 
 import tagsprout
 from tagsprout.cli import options
-from tagsprout.cli.console import progress_bar, quick_start, write_output
+from tagsprout.cli.console import progress_bar, quick_start, refuse_binary_on_screen, write_output
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import refuse_to_overwrite
 from tagsprout.core.progress import silent
-from tagsprout.formats.table import STREAM_WRITABLE
 from tagsprout.taggers import DEFAULT_METHOD, METHODS
-
-_FORMATS = f"One of {', '.join(STREAM_WRITABLE)}."
 
 
 @quick_start()
@@ -35,7 +32,8 @@ def tag(
     top: Annotated[
         int | None, typer.Option(metavar="N", help="Write each sentence's N best tag sequences.")
     ] = None,
-    to: Annotated[str, typer.Option(metavar="NAME", help=_FORMATS)] = "conllu",
+    to: Annotated[str | None, typer.Option(metavar="FORMAT", help=options.OUTPUT_FORMATS)] = None,
+    writing_system: options.WritingSystem = None,
     *,
     reading: options.Reading,
     letters: options.Letters = "",
@@ -45,7 +43,8 @@ def tag(
     """Tag new text, of any size."""
     refuse_to_overwrite(output, [settings])
     orthography = tagsprout.read_settings(settings).orthography if settings else None
-    wanted = tagsprout.TagOptions(to, details, top, orthography, letters)
+    wanted = tagsprout.TagOptions(to, details, top, orthography, letters, writing_system)
+    refuse_binary_on_screen(to, output)
     file = None if str(output) == "-" else output
     try:
         # A bar would be mixed in with tags that reach the same terminal, even through a pipe.

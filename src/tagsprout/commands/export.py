@@ -1,26 +1,37 @@
 """A project's corpus or lexicon in the user's format."""
 
 import hashlib
-import logging
-import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
 import numpy as np
 
+from tagsprout.commands.outputs import (
+    TaggedFile,
+    choose_writing_system,
+    dictionary_entries,
+    own_names,
+    write_back,
+)
+from tagsprout.core.casing import fold_capitals
 from tagsprout.core.document import Texts
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import refuse_project_files
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.progress import Progress, silent
+from tagsprout.core.tagset import UNTAGGED
 from tagsprout.formats.conllu.reader import parse_details
 from tagsprout.formats.decoding import read_text, write_file
-from tagsprout.formats.fieldwork.tagged import TaggedDocument
 from tagsprout.formats.pieces import with_taggings
-from tagsprout.formats.table import CONLLU, WRITABLE, Format, suffix_of
+from tagsprout.formats.table import CONLLU, FLEX, Format, output_format
+from tagsprout.formats.wordlists.dictionary import read_dictionary
+from tagsprout.formats.wordlists.lift_writer import writing_system_of
+from tagsprout.formats.wordlists.own_names import category_uses
 from tagsprout.project.folder import Project
+from tagsprout.taggers.model import load_model
 
 
 def export(
@@ -28,41 +39,31 @@ def export(
     output: str | Path | BinaryIO,
     to: str | None = None,
     *,
+    writing_system: str | None = None,
     progress: Progress = silent,
 ) -> list[Path]:
     """Write a `project` to `output`, a file or a stream of bytes. Returns the files written.
 
     New answers are taken in first, which `progress` follows. Without the format `to`, the extension
-    decides. Several FLEx, ELAN or Toolbox files go into a folder.
+    decides. Several FLEx, ELAN or Toolbox files go into a folder. `writing_system` is the code
+    that the words of a LIFT file get, if no input from FLEx shows it.
     """
     from tagsprout.project.building import refresh
 
     opened = Project.open(project)
     target = Path(output) if isinstance(output, str) else output
-    format = _format(to, target)
+    format = output_format(to, target)
     refresh(opened, progress=progress)
     opened = Project.open(project)
     if format.write_back:
         return _write_back(opened, format, target)
     if not isinstance(target, Path):
-        _write(opened, format, target)
+        _write(opened, format, target, writing_system)
         return []
     _refuse_to_overwrite(opened, target)
     with write_file(target) as file:
-        _write(opened, format, file)
+        _write(opened, format, file, writing_system)
     return [target]
-
-
-def _format(to: str | None, output: Path | BinaryIO) -> Format:
-    extension = suffix_of(output)[1:] if isinstance(output, Path) else ""
-    name = (to or extension).lower()
-    if name == "lexicon":
-        name = extension if extension in WRITABLE and WRITABLE[extension].write_lexicon else "tsv"
-    for format in WRITABLE.values():
-        if format.is_called(name):
-            return format
-    cause = f"There is no format called {to!r}." if to else "The format is not clear."
-    raise TagsproutError(cause, f"Give `to=` one of {', '.join(WRITABLE)}.")
 
 
 def _refuse_to_overwrite(project: Project, output: Path) -> None:
@@ -79,12 +80,17 @@ def _refuse_to_overwrite(project: Project, output: Path) -> None:
             raise TagsproutError(cause, "Give `output=` another name, or delete the file.", output)
 
 
-def _write(project: Project, format: Format, stream: BinaryIO) -> None:
+def _write(project: Project, format: Format, stream: BinaryIO, writing_system: str | None) -> None:
     if format is CONLLU:
         # A CoNLL-U input keeps its spellings in the project, but the format requires NFC.
         stream.write(unicodedata.normalize("NFC", read_text(project.tagged_path)).encode())
     elif format.write_lexicon:
-        format.write_lexicon(stream, project.lexicon_path)
+        format.write_lexicon(stream, project.lexicon_path.read_bytes())
+    elif format.write_dictionary:
+        sources = [*project.manifest.in_role("dictionary"), *project.manifest.texts]
+        entries = _answered_words(project)
+        language = choose_writing_system(writing_system, map(project.copy_of, sources))
+        format.write_dictionary(stream, entries, language)
     elif format.write:
         texts = project.read_texts()
         format.write(stream, texts.documents, stored_tagging(project, texts))
@@ -120,53 +126,39 @@ def stored_tagging(project: Project, texts: Texts) -> Tagging:
 
 
 def _write_back(project: Project, format: Format, output: Path | BinaryIO) -> list[Path]:
-    files = list(_tagged_files(project, format))
-    kind = format.title
+    texts = project.read_texts()
+    parts = with_taggings(texts.documents, stored_tagging(project, texts))
+    files = [
+        TaggedFile(file.name, project.copy_of(file), file.reading, document, tagging)
+        for file, (document, tagging) in zip(project.manifest.texts, parts, strict=True)
+        if document.format == format.name
+    ]
     if not files:
         raise TagsproutError(
-            f"This project was not made from any {kind} file, so there is none to write back.",
+            f"This project was not made from any {format.title} file, so there is none to write"
+            " back.",
             "Choose another format, such as `to=conllu`.",
             project.path,
         )
-    several = f"This project has {len(files)} {kind} files.", "Give `output=` the name of a folder."
-    if not isinstance(output, Path):
-        if len(files) > 1:
-            raise TagsproutError(*several)
-        output.write(files[0][1])
-        return []
-    if len(files) > 1 and output.is_file():
-        raise TagsproutError(*several, output)
-    into_folder = len(files) > 1 or output.is_dir()
-    paths = _paths_in(output, [name for name, _ in files]) if into_folder else [output]
-    for path in paths:
-        _refuse_to_overwrite(project, path)
-    for path, (_, data) in zip(paths, files, strict=True):
-        with write_file(path) as file:
-            file.write(data)
-    if into_folder:
-        logging.getLogger(__name__).info("Wrote %d %s file(s) in %s.", len(paths), kind, output)
-    return paths
+    check = partial(_refuse_to_overwrite, project)
+    return write_back(files, format, project.categories_path, output, check)
 
 
-def _tagged_files(project: Project, format: Format) -> Iterator[tuple[str, bytes]]:
-    texts = project.read_texts()
-    parts = with_taggings(texts.documents, stored_tagging(project, texts))
-    for file, (document, tagging) in zip(project.manifest.texts, parts, strict=True):
-        if document.format == format.name and format.write_back:
-            # Where a person gave a word several tags, the choice among them is a guess.
-            unsure = np.asarray(tagging.confidence) < 1
-            tagged = TaggedDocument(document, tagging, (tagging.sources == Source.MODEL) | unsure)
-            options = file.reading.for_format(format)
-            yield file.name, format.write_back(project.copy_of(file), tagged, **options)
-
-
-def _paths_in(folder: Path, names: list[str]) -> list[Path]:
-    """Distinct paths that stay inside the folder, whatever names a project was sent with."""
-    paths: dict[str, Path] = {}
-    for name in names:
-        parts = [part for part in re.split(r"[/\\:]", name.removesuffix(".gz")) if part.strip(".")]
-        path = first = folder.joinpath(*parts)
-        while str(path).casefold() in paths:
-            path = first.with_stem(f"{path.stem}+")
-        paths[str(path).casefold()] = path
-    return list(paths.values())
+def _answered_words(project: Project) -> Mapping[str, Sequence[str]]:
+    """The words of answers and lexicons. FLEx would double those that its dictionary has."""
+    texts, tagset = project.read_texts(), project.settings.tagset
+    tagging, corpus = stored_tagging(project, texts), fold_capitals(texts.corpus, texts.orthography)
+    answered = (tagging.sources == Source.TOKEN_ANSWER) & (tagging.confidence == 1)
+    uses = category_uses(corpus.with_tags(tagset, np.where(answered, tagging.tags, UNTAGGED)))
+    entries = load_model(project.model_path).lexicon.entries
+    pairs = [(word, tag) for word, entry in entries.items() for tag in entry.tags]
+    pairs += [(word, tag) for word, tag, _ in uses]
+    names = own_names(tagset, texts.documents, FLEX, project.categories_path)
+    listed = {
+        (headword.form, tag)
+        for file in project.manifest.in_role("dictionary")
+        if writing_system_of(project.copy_of(file))
+        for headword in read_dictionary(project.copy_of(file)).headwords
+        for tag in names.tags_of(headword.category)
+    }
+    return dictionary_entries(pairs, names, listed)

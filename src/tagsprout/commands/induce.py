@@ -11,6 +11,7 @@ from pathlib import Path
 from pydoc_data.topics import topics
 from typing import Any
 
+from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import File, Files, as_paths
 from tagsprout.core.progress import Progress, silent
 from tagsprout.pipeline.induction import check_namer
@@ -18,6 +19,7 @@ from tagsprout.project.adding import Treatment
 from tagsprout.project.building import rebuild
 from tagsprout.project.folder import Project
 from tagsprout.project.manifest import Role
+from tagsprout.project.own_tagset import with_own_tagset
 from tagsprout.project.preparing import prepare_project
 from tagsprout.project.reading import ALL_CORES, BY_EXTENSION, ReadOptions
 from tagsprout.project.reading.machines import Machines
@@ -39,6 +41,7 @@ def induce(
     ignore_tags: bool | None = None,
     reviewed: bool | None = None,
     settings: File | None = None,
+    tagset: str | None = None,
     letters: str = "",
     reading: ReadOptions | Mapping[str, Any] | None = None,
     seed: int | None = None,
@@ -62,6 +65,7 @@ def induce(
         ignore_tags: Neither keep nor learn from the tags that these texts have.
         reviewed: A person has checked every tag in these files, the model's included.
         settings: A `settings.toml` to take the place of the project's.
+        tagset: "input" takes the categories of the texts and dictionaries as the tags.
         letters: Marks and digits that are parts of words.
         reading: How to read these files, where their extensions are not enough. A mapping
             changes just the fields of `ReadOptions` that it names.
@@ -71,6 +75,9 @@ def induce(
     """
     if namer is not None:
         check_namer(namer)
+    if tagset not in (None, "input"):
+        remedy = "Give `tagset=input`, or list your tags in a file for `settings=`."
+        raise TagsproutError(f"There is no tagset called {tagset!r}.", remedy)
     given: dict[Role, Files | None] = {
         "text": texts,
         "lexicon": lexicon,
@@ -92,7 +99,8 @@ def induce(
         chosen = replace(chosen, orthography=chosen.orthography.with_letters(letters))
         if (treatment.reading.get("column") or "").lower() == "xpos":
             chosen = replace(chosen, column="xpos")
-        rebuild(project.with_settings(chosen), machines, progress)
+        project = project.with_settings(chosen)
+        rebuild(with_own_tagset(project) if tagset else project, machines, progress)
     return Project.open(output)
 
 

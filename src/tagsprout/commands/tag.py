@@ -1,16 +1,18 @@
 """Tags files of any size: a passage at a time, from bytes in to bytes out."""
 
+import io
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
-from dataclasses import dataclass
+from contextlib import closing, nullcontext
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
 from tagsprout.core.arrays import Floats
+from tagsprout.core.casing import fold_capitals
 from tagsprout.core.corpus import Corpus
-from tagsprout.core.document import Passage
+from tagsprout.core.document import Document, Passage
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import File, Files, as_paths, refuse_to_overwrite
 from tagsprout.core.labels import Tagging
@@ -19,32 +21,32 @@ from tagsprout.core.settings import Orthography, TagColumn
 from tagsprout.formats.citations import Layout, UniqueNames, file_label
 from tagsprout.formats.conllu import ranked_bytes
 from tagsprout.formats.decoding import write_file
-from tagsprout.formats.table import CONLLU, STREAM_WRITABLE, format_of
+from tagsprout.formats.table import CONLLU, FLEX, Format, format_of, output_format, suffix_of
 from tagsprout.project.reading import ALL_CORES, BY_EXTENSION, read_source, require_words
 from tagsprout.project.reading.machines import Machines, Shards
 from tagsprout.project.reading.sources import Portion, ReadOptions, find_files, open_sources
 from tagsprout.taggers.model import Model, load_model
 
 MAX_TOP = 100
+_BARE = ("slash", "vertical")
 _COLUMNS: dict[str, TagColumn] = {"upos": "upos", "xpos": "xpos"}
 
 
 @dataclass(frozen=True)
 class TagOptions:
-    to: str = "conllu"
+    to: str | None = None  # By default the output's extension decides, or else it is CoNLL-U.
     details: bool = False
     top: int | None = None
     orthography: Orthography | None = None  # In place of the model's.
     letters: str = ""
+    writing_system: str | None = None  # For LIFT.
 
     def __post_init__(self) -> None:
-        if self.to not in STREAM_WRITABLE:
-            remedy = f"Give one of {', '.join(STREAM_WRITABLE)}."
-            raise TagsproutError(f"`tag` cannot write {self.to!r}.", remedy)
-        if self.to != "conllu" and (self.top or (self.details and self.to != "jsonl")):
-            raise TagsproutError(
-                "Only CoNLL-U has room for `details=` and `top=`.", "Leave out `to=`."
-            )
+        to = output_format(self.to, None, CONLLU).name
+        if self.top and to != "conllu":
+            raise TagsproutError("Only CoNLL-U has room for `top=`.", "Give `to=conllu`.")
+        if self.details and to in _BARE:
+            raise TagsproutError(f"There is no room for `details=` in {to}.", "Give `to=conllu`.")
         if self.top is not None and not 1 <= self.top <= MAX_TOP:
             raise TagsproutError(f"`top=` cannot be {self.top}.", f"Give 1 to {MAX_TOP}.")
 
@@ -69,17 +71,24 @@ class _Job:
     options: TagOptions
 
     def __call__(self, task: _Task) -> list[bytes]:
-        document = self.model.in_words(read_source(task.source, self.reading, self.orthography))
-        options = self.options
+        document, options = self._read(task), self.options
         column = _COLUMNS.get((self.reading.column or "").lower(), self.model.settings.column)
         ends = not isinstance(task.source, Passage) or task.source.ends
         layout = Layout(options.details, column, task.label, task.passage, ends, task.alone)
         if options.top:
             return [b"".join(ranked_bytes(document, *self._ranks(document.corpus), layout))]
         tagging = self.model.tag(document.corpus, options.details or options.to == "jsonl")
-        encode = STREAM_WRITABLE[options.to].encode
+        encode = output_format(options.to, None).encode
         assert encode
         return list(encode(document, tagging, layout))
+
+    def tagged(self, task: _Task) -> tuple[Document, Tagging]:
+        """For the formats that cannot be written a passage at a time."""
+        document = self._read(task)
+        return document, self.model.tag(document.corpus, details=True)
+
+    def _read(self, task: _Task) -> Document:
+        return self.model.in_words(read_source(task.source, self.reading, self.orthography))
 
     def _ranks(self, corpus: Corpus) -> tuple[list[Tagging], Floats]:
         """A tagging for each rank, and each sentence's probability at that rank."""
@@ -117,12 +126,23 @@ def tag_files(
     if isinstance(output, str | Path):
         output = Path(output)
         refuse_to_overwrite(output, [model, *paths])
+    # A table of tokens is often named .tsv, so that extension does not call for a lexicon.
+    by_name = None if isinstance(output, Path) and suffix_of(output) == ".tsv" else output
+    format = output_format(options.to, by_name, CONLLU)
+    options = replace(options, to=format.name)
     model_file = _model_of_project(model) if model.is_dir() else model
     loaded = load_model(model_file)
     orthography = (options.orthography or loaded.settings.orthography).with_letters(options.letters)
     job = _Job(loaded, reading, orthography, options)
     tasks = _tasks(files, job, progress)
-    if not isinstance(output, Path):
+    if not format.encode:
+        table = model / "categories.tsv" if model.is_dir() else None
+        with closing(machines.map(job.tagged, tasks)) as parts:
+            if format.write_back:
+                _write_back(parts, files, job, format, table, output, [model, *paths])
+            else:
+                _write_words(parts, files, job, format, table, output)
+    elif not isinstance(output, Path):
         _write(output, machines.map(job, tasks), files)
     elif machines.uses_dask and (output.is_file() or not output.exists()):
         recipe = model_file.read_bytes() + repr((reading, options)).encode()
@@ -131,6 +151,64 @@ def tag_files(
     else:
         with write_file(output) as file:
             _write(file, machines.map(job, tasks), files)
+
+
+def _write_back(
+    parts: Iterator[tuple[Document, Tagging]],
+    files: Sequence[Path],
+    job: _Job,
+    format: Format,
+    table: Path | None,
+    output: Path | BinaryIO,
+    inputs: Sequence[Path],
+) -> None:
+    from tagsprout.commands.outputs import TaggedFile, write_back
+
+    tagged = []
+    for path, (document, tagging) in zip(files, parts, strict=True):
+        if document.format != format.name or str(path) == "-":
+            cause = f"Tags are written back only into a {format.title} file, and this is not one."
+            raise TagsproutError(
+                cause, "Choose another format, such as `to=conllu`.", document.name
+            )
+        tagged.append(TaggedFile(path.name, path, job.reading, document, tagging))
+    write_back(tagged, format, table, output, lambda path: refuse_to_overwrite(path, inputs))
+
+
+def _write_words(
+    parts: Iterator[tuple[Document, Tagging]],
+    files: Sequence[Path],
+    job: _Job,
+    format: Format,
+    table: Path | None,
+    output: Path | BinaryIO,
+) -> None:
+    """The lexicon of the tagged text, or those of its words that the model's lexicon has."""
+    from tagsprout.commands import outputs
+    from tagsprout.project.building import write_words
+
+    corpora, taggings, from_flex = [], [], []
+    for document, tagging in parts:
+        corpora.append(document.corpus)
+        taggings.append((tagging.tags, tagging.confidence, tagging.sources))
+        from_flex += [document] * (document.format == FLEX.name)
+    corpus, model, data = Corpus.join(corpora), job.model, io.BytesIO()
+    require_words(len(corpus), files)
+    if format.write_dictionary:
+        known = model.lexicon.about(corpus.vocabulary.words, job.orthography).entries
+        pairs = [(word, tag) for word, entry in known.items() for tag in entry.tags]
+        entries = outputs.dictionary_entries(
+            pairs, outputs.own_names(model.tagset, from_flex, FLEX, table)
+        )
+        sources = [Path(document.name) for document in from_flex if Path(document.name).is_file()]
+        language = outputs.choose_writing_system(job.options.writing_system, sources)
+        format.write_dictionary(data, entries, language)
+    elif format.write_lexicon:
+        whole = Tagging(model.tagset, *map(np.concatenate, zip(*taggings, strict=True)))
+        write_words(lexicon := io.BytesIO(), fold_capitals(corpus, job.orthography), whole)
+        format.write_lexicon(data, lexicon.getvalue())
+    with write_file(output) if isinstance(output, Path) else nullcontext(output) as stream:
+        stream.write(data.getvalue())
 
 
 def _model_of_project(folder: Path) -> Path:

@@ -12,13 +12,13 @@ from tagsprout.core.labels import Labels
 from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.core.tagset import Tagset
 from tagsprout.core.vocabulary import word_key
-from tagsprout.formats.own_names import category_uses
 from tagsprout.formats.wordlists.categories import (
     CategoryRow,
     format_categories,
     propose_tags,
     read_categories,
 )
+from tagsprout.formats.wordlists.own_names import category_uses
 
 EXAMPLES = 5
 _SECOND_CHOICE = 0.4  # The weight of AUX in `verb`, against 1 for VERB.

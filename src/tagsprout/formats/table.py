@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from tagsprout.core.errors import TagsproutError
 from tagsprout.formats import recognition
 from tagsprout.formats.recognition import matches, tagged_words
 
@@ -39,8 +40,10 @@ class Format:
     options: tuple[str, ...] = ()  # Which of encoding, column, tier and letters it takes.
     write: Callable[..., None] | None = None  # (stream, documents, tagging or None)
     encode: Callable[..., Any] | None = None  # (document, tagging or None, layout) -> its bytes
-    write_lexicon: Callable[..., None] | None = None  # (stream, the path of lexicon.tsv)
+    write_lexicon: Callable[..., None] | None = None  # (stream, the bytes of a lexicon.tsv)
+    write_dictionary: Callable[..., None] | None = None  # (stream, categories by word, language)
     write_back: Callable[..., bytes] | None = None  # (path, tags, **options) -> the file, tagged
+    describe_import: Callable[..., str] | None = None  # (outcomes) -> what its program will take
 
     @property
     def streamed(self) -> bool:
@@ -171,6 +174,7 @@ _ALL = (
         read=_lazy("fieldwork.flex:read_flex"),
         options=("letters",),
         write_back=_lazy("fieldwork.flex_writer:write_flex"),
+        describe_import=_lazy("fieldwork.flex_writer:describe_import"),
     ),
     Format(
         "elan",
@@ -202,12 +206,16 @@ _ALL = (
     ),
     Format("docx", "Word", (".docx",), read=_lazy("office.docx:read_docx")),
     SPREADSHEET,
-    Format("xlsx", "Excel", write_lexicon=_lazy("wordlists.lexicon:copy_as_workbook")),
-    Format("tsv", "TSV", write_lexicon=lambda stream, path: stream.write(path.read_bytes())),
+    Format("xlsx", "Excel", write_lexicon=_lazy("wordlists.lexicon:write_lexicon_workbook")),
+    Format("tsv", "TSV", write_lexicon=lambda stream, table: stream.write(table)),
+    Format("lift", "LIFT", write_dictionary=_lazy("wordlists.lift_writer:write_lift")),
 )
 FORMATS = {format.name: format for format in _ALL}
 READABLE = {format.name: format for format in _ALL if format.read or format is TEXT}
-WRITABLE = {f.name: f for f in _ALL if f.write or f.write_lexicon or f.write_back}
+FLEX = FORMATS["flex"]
+WRITABLE = {
+    f.name: f for f in _ALL if f.write or f.write_lexicon or f.write_dictionary or f.write_back
+}
 STREAM_WRITABLE = {format.name: format for format in _ALL if format.write}
 EXTENSIONS = {suffix: format for format in READABLE.values() for suffix in format.extensions}
 
@@ -219,6 +227,22 @@ def suffix_of(path: Path) -> str:
 def format_of(path: Path) -> Format | None:
     """The format that a file of this name is read in."""
     return EXTENSIONS.get(suffix_of(path))
+
+
+def writable(name: str) -> Format | None:
+    """The format for output that has this name or extension."""
+    return next((format for format in WRITABLE.values() if format.is_called(name.lower())), None)
+
+
+def output_format(to: str | None, output: object, default: Format | None = None) -> Format:
+    """The one named `to`, or else the one that the extension of a path calls for."""
+    by_extension = writable(suffix_of(output)[1:]) if isinstance(output, Path) else None
+    if to and to.lower() == "lexicon":
+        return by_extension if by_extension and by_extension.write_lexicon else FORMATS["tsv"]
+    if format := writable(to) if to else by_extension or default:
+        return format
+    cause = f"There is no format called {to!r}." if to else "The format is not clear."
+    raise TagsproutError(cause, f"Give `to=` one of {', '.join(WRITABLE)}.")
 
 
 def names_of(wanted: Callable[[Format], object]) -> str:

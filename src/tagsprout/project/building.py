@@ -18,6 +18,7 @@ from tagsprout.core.files import File, atomic_write
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.core.progress import Progress, part_of, silent
+from tagsprout.core.shell import argument
 from tagsprout.core.tagset import UNTAGGED
 from tagsprout.evidence.base import Evidence, InputFile, Inputs
 from tagsprout.formats.conllu import write_conllu
@@ -83,7 +84,7 @@ def read_inputs(project: Project, texts: Texts, threads: int | None = None) -> I
             "%s of the answers no longer fit the texts or the tagset. They are kept, and"
             " `tagsprout answers %s --misfits` lists them.",
             f"{misfits:,}",
-            project.path,
+            argument(project.path),
         )
     return Inputs(
         texts=texts,
@@ -150,7 +151,7 @@ def write_results(
     with atomic_write(folder / TAGGED) as file:
         write_conllu(file, texts.documents, tagging, details=True, column=analysis.settings.column)
     with atomic_write(folder / LEXICON) as file:
-        _write_words(file, analysis.folded, tagging)
+        write_words(file, analysis.folded, tagging)
     report = render_report(
         texts,
         analysis,
@@ -181,7 +182,7 @@ def _with_checks(tagging: Tagging, answers: Answers) -> Tagging:
     return Tagging(tagging.tagset, tags, confidence, sources)
 
 
-def _write_words(file: BinaryIO, corpus: Corpus, tagging: Tagging) -> None:
+def write_words(file: BinaryIO, corpus: Corpus, tagging: Tagging) -> None:
     """Each word with the tags that its tokens got, commonest word and commonest tag first."""
     names, counts = tagging.tagset.names, corpus.counts
     keys = corpus.word_ids.astype(np.int64) * len(names) + tagging.tags

@@ -103,12 +103,15 @@ class Project:
     def read_texts(self, machines: Machines = ALL_CORES) -> Texts:
         """The stored texts, with any tags of their own, even if the run ignores those."""
         files = self.text_files
-        texts = read_texts(
-            [path for _, path in files],
-            [file.reading.following(self.settings) for file in self.manifest.texts],
-            self.settings.orthography,
-            machines,
-        )
+        paths, orthography = [path for _, path in files], self.settings.orthography
+        given = [file.reading for file in self.manifest.texts]
+        options = [each.following(self.settings) for each in given]
+        texts = read_texts(paths, options, orthography, machines)
+        if any(tag.upos not in (None, tag.name) for tag in self.settings.tagset.tags):
+            # CoNLL-U with no XPOS may have UPOS, from which such tags can learn.
+            bare = [each.format == "conllu" and not each.corpus.tagset for each in texts.documents]
+            again = [own if b else o for own, o, b in zip(given, options, bare, strict=True)]
+            texts = texts if again == options else read_texts(paths, again, orthography, machines)
         named = zip(texts.documents, files, strict=True)
         return replace(texts, documents=tuple(replace(d, name=name) for d, (name, _) in named))
 

@@ -1,7 +1,6 @@
 """The orthography check: the characters that a text uses, and what may be going wrong with them."""
 
 import json
-import shlex
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,6 +18,7 @@ from tagsprout.core.characters import (
 )
 from tagsprout.core.document import Document
 from tagsprout.core.settings import Orthography
+from tagsprout.core.shell import quoted
 from tagsprout.segment.inference import clitic_families
 from tagsprout.segment.marks import MarkUses, mark_uses
 
@@ -101,7 +101,7 @@ def _marks(documents: Sequence[Document], orthography: Orthography) -> Iterator[
         applied = use.mark in orthography.letters
         if applied or use.is_letter or use.may_be_letter:
             letters = orthography.with_letters(use.mark).letters
-            option = f"--letters {_for_a_shell(letters)}"
+            option = f"--letters {quoted(letters)}"
             fix = _setting("letters", letters) + ("" if applied else f", or {option}")
             summary, examples = _describe(use, applied), _commonest(use.examples)
             change = {"letters": letters}
@@ -115,11 +115,6 @@ def _describe(use: MarkUses, applied: bool) -> str:
     )
     verdict = "It is read as a letter." if applied else "If it is a letter, say so."
     return f"{use.mark} ({_name(use.mark)}) stands {places}. {verdict}"
-
-
-def _for_a_shell(marks: str) -> str:
-    """Double quotes suit Windows too, but a Unix shell expands some marks inside them."""
-    return shlex.quote(marks) if set(marks) & set('!$`"\\') else f'"{marks}"'
 
 
 def _look_alikes(words: Counter[str]) -> Iterator[OrthographyFinding]:

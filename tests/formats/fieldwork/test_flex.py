@@ -56,7 +56,8 @@ def test_the_apalai_text_comes_back_with_only_guesses_added(shared, save):
     guess = (
         rb'\s*<item type="pos" lang="en" analysisStatus="guessByStatisticalAnalysis">NOUN</item>'
     )
-    assert re.subn(guess, b"", after) == (path.read_bytes(), 311 - 257)
+    # Of the 54 words with no category, 52 have an analysis, with which FLEx would approve a guess.
+    assert re.subn(guess, b"", after) == (path.read_bytes(), 2)
     assert shown(read_flex(save(after))) == shown(document)
     again = write_flex(save(after), tagged(document, "VERB"))
     assert again == after.replace(b">NOUN<", b">VERB<")

@@ -6,7 +6,6 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.tagset import UPOS, Tag, Tagset
 from tagsprout.formats.category_names import standard_names
-from tagsprout.formats.own_names import OwnNames
 from tagsprout.formats.wordlists.categories import (
     CategoryRow,
     format_categories,
@@ -14,6 +13,7 @@ from tagsprout.formats.wordlists.categories import (
     read_categories,
 )
 from tagsprout.formats.wordlists.dictionary import read_dictionary
+from tagsprout.formats.wordlists.own_names import OwnNames
 
 # Every English abbreviation in FLEx's catalogue, and some of its names in several languages.
 FLEX = {

@@ -1,15 +1,21 @@
-"""Tags written into a copy of a FLEx interlinear text."""
+"""Tags written into a copy of a FLEx interlinear text, so that FLEx takes none amiss.
 
+Its importer (BIRDInterlinearImporter.cs in FieldWorks) gives a word a category only where it makes
+an analysis, from an approved gloss or morphemes. It never looks at the status of a `pos` item, so
+on such a word a guess would become a person's. It makes any category whose name it does not know.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
 from tagsprout.formats.decoding import Edit, Original, read_bytes
 from tagsprout.formats.fieldwork.flex import is_guess, items_of, phrases_of, utterance_of
-from tagsprout.formats.fieldwork.interlinear import (
-    Transcript,
-)
+from tagsprout.formats.fieldwork.interlinear import Transcript
 from tagsprout.formats.fieldwork.tagged import TaggedDocument
-from tagsprout.formats.xmltree import Element, decode_xml, insert_after
+from tagsprout.formats.fieldwork.words import has_letters, stated
+from tagsprout.formats.xmltree import Element, decode_xml, insert_after, remove
 
 _OUR_GUESS = "guessByStatisticalAnalysis"
 
@@ -17,62 +23,113 @@ _OUR_GUESS = "guessByStatisticalAnalysis"
 def write_flex(path: Path, tagged: TaggedDocument) -> bytes:
     """The file, with a `pos` item on each word that lacks one. FLEx gives punctuation none."""
     original = decode_xml(read_bytes(path), path)
-    transcript = Transcript.of([utterance_of(phrase) for phrase in phrases_of(original)])
-    language = _analysis_language(original)
+    phrases = list(phrases_of(original))
+    transcript = Transcript.of([utterance_of(phrase) for phrase in phrases])
+    editor = _Editor(original, tagged, _category_language(phrases))
     edits = []
-    for at, phrase in enumerate(phrases_of(original)):
+    for phrase, span, spans in zip(phrases, transcript.spans, transcript.word_spans, strict=True):
         words = phrase.children("words", "word")
-        for word, span in zip(words, transcript.word_spans[at], strict=True):
-            tokens = tagged.words(span)
-            if tokens and not items_of(word, "punct"):
-                item = _pos_item(tagged, tokens, language)
-                edits += _add_category(original, word, item, tagged.is_guess(tokens))
-        if not words and (tokens := list(tagged.tokens(transcript.spans[at]))):
-            edits.append(_add_words(original, phrase, tagged, tokens, language))
+        for word, word_span in zip(words, spans, strict=True):
+            if (tokens := tagged.words(word_span)) and not items_of(word, "punct"):
+                edits += editor.add_category(word, tokens)
+        if not words and (tokens := list(tagged.tokens(span))):
+            edits.append(editor.add_words(phrase, tokens))
     return original.edited(edits, "xmlcharrefreplace")
 
 
-def _analysis_language(original: Original) -> str:
-    for phrase in phrases_of(original):
-        for holder in [*phrase.children("words", "word"), phrase]:
-            for item in items_of(holder, "pos", "gls"):
+def describe_import(outcomes: Counter[tuple[str, str]]) -> str:
+    """What FLEx will make of the files whose tags had these outcomes."""
+    counts: Counter[str] = Counter()
+    for (outcome, _), count in outcomes.items():
+        counts[outcome] += count
+    taken = counts["taken"] + counts["taken as new"]
+    new = ", ".join(sorted(name for outcome, name in outcomes if outcome == "taken as new"))
+    sentences = {
+        f"FLEx will take {taken:,} of the {counts.total():,} tags for words that had none.": True,
+        "Import as a new text, since merging keeps the old analyses.": taken,
+        f"It will make any of these categories that it lacks: {new}.": new,
+        f"It ignores {counts['ignored'] + counts['answer ignored']:,}, which are on words with no"
+        " approved gloss or morphemes.": counts["ignored"] or counts["answer ignored"],
+        f"Of those, {counts['answer ignored']:,} are yours: export `to=lift` to put their words in"
+        " its lexicon.": counts["answer ignored"],
+        f"Another {counts['withheld']:,} are left out, since it would approve them as"
+        " yours.": counts["withheld"],
+    }
+    return " ".join(sentence for sentence, applies in sentences.items() if applies)
+
+
+def _category_language(phrases: Sequence[Element]) -> str:
+    """FLEx looks a category's name up in this writing system."""
+    words = [word for phrase in phrases for word in phrase.children("words", "word")]
+    morphs = (morph for word in words for morph in word.children("morphemes", "morph"))
+    for holders, kind in ((words, "pos"), (morphs, "msa"), ([*words, *phrases], "gls")):
+        for item in (item for holder in holders for item in items_of(holder, kind)):
+            if item.text.strip() and item.get("analysisStatus") != _OUR_GUESS:
                 return item.get("lang") or "en"
     return "en"
 
 
-def _pos_item(tagged: TaggedDocument, tokens: list[int], language: str) -> str:
-    status = f' analysisStatus="{_OUR_GUESS}"' if tagged.is_guess(tokens) else ""
-    return (
-        f'<item type="pos" lang={quoteattr(language)}{status}>{escape(tagged.tag(tokens))}</item>'
-    )
+def _is_analysed(word: Element) -> bool:
+    """Whether FLEx may make an approved analysis of it. The morphemes' guess covers the gloss."""
+    for analysis in word.children("morphemes"):
+        if analysis.get("analysisStatus") == "guess":
+            return False
+        if not is_guess(analysis) and analysis.children("morph"):
+            return True
+    return any(not is_guess(gloss) for gloss in items_of(word, "gls"))
 
 
-def _add_category(original: Original, word: Element, item: str, guess: bool) -> list[Edit]:
-    """A person's category stays. So does FLEx's guess, unless a person has answered since."""
-    existing = items_of(word, "pos")
-    if not existing:
-        return [insert_after(original, word.children()[-1], [item])]
-    for old in existing:
-        replaceable = old.get("analysisStatus") == _OUR_GUESS or (is_guess(old) and not guess)
-        if old.text.strip() and not replaceable:
+class _Editor:
+    def __init__(self, original: Original, tagged: TaggedDocument, language: str) -> None:
+        self.original, self.tagged, self.language = original, tagged, language
+        self.items: dict[tuple[str, bool], str] = {}
+
+    def add_category(self, word: Element, tokens: list[int]) -> list[Edit]:
+        """A person's category stays. So does FLEx's guess, unless a person has answered since."""
+        existing, guess = items_of(word, "pos"), self.tagged.is_guess(tokens)
+        if any(stated(old.text) and not is_guess(old) for old in existing):
             return []
-    return [Edit(existing[0].start, existing[0].end, item)]
+        ours = [old for old in existing if old.get("analysisStatus") == _OUR_GUESS]
+        name, analysed = self.tagged.tag(tokens), _is_analysed(word)
+        # The joined tags of several tokens would become a category of their own.
+        if analysed and (guess or len(tokens) > 1):
+            self.tagged.outcomes["withheld", name] += 1
+            return [remove(self.original, old) for old in ours]
+        item = self._item(name, guess, analysed)
+        if not existing:
+            return [insert_after(self.original, word.children()[-1], [item])]
+        if guess and any(old.text.strip() for old in existing if old not in ours):
+            return []
+        first, *others = existing
+        return [Edit(first.start, first.end, item), *(remove(self.original, o) for o in others)]
 
+    def add_words(self, phrase: Element, tokens: list[int]) -> Edit:
+        """For a phrase that has its text, but has never been divided into words."""
+        text, tagged = items_of(phrase, "txt")[0], self.tagged
+        vernacular = quoteattr(text.get("lang"))
+        lines = ["<words>"]
+        for token in tokens:
+            form, kind, category = tagged.form(token), "punct", ""
+            if has_letters(form):
+                kind, category = "txt", self._item(tagged.tag([token]), tagged.is_guess([token]))
+            spelling = f'<item type="{kind}" lang={vernacular}>{escape(form)}</item>'
+            lines.append(f"  <word>{spelling}{category}</word>")
+        added = insert_after(self.original, text, [*lines, "</words>"])
+        for empty in phrase.children("words"):
+            return Edit(empty.start, empty.end, added.text.lstrip())
+        return added
 
-def _add_words(
-    original: Original, phrase: Element, tagged: TaggedDocument, tokens: list[int], language: str
-) -> Edit:
-    """For a phrase that has its text, but has never been divided into words."""
-    text = items_of(phrase, "txt")[0]
-    vernacular = quoteattr(text.get("lang"))
-    lines = ["<words>"]
-    for token in tokens:
-        form = tagged.form(token)
-        is_word = any(map(str.isalnum, form))
-        spelling = f'<item type="{"txt" if is_word else "punct"}" lang={vernacular}>{escape(form)}'
-        category = _pos_item(tagged, [token], language) if is_word else ""
-        lines.append(f"  <word>{spelling}</item>{category}</word>")
-    added = insert_after(original, text, [*lines, "</words>"])
-    for empty in phrase.children("words"):
-        return Edit(empty.start, empty.end, added.text.lstrip())
-    return added
+    def _item(self, name: str, guess: bool, analysed: bool = False) -> str:
+        """Counts what will become of it."""
+        names = self.tagged.own_names
+        is_own = names is None or name in names
+        taken, ignored = ("taken", "taken as new")[not is_own], ("answer ignored", "ignored")[guess]
+        self.tagged.outcomes[taken if analysed else ignored, name] += 1
+        if (name, guess) not in self.items:
+            # The names that stand in for missing ones are FLEx's English abbreviations.
+            language = quoteattr(self.language if is_own else "en")
+            status = f' analysisStatus="{_OUR_GUESS}"' * guess
+            self.items[name, guess] = (
+                f'<item type="pos" lang={language}{status}>{escape(name)}</item>'
+            )
+        return self.items[name, guess]

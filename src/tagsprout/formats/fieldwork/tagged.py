@@ -1,47 +1,94 @@
 """What the writers of field files share: a document's tags, by their place in its text."""
 
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
 from tagsprout.core.arrays import Bools
 from tagsprout.core.document import Document
-from tagsprout.core.labels import Tagging
+from tagsprout.core.labels import Source, Tagging
 from tagsprout.formats.fieldwork.interlinear import Span
 from tagsprout.formats.fieldwork.words import GUESS_MARK, has_letters
 
 
+class TagNames(Protocol):
+    """What a user's files call the tags."""
+
+    def name(self, tag: str, word: str, category: str, guess: bool) -> str: ...
+
+    def __contains__(self, name: object) -> bool: ...
+
+
 @dataclass(frozen=True, eq=False)
 class TaggedDocument:
-    """A document's tags, to be found by their place in its text."""
+    """Without `own_names`, tags are written as they are. A writer may count in `outcomes` what
+    became of them."""
 
     document: Document
     tagging: Tagging
     guessed: Bools
+    own_names: TagNames | None = None
+    outcomes: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+    @classmethod
+    def of(cls, document: Document, tagging: Tagging, own_names: TagNames) -> "TaggedDocument":
+        """Where a person gave a word several tags, the choice among them is a guess. A category
+        that the file has is written as it stands, so it leaves nothing to choose."""
+        sources, chosen = np.asarray(tagging.sources), np.asarray(tagging.confidence) < 1
+        stated = (sources == Source.INPUT) & (document.corpus.tags >= 0)
+        return cls(document, tagging, (sources == Source.MODEL) | (chosen & ~stated), own_names)
 
     @cached_property
-    def _starts(self) -> np.ndarray:
-        return np.ascontiguousarray(self.document.spans[:, 0], np.int64)
+    def _starts(self) -> list[int]:
+        return self.document.spans[:, 0].tolist()
+
+    @cached_property
+    def _forms(self) -> list[str]:
+        return self.document.forms()
+
+    @cached_property
+    def _guessed(self) -> list[bool]:
+        return self.guessed.tolist()
+
+    @cached_property
+    def _names(self) -> list[str]:
+        corpus, tags = self.document.corpus, self.tagging.tagset.names
+        if (own := self.own_names) is None:
+            return [tags[tag] for tag in self.tagging.tags.tolist()]
+        words, categories = corpus.vocabulary.words, [*corpus.tagset.names, ""]
+        stated = np.asarray(self.tagging.sources) == Source.INPUT
+        columns = (self.tagging.tags, corpus.word_ids, corpus.tags, self.guessed, stated)
+        rows = list(zip(*(column.tolist() for column in columns), strict=True))
+        names = {
+            (tag, word, category, guess, kept): (kept and categories[category])
+            or own.name(tags[tag], words[word], categories[category], guess)
+            for tag, word, category, guess, kept in dict.fromkeys(rows)
+        }
+        return list(map(names.__getitem__, rows))
 
     def tokens(self, span: Span) -> range:
-        return range(*np.searchsorted(self._starts, span).tolist())
+        return range(bisect_left(self._starts, span[0]), bisect_left(self._starts, span[1]))
 
     def form(self, token: int) -> str:
-        start, end = self.document.spans[token]
-        return self.document.text[start:end]
+        return self._forms[token]
 
     def words(self, span: Span) -> list[int]:
         """The tokens of a written word without its punctuation, unless that is all it has."""
-        tokens = self.tokens(span)
-        return [token for token in tokens if has_letters(self.form(token))] or list(tokens[:1])
+        tokens = list(self.tokens(span))
+        if len(tokens) < 2:
+            return tokens
+        return [token for token in tokens if has_letters(self.form(token))] or tokens[:1]
 
     def tag(self, tokens: Sequence[int]) -> str:
-        return "+".join(self.tagging.tagset.names[self.tagging.tags[token]] for token in tokens)
+        return "+".join(map(self._names.__getitem__, tokens))
 
     def is_guess(self, tokens: Sequence[int]) -> bool:
-        return any(self.guessed[token] for token in tokens)
+        return any(map(self._guessed.__getitem__, tokens))
 
     def marked(self, tokens: Sequence[int]) -> str:
         return self.tag(tokens) + GUESS_MARK * self.is_guess(tokens)

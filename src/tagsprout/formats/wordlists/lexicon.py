@@ -12,7 +12,6 @@ from tagsprout.core.errors import TagsproutError
 from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.core.tagset import MAX_TAGS, UPOS, Tagset
 from tagsprout.core.vocabulary import word_key
-from tagsprout.formats.decoding import read_text
 from tagsprout.formats.office import headings
 from tagsprout.formats.office.tables import HEADER_DEPTH, Row, read_rows, report_skipped
 
@@ -239,15 +238,13 @@ def write_lexicon(
     stream.writelines(f"{line}\n".encode() for line in lines)
 
 
-def copy_as_workbook(stream: BinaryIO, path: Path) -> None:
-    write_lexicon_workbook(stream, read_text(path))
-
-
-def write_lexicon_workbook(stream: BinaryIO, table: str) -> None:
+def write_lexicon_workbook(stream: BinaryIO, table: bytes) -> None:
     """What `write_lexicon` wrote, as `.xlsx`. Only counts and confidences become numbers."""
     from tagsprout.formats.office.workbooks import write_workbook
 
-    header, *rows = (line.split("\t") for line in table.rstrip("\n").split("\n"))
+    header, *rows = (
+        line.split("\t") for line in re.split("\r?\n", table.decode("utf-8-sig").rstrip("\r\n"))
+    )
     figures = {at for at, name in enumerate(header) if name in ("count", "confidence")}
 
     def typed(at: int, cell: str) -> str | float:

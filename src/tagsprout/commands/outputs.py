@@ -1,0 +1,127 @@
+"""What `export` and `tag` share: choosing a format, and the outputs that are more than a stream."""
+
+import logging
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from tagsprout.core.document import Document
+from tagsprout.core.errors import TagsproutError
+from tagsprout.core.labels import Tagging
+from tagsprout.core.tagset import UPOS, Tagset
+from tagsprout.formats.category_names import standard_names
+from tagsprout.formats.decoding import write_file
+from tagsprout.formats.fieldwork.tagged import TaggedDocument
+from tagsprout.formats.fieldwork.words import has_letters
+from tagsprout.formats.table import FLEX, Format
+from tagsprout.formats.wordlists.categories import read_categories
+from tagsprout.formats.wordlists.lift_writer import writing_system_of
+from tagsprout.formats.wordlists.own_names import OwnNames
+from tagsprout.project.reading import ReadOptions
+
+log = logging.getLogger(__name__)
+
+_UNLISTED_LANGUAGE = "qaa"
+
+
+class TaggedFile(NamedTuple):
+    name: str
+    path: Path
+    reading: ReadOptions
+    document: Document
+    tagging: Tagging
+
+
+def own_names(
+    tagset: Tagset, documents: Iterable[Document], format: Format, table: Path | None
+) -> OwnNames:
+    """From the documents that are in this format, and any category `table`."""
+    rows = read_categories(table, tagset) if table and table.exists() else {}
+    corpora = [document.corpus for document in documents if document.format == format.name]
+    tags = {name: row.tags for name, row in rows.items() if name not in UPOS}
+    return OwnNames(tagset, corpora, tags, for_flex=format is FLEX)
+
+
+def write_back(
+    files: Sequence[TaggedFile],
+    format: Format,
+    table: Path | None,
+    output: Path | BinaryIO,
+    check: Callable[[Path], None],
+) -> list[Path]:
+    """Copies of the files with their tags added. `check` may first refuse any of their paths."""
+    several = (
+        f"There are {len(files)} {format.title} files.",
+        "Give `output=` the name of a folder.",
+    )
+    if len(files) > 1 and (not isinstance(output, Path) or output.is_file()):
+        raise TagsproutError(*several, output if isinstance(output, Path) else None)
+    paths = []
+    if isinstance(output, Path):
+        into_folder = len(files) > 1 or output.is_dir()
+        paths = _paths_in(output, [file.name for file in files]) if into_folder else [output]
+    for path in paths:
+        check(path)
+
+    names = own_names(files[0].tagging.tagset, (file.document for file in files), format, table)
+    tagged = [TaggedDocument.of(file.document, file.tagging, names) for file in files]
+    assert format.write_back
+    copies = [
+        format.write_back(file.path, tags, **file.reading.for_format(format))
+        for file, tags in zip(files, tagged, strict=True)
+    ]
+    if not isinstance(output, Path):
+        output.write(copies[0])
+    for path, data in zip(paths, copies, strict=False):
+        with write_file(path) as stream:
+            stream.write(data)
+    if paths and paths != [output]:
+        log.info("Wrote %d %s file(s) in %s.", len(paths), format.title, output)
+    if format.describe_import:
+        log.info("%s", format.describe_import(sum((each.outcomes for each in tagged), Counter())))
+    return paths
+
+
+def _paths_in(folder: Path, names: list[str]) -> list[Path]:
+    """Distinct paths that stay inside the folder, whatever names a project was sent with."""
+    paths: dict[str, Path] = {}
+    for name in names:
+        parts = [part for part in re.split(r"[/\\:]", name.removesuffix(".gz")) if part.strip(".")]
+        path = first = folder.joinpath(*parts)
+        while str(path).casefold() in paths:
+            path = first.with_stem(f"{path.stem}+")
+        paths[str(path).casefold()] = path
+    return list(paths.values())
+
+
+def dictionary_entries(
+    pairs: Iterable[tuple[str, str]], names: OwnNames, listed: Collection[tuple[str, str]] = ()
+) -> Mapping[str, list[str]]:
+    """Each word's categories, from pairs of a word and a tag, less those already `listed`."""
+    entries: dict[str, list[str]] = defaultdict(list)
+    words = [(word, tag) for word, tag in pairs if has_letters(word)]
+    for word, tag in (pair for pair in words if pair not in listed):
+        name = names.name(tag, word)
+        # FLEx finds a category that a project lacks in its catalogue, but only by the full name.
+        name = standard_names(tag)[1] if tag in UPOS and name not in names else name
+        entries[word] += [name] * (name not in entries[word])
+    known = len({word for word, _ in words} - entries.keys())
+    if not entries:
+        cause = "Your dictionary has every answered word." if known else "No word has an answer."
+        raise TagsproutError(f"{cause} LIFT has no place for a guess.", "Export `to=xlsx` instead.")
+    rest = f" Your dictionary has the other {known:,} already." if known else ""
+    log.info("The dictionary has %s words that you have tagged.%s", f"{len(entries):,}", rest)
+    return entries
+
+
+def choose_writing_system(given: str | None, files: Iterable[Path]) -> str:
+    """The code that was given, or else that of the first file from FLEx."""
+    if code := given or next(filter(None, map(writing_system_of, files)), None):
+        return code
+    log.info(
+        "The words have the code %s. Give your FLEx project's own code to `writing_system=`.",
+        _UNLISTED_LANGUAGE,
+    )
+    return _UNLISTED_LANGUAGE
