@@ -3,6 +3,7 @@
 import contextlib
 import os
 import sys
+import tempfile
 import threading
 from enum import StrEnum
 from pathlib import Path
@@ -180,7 +181,9 @@ def open_folder(
     from tagsprout.web.server import Server, listen
     from tagsprout.web.shelf import Shelf
 
-    with listen(port) as listener, Shelf(folder) as shelf:
+    shelf = Shelf(folder)
+    with listen(port) as listener, shelf.scratch() as scratch, shelf:
+        tempfile.tempdir = str(scratch)  # A spreadsheet is put together in temporary files.
         _serve(Server(shelf, listener), browser)
 
 

@@ -23,6 +23,7 @@ from tagsprout.project.folder import (
     stored_settings,
 )
 from tagsprout.project.manifest import Manifest, Role, StoredFile
+from tagsprout.project.own_tagset import with_own_tagset
 from tagsprout.project.preparing import open_or_create
 from tagsprout.project.reading import ALL_CORES
 
@@ -87,14 +88,17 @@ class PendingInputs:
     def revert(self, name: str) -> None:
         self._save({other: file for other, file in self.changes().items() if other != name})
 
-    def build(self, progress: Progress) -> None:
-        """Make the changes and rebuild. If that fails, the project and the changes both stand."""
+    def build(self, progress: Progress, own_tagset: bool = False) -> None:
+        """Make the changes and rebuild. If that fails, the project and the changes both stand.
+
+        With `own_tagset`, the files' own categories become the project's tags.
+        """
         with sole_writer(self.path):
             open_or_create(self.path)
             project, built, changes = self.project(), self.built(), self.changes()
             if not project.manifest.texts:
                 raise TagsproutError("The project has no text.", "Add one under Files.")
-            rebuild(project, ALL_CORES, progress)
+            rebuild(with_own_tagset(project) if own_tagset else project, ALL_CORES, progress)
             self._save({})
             self._delete_unused([built[name] for name, new in changes.items() if new is None])
 

@@ -11,7 +11,9 @@ LONGEST = 700  # A message may quote what was sent, but never much of it.
 _ROLES = {"dictionary": "Dictionary", "lexicon": "Word list", "hints": "Another tagger's tags"}
 _PARAMETER = re.compile(r"`([a-z_]+)=([^`\s]*)`")
 _COMMAND = re.compile(r"`(tagsprout|induce|train)\b")
-_STORED_PATH = re.compile(r"(?:[A-Za-z]:)?[/\\][^\n]*?[/\\]inputs[/\\][0-9a-f]{16}[/\\]")
+_FOLDERS = r"(?<!\S)(?:[A-Za-z]:\\|/)(?:[^\n/\\]+[/\\])+?"
+_STORED_COPY = re.compile(_FOLDERS + r"inputs[/\\][0-9a-f]{16}[/\\]")
+_CATEGORY_TABLE = re.compile(_FOLDERS + r"categories\.tsv")
 
 
 def explain(error: Exception) -> str:
@@ -30,6 +32,7 @@ def plain(message: str) -> str:
             return f"the project as “{_ROLES[found[1]]}”"
         return f"“{found[1].replace('_', ' ').capitalize()}” {found[2]}".rstrip()
 
-    sentences = re.split(r"(?<=\.) (?=[A-Z`])", _STORED_PATH.sub("", message[: 20 * LONGEST]))
+    message = _CATEGORY_TABLE.sub("“Categories”", _STORED_COPY.sub("", message[: 3 * LONGEST]))
+    sentences = re.split(r"(?<=\.) (?=[A-Z`])", message)
     kept = " ".join(sentence for sentence in sentences if not _COMMAND.search(sentence))
     return textwrap.shorten(_PARAMETER.sub(control, kept), LONGEST, placeholder="…")

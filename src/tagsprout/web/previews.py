@@ -3,6 +3,7 @@
 from dataclasses import asdict, replace
 
 from tagsprout.core.errors import TagsproutError, UnclearPartError
+from tagsprout.formats.table import FORMATS
 from tagsprout.formats.wordlists.dictionary import Dictionary, Headword, read_dictionary
 from tagsprout.formats.wordlists.lexicon import read_lexicon
 from tagsprout.project.folder import Project
@@ -32,12 +33,14 @@ def preview(project: Project, file: StoredFile) -> Json:
     except TagsproutError as error:
         offer = error.offer if isinstance(error, UnclearPartError) else ("", ())
         return {"problem": explain(error), "option": offer[0], "choices": offer[1]}
+    format = FORMATS.get(summary.format)
     sentences = [replace(one, words=one.words[:LONGEST_SENTENCE]) for one in summary.sentences]
     return asdict(replace(summary, name=file.name, sentences=tuple(sentences))) | {
         "used": list(summary.used.items()),
         "size": describe_counts({name: count for name, count in summary.counts.items() if count}),
         "direction": direction(word for one in sentences for word in one.words),
         "notices": said,
+        "encoded": not format or format.streamed or "encoding" in format.options,
     }
 
 

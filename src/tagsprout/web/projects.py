@@ -1,7 +1,6 @@
 """The requests of the projects page: the list, a project's files, its jobs and its downloads."""
 
-import io
-import zipfile
+import json
 from collections.abc import AsyncIterator
 from contextlib import ExitStack
 from dataclasses import asdict
@@ -13,24 +12,23 @@ from fastapi import APIRouter, Body, Depends, FastAPI, Request, Response
 from fastapi.responses import HTMLResponse
 from starlette.types import Receive, Scope, Send
 
-from tagsprout.commands.export import export
 from tagsprout.commands.induce import demo_text
 from tagsprout.commands.read import is_dictionary
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import is_project
 from tagsprout.core.progress import Progress
 from tagsprout.formats.decoding import read_text
-from tagsprout.formats.table import READABLE, WRITABLE
-from tagsprout.project.copies import pack_copy, unpack_copy
+from tagsprout.formats.table import EXTENSIONS, READABLE
+from tagsprout.project.copies import unpack_copy
 from tagsprout.project.folder import Project
 from tagsprout.project.manifest import Manifest, Role
 from tagsprout.project.merging import merge
 from tagsprout.project.pending import safe_name
 from tagsprout.project.reading import ReadOptions
-from tagsprout.project.results import MODEL, REPORT, newest
-from tagsprout.web import previews, settings
+from tagsprout.project.results import REPORT, newest
+from tagsprout.web import downloads, previews, settings
 from tagsprout.web.guards import MAX_FILE_BYTES, attachment, page
-from tagsprout.web.jobs import Job
+from tagsprout.web.jobs import Job, Work, notices
 from tagsprout.web.messages import explain
 from tagsprout.web.shelf import Desk, Shelf, checked_name
 from tagsprout.web.views import Json
@@ -87,6 +85,7 @@ def list_projects(shelf: OpenShelf) -> Json:
         "annotator": shelf.annotator,
         "projects": [_summary(shelf.desk(name)) for name in shelf.projects()],
         "formats": [(format.name, format.title) for format in READABLE.values()],
+        "extensions": list(EXTENSIONS),
         "largest": MAX_FILE_BYTES,
     }
 
@@ -225,11 +224,16 @@ def change_category(desk: OpenDesk, category: Text, tags: Annotated[list[str], B
 
 
 @_ROUTES.post("/job/{kind}")
-def start_job(desk: OpenDesk, kind: Literal["build", "update", "open"]) -> None:
+def start_job(desk: OpenDesk, kind: Literal["build", "adopt", "update", "open"]) -> None:
     def open_session(progress: Progress) -> None:
         desk.annotator.open(progress)
 
-    work = {"build": desk.pending.build, "update": desk.update, "open": open_session}
+    work: dict[str, Work] = {
+        "build": desk.pending.build,
+        "adopt": partial(desk.pending.build, own_tagset=True),
+        "update": desk.update,
+        "open": open_session,
+    }
     desk.start(kind, work[kind])
 
 
@@ -275,40 +279,17 @@ def show_report(desk: OpenDesk) -> Response:
 
 @_ROUTES.get("/exports")
 def list_exports(desk: OpenDesk) -> list[Json]:
-    """A format that adds tags to the user's own files is offered only where there are some."""
-    used = {document.format for document in Project.open(desk.path).read_texts().documents}
-    return [
-        {
-            "name": format.name,
-            "title": format.title,
-            "kind": "own" if format.write_back else "lexicon" if format.write_lexicon else "corpus",
-        }
-        for format in WRITABLE.values()
-        if not format.write_back or format.name in used
-    ]
+    return downloads.formats_view(Project.open(desk.path))
 
 
 @_ROUTES.get("/export")
-def download_export(shelf: OpenShelf, desk: OpenDesk, to: str) -> Response:
-    project, stream = Project.open(desk.path), io.BytesIO()
-    if to in (MODEL, REPORT):
-        return attachment(f"{project.name}-{to}", newest(project.path, to).read_bytes())
-    if to == "copy":
-        pack_copy(project, stream)
-        name = "-".join(filter(None, [project.name, shelf.annotator]))
-        return attachment(f"{name}.zip", stream.getvalue())
-    if to not in WRITABLE:
-        raise TagsproutError("There is no such format.", "Reload the page.")
-    format = WRITABLE[to]
-    if not format.write_back:
-        export(project.path, stream, to)
-        name = project.name + "-lexicon" * bool(format.write_lexicon)
-        return attachment(name + (*format.extensions, f".{to}")[0], stream.getvalue())
-    with shelf.scratch() as scratch:
-        files = export(project.path, scratch, to)
-        if len(files) == 1:
-            return attachment(f"{files[0].stem}-tagged{files[0].suffix}", files[0].read_bytes())
-        with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
-            for file in files:
-                archive.write(file, file.relative_to(scratch))
-    return attachment(f"{project.name}-{to}.zip", stream.getvalue())
+def download_export(
+    shelf: OpenShelf, desk: OpenDesk, to: str, writing_system: str = ""
+) -> Response:
+    project = Project.open(desk.path)
+    with shelf.scratch() as scratch, notices() as said:
+        file = downloads.make_file(project, to, scratch, shelf.annotator, writing_system or None)
+    response = attachment(*file)
+    about_the_file = [notice for notice in said if scratch.name not in notice]
+    response.headers["X-Tagsprout-Notices"] = json.dumps(about_the_file[:10])
+    return response

@@ -14,6 +14,11 @@ async function change(row, tags) {
   await open();
 }
 
+function adopt() {
+  const question = "Your own categories will become the project's tags, and your answers will follow them. Rebuild in that way?";
+  return confirm(question) && post("job/adopt");
+}
+
 const colour = (name) => ({ "--colour": shown.tags.find((tag) => tag.name === name)?.colour });
 
 function Editor({ row }) {
@@ -40,7 +45,9 @@ function Row({ row }) {
 function View() {
   const { rows } = shown;
   return html`
-    <${Heading} title="Categories"><span class="muted">Check the tags that each of your own categories stands for. The first is the usual one.</span><//>
+    <${Heading} title="Categories"><span class="muted">Check the tags that each of your own categories stands for. The first is the usual one.</span>
+      ${rows?.some(({ category }) => !shown.tags.some(({ name }) => name === category)) && html`<span class="segments">
+        <button class="outlined" onClick=${click(adopt)}>Use my categories as the tags…</button></span>`}<//>
     ${rows?.length ? html`<div class="panel"><table>
         <thead><tr><th>Your category</th><th>Examples</th><th colspan="2">Tags</th></tr></thead>
         <tbody>${rows.map((row) => html`<${Row} key=${row.category} row=${row} />`)}</tbody>

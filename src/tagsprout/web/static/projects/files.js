@@ -32,6 +32,24 @@ async function look(name) {
   if (name) shown.preview = await get("file", { name });
 }
 
+// Dropped files, and the texts in dropped folders. Those are named by their path inside the folder.
+export async function filesIn(entries, folder = null) {
+  const isText = ({ name }) => !/^(\.|~\$)/.test(name) && state.shelf.extensions.some((end) => name.toLowerCase().endsWith(end));
+  const found = [];
+  for (const entry of entries.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }))) {
+    if (entry.isDirectory) {
+      const [reader, inside] = [entry.createReader(), []];
+      while (inside.length < inside.push(...(await new Promise((...ends) => reader.readEntries(...ends)))));
+      if (!/^(\.|__MACOSX)/.test(entry.name)) found.push(...(await filesIn(inside, folder === null ? "" : `${folder}${entry.name}/`)));
+    } else if (folder === null || isText(entry)) {
+      const file = entry.isFile ? await new Promise((...ends) => entry.file(...ends)) : entry;
+      found.push(new File([file], (folder ?? "") + file.name));
+    }
+  }
+  if (folder === null && !found.length) throw new Error("That folder has no texts that Tagsprout recognises. Drop the files themselves.");
+  return found;
+}
+
 // One file that cannot be added does not keep out the rest.
 export async function addFiles(files, role) {
   const [added, refusals] = [[], []];
@@ -88,7 +106,7 @@ function Reading({ file, preview }) {
     <${Choice} label="Use as" value=${role} options=${including(Object.entries(ROLES), role)} change=${(chosen) => change({ role: chosen })} />
     ${!isTable && option("format", "Format", [["", "Automatic"], ...state.shelf.formats])}
     ${!isTable && !bySpeaker && part("tier", "Tier")}${!isTable && part("column", "Column")}
-    ${option("encoding", "Encoding", ENCODINGS)}
+    ${preview?.encoded !== false && option("encoding", "Encoding", ENCODINGS)}
   </div>
   ${role !== "text" && html`<p class="muted">${MEANINGS[role]}</p>`}
   ${bySpeaker && html`<${Tiers} file=${file} choices=${choices("tier")} />`}
@@ -147,7 +165,7 @@ function View() {
   const { files } = state.project;
   const adder = (role, label) => html`<${FileButton} label=${label} multiple data-role=${role} take=${(chosen) => addFiles(chosen, role)} />`;
   return html`
-    <${Heading} title="Files"><span class="muted">Drop files anywhere on this page.</span>
+    <${Heading} title="Files"><span class="muted">Drop files or a folder anywhere on this page.</span>
       <span class="segments">${adder(undefined, "Add texts…")}${adder("translation", "Add translations…")}${adder("dictionary", "Add a dictionary…")}</span><//>
     ${files.length ? html`<div class="split">
         <ul class="list files">${files.map((file) => html`<${Row} key=${file.name} file=${file} />`)}</ul>

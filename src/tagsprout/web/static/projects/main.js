@@ -4,25 +4,27 @@ import { classes, html, percent, plural } from "../parts/ui.js";
 import { render } from "../vendor/preact.js";
 import categories from "./categories.js";
 import colleagues from "./colleagues.js";
-import files, { addFiles } from "./files.js";
+import files, { addFiles, filesIn } from "./files.js";
 import list from "./list.js";
 import { downloads, report } from "./results.js";
 import settings from "./settings.js";
 import { act, annotatorAddress, click, get, isRunning, place, post, refresh, state, upToDate, work } from "./state.js";
 
 const POLL_MS = 1000;
-const JOBS = { build: "Building", update: "Bringing the results up to date", open: "Opening", merge: "Merging" };
+const JOBS = { build: "Building", adopt: "Building", update: "Bringing the results up to date", open: "Opening", merge: "Merging" };
 const TABS = { files, settings, categories, report, colleagues, downloads };
+
+let awaited = null; // Where the user was when they started a build.
+let shownBasis = null;
 
 const annotate = (view) => async () => {
   if (await work("open")) location.assign(annotatorAddress(state.name) + view);
 };
 
+// The page can be used while it builds.
 async function build() {
-  if (!(await work("build"))) return;
-  state.said = "Built";
-  if (state.tab === files) location.hash = place(state.name, "report");
-  else await state.tab.open?.();
+  await post("job/build");
+  awaited = location.hash;
 }
 
 async function quit() {
@@ -61,7 +63,7 @@ function Working({ job }) {
 }
 
 function Standing({ project }) {
-  const { built, stale, waiting } = project;
+  const { built, stale, waiting, job } = project;
   const hasText = project.files.some((file) => file.role === "text" && file.state !== "removed");
   const due = hasText && (waiting > 0 || stale);
   const text = !hasText ? "Add a text to begin."
@@ -70,7 +72,9 @@ function Standing({ project }) {
     : stale ? "The results do not yet hold the latest answers or settings."
     : "The results are up to date.";
   return html`<footer class="answer"><div class="bar">
-    <span class="muted">${text}</span><span class="gap" />
+    ${job?.error ? html`<span class="warning" role="alert"><b>${JOBS[job.kind]} failed.</b> ${job.error}</span>`
+      : html`<span class="muted" role="status">${job?.state === "cancelled" && html`<b>Cancelled. </b>`}${text}</span>`}
+    <span class="gap" />
     ${built && !due ? html`<button class="primary" onClick=${click(annotate(""))}>Improve the tags</button>`
       : html`<button class="primary" disabled=${!due} onClick=${click(build)}>Build</button>`}
   </div></footer>`;
@@ -107,14 +111,24 @@ async function arrive() {
   document.title = [name && tab.title, name, "Tagsprout"].filter(Boolean).join(" · ");
   state.render();
   if (tab.needsBuild && !project.built) return;
-  if (!tab.needsResults || (await upToDate())) await tab.open?.();
+  if (!tab.needsResults || (await upToDate())) await openTab();
+}
+
+function openTab() {
+  shownBasis = state.project?.basis;
+  return state.tab.open?.();
 }
 
 // What is shown follows a build made in another tab or by another program.
 async function poll() {
-  const before = state.project?.basis;
   if (!state.busy) await refresh();
-  if (!state.busy && state.project && before !== state.project.basis && !state.closed) act(() => state.tab.open?.());
+  const { project, tab, busy, closed } = state;
+  if (project?.built && !busy && !closed && !isRunning()) {
+    const advance = awaited === location.hash && tab === files && project.job?.state === "done";
+    awaited = null;
+    if (advance) location.hash = place(state.name, "report");
+    else if (shownBasis !== project.basis) act(openTab, { unasked: true });
+  }
   state.render();
   setTimeout(poll, POLL_MS);
 }
@@ -124,9 +138,10 @@ addEventListener("hashchange", () => act(arrive));
 // A file that is dropped anywhere would otherwise take the place of the page.
 addEventListener("dragover", (event) => event.preventDefault());
 addEventListener("drop", (event) => {
-  const dropped = [...event.dataTransfer.files];
-  if (!dropped.length) return;
+  const entries = [...event.dataTransfer.items].filter(({ kind }) => kind === "file")
+    .map((item) => item.webkitGetAsEntry() ?? item.getAsFile());
+  if (!entries.length) return;
   event.preventDefault();
-  act(() => (state.tab.drop ?? addFiles)(dropped));
+  act(async () => (state.tab.drop ?? addFiles)(await filesIn(entries)));
 });
 act(arrive).then(poll);

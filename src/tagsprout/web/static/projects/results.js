@@ -1,17 +1,17 @@
 // The report, and every file that can be taken away.
 
-import { html } from "../parts/ui.js";
+import { html, plural } from "../parts/ui.js";
 import { Heading, Notices } from "./parts.js";
 import { address, click, download, get, state, upToDate } from "./state.js";
 
-const shown = { basis: null, formats: [] };
+const shown = { basis: null, formats: [], notices: {}, code: "" };
 
 function Report() {
   const { job } = state.project;
-  const notices = job?.kind === "build" ? job.notices : [];
+  const notices = ["build", "adopt"].includes(job?.kind) ? job.notices : [];
   return html`
-    <h1 hidden>Report</h1>
-    ${notices?.length > 0 && html`<div class="said" tabindex="0"><${Notices} notices=${notices} /></div>`}
+    ${notices?.length > 0 && html`<details class="said"><summary>${plural(notices.length, "note")} from the build</summary>
+      <${Notices} notices=${notices} /></details>`}
     ${shown.basis ? html`<iframe title="Report" key=${shown.basis} sandbox="" src=${address("/api/report", { project: state.name })} />`
       : html`<div class="empty" />`}`;
 }
@@ -29,6 +29,7 @@ const GROUPS = {
   own: ["Your own files, with the tags added", "To open again in the program that made them."],
   corpus: ["The tagged corpus", "Every word with its tag."],
   lexicon: ["The word list", "Each word with its tags and its count."],
+  dictionary: ["Your answers as a dictionary", "The words that you have answered for, with their categories, to import into FLEx."],
   other: ["The report and the tagger", "The report opens in any browser. The tagger is for other programs."],
 };
 const OTHERS = [
@@ -36,24 +37,31 @@ const OTHERS = [
   { kind: "other", name: "tagger.sprout", title: "Tagger" },
 ];
 
-const fetchResult = async (to) => (await upToDate()) && download("export", { to });
+async function fetchResult(kind, to) {
+  if (await upToDate()) shown.notices = { [kind]: await download("export", { to, writing_system: shown.code.trim() }) };
+}
+
+const WritingSystem = () => html`<label class="field">Writing system
+  <input placeholder="As in your FLEx files" defaultValue=${shown.code} onInput=${({ target }) => (shown.code = target.value)} /></label>`;
 
 function Downloads() {
   const group = ([kind, [title, note]]) => {
     const formats = [...shown.formats, ...OTHERS].filter((format) => format.kind === kind);
     return formats.length > 0 && html`<section key=${kind} aria-label=${title}><h2>${title}</h2><p class="muted">${note}</p>
       <div class="choices">${formats.map(({ name, title: label }) => html`
-        <button class="outlined" onClick=${click(() => fetchResult(name))}>${label[0].toUpperCase() + label.slice(1)}</button>`)}</div>
+        <button class="outlined" onClick=${click(() => fetchResult(kind, name))}>${label[0].toUpperCase() + label.slice(1)}</button>`)}
+        ${kind === "dictionary" && html`<${WritingSystem} />`}</div>
+      <div role="status"><${Notices} notices=${shown.notices[kind]} /></div>
     </section>`;
   };
   return html`<${Heading} title="Download"><span class="muted">Each file holds all your answers so far.</span><//>
-    <div class="panel roomy">${Object.entries(GROUPS).map(group)}</div>`;
+    <div class="panel roomy paired">${Object.entries(GROUPS).map(group)}</div>`;
 }
 
 export const downloads = {
   title: "Download",
   View: Downloads,
   needsBuild: true,
-  reset: () => (shown.formats = []),
+  reset: () => Object.assign(shown, { formats: [], notices: {} }),
   open: async () => (shown.formats = await get("exports")),
 };

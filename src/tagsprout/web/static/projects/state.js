@@ -44,16 +44,16 @@ export async function post(path, body = {}) {
 export async function upload(path, file, query) {
   const { largest } = state.shelf;
   if (file.size > largest) throw new Error(`${file.name} is larger than the limit of ${largest / 1e6} MB.`);
-  await file.slice(0, 1).arrayBuffer().catch(() => {
-    throw new Error(`${file.name} cannot be read. If it is a folder, add the files in it.`);
-  });
   doing(`Copying ${file.name}…`);
   return (await request(path, query, { method: "PUT", body: file })).json();
 }
 
+// Gives what the server has to say about the file.
 export async function download(path, query) {
   doing("Making the file…");
-  state.said = `Downloaded ${await saveFile(await request(path, query))}`;
+  const response = await request(path, query);
+  state.said = `Downloaded ${await saveFile(response)}`;
+  return JSON.parse(response.headers.get("X-Tagsprout-Notices"));
 }
 
 export function doing(text) {
@@ -64,10 +64,10 @@ export function doing(text) {
 let queue = Promise.resolve();
 
 // Actions run in order, and the page then shows the project as it is.
-export function act(action) {
+export function act(action, { unasked } = {}) {
   state.busy += 1;
   queue = queue.then(async () => {
-    Object.assign(state, { failure: null, said: null });
+    if (!unasked) Object.assign(state, { failure: null, said: null });
     try {
       await action();
     } catch (error) {
@@ -103,24 +103,20 @@ export async function refresh() {
 
 export const isRunning = () => state.project?.job?.state === "running";
 
-// Follows the work that has been started. Gives its outcome, or null if it was cancelled or left.
+// Follows the work that has been started, and says whether it was done. Leaving the page stops that.
 export async function finished() {
-  const { name } = state;
   const here = location.hash;
   do {
     await refresh();
     state.render();
     if (isRunning()) await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-    if (name !== state.name || here !== location.hash || state.offline) return null;
+    if (here !== location.hash || state.offline) return false;
   } while (isRunning());
-  const { job } = state.project;
-  if (job.state === "failed") throw new Error(job.error);
-  if (job.state === "cancelled") state.said = "Cancelled";
-  return job.state === "done" ? job : null;
+  return state.project.job.state === "done";
 }
 
 export async function work(kind) {
-  if (isRunning() && !(await finished())) return null;
+  if (isRunning() && !(await finished())) return false;
   await post(`job/${kind}`);
   return finished();
 }
@@ -129,5 +125,5 @@ export async function work(kind) {
 export async function upToDate() {
   if (isRunning() && !(await finished())) return false;
   await refresh();
-  return !state.project.stale || Boolean(await work("update"));
+  return !state.project.stale || work("update");
 }
