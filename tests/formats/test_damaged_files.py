@@ -50,7 +50,7 @@ LIFT = (
     "<lift><entry><lexical-unit><form><text>ka</text></form></lexical-unit>"
     '<sense><grammatical-info value="n"/></sense></entry></lift>'
 )
-WORKBOOK = packed(partial(write_lexicon_workbook, table="word\ttags\na\tX\n"))
+WORKBOOK = packed(partial(write_lexicon_workbook, table=b"word\ttags\na\tX\n"))
 READERS = {
     "a.flextext": (there_and_back(read_flex, write_flex), FLEX.encode()),
     "a.eaf": (there_and_back(read_elan, write_elan), ELAN.encode()),

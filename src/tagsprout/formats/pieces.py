@@ -112,8 +112,8 @@ class Piece:
         codes = code_points(self.text)
         spans = np.zeros((len(before), 1 + len(after), 2), np.int32)
         spans[:, 1], ids = self.spans, np.column_stack([before, *after])
-        if any(mark in self.text for mark in special):
-            marks = np.flatnonzero(np.isin(codes, code_points(special))).searchsorted(self.spans)
+        if found := [np.flatnonzero(codes == ord(mark)) for mark in special if mark in self.text]:
+            marks = np.sort(np.concatenate(found)).searchsorted(self.spans)
             for token in np.flatnonzero(marks[:, 0] < marks[:, 1]).tolist():
                 form = self.text[slice(*self.spans[token])]
                 strings.append(strings[before[token]] + escape(form))

@@ -52,7 +52,7 @@ def written(lexicon, columns=None, spreadsheet=False):
     write_lexicon(table, lexicon, columns)
     if not spreadsheet:
         return table.getvalue()
-    write_lexicon_workbook(workbook, table.getvalue().decode())
+    write_lexicon_workbook(workbook, table.getvalue())
     return workbook.getvalue()
 
 

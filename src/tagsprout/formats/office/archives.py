@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -37,10 +37,10 @@ def open_archive(path: Path, kind: str) -> Iterator[io.BytesIO]:
         ) from error
 
 
-def without_timestamps(packed: io.BytesIO) -> bytes:
-    """The same archive with every member dated alike, so that it depends on its content alone."""
+def pack(members: Mapping[str, bytes]) -> bytes:
+    """An archive with every member dated alike, so that it depends on its content alone."""
     output = io.BytesIO()
-    with zipfile.ZipFile(packed) as source, zipfile.ZipFile(output, "w") as target:
-        for name in source.namelist():
-            target.writestr(zipfile.ZipInfo(name), source.read(name), zipfile.ZIP_DEFLATED)
+    with zipfile.ZipFile(output, "w") as archive:
+        for name, data in members.items():
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, compresslevel=3)
     return output.getvalue()

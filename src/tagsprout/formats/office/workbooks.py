@@ -7,6 +7,8 @@ import warnings
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
+from html import escape
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
@@ -18,9 +20,10 @@ from openpyxl.utils import get_column_letter
 from openpyxl.writer.excel import ExcelWriter
 
 from tagsprout.core.errors import TagsproutError
-from tagsprout.formats.office.archives import open_archive, without_timestamps
+from tagsprout.formats.office.archives import open_archive, pack
 
 MAX_ROWS = 1_048_576  # The format's own limit.
+_SHEET = "xl/worksheets/sheet1.xml"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _ESCAPED = re.compile("_x(00[01][0-9A-F]|FFF[EF])_")
 _CONVERSIONS = {"d": "a date", "b": "a truth value", "e": "an error"}
@@ -104,21 +107,36 @@ def write_workbook(
         dimension = sheet.column_dimensions[get_column_letter(column + 1)]
         dimension.width = 18
         dimension.number_format = "@"  # What is typed in later stays text too.
-    headings = [_cell(sheet, name) for name in header]
-    for cell in headings:
-        cell.font = Font(bold=True)
+    headings = [WriteOnlyCell(sheet, "") for _ in header]
+    for cell, name in zip(headings, header, strict=True):
+        cell.value, cell.data_type, cell.font = _storable(name), "s", Font(bold=True)
     sheet.append(headings)
-    for row in body:
-        sheet.append([_cell(sheet, value) for value in row])
+    as_text: Any = WriteOnlyCell(sheet)
+    as_text.number_format = "@"
+    markup = _rows_markup(body, as_text.style_id)
     packed = io.BytesIO()
     ExcelWriter(workbook, zipfile.ZipFile(packed, "w")).save()  # `Workbook.save` stamps the time.
-    stream.write(without_timestamps(packed))
+    with zipfile.ZipFile(packed) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    members[_SHEET] = members[_SHEET].replace(b"</sheetData>", markup + b"</sheetData>")
+    stream.write(pack(members))
 
 
-def _cell(sheet: Any, value: str | float) -> Any:
-    if not isinstance(value, str):
-        return WriteOnlyCell(sheet, value)
-    cell = WriteOnlyCell(sheet, _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", value))
-    cell.data_type = "s"
-    cell.number_format = "@"
-    return cell
+def _rows_markup(rows: Sequence[Sequence[str | float]], text_style: int) -> bytes:
+    """The rows under the header. openpyxl takes ten times as long, with an object for each cell."""
+
+    @cache
+    def cell(value: str | float) -> str:
+        if not isinstance(value, str):
+            return f"<c><v>{value:.16g}</v></c>"
+        if not value:
+            return f'<c s="{text_style}"/>'
+        text = f'<t xml:space="preserve">{escape(_storable(value))}</t>'
+        return f'<c s="{text_style}" t="inlineStr"><is>{text}</is></c>'
+
+    lines = (f'<row r="{at}">{"".join(map(cell, row))}</row>' for at, row in enumerate(rows, 2))
+    return "".join(lines).encode(errors="replace")
+
+
+def _storable(text: str) -> str:
+    return _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", text)

@@ -52,7 +52,8 @@ def _lines(piece: Piece, citations: Citations, glossed: bool) -> bytes:
 def _openings(piece: Piece, citations: Citations) -> list[str]:
     said, sentences = piece.document.annotations, piece.sentences
     if not said.describes_sentences:
-        lines = [f'<s id="{name}">\n' for name in citations.ids[sentences.start : sentences.stop]]
+        opening = f'<s id="{citations.prefix(citations.texts.get(0))}'
+        lines = [f'{opening}{number + 1}">\n' for number in sentences]
     else:
         lines = [_sentence(citations, sentence) for sentence in sentences]
     for first in citations.texts:
