@@ -127,14 +127,21 @@ def _rows_markup(rows: Sequence[Sequence[str | float]], text_style: int) -> byte
 
     @cache
     def cell(value: str | float) -> str:
+        """All that follows its address."""
         if not isinstance(value, str):
-            return f"<c><v>{value:.16g}</v></c>"
+            return f"><v>{value}</v></c>"
         if not value:
-            return f'<c s="{text_style}"/>'
+            return f' s="{text_style}"/>'
         text = f'<t xml:space="preserve">{escape(_storable(value))}</t>'
-        return f'<c s="{text_style}" t="inlineStr"><is>{text}</is></c>'
+        return f' s="{text_style}" t="inlineStr"><is>{text}</is></c>'
 
-    lines = (f'<row r="{at}">{"".join(map(cell, row))}</row>' for at, row in enumerate(rows, 2))
+    columns = [get_column_letter(at + 1) for at in range(max(map(len, rows), default=0))]
+    lines = []
+    for at, row in enumerate(rows, 2):
+        cells = [
+            f'<c r="{name}{at}"{cell(value)}' for name, value in zip(columns, row, strict=False)
+        ]
+        lines.append(f'<row r="{at}">{"".join(cells)}</row>')
     return "".join(lines).encode(errors="replace")
 
 
