@@ -86,3 +86,10 @@ def test_a_table_saved_in_a_legacy_encoding_says_how_to_save_it(tmp_path):
     (path := tmp_path / "categories.tsv").write_bytes("category\ttags\nprép\tADP".encode("cp1252"))
     with pytest.raises(TagsproutError, match=r"line 2: .* Unicode Text"):
         read_categories(path, UPOS)
+
+
+def test_a_table_saved_with_every_cell_in_quotes(tmp_path):
+    (path := tmp_path / "categories.tsv").write_text(
+        '"category"\t"tags"\t"proposed"\n"x y"\t"ADV"\t""'
+    )
+    assert read_categories(path, UPOS)["x y"].tags == ("ADV",)

@@ -19,7 +19,7 @@ HEADER_DEPTH = 20  # A header is looked for among this many rows.
 _PADDING = " \t\r\n\u00a0\u202f\u3000\u200b\u200e\u200f\u2060\ufeff"
 _SAMPLED_LINES = 1000
 _NAMED_ROWS = 10
-_QUOTED_CELL = re.compile(r'(?<![^\t\n])"((?:[^"\t]|"")++)"(?![^\t\n])')
+_QUOTED_CELL = re.compile(r'(?<![^\t\n])"((?:[^"\t]|"")*+)"(?![^\t\n])')
 
 
 @dataclass(frozen=True, slots=True)
