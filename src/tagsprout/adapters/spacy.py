@@ -12,6 +12,7 @@ from spacy.tokens import Doc, Token
 from spacy.util import minibatch
 
 from tagsprout.commands.library import Tagger, load
+from tagsprout.core.labels import BLANK
 from tagsprout.taggers.model import save_model
 
 _FILE = "tagger.sprout"
@@ -21,7 +22,10 @@ Token.set_extension("tag_confidence", default=None, force=True)
 
 
 class SpacyTagger:
-    """Sets `tag_`, `pos_` where the tag maps to UPOS, and `_.tag_confidence`."""
+    """Sets `tag_`, `pos_` where the tag maps to UPOS, and `_.tag_confidence`.
+
+    A model that has learned them also sets `lemma_` and `morph`, and gives `tag_` its XPOS.
+    """
 
     def __init__(self, model: str) -> None:
         self.path = model
@@ -43,6 +47,12 @@ class SpacyTagger:
                 for token, result in zip(sentence, results, strict=True):
                     token.tag_, token.pos_ = result.tag, universal[result.tag]
                     token._.tag_confidence = result.confidence
+                    if result.xpos not in (None, BLANK):
+                        token.tag_ = result.xpos
+                    if result.lemma is not None:
+                        token.lemma_ = token.text if result.lemma == BLANK else result.lemma
+                    if result.feats is not None:
+                        token.set_morph(_features(result.feats))
             for space in (token for doc in batch for token in doc if token.is_space):
                 space.tag_, space.pos_ = "_SP", "SPACE"
             yield from batch
@@ -76,6 +86,11 @@ class SpacyTagger:
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, _FILE).write_bytes(data)
             return self.from_disk(folder)
+
+
+def _features(cell: str) -> str:
+    """spaCy takes only `Name=Value` pairs."""
+    return "|".join(part for part in cell.split("|") if part.count("=") == 1)
 
 
 def make_tagger(nlp: Language, name: str, model: str) -> SpacyTagger:

@@ -15,7 +15,7 @@ from tagsprout.cli.console import progress_bar, quick_start, refuse_binary_on_sc
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import refuse_to_overwrite
 from tagsprout.core.progress import silent
-from tagsprout.taggers import DEFAULT_METHOD, METHODS
+from tagsprout.taggers import COLUMNS, DEFAULT_METHOD, METHODS
 
 
 @quick_start()
@@ -71,6 +71,10 @@ def train(
     method: Annotated[
         str, typer.Option("--method", metavar="NAME", help=f"One of {', '.join(METHODS)}.")
     ] = DEFAULT_METHOD,
+    also: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME,...", help=f"Also learn any of {', '.join(COLUMNS)}."),
+    ] = None,
     raw: Annotated[
         list[Path] | None,
         typer.Option("--raw", metavar="TEXT", help="Further text with no tags. May be repeated."),
@@ -101,11 +105,11 @@ def train(
     if output.is_dir() or str(output) == "-":
         raise TagsproutError("A model is a file.", "Give -o the name of a file.", output)
     refuse_to_overwrite(output, [*(tagged or ()), *(raw or ()), lexicon, rules, settings])
-    given = tagsprout.read_settings(settings)
+    given, columns = tagsprout.read_settings(settings), tuple(",".join(also or ()).split(","))
     with progress_bar() as progress:
         model = tagsprout.train(
             tagged or (),
-            tagsprout.TrainOptions(method, seed, epochs, order, max_rules, encoder),
+            tagsprout.TrainOptions(method, seed, epochs, order, max_rules, encoder, columns),
             raw=raw or (),
             lexicon=lexicon,
             rules=rules,

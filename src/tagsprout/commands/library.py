@@ -1,8 +1,9 @@
 """A saved tagger for use from Python, with results as plain objects that a notebook can show."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise, repeat
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from tagsprout.core.labels import Source
 from tagsprout.core.notebook import html_table
 from tagsprout.project.folder import Project
 from tagsprout.project.reading import read_string
+from tagsprout.taggers import COLUMNS
 from tagsprout.taggers.model import Model, load_model
 
 
@@ -19,6 +21,10 @@ class Token(NamedTuple):
     tag: str
     confidence: float
     source: str  # "Model" or "Lexicon".
+    # As CoNLL-U has them, with "_" for none. Each is `None` unless the model has learned it.
+    lemma: str | None = None
+    feats: str | None = None
+    xpos: str | None = None
 
 
 @dataclass(frozen=True)
@@ -40,8 +46,11 @@ class Tagged:
         return "\n".join(" ".join(f"{t.form}/{t.tag}" for t in tokens) for tokens in self)
 
     def _repr_html_(self) -> str:
-        rows = ((at, *token) for at, tokens in enumerate(self, 1) for token in tokens)
-        return html_table(("sentence", *Token._fields), rows)
+        first = next((token for tokens in self for token in tokens), Token("", "", 0, ""))
+        fields = [name for name in Token._fields if getattr(first, name) is not None]
+        cells = attrgetter(*fields)
+        rows = ((at, *cells(token)) for at, tokens in enumerate(self, 1) for token in tokens)
+        return html_table(("sentence", *fields), rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +62,11 @@ class Tagger:
         return self.model.tagset.names
 
     def tag(self, text: str) -> Tagged:
-        """Split raw text into sentences and words with the model's own settings, and tag them."""
-        document = read_string(text, self.model.settings.orthography).documents[0]
+        """Split raw text into sentences and words as the model has learned to, and tag them."""
+        orthography, learned = self.model.settings.orthography, self.model.splitter
+        # A splitter mends the rules that it was trained with, so this text must not add to them.
+        orthography = replace(orthography, infer=orthography.infer and not learned)
+        document = read_string(text, orthography, reviser=learned).documents[0]
         document = self.model.in_words(document)
         return self._tagged(document.corpus, document.forms(), document.corpus.offsets.tolist())
 
@@ -69,11 +81,13 @@ class Tagger:
     def _tagged(self, corpus: Corpus, forms: list[str], offsets: list[int]) -> Tagged:
         tokens: list[Token] = []
         if forms:
-            tagging = self.model.tag(corpus, details=True)
+            tagging = self.model.with_columns(corpus, self.model.tag(corpus, details=True))
             assert tagging.confidence is not None and tagging.sources is not None
             tags = (self.tags[tag] for tag in tagging.tags.tolist())
             sources = (Source(source).label for source in tagging.sources.tolist())
-            tokens = list(map(Token, forms, tags, tagging.confidence.tolist(), sources))
+            filled = {name: column.tolist() for name, column in tagging.columns.items()}
+            columns = (filled.get(name, repeat(None)) for name in COLUMNS)
+            tokens = list(map(Token, forms, tags, tagging.confidence.tolist(), sources, *columns))
         return Tagged([tokens[start:end] for start, end in pairwise(offsets)])
 
     def __repr__(self) -> str:

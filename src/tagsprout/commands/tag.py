@@ -71,13 +71,17 @@ class _Job:
     options: TagOptions
 
     def __call__(self, task: _Task) -> list[bytes]:
-        document, options = self._read(task), self.options
+        document, model, options = self._read(task), self.model, self.options
         column = _COLUMNS.get((self.reading.column or "").lower(), self.model.settings.column)
         ends = not isinstance(task.source, Passage) or task.source.ends
         layout = Layout(options.details, column, task.label, task.passage, ends, task.alone)
         if options.top:
-            return [b"".join(ranked_bytes(document, *self._ranks(document.corpus), layout))]
-        tagging = self.model.tag(document.corpus, options.details or options.to == "jsonl")
+            ranks, probabilities = self._ranks(document.corpus)
+            ranks = [model.with_columns(document.corpus, tagging) for tagging in ranks]
+            return [b"".join(ranked_bytes(document, ranks, probabilities, layout))]
+        tagging = model.tag(document.corpus, options.details or options.to == "jsonl")
+        if options.to != "slash":  # It has no room for them.
+            tagging = model.with_columns(document.corpus, tagging)
         encode = output_format(options.to, None).encode
         assert encode
         return list(encode(document, tagging, layout))
@@ -85,10 +89,14 @@ class _Job:
     def tagged(self, task: _Task) -> tuple[Document, Tagging]:
         """For the formats that cannot be written a passage at a time."""
         document = self._read(task)
-        return document, self.model.tag(document.corpus, details=True)
+        tagging = self.model.tag(document.corpus, details=True)
+        return document, self.model.with_columns(document.corpus, tagging)
 
     def _read(self, task: _Task) -> Document:
-        return self.model.in_words(read_source(task.source, self.reading, self.orthography))
+        # Settings that are given now outrank what the model learned with its own.
+        learned = None if self.options.orthography else self.model.splitter
+        document = read_source(task.source, self.reading, self.orthography, learned)
+        return self.model.in_words(document)
 
     def _ranks(self, corpus: Corpus) -> tuple[list[Tagging], Floats]:
         """A tagging for each rank, and each sentence's probability at that rank."""

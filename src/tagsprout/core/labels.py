@@ -1,13 +1,17 @@
 """Tags going into a tagger, and coming out of one."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
 from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.tagset import Tagset
+
+BLANK = "_"  # The value of a word that has none in a column.
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +62,16 @@ class Source(IntEnum):
         return self.name.title().replace("_", "")
 
 
+class Column(NamedTuple):
+    """A string for each token, such as its lemma: token `i` has `values[ids[i]]`."""
+
+    values: Sequence[str]
+    ids: Ints
+
+    def tolist(self) -> list[str]:
+        return list(map(self.values.__getitem__, self.ids.tolist()))
+
+
 @dataclass(frozen=True, eq=False)
 class Tagging:
     """A tag for each token of a corpus, with the details if they were asked for."""
@@ -66,6 +80,7 @@ class Tagging:
     tags: Ints  # int16
     confidence: Floats | None = None  # float32
     sources: Ints | None = None  # int8 values of `Source`
+    columns: Mapping[str, Column] = field(default_factory=dict)  # Any of lemma, feats and xpos.
 
 
 @dataclass(frozen=True, eq=False)

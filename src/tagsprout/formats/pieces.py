@@ -16,7 +16,7 @@ from tagsprout.core.arrays import Bools, Bytes, Ints
 from tagsprout.core.characters import code_points
 from tagsprout.core.document import Document, Multiwords
 from tagsprout.core.kernels import kernel
-from tagsprout.core.labels import Source, Tagging
+from tagsprout.core.labels import BLANK, Column, Source, Tagging
 from tagsprout.core.settings import TagColumn
 from tagsprout.core.vocabulary import Vocabulary
 from tagsprout.formats.citations import Layout, UniqueNames, file_label
@@ -26,12 +26,14 @@ _PERCENTS = 102  # 0 to 100, and one for no confidence.
 
 
 class TokenNotes(NamedTuple):
-    """What a token's own file says of it."""
+    """What a token's own file says of it, and what a model adds to its tag."""
 
     category: str = ""
     lemma: str = ""
     gloss: str = ""
     morphemes: tuple[Morpheme, ...] = ()
+    xpos: str = ""
+    feats: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,16 +91,30 @@ class Piece:
         return notes, np.array(ids)
 
     def spell_with_notes(
-        self, keys: Ints, spelling: Callable[[int, TokenNotes], str], strings: list[str]
+        self,
+        keys: Ints,
+        spelling: Callable[[int, TokenNotes], str],
+        strings: list[str],
+        without: str = "",
     ) -> Ints:
-        """Like `spell`, where a token's string depends on its notes as well as its key."""
+        """Like `spell`, where a token's string depends on its notes as well as its key.
+
+        The tagging's columns go into the notes, but for the one named in `without`.
+        """
         notes, ids = self._notes
+        for name, (values, of_token) in self.tagging.columns.items():
+            if name != without:
+                both = ids.astype(np.int64) * len(values) + of_token
+                both, ids = np.unique(both, return_inverse=True)
+                said: list[Any] = ["" if value == BLANK else value for value in values]
+                places = (divmod(number, len(values)) for number in both.tolist())
+                notes = [notes[note]._replace(**{name: said[value]}) for note, value in places]
         if len(notes) == 1:
             return spell(keys, lambda key: spelling(key, notes[0]), strings)
-        pairs, places = np.unique(keys.astype(np.int64) * len(notes) + ids, return_inverse=True)
-        places += len(strings)
+        pairs, found = np.unique(keys.astype(np.int64) * len(notes) + ids, return_inverse=True)
+        found += len(strings)
         strings += [spelling(n // len(notes), notes[n % len(notes)]) for n in pairs.tolist()]
-        return places
+        return found
 
     def spliced(
         self,
@@ -230,7 +246,8 @@ def _with_words(piece: Piece, vocabulary: Vocabulary, word_ids: Ints) -> Piece:
 def _part(tagging: Tagging, tokens: slice) -> Tagging:
     confidence = None if tagging.confidence is None else tagging.confidence[tokens]
     sources = None if tagging.sources is None else tagging.sources[tokens]
-    return replace(tagging, tags=tagging.tags[tokens], confidence=confidence, sources=sources)
+    columns = {name: Column(values, ids[tokens]) for name, (values, ids) in tagging.columns.items()}
+    return Tagging(tagging.tagset, tagging.tags[tokens], confidence, sources, columns)
 
 
 def spell(keys: Ints, spelling: Callable[[int], str], strings: list[str]) -> Ints:

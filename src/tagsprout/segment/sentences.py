@@ -8,6 +8,7 @@ detection". So a full stop ends a sentence in a text that has no capitals.
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
@@ -255,18 +256,38 @@ def _line_lengths(tokens: Tokens, breaks: Ints) -> tuple[Ints, Ints]:
     return lengths, lengths + 1 + np.minimum(next_word, 20)
 
 
-def split_text(source: Passage | Prose, orthography: Orthography) -> Document:
+class Reviser(Protocol):
+    """What a model has learned about splitting. It mends what the rules find."""
+
+    def revise_tokens(self, codes: Ints, spans: Ints, gaps: Ints) -> tuple[Ints, Ints]:
+        """New spans and gaps. No token may cross a line."""
+
+    def revise_ends(
+        self, vocabulary: Vocabulary, ids: Ints, spaced: Bools, fixed: Bools, ends: Bools
+    ) -> Bools:
+        """New sentence ends, which keep those that are `fixed`."""
+
+
+def split_text(
+    source: Passage | Prose, orthography: Orthography, reviser: Reviser | None = None
+) -> Document:
     """Words and sentences. What is said of an utterance goes with each of its sentences."""
     passage = source if isinstance(source, Passage) else Passage(source.name, "", source.text)
     utterances = np.array(source.utterances if isinstance(source, Prose) else (), np.int64)
     tokens = find_tokens(source.text, orthography)
     passage.refuse_long_tokens(tokens.spans)
+    if reviser and len(tokens.spans):
+        spans, gaps = reviser.revise_tokens(tokens.codes, tokens.spans, tokens.gaps)
+        tokens = replace(tokens, spans=spans, gaps=gaps)
     if len(utterances):
         utterance = np.searchsorted(utterances[:, 0], tokens.spans[:, 0], side="right") - 1
         tokens.gaps[:-1][np.diff(utterance) > 0] = BLANK_LINE
 
     context = Context.of(tokens, orthography)
     vocabulary, ids, ends = context.vocabulary, context.ids, sentence_ends(context)
+    if reviser and len(ids):
+        fixed = settle_line_breaks(context) == BLANK_LINE
+        ends = reviser.revise_ends(vocabulary, ids, tokens.gaps != GLUED, fixed, ends)
     offsets = np.append(0, np.flatnonzero(ends) + 1).astype(np.int64)
     corpus = Corpus(vocabulary, ids, offsets, Tagset(), np.full(len(ids), UNTAGGED, np.int16))
     spaces = tokens.gaps != GLUED

@@ -23,3 +23,4 @@ METHODS = {
     "baseline": Method("baseline:BaselineTagger", "baseline:train_baseline"),
 }
 DEFAULT_METHOD = "crf"
+COLUMNS = ("lemma", "feats", "xpos")  # What a model may learn besides its tags.

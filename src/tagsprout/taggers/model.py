@@ -7,7 +7,7 @@ docs/model-format.md.
 import json
 import zlib
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -30,7 +30,9 @@ from tagsprout.core.parallel import ordered_map
 from tagsprout.core.settings import Settings
 from tagsprout.core.tagset import MAX_TAGS, Tagset
 from tagsprout.taggers import METHODS
+from tagsprout.taggers.columns import ColumnFiller
 from tagsprout.taggers.splitting.multiwords import MultiwordSplitter
+from tagsprout.taggers.splitting.running_text import TextSplitter
 from tagsprout.taggers.tagger import BaseTagger, Parts
 
 FORMAT_VERSION = 2
@@ -44,6 +46,7 @@ _SIGNS_OF_DAMAGE = (
 )
 _KEY = "tagsprout"
 _SUREST_CHOICE = 0.99
+_OPTIONAL = {"multiwords": MultiwordSplitter, "splitter": TextSplitter, "columns": ColumnFiller}
 _BLOCK_CELLS = 10_000_000  # A longer corpus is tagged in blocks of this many tokens x tags.
 
 
@@ -55,6 +58,8 @@ class Model:
     settings: Settings = field(default_factory=Settings)
     lexicon: Lexicon = field(default_factory=Lexicon)
     multiwords: MultiwordSplitter | None = None
+    splitter: TextSplitter | None = None
+    columns: ColumnFiller | None = None
 
     @property
     def tagset(self) -> Tagset:
@@ -80,6 +85,13 @@ class Model:
         confidence = np.concatenate([np.asarray(part.confidence) for part in parts])
         sources = np.concatenate([np.asarray(part.sources) for part in parts])
         return Tagging(self.tagset, tags, confidence, sources)
+
+    def with_columns(self, corpus: Corpus, tagging: Tagging) -> Tagging:
+        """With any lemmas, features and XPOS that the model has learned, to suit those tags."""
+        if self.columns is None or not len(corpus):
+            return tagging
+        columns = self.columns.fill(corpus.with_tags(self.tagset, tagging.tags))
+        return replace(tagging, columns=columns)
 
     def probabilities(self, corpus: Corpus) -> Floats:
         return np.concatenate([self.tagger.probabilities(*block) for block in self._blocks(corpus)])
@@ -124,7 +136,7 @@ class Model:
 def save_model(model: Model, path: File) -> None:
     """Write `model` to the file `path`, which appears whole or not at all."""
     parts = model.tagger.to_parts()
-    more = Parts(parts.arrays, {}).joined(multiwords=model.multiwords)
+    more = Parts(parts.arrays, {}).joined(**{name: getattr(model, name) for name in _OPTIONAL})
     arrays = {name: np.ascontiguousarray(array) for name, array in more.arrays.items()}
     entries = model.lexicon.entries.items()
     contents = {
@@ -175,10 +187,9 @@ def _assemble(contents: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -
         word: Entry(tuple(tags), weights and tuple(weights))
         for word, tags, weights in contents["lexicon"]
     }
-    multiwords = Parts(arrays, contents).optional(
-        "multiwords", MultiwordSplitter, settings.orthography
-    )
-    model = Model(tagger, settings, Lexicon(entries), multiwords)
+    parts, orthography = Parts(arrays, contents), settings.orthography
+    more = {name: parts.optional(name, kind, orthography) for name, kind in _OPTIONAL.items()}
+    model = Model(tagger, settings, Lexicon(entries), **more)
     if not set(map(type, entries)) <= {str} or not (model._lexicon_table >= 0).all():
         raise ValueError("bad lexicon")
     return model

@@ -11,15 +11,18 @@ from tagsprout.core.arrays import Bools, Floats, Ints
 from tagsprout.core.characters import INVISIBLE, SPACE, character_flags, code_points
 from tagsprout.core.document import Document, Multiwords, Passage
 from tagsprout.core.errors import TagsproutError
+from tagsprout.core.labels import Column
 from tagsprout.core.spans import corpus_of, intern_spans
 from tagsprout.formats.cells import Lines, offsets_of, trim, with_tag_cells
 from tagsprout.formats.conllu.annotations import ConlluAnnotator
 
 ID, FORM, MISC = 0, 1, 9
 TAG_COLUMNS = {"upos": 3, "xpos": 4}
+OTHER_COLUMNS = {"lemma": 2, "xpos": 4, "feats": 5}
 
 _WORD, _RANGE, _EMPTY_NODE, _INVALID = range(4)
 _ID = re.compile(r"(0(?=\.)|[1-9][0-9]{0,8})(?:([-.])([1-9][0-9]{0,8}))?")
+_TEXT = re.compile(r"(?m)^#[ \t]*text[ \t]*=(.*)")
 SOURCE, CONFIDENCE = "TagSource=", "TagConfidence="
 _DETAIL = re.compile(rf"(?<![^|])(?:{SOURCE}([^|]+)|{CONFIDENCE}([01](?:\.\d+)?))")
 
@@ -150,6 +153,22 @@ def _spaces(codes: Ints, rows: Rows) -> Bools:
     return spaces
 
 
+def read_cells(document: Document, column: int) -> Column:
+    """One column of a CoNLL-U document's words."""
+    codes = code_points(document.text)
+    lines = Lines.of(codes)
+    words = np.searchsorted(lines.spans[:, 0], document.spans[:, 0], side="right") - 1
+    cells, ids = intern_spans(codes, lines.cells(words, column))
+    return Column(cells.words, ids)
+
+
+def sentence_texts(document: Document) -> list[str]:
+    """Each sentence's `# text`, or ""."""
+    starts = document.spans[document.corpus.offsets[:-1], 0]
+    texts = {int(starts.searchsorted(one.start())): one[1] for one in _TEXT.finditer(document.text)}
+    return [texts.get(sentence, "") for sentence in range(len(starts))]
+
+
 @lru_cache(4096)
 def parse_details(misc: str) -> tuple[str, float]:
     """A cell's source as it is written, or "", and its confidence, or 1."""
@@ -164,10 +183,7 @@ def read_details(document: Document) -> tuple[NDArray[np.object_], Floats]:
     details = [parse_details("")]
     ids: Ints = np.zeros(len(document.corpus), np.int32)
     if document.format == "conllu" and len(ids) and re.search("Tag[SC]", document.text):
-        codes = code_points(document.text)
-        lines = Lines.of(codes)
-        words = np.searchsorted(lines.spans[:, 0], document.spans[:, 0], side="right") - 1
-        cells, ids = intern_spans(codes, lines.cells(words, MISC))
-        details = [parse_details(cell) for cell in cells.typed]
+        cells, ids = read_cells(document, MISC)
+        details = [parse_details(cell) for cell in cells]
     sources, confidences = zip(*details, strict=True)
     return np.array(sources, object)[ids], np.array(confidences)[ids]

@@ -15,7 +15,7 @@ from tagsprout.core.tagset import UNTAGGED, UPOS, Tagset
 from tagsprout.formats.cells import Lines
 from tagsprout.formats.citations import Citations, Layout, one_line
 from tagsprout.formats.conllu.comments import after_text, misc_of, new_document
-from tagsprout.formats.conllu.reader import CONFIDENCE, MISC, SOURCE, TAG_COLUMNS
+from tagsprout.formats.conllu.reader import CONFIDENCE, MISC, OTHER_COLUMNS, SOURCE, TAG_COLUMNS
 from tagsprout.formats.pieces import (
     Piece,
     TokenNotes,
@@ -66,7 +66,7 @@ def ranked_bytes(
 
 
 def _retagged(piece: Piece, layout: Layout) -> bytes:
-    """Copies everything but the words' tag cells, and their MISC cells if there are details."""
+    """Copies everything but the cells that the tagging fills, and MISC's if there are details."""
     codes = code_points(piece.text)
     lines = Lines.of(codes)
     words = np.searchsorted(lines.spans[:, 0], piece.spans[:, 0], side="right") - 1
@@ -79,6 +79,12 @@ def _retagged(piece: Piece, layout: Layout) -> bytes:
         cells.insert(0, np.column_stack([starts, np.where(empty, ends, starts)]))
         ids.insert(0, np.where(empty, ids[0] + len(strings), len(piece.tag_names)))
         strings += _universal(piece.tagging.tagset)
+    for name, column in OTHER_COLUMNS.items():
+        if name in piece.tagging.columns and name != layout.column:
+            values, of_word = piece.tagging.columns[name]
+            place = 0 if column < TAG_COLUMNS[layout.column] else len(cells)
+            cells.insert(place, lines.cells(words, column))
+            ids.insert(place, spell(of_word, values.__getitem__, strings))
     if layout.details:
         misc = lines.cells(words, MISC)
         spellings, misc_ids = intern_spans(codes, misc)
@@ -115,15 +121,16 @@ def _new_rows(piece: Piece, citations: Citations, tagged: bool) -> bytes:
     lengths, sentences = np.diff(piece.offsets), np.arange(len(piece.offsets) - 1)
     place = np.arange(len(piece.spans)) - np.repeat(piece.offsets[:-1], lengths)
     firsts, ends = piece.multiwords.words.T
+    lemmas = piece.tagging.columns.get("lemma")
+    each = 4 if lemmas else 3  # A word's rows. A lemma has its own, since lemmas are so many.
     ranges = 2 * np.cumsum(np.bincount(firsts + 1, minlength=len(place) + 1))  # Their rows so far.
-    header = 3 * piece.offsets[:-1] + _HEADER_ROWS * sentences + ranges[piece.offsets[:-1]]
+    header = each * piece.offsets[:-1] + _HEADER_ROWS * sentences + ranges[piece.offsets[:-1]]
     in_text = np.repeat(header + _HEADER_ROWS, lengths) + place
-    in_table = (
-        in_text + np.repeat(lengths - ranges[piece.offsets[:-1]], lengths) + place + ranges[1:]
-    )
+    in_table = in_text + np.repeat(lengths - ranges[piece.offsets[:-1]], lengths) + ranges[1:]
+    in_table += (each - 2) * place
 
     strings = ["", " ", "\n"]
-    spans = np.zeros((3 * len(place) + _HEADER_ROWS * len(sentences) + ranges[-1], 2), np.int32)
+    spans = np.zeros((each * len(place) + _HEADER_ROWS * len(sentences) + ranges[-1], 2), np.int32)
     ids = np.empty(len(spans), np.int32)
     spans[in_text], ids[in_text] = _running_text(piece, codes)
     ends_of_text = in_text[piece.offsets[1:] - 1]
@@ -132,7 +139,9 @@ def _new_rows(piece: Piece, citations: Citations, tagged: bool) -> bytes:
     )
     ids[in_table] = spell(place, lambda key: f"{key + 1}\t", strings)
     spans[in_table + 1] = piece.spans
-    ids[in_table + 1] = _other_columns(piece, citations.layout, tagged, strings)
+    if lemmas:
+        ids[in_table + 1] = spell(lemmas.ids, lambda key: f"\t{lemmas.values[key]}", strings)
+    ids[in_table + each - 2] = _other_columns(piece, citations.layout, tagged, strings)
     if len(firsts):
         at, width = in_table[firsts], int((ends - firsts).max())
         keys = place[firsts] * width + ends - firsts - 1
@@ -202,11 +211,13 @@ def _other_columns(piece: Piece, layout: Layout, tagged: bool, strings: list[str
             # XPOS is then free for the file's own category.
             upos = xpos if tagged or xpos in UPOS else "_"
             xpos = "" if notes.category in UPOS or notes.category == upos else notes.category
-        cells = f"{one_line(notes.lemma) or '_'}\t{upos}\t{'_'.join(xpos.split()) or '_'}"
+            xpos = notes.xpos or xpos
+        lemma = "" if "lemma" in piece.tagging.columns else f"\t{one_line(notes.lemma) or '_'}"
+        cells = f"{lemma}\t{upos}\t{'_'.join(xpos.split()) or '_'}\t{notes.feats or '_'}"
         misc = "|".join(misc_of(notes) + ["SpaceAfter=No"] * (rest & 1) + _details(details))
-        return f"\t{cells}\t_\t_\t_\t_\t{misc or '_'}\n" + "\n" * (rest >> 1 & 1)
+        return f"{cells}\t_\t_\t_\t{misc or '_'}\n" + "\n" * (rest >> 1 & 1)
 
     keys = 2 * piece.tag_keys + ~(piece.space_after | piece.multiwords.covered(len(piece.spans)))
     if layout.details:
         keys += 4 * len(names) * detail_keys(piece.tagging)
-    return piece.spell_with_notes(keys, columns, strings)
+    return piece.spell_with_notes(keys, columns, strings, without="lemma")

@@ -20,6 +20,7 @@ def vertical_bytes(document: Document, tagging: Tagging | None, layout: Layout) 
     """With no `tagging`, the tags are the document's own."""
     citations = Citations(document, layout)
     glossed = layout.glossed() or bool(document.lemmas or document.glosses)
+    glossed |= tagging is not None and "lemma" in tagging.columns
     for piece in pieces(document, tagging):
         yield _lines(piece, citations, glossed)
     is_open = layout.passage > 1 or len(document.corpus) > 0

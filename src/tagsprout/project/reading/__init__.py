@@ -18,7 +18,7 @@ from tagsprout.formats.table import CONLLU, FORMATS, format_of
 from tagsprout.project.reading.machines import Machines
 from tagsprout.project.reading.sources import Portion, ReadOptions, find_files, open_sources
 from tagsprout.segment.inference import infer_orthography, learn_orthography
-from tagsprout.segment.sentences import split_text
+from tagsprout.segment.sentences import Reviser, split_text
 
 __all__ = ["ReadOptions", "Texts", "find_files", "read_corpus", "read_string", "read_texts"]
 
@@ -77,22 +77,28 @@ def read_beside(path: Path, options: ReadOptions, orthography: Orthography) -> T
 
 
 def read_string(
-    text: str, orthography: Orthography = NO_SETTINGS, name: str = "text", format: str = "text"
+    text: str,
+    orthography: Orthography = NO_SETTINGS,
+    name: str = "text",
+    format: str = "text",
+    reviser: Reviser | None = None,
 ) -> Texts:
     """Like `read_texts`, for a string in one of the plain formats. It may have no words."""
     lines = text.replace("\r\n", "\n").replace("\r", "\n")
     blocks = (lines[at : at + PASSAGE_LENGTH] for at in range(0, len(lines), PASSAGE_LENGTH))
     passages = cut_passages(blocks, name, FORMATS[format])
-    return _read(zip(passages, repeat(ReadOptions(format))), orthography, Machines(1))
+    return _read(zip(passages, repeat(ReadOptions(format))), orthography, Machines(1), reviser)
 
 
-def read_source(source: Portion, options: ReadOptions, orthography: Orthography) -> Document:
+def read_source(
+    source: Portion, options: ReadOptions, orthography: Orthography, reviser: Reviser | None = None
+) -> Document:
     """The one way from text to tokens, whether they are then kept or streamed."""
     if isinstance(source, Document):
         return source
     format = FORMATS[source.format]
     if isinstance(source, Prose) or not format.read:
-        return split_text(source, orthography)
+        return split_text(source, orthography, reviser)
     return replace(format.read(source, **options.for_format(format)), tokenised=True)
 
 
@@ -113,10 +119,15 @@ def _opened(
         yield from zip(open_sources([file], own, orthography.letters, limited), repeat(own))
 
 
-def _read(sources: Iterator[_Job], orthography: Orthography, machines: Machines) -> Texts:
+def _read(
+    sources: Iterator[_Job],
+    orthography: Orthography,
+    machines: Machines,
+    reviser: Reviser | None = None,
+) -> Texts:
     sources, orthography = _with_inference(sources, orthography)
     files: list[list[Document]] = []
-    job = partial(_read_part, orthography=orthography)
+    job = partial(_read_part, orthography=orthography, reviser=reviser)
     for continues, part in machines.map(job, sources):
         if not continues:
             files.append([])
@@ -129,9 +140,11 @@ def _is_raw(source: Portion) -> bool:
     return isinstance(source, Prose) or not FORMATS[source.format].read
 
 
-def _read_part(job: _Job, orthography: Orthography) -> tuple[bool, Document]:
+def _read_part(
+    job: _Job, orthography: Orthography, reviser: Reviser | None
+) -> tuple[bool, Document]:
     continues = isinstance(job[0], Passage) and job[0].continues
-    return continues, read_source(*job, orthography)
+    return continues, read_source(*job, orthography, reviser)
 
 
 def _read_words(job: _Job, orthography: Orthography) -> Corpus:

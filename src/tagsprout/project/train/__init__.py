@@ -1,8 +1,11 @@
 """`train`: a tagger by any method, from full, partial or no token labels."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -22,11 +25,14 @@ from tagsprout.formats.decoding import read_text
 from tagsprout.morphology import induce_morphology
 from tagsprout.project.reading import ALL_CORES, BY_EXTENSION, NO_SETTINGS, ReadOptions
 from tagsprout.project.reading.machines import Machines
+from tagsprout.project.train.columns import learn_columns
 from tagsprout.project.train.data import read_training_data
-from tagsprout.taggers import DEFAULT_METHOD, METHODS
+from tagsprout.project.train.splitting import learn_splitting
+from tagsprout.taggers import COLUMNS, DEFAULT_METHOD, METHODS
 from tagsprout.taggers.brill.rules import Transformation
 from tagsprout.taggers.brill.wording import parse_rules
 from tagsprout.taggers.model import Model
+from tagsprout.taggers.splitting.multiwords import MultiwordSplitter
 from tagsprout.taggers.tagger import BaseTagger, Training
 
 log = logging.getLogger(__name__)
@@ -42,6 +48,7 @@ class TrainOptions:
     order: int | None = None  # The HMM's: 1, or by default 2.
     max_rules: int | None = None
     encoder: str | None = None
+    also: tuple[str, ...] = ()  # The columns to learn besides the tags: lemma, feats, xpos.
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:
@@ -49,6 +56,11 @@ class TrainOptions:
             raise TagsproutError(f"There is no method called {self.method!r}.", remedy)
         if self.order not in (None, 1, 2):
             raise TagsproutError(f"There is no HMM of order {self.order}.", "Give `order=` 1 or 2.")
+        given = self.also.split(",") if isinstance(self.also, str) else self.also
+        object.__setattr__(self, "also", tuple(filter(None, (n.strip().lower() for n in given))))
+        for name in set(self.also) - set(COLUMNS):
+            remedy = f"Give `also=` any of {', '.join(COLUMNS)}."
+            raise TagsproutError(f"There is no column {name!r} to learn.", remedy)
         for option, value in vars(self).items():
             self.check_method_takes(option, value)
 
@@ -78,7 +90,7 @@ def train(
 
     Args:
         tagged: Files or folders, tagged fully or in part.
-        options: The method, and its own settings.
+        options: The method, its own settings, and the columns to learn besides the tags.
         raw: Further text with no tags.
         lexicon: A table of words and their tags, which are never overruled.
         rules: A file of rules for Brill's tagger, which then learns none.
@@ -90,19 +102,28 @@ def train(
     options.check_method_takes("rules", rules)
     if options.encoder and not raw:
         raise TagsproutError("`encoder=` teaches by tagging raw text.", "Give some with `raw=`.")
+    if options.also and not tagged:
+        raise TagsproutError("`also=` learns from tagged text.", "Name a tagged CoNLL-U file.")
     progress("Reading", 0)
     files = as_paths(tagged), as_paths(raw), Path(lexicon) if lexicon else None
     data = read_training_data(*files, settings or Settings(), reading, machines)
+    if "xpos" in options.also and data.settings.column == "xpos":
+        raise TagsproutError("The tags are already those of XPOS.", "Take xpos out of `also=`.")
     training = Training(
         data.settings.orthography,
         data.lexicon,
         rules=None if rules is None else read_rules(Path(rules), data.corpus.tagset),
         threads=machines.threads,
-        progress=progress,
+        progress=part_of(progress, 0, 0.5 if options.also else 0.9),
     )
     tagger = _fit(data.corpus, data.labels, data.raw, options, training)
     log.info(f"Trained the {options.method} tagger on {data.summary()}.")
-    return Model(tagger, data.settings, data.lexicon)
+    progress("Learning the columns and the splitting" if options.also else "Learning to split", 0.9)
+    learners: list[Callable[..., Any]] = [MultiwordSplitter.train, learn_splitting]
+    learners += [partial(learn_columns, options.also)] if options.also else []
+    given = data.documents, data.settings.orthography, options.seed
+    more = ordered_map(lambda learn: learn(*given), learners, machines.threads)
+    return Model(tagger, data.settings, data.lexicon, *more)
 
 
 def train_tagger(

@@ -12,6 +12,7 @@ import numpy as np
 
 from tagsprout.core.arrays import Ints, normalise_rows
 from tagsprout.core.corpus import Corpus
+from tagsprout.core.document import Document
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Labels
 from tagsprout.core.lexicon import Lexicon
@@ -34,6 +35,7 @@ class TrainingData:
     raw: Corpus | None
     lexicon: Lexicon
     settings: Settings
+    documents: Sequence[Document]  # The tagged files, each with the tags that are learned from.
 
     def summary(self) -> str:
         tagged = np.count_nonzero(self.labels.rows >= 0)
@@ -81,12 +83,20 @@ def read_training_data(
     corpus = _in_declared_tags(corpus, settings.tagset, place)
     lexicon = _read_lexicon(lexicon_path, corpus.tagset, settings.tagset, reading.encoding)
     tagset = _tagset(corpus.tagset, lexicon, settings.tagset)
-    corpus, labels = pool_annotations(
-        corpus.with_tags(tagset, corpus.tags_in(tagset)), sentence_counts
-    )
-    data = TrainingData(corpus, labels, more.corpus if more else None, lexicon, settings)
+    corpus = corpus.with_tags(tagset, corpus.tags_in(tagset))
+    documents = _with_tags(texts.documents, corpus) if tagged else []
+    corpus, labels = pool_annotations(corpus, sentence_counts)
+    data = TrainingData(corpus, labels, more.corpus if more else None, lexicon, settings, documents)
     _check_coverage(data, lexicon_path)
     return data
+
+
+def _with_tags(documents: Sequence[Document], joined: Corpus) -> list[Document]:
+    shares = np.split(joined.tags, np.cumsum([len(document.corpus) for document in documents]))
+    return [
+        replace(document, corpus=document.corpus.with_tags(joined.tagset, tags))
+        for document, tags in zip(documents, shares, strict=False)
+    ]
 
 
 def _in_declared_tags(corpus: Corpus, declared: Tagset, place: Path | None) -> Corpus:

@@ -1,24 +1,89 @@
-"""Finds the multiword tokens of raw text, such as contractions, and splits them into words."""
+"""Finds the multiword tokens of raw text, such as contractions, and splits them into words.
 
+A token that training had gets the words that it had there. Where it had several readings, a
+classifier chooses from its neighbours. Any other token is left to `guessing`.
+"""
+
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from functools import cached_property
+from itertools import chain, pairwise
+from typing import Annotated, Self
 
 import numpy as np
+from pydantic import Field, TypeAdapter
 
+from tagsprout.core.arrays import Ints
+from tagsprout.core.characters import code_points
+from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Document
 from tagsprout.core.settings import Orthography
+from tagsprout.core.spans import corpus_of
 from tagsprout.core.vocabulary import word_key
+from tagsprout.taggers.choosing.maxent import Maxent, Questions
+from tagsprout.taggers.choosing.windows import (
+    NO_HABITS,
+    USUAL_TAG,
+    Window,
+    WordTypes,
+    read_habits,
+    word_habits,
+)
+from tagsprout.taggers.crf.features import LAST, SHAPE, WORD, KnownWords
+from tagsprout.taggers.hashing import KeyTable
+from tagsprout.taggers.spellings import Spellings
+from tagsprout.taggers.splitting.guessing import Reading, SplitGuesser
 from tagsprout.taggers.splitting.words import WHOLE, Words, cased_like, split_tokens
 from tagsprout.taggers.tagger import Parts
+
+_SOME = Field(min_length=1)
+_StoredWords = Annotated[tuple[Annotated[str, Field(pattern=r"^[^\t\n\x00]+$")], ...], _SOME]
 
 
 @dataclass(frozen=True, eq=False)
 class MultiwordSplitter:
-    """`listed` gives the words of each token that is always split, all in lower case."""
+    """Tokens and their words are kept in lower case. A reading of one word leaves a token whole."""
 
     orthography: Orthography
-    listed: Mapping[str, Words] = field(default_factory=dict)
+    listed: Mapping[str, Words] = field(default_factory=dict)  # The tokens with one reading.
+    ambiguous: Mapping[str, tuple[Words, ...]] = field(default_factory=dict)
+    habits: KnownWords = NO_HABITS
+    chooser: Maxent | None = None
+    guesser: SplitGuesser | None = None
+
+    @classmethod
+    def train(
+        cls, documents: Sequence[Document], orthography: Orthography, seed: int = 0
+    ) -> Self | None:
+        """From those documents that came with multiword tokens, or `None` if there are none."""
+        documents = [one for one in documents if one.tokenised and len(one.multiwords.words)]
+        if not documents:
+            return None
+        tokens, offsets = written_tokens(documents)
+        corpus = Corpus.join([document.corpus for document in documents])
+        splitter = cls(orthography, habits=word_habits(tokens, orthography))
+        found, readings = splitter._readings(tokens, corpus, offsets)
+        types = WordTypes(tokens.vocabulary.words, splitter.habits, orthography)
+        splitter = replace(
+            splitter,
+            listed={
+                token: each[0].words
+                for token, each in readings.items()
+                if len(each) == 1 and len(each[0].words) > 1
+            },
+            ambiguous={
+                token: tuple(one.words for one in each)
+                for token, each in sorted(readings.items())
+                if len(each) > 1
+            },
+            guesser=SplitGuesser.train([each[0] for each in readings.values()], types, seed),
+        )
+        if not splitter.ambiguous:
+            return splitter
+        asked, questions = splitter._questions(tokens, types, splitter._entries(types))
+        places = [splitter.ambiguous[found[at][0]].index(found[at][1]) for at in asked.tolist()]
+        return replace(splitter, chooser=Maxent.train(questions, questions.firsts + places, seed))
 
     def with_splits(self, splits: Mapping[str, Sequence[str]]) -> Self:
         """These tokens always get these words. A token that is given one word stays whole."""
@@ -28,24 +93,119 @@ class MultiwordSplitter:
 
     def split(self, document: Document) -> Document:
         """A document that came in words is left as it is."""
-        if document.tokenised:
+        corpus = document.corpus
+        if document.tokenised or not len(corpus):
             return document
-        words = document.corpus.vocabulary.words
+        types = WordTypes(corpus.vocabulary.words, self.habits, self.orthography)
+        entries, (_, firsts, readings) = self._entries(types), self._table
+        # A split is one reading of one spelling. Those of a spelling are together.
         splits: list[Words] = []
-        of_word = np.full(len(words), WHOLE, np.int32)
-        for at, word in enumerate(words):
-            if len(found := self.listed.get(self._fold(word), ())) > 1:
-                of_word[at] = len(splits)
-                splits.append(cased_like(word, found))
-        return split_tokens(document, splits, of_word[document.corpus.word_ids])
+        of_word = np.full(len(entries), WHOLE, np.int32)
+        words = np.flatnonzero(entries)
+        for word, entry in zip(words.tolist(), entries[words].tolist(), strict=True):
+            of_word[word], token = len(splits), types.words[word]
+            splits += [
+                cased_like(token, one) for one in readings[firsts[entry] : firsts[entry + 1]]
+            ]
+        for word, guessed in self.guesser.guess(types, entries == 0) if self.guesser else ():
+            of_word[word] = len(splits)
+            splits.append(cased_like(types.words[word], guessed))
+        chosen = of_word[corpus.word_ids]
+        if self.chooser:
+            asked, questions = self._questions(corpus, types, entries)
+            chosen[asked] += self.chooser.choose(questions) - questions.firsts
+        several = np.array([*(len(split) > 1 for split in splits), False])
+        return split_tokens(document, splits, np.where(several[chosen], chosen, WHOLE))
 
     def _fold(self, word: str) -> str:
         return word_key(self.orthography.lower(word))
 
+    def _readings(
+        self, tokens: Corpus, corpus: Corpus, offsets: Ints
+    ) -> tuple[list[tuple[str, Words]], dict[str, list[Reading]]]:
+        """Each token with its words, and each token's readings, the commonest first."""
+        written, words = (
+            np.array(list(map(self._fold, each.vocabulary.words)), object)[each.word_ids].tolist()
+            for each in (tokens, corpus)
+        )
+        spans = list(pairwise(offsets.tolist()))
+        found = [(token, tuple(words[a:b])) for token, (a, b) in zip(written, spans, strict=True)]
+        examples, readings = dict(zip(found, spans, strict=True)), defaultdict(list)
+        for reading, uses in Counter(found).most_common():
+            tags = tuple(corpus.tags[slice(*examples[reading])].tolist())
+            readings[reading[0]].append(Reading(*reading, tags, uses))
+        return found, readings
+
+    @cached_property
+    def _table(self) -> tuple[KeyTable, list[int], list[Words]]:
+        """Entry `e` has the `readings` from `firsts[e]` up to `firsts[e + 1]`. Entry 0 has none.
+
+        The ambiguous tokens come first, so that the chooser's labels outlast `with_splits`.
+        """
+        tokens = [*sorted(self.ambiguous), *self.listed]
+        entries = [*map(self.ambiguous.__getitem__, sorted(self.ambiguous))]
+        entries += [(words,) for words in self.listed.values()]
+        keys = Spellings.of(tokens, self.orthography).lower
+        table = KeyTable.of(keys[::-1].copy(), np.arange(len(keys), 0, -1))  # Later ones win.
+        firsts = np.cumsum([0, 0, *map(len, entries)]).tolist()
+        return table, firsts, list(chain.from_iterable(entries))
+
+    def _entries(self, types: WordTypes) -> Ints:
+        return self._table[0].find(types.spellings.lower)
+
+    def _questions(self, tokens: Corpus, types: WordTypes, entries: Ints) -> tuple[Ints, Questions]:
+        """The ambiguous tokens, and a question about each."""
+        count = len(self.ambiguous)
+        firsts, readings = np.array(self._table[1][: count + 2]), self._table[2]
+        asked = np.flatnonzero(((entries > 0) & (entries <= count))[tokens.word_ids])
+        near = Window.of(types, tokens.word_ids, tokens.offsets, asked)
+        tags = {place: near(USUAL_TAG, place) for place in (-2, -1, 1, 2)}
+        contexts = [
+            (),
+            (near(SHAPE),),
+            (tags[-2], tags[-1]),
+            (tags[-1], tags[1]),
+            (tags[1], tags[2]),
+            (near(WORD, -2),),
+            (near(WORD, 2),),
+            *((near(kind, at),) for kind in _BESIDE for at in (-1, 1)),
+        ]
+        word, entry = near(WORD), entries[tokens.word_ids[asked]]
+        features = [*contexts, *((word, *context) for context in contexts)]
+        whole = np.array([len(words) == 1 for words in readings[: firsts[-1]]], bool)
+        labels = np.column_stack([1 + whole, 3 + np.arange(len(whole))]).astype(np.int32)
+        return asked, Questions(features, firsts[entry], firsts[entry + 1], labels)
+
     def to_parts(self) -> Parts:
-        return Parts({}, {"listed": self.listed})
+        values = {"listed": self.listed, "ambiguous": self.ambiguous}
+        return Parts(self.habits.arrays(), values).joined(
+            chooser=self.chooser, guesser=self.guesser
+        )
 
     @classmethod
     def from_parts(cls, parts: Parts, orthography: Orthography) -> Self:
-        listed = Parts({}, parts.values["listed"])
-        return cls(orthography, {token: listed.strings(token) for token in listed.values})
+        stored = tuple[
+            dict[str, _StoredWords], dict[str, Annotated[tuple[_StoredWords, ...], _SOME]]
+        ]
+        given = parts.values["listed"], parts.values["ambiguous"]
+        return cls(
+            orthography,
+            *TypeAdapter(stored).validate_python(given),
+            read_habits(parts),
+            parts.optional("chooser", Maxent),
+            parts.optional("guesser", SplitGuesser, orthography),
+        )
+
+
+_BESIDE = WORD, USUAL_TAG, SHAPE, LAST, LAST + 1, LAST + 2
+
+
+def written_tokens(documents: Sequence[Document]) -> tuple[Corpus, Ints]:
+    """The tokens as written, each with its last word's tag, and the offsets of their words."""
+    parts, sizes = [], []
+    for document in documents:
+        (spans, offsets), words = document.written, document.corpus
+        tokens = corpus_of(code_points(document.text), spans, offsets.searchsorted(words.offsets))
+        parts.append(tokens.with_tags(words.tagset, words.tags[offsets[1:] - 1]))
+        sizes.append(np.diff(offsets))
+    return Corpus.join(parts), np.cumsum(np.concatenate([[0], *sizes]))

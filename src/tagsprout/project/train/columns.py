@@ -1,0 +1,64 @@
+"""Reads the columns that `train` is also to learn, and says what they lack."""
+
+import logging
+from collections.abc import Sequence
+
+import numpy as np
+
+from tagsprout.core.arrays import Bools, Ints, group_ids
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.document import Document
+from tagsprout.core.labels import BLANK, Column
+from tagsprout.core.settings import Orthography
+from tagsprout.core.vocabulary import word_key
+from tagsprout.formats.conllu.reader import OTHER_COLUMNS, read_cells
+from tagsprout.taggers.columns import ColumnFiller
+
+log = logging.getLogger(__name__)
+
+_BY_CHANCE = 1e-3  # A sentence that is less likely than this to have no features was given none.
+_FULL = 0.99
+
+
+def learn_columns(
+    names: Sequence[str], documents: Sequence[Document], orthography: Orthography, seed: int
+) -> ColumnFiller | None:
+    """The documents have the model's tagset. `None` if they have none of those columns."""
+    tagset = documents[0].corpus.tagset
+    corpus = Corpus.join([document.corpus for document in documents])
+    corpus = corpus.with_tags(tagset, corpus.tags_in(tagset))
+    columns, tagged = {}, corpus.tags >= 0
+    for name in dict.fromkeys(names):
+        cells = [cell for document in documents for cell in _cells(document, name)]
+        given = np.array([cell != BLANK for cell in cells], bool) & tagged
+        if not given.any():
+            log.info(f"No tagged word has anything in {name.upper()}, so it is not learned.")
+            continue
+        if name == "feats":
+            given = _have_features(corpus, given) & tagged
+        if given.sum() < _FULL * tagged.sum():
+            log.info(
+                f"{name.upper()} is filled in for only {given.sum():,} of the {tagged.sum():,} "
+                "tagged words, and is learned from those."
+            )
+        ids: Ints = np.where(given, group_ids(cells), -1)
+        columns[name] = Column(tuple(dict.fromkeys(cells)), ids)
+    return ColumnFiller.train(corpus, columns, orthography, seed) if columns else None
+
+
+def _cells(document: Document, name: str) -> list[str]:
+    if document.format == "conllu":
+        cells = read_cells(document, OTHER_COLUMNS[name]).tolist()
+    else:
+        lemmas = document.lemmas if name == "lemma" else {}
+        cells = [lemmas.get(token, BLANK) for token in range(len(document.corpus))]
+    return [word_key(" ".join(cell.split())) or BLANK for cell in cells]
+
+
+def _have_features(corpus: Corpus, filled: Bools) -> Bools:
+    """Marks the words whose features were annotated. Many a word rightly has none."""
+    starts, tags = corpus.offsets[:-1], corpus.tags + 1
+    annotated = np.repeat(np.logical_or.reduceat(filled, starts), corpus.lengths)
+    without = (np.bincount(tags, annotated & ~filled) + 1) / (np.bincount(tags, annotated) + 1)
+    likely = np.add.reduceat(np.log(without)[tags], starts) > np.log(_BY_CHANCE)
+    return annotated | np.repeat(likely, corpus.lengths)

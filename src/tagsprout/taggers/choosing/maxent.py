@@ -1,0 +1,250 @@
+"""A maximum entropy model (Berger et al. 1996) that chooses among each question's own candidates.
+
+A candidate is a set of labels, such as `Case=Gen` and `Number=Plur`, so rare candidates learn from
+those that share a label with them, as in MarMoT (Müller et al. 2013). A feature has a weight only
+for the labels that it was seen with. Training is AdaGrad, with features dropped at random.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Any, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.kernels import kernel
+from tagsprout.sequence.simd import prefetch
+from tagsprout.taggers.hashing import Keys, KeyTable, mix
+from tagsprout.taggers.tagger import Parts
+
+Feature: TypeAlias = Sequence[NDArray[Any]]  # Whole numbers for each question, taken together.
+
+_RATE, _DAMPING, _DROPOUT = 0.15, 0.1, 0.3
+_VISITS, _MOST_EPOCHS = 3_000_000, 12
+_SETTLED = 2e-3  # A label whose gradient is smaller than this changes no weight.
+_SLIGHT = 0.03  # Smaller weights are dropped, for a smaller, quicker model.
+
+
+class Questions(NamedTuple):
+    """Question `q` chooses one of the rows of `labels` from `firsts[q]` up to `ends[q]`."""
+
+    features: Sequence[Feature]
+    firsts: Ints
+    ends: Ints
+    labels: Ints  # int32: each candidate's labels, which count from 1, and then zeros
+
+    def keys(self, feature: int) -> Keys:
+        return joint_keys(len(self.firsts), feature, *self.features[feature])
+
+    @property
+    def candidates(self) -> tuple[Ints, Ints, Ints]:
+        return self.firsts.astype(np.int64), self.ends.astype(np.int64), self.labels
+
+    def working_space(self, labels: int) -> tuple[Floats, Floats]:
+        most = int((self.ends - self.firsts).max(initial=0))
+        count = max(labels, int(self.labels.max(initial=0)) + 1)
+        return np.zeros(count, np.float32), np.zeros(most, np.float32)
+
+
+def label_rows(candidates: Sequence[Sequence[int]]) -> Ints:
+    """`Questions.labels`, from a list for each candidate."""
+    sizes = np.fromiter(map(len, candidates), np.int64)
+    rows = np.zeros((len(sizes), sizes.max(initial=1)), np.int32)
+    rows[np.arange(rows.shape[1]) < sizes[:, None]] = list(chain.from_iterable(candidates))
+    return rows
+
+
+def joint_keys(count: int, name: int, *parts: NDArray[Any]) -> Keys:
+    """A key for each of `count` items, from the items' parts. `name` keeps kinds of key apart."""
+    keys = np.full(count, (name + 1) * 0x2545F4914F6CDD1D % 2**64, np.uint64)
+    for part in parts:
+        _mix_in(keys, np.ascontiguousarray(part, np.uint64))
+    return keys
+
+
+def commonest(keys: NDArray[Any], values: Ints) -> tuple[NDArray[Any], Ints, Ints, Ints]:
+    """The distinct keys, the commonest value of each, that value's uses, and all the key's."""
+    distinct, which, totals = np.unique(keys, return_inverse=True, return_counts=True)
+    size = int(values.max(initial=0)) + 1
+    pairs, uses = np.unique(which * size + values, return_counts=True)
+    order = np.lexsort((-uses, pairs // size))
+    best = order[np.searchsorted(pairs // size, np.arange(len(distinct)))]
+    return distinct, (pairs[best] % size).astype(np.int32), uses[best], totals
+
+
+@dataclass(frozen=True, eq=False)
+class Maxent:
+    """The feature `keys[k]` gives labels their weights from `starts[k + 1]` to `starts[k + 2]`."""
+
+    keys: Keys
+    starts: Ints  # int32. The first stretch is empty, and is that of any unknown feature.
+    labels: Ints  # int32
+    weights: Floats  # float32
+
+    @classmethod
+    def train(cls, questions: Questions, answers: NDArray[Any], seed: int) -> Self:
+        """`answers` are rows of the questions' labels."""
+        keys, rows, pairs = _seen_pairs(questions, answers)
+        starts = np.searchsorted(pairs >> 32, np.arange(len(keys) + 2)).astype(np.int32)
+        labels, weights = pairs.astype(np.int32), np.zeros(len(pairs), np.float32)
+        squares, random = np.full_like(weights, _DAMPING), np.random.default_rng(seed)
+        work, answers = questions.working_space(0), answers.astype(np.int64)
+        epochs = int(np.clip(_VISITS // max(len(answers), 1), 3, _MOST_EPOCHS))
+        for epoch in range(epochs):
+            kept = rows * (random.random(rows.shape, np.float32) >= _DROPOUT)
+            order, rate = random.permutation(len(answers)), _RATE * min(1, 2 - 2 * epoch / epochs)
+            model = starts, labels, weights
+            step = float(rate), 1 - _DROPOUT
+            _descend(order, kept, questions.candidates, answers, model, squares, work, step)
+        strong = np.abs(weights) >= _SLIGHT
+        used, sizes = np.unique(pairs[strong] >> 32, return_counts=True)
+        starts = np.cumsum(np.append([0, 0], sizes), dtype=np.int32)
+        # Rounded as they will be stored, so that a model is the same before and after it is saved.
+        rounded = weights[strong].astype(np.float16).astype(np.float32)
+        return cls(keys[used - 1], starts, labels[strong], rounded)
+
+    def choose(self, questions: Questions) -> Ints:
+        """The best row of labels for each question, which must have a candidate."""
+        rows = np.empty((len(questions.features), len(questions.firsts)), np.int32)
+        for feature in range(len(rows)):
+            rows[feature] = self._table.find(questions.keys(feature))
+        best, model = np.empty(rows.shape[1], np.int64), (self.starts, self.labels, self.weights)
+        work = questions.working_space(self._label_count)
+        _choose(np.ascontiguousarray(rows.T), questions.candidates, model, work, best)
+        return best
+
+    @cached_property
+    def _table(self) -> KeyTable:
+        return KeyTable.of(self.keys, np.arange(1, len(self.keys) + 1))
+
+    @cached_property
+    def _label_count(self) -> int:
+        return int(self.labels.max(initial=0)) + 1
+
+    def to_parts(self) -> Parts:
+        arrays = {"keys": self.keys, "starts": self.starts, "labels": self.labels}
+        return Parts({**arrays, "weights": self.weights.astype(np.float16)}, {})
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> Self:
+        keys, weights = parts.array("keys", np.uint64, None), parts.array("weights", "f2", None)
+        starts = parts.ids("starts", np.int32, range(len(weights) + 1), len(keys) + 2)
+        labels = parts.ids("labels", np.int32, range(1 << 24), len(weights))
+        return cls(keys, starts, labels, weights.astype(np.float32))
+
+
+def _seen_pairs(questions: Questions, answers: Ints) -> tuple[Keys, Ints, Ints]:
+    """The features' keys, each question's features, counted from 1, and in order each pair of a
+    feature, in the high half, and a label of an answer that it was seen with."""
+    rows = np.empty((len(answers), len(questions.features)), np.int32)
+    keys, pairs, count = [], [], 1
+    for feature in range(rows.shape[1]):
+        distinct, which = np.unique(questions.keys(feature), return_inverse=True)
+        rows[:, feature] = which + count
+        count += len(distinct)
+        seen = _distinct((rows[:, feature].astype(np.int64) << 32) + answers)
+        labels = questions.labels[seen & 0xFFFFFFFF]
+        keys.append(distinct)
+        pairs.append(_distinct(((seen >> 32 << 32)[:, None] + labels)[labels > 0]))
+    return np.concatenate(keys), rows, np.concatenate(pairs)
+
+
+def _distinct(values: Ints) -> Ints:
+    """Sorting is many times as quick here as `np.unique`, which hashes."""
+    values = np.sort(values)
+    return values[np.diff(values, prepend=-1) > 0]
+
+
+@kernel
+def _mix_in(keys: Keys, values: Keys) -> None:
+    for at in range(len(keys)):
+        keys[at] = mix(keys[at], values[at])
+
+
+@kernel
+def _score(
+    features: Ints,
+    candidates: Ints,
+    model: tuple[Ints, Ints, Floats],
+    totals: Floats,
+    scores: Floats,
+) -> int:
+    """Fills in the candidates' scores, and returns the best. `totals` is left undefined."""
+    starts, labels, weights = model
+    for row in features:
+        prefetch(labels, starts[row])
+        prefetch(weights, starts[row])
+    if len(totals) < 4 * candidates.size:
+        totals[:] = 0
+    else:
+        for label in candidates.ravel():
+            totals[label] = 0
+    for row in features:
+        for at in range(np.uint32(starts[row]), np.uint32(starts[row + 1])):
+            totals[np.uint32(labels[at])] += weights[at]
+    best = 0
+    for candidate in range(len(candidates)):
+        score = np.float32(0)
+        for place in range(candidates.shape[1]):
+            score += totals[np.uint32(candidates[candidate, place])]
+        scores[candidate] = score
+        if score > scores[best]:
+            best = candidate
+    return best
+
+
+@kernel
+def _choose(
+    rows: Ints,
+    candidates: tuple[Ints, Ints, Ints],
+    model: tuple[Ints, Ints, Floats],
+    work: tuple[Floats, Floats],
+    best: Ints,
+) -> None:
+    firsts, ends, labels = candidates
+    for at in range(len(best)):
+        for row in rows[min(at + 1, len(best) - 1)]:
+            prefetch(model[0], row)
+        best[at] = firsts[at] + _score(rows[at], labels[firsts[at] : ends[at]], model, *work)
+
+
+@kernel
+def _descend(
+    order: Ints,
+    rows: Ints,
+    candidates: tuple[Ints, Ints, Ints],
+    answers: Ints,
+    model: tuple[Ints, Ints, Floats],
+    squares: Floats,
+    work: tuple[Floats, Floats],
+    step: tuple[float, float],
+) -> None:
+    """`step` is the rate, and the share of the features that were not dropped."""
+    starts, labels, weights = model
+    (totals, scores), (rate, kept) = work, step
+    slopes = np.zeros_like(totals)
+    for question in order:
+        first = candidates[0][question]
+        own = candidates[2][first : candidates[1][question]]
+        top = scores[_score(rows[question], own, model, totals, scores)]
+        total = 0.0
+        for candidate in range(len(own)):
+            scores[candidate] = np.exp((scores[candidate] - top) / kept)
+            total += scores[candidate]
+        if scores[answers[question] - first] > (1 - _SETTLED) * total:
+            continue
+        for candidate in range(len(own)):
+            error = scores[candidate] / total - (first + candidate == answers[question])
+            for label in own[candidate]:
+                slopes[label] += error
+        for row in rows[question]:
+            for at in range(np.uint32(starts[row]), np.uint32(starts[row + 1])):
+                slope = slopes[np.uint32(labels[at])]
+                if abs(slope) > _SETTLED:
+                    squares[at] += slope * slope
+                    weights[at] -= rate * slope / np.sqrt(squares[at])
+        for label in own.ravel():
+            slopes[label] = 0

@@ -1,0 +1,431 @@
+"""Cuts a row of letters into pieces, with a semi-Markov CRF (Sarawagi and Cohen 2004).
+
+A cut is scored by the letters around it, and a piece by whether it is a known one. Rules have
+already proposed cuts, and only the kinds of place where training showed them to be wrong are open
+to question. So most of a spaced text costs almost nothing, and what training never met is cut by
+the rules. In training, a piece is known only if another part of the text has it.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from tagsprout.core.arrays import Bools, Bytes, Floats, Ints
+from tagsprout.core.kernels import kernel
+from tagsprout.taggers.choosing.maxent import commonest
+from tagsprout.taggers.hashing import NO_KEY, Keys, KeyTable, find, mix
+from tagsprout.taggers.tagger import Parts
+
+UNCUT, CUT, FIXED = range(3)  # What the rules propose before a letter. A fixed cut is never open.
+SPACE = 0  # Its symbol and its kind.
+MARK = 1 << 16  # Kinds from here on are not of letters or digits.
+MARGIN = 4  # The spaces at each end of a row.
+FOLDS = 10
+
+_PLACES = 1 << 16  # The size of the table of kinds of place.
+_WRONG_SHARE = 0.005  # How often the rules must be wrong at a kind of place for it to be open.
+_BANDS = (1, 2, 3, 6, 20)  # Of a piece's uses.
+_LONG_STRETCH, _LONGEST_STRETCH, _LONGEST_PIECE, _LONGEST_RUN = 300, 600, 24, 12
+# Each run of letters or of kinds that scores a cut: where it starts beside the cut, and its length.
+_LETTERS = np.array([(at, size) for size in (1, 2, 3) for at in range(-size - 1, 2)][1:-1])
+_LETTERS = np.vstack([_LETTERS, [(-2, 1), (-4, 4), (-2, 4), (0, 4)]])
+_KINDS = np.array([(-1, 2), (-2, 3), (-1, 3), (-2, 4), (-3, 6), (-1, 4)])
+_CUT_FEATURES, _PIECE_FEATURES = len(_LETTERS) + len(_KINDS) + 9, 5
+_RATE, _DAMPING, _DROPOUT, _SETTLED = 0.15, 0.1, 0.2, 2e-3
+_VISITS, _MOST_EPOCHS = 1_500_000, 12
+
+
+class Row(NamedTuple):
+    """Each array has an item for each letter or space. Spaces belong to the piece before them."""
+
+    symbols: Ints  # uint32, the same for a capital as for its small letter
+    kinds: Ints  # uint32
+    proposed: Bytes  # `FIXED` at the first letter, and at the first of the closing spaces
+
+
+class _Lexicon(NamedTuple):
+    """Row 0 is that of unknown pieces."""
+
+    slots: Keys
+    bands: Bytes  # Pieces x folds: how common each is outside that fold.
+    tags: Ints  # int32
+
+
+class _Lattice(NamedTuple):
+    """The candidates in one stretch. Features are places in the weights."""
+
+    cut_features: Ints
+    piece_features: Ints
+    pieces: Ints  # The node at which each starts, in order, and that at which it ends.
+    scores: Floats  # Of each piece, with the cut at its end.
+
+    @classmethod
+    def empty(cls) -> "_Lattice":
+        nodes = _LONGEST_STRETCH + 2
+        pieces = nodes * (_LONGEST_PIECE + 2)
+        return cls(
+            np.zeros((nodes, _CUT_FEATURES), np.uint32),
+            np.zeros((pieces, _PIECE_FEATURES), np.uint32),
+            np.zeros((pieces, 2), np.int32),
+            np.zeros(pieces),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Cutter:
+    open_places: Bools
+    keys: Keys  # Of the known pieces.
+    bands: Bytes
+    tags: Ints
+    longest: int  # The most open places that a piece spans, unless the rules proposed it.
+    weights: Floats  # float32, by the hash of a feature
+
+    @classmethod
+    def train(
+        cls, row: Row, cuts: Bools, tags: Ints, folds: Ints, least_errors: int, seed: int
+    ) -> Self | None:
+        """`None` if the rules need no help. `tags` and `folds` have a value for each piece.
+
+        A pair of letters is an open place if the rules were wrong there `least_errors` times.
+        """
+        open_places = _contested(row, cuts, least_errors)
+        nodes, stretches = _stretches(row, open_places, cuts)
+        if not len(stretches):
+            return None
+        starts = np.flatnonzero(cuts)
+        pieces = np.empty(len(starts) - 1, np.uint64)
+        _hash_pieces(row.symbols, starts, pieces)
+        keys, usual, _, totals = commonest(pieces, tags + 1)
+        inside = np.zeros((len(keys), FOLDS), np.int32)
+        np.add.at(inside, (np.searchsorted(keys, pieces), folds), 1)
+        lexicon = _lexicon(keys, _band(totals[:, None] - inside), usual)
+        spans = np.diff(np.flatnonzero(cuts[nodes]))
+        longest = int(np.clip(np.quantile(spans[spans > 1], 0.99) if spans.max() > 1 else 0, 4, 24))
+
+        places = int(np.diff(stretches).sum())
+        weights = np.zeros(1 << min(max((12 * places).bit_length(), 14), 22), np.float32)
+        squares, random = np.full_like(weights, _DAMPING), np.random.default_rng(seed)
+        of_stretch = folds[np.searchsorted(starts, nodes[stretches[:, 0]])]
+        examples, lattice = np.column_stack([stretches, of_stretch]), _Lattice.empty()
+        epochs = int(np.clip(_VISITS // places, 2, _MOST_EPOCHS))
+        for epoch in range(epochs):
+            rate = _RATE * min(1.0, 2 - 2 * epoch / epochs)
+            step = rate, random.integers(1 << 63, dtype=np.uint64)
+            order, model = random.permutation(examples), (lexicon, longest, weights)
+            _descend(row, nodes, cuts, order, model, squares, lattice, step)
+        # Rounded as they will be stored, so that a model is the same before and after it is saved.
+        weights = weights.astype(np.float16).astype(np.float32)
+        return cls(open_places, keys, _band(totals), usual, longest, weights)
+
+    def cut(self, row: Row) -> Bools:
+        """Marks the letter that starts each piece, and the place after the last."""
+        cuts = row.proposed != UNCUT
+        nodes, stretches = _stretches(row, self.open_places, cuts)
+        model = self._lexicon, self.longest, self.weights
+        _search(row, nodes, stretches, model, _Lattice.empty(), cuts)
+        return cuts
+
+    @cached_property
+    def _lexicon(self) -> _Lexicon:
+        return _lexicon(self.keys, self.bands[:, None], self.tags)
+
+    def to_parts(self) -> Parts:
+        arrays = {name: getattr(self, name) for name in ("keys", "bands", "tags")}
+        arrays |= {"open": np.packbits(self.open_places), "weights": self.weights.astype("f2")}
+        return Parts(arrays, {"longest": self.longest})
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> Self:
+        keys, weights = parts.array("keys", np.uint64, None), parts.array("weights", "f2", None)
+        longest = int(parts.values["longest"])
+        if len(weights).bit_count() != 1 or not 0 < longest <= _LONGEST_PIECE:
+            raise ValueError("bad cutter")
+        open_places = np.unpackbits(parts.array("open", np.uint8, _PLACES // 8)) > 0
+        bands, tags = parts.array("bands", "u1", len(keys)), parts.array("tags", "i4", len(keys))
+        return cls(open_places, keys, bands, tags, longest, weights.astype(np.float32))
+
+
+def _band(uses: Ints) -> Bytes:
+    return np.digitize(uses, _BANDS).astype(np.uint8)
+
+
+def _lexicon(keys: Keys, bands: Bytes, tags: Ints) -> _Lexicon:
+    slots = KeyTable.of(keys, np.arange(1, len(keys) + 1)).slots
+    return _Lexicon(slots, np.pad(bands, ((1, 0), (0, 0))), np.pad(tags, (1, 0)))
+
+
+def _contested(row: Row, cuts: Bools, least_errors: int) -> Bools:
+    """The kinds of place to open: by the kinds of their letters, and then by the letters."""
+    places = np.flatnonzero((row.symbols != SPACE) & (row.proposed != FIXED))
+    wrong, open_places = cuts[places] != (row.proposed[places] == CUT), np.zeros(_PLACES, bool)
+    kinds = np.empty((2, len(places)), np.int32)
+    _list_places(row, places, kinds)
+    for of_place, least in zip(kinds, (1, least_errors), strict=True):
+        left = ~open_places[kinds[0]]
+        errors = np.bincount(of_place[left & wrong], minlength=_PLACES)
+        uses = np.bincount(of_place[left], minlength=_PLACES)
+        open_places |= errors >= np.maximum(least, _WRONG_SHARE * uses)
+    return open_places
+
+
+def _stretches(row: Row, open_places: Bools, cuts: Bools) -> tuple[Ints, Ints]:
+    """The nodes, which are the open places and the other `cuts`, and the first and last node of
+    each stretch: some open places, with a settled cut at each end."""
+    nodes, stretches = np.empty(len(cuts), np.int32), np.empty((len(cuts) // 2, 2), np.int64)
+    node_count, count = _find_stretches(row, open_places, cuts, nodes, stretches)
+    return nodes[:node_count], stretches[:count]
+
+
+@kernel
+def _place(left: Any, right: Any, spaced: Any, proposed: Any, level: int) -> Any:
+    both = np.uint64(left) << np.uint64(32) | np.uint64(right)
+    return mix(both, np.uint64(spaced + 2 * proposed + 8 * level) << np.uint64(60)) >> np.uint64(48)
+
+
+@kernel
+def _list_places(row: Row, places: Ints, found: Ints) -> None:
+    symbols, kinds, proposed = row
+    for index, at in enumerate(places):
+        spaced = symbols[at - 1] == SPACE
+        found[0, index] = _place(kinds[at - 1 - spaced], kinds[at], spaced, proposed[at], 0)
+        found[1, index] = _place(symbols[at - 1 - spaced], symbols[at], spaced, proposed[at], 1)
+
+
+@kernel
+def _find_stretches(
+    row: Row, open_places: Bools, cuts: Bools, nodes: Ints, stretches: Ints
+) -> tuple[int, int]:
+    symbols, kinds, proposed = row
+    node = count = run = 0
+    for at in range(np.uint64(MARGIN), np.uint64(len(cuts))):
+        spaced = symbols[at - np.uint64(1)] == SPACE
+        left = at - np.uint64(1 + spaced)
+        is_open = open_places[_place(kinds[left], kinds[at], spaced, proposed[at], 0)]
+        is_open |= open_places[_place(symbols[left], symbols[at], spaced, proposed[at], 1)]
+        nodes[np.uint64(node)] = at
+        if not is_open and not run:
+            node += cuts[at]
+            continue
+        is_open &= proposed[at] != FIXED and symbols[at] != SPACE
+        if is_open and run < (_LONG_STRETCH if cuts[at] else _LONGEST_STRETCH):
+            node, run = node + 1, run + 1
+        elif cuts[at]:
+            stretches[count, 0], stretches[count, 1] = node - run - 1, node
+            node, count, run = node + 1, count + (run > 0), 0
+    return node, count
+
+
+@kernel
+def _hash_pieces(symbols: Ints, starts: Ints, keys: Keys) -> None:
+    for piece in range(len(keys)):
+        key = NO_KEY
+        for at in range(starts[piece], starts[piece + 1]):
+            if symbols[at] != SPACE:
+                key = mix(key, np.uint64(symbols[at]))
+        keys[piece] = key
+
+
+@kernel
+def _key(name: Any, first: Any, second: Any) -> Any:
+    return mix(mix(np.uint64(name) << np.uint64(48), np.uint64(first)), np.uint64(second))
+
+
+@kernel
+def _run(symbols: Ints, kinds: Ints, proposed: Bytes, at: Any, step: Any) -> tuple[Any, Any]:
+    """The key of the mark or the run of letters that goes one way from `at`, and its far end."""
+    key = np.uint64(symbols[at])
+    for _ in range(_LONGEST_RUN):
+        following = at + step
+        if not SPACE < kinds[at] < MARK or not SPACE < kinds[following] < MARK:
+            break
+        if proposed[max(at, following)] != UNCUT:
+            break
+        at = following
+        key = mix(key << np.uint64(1), np.uint64(symbols[at]))
+    return key, at
+
+
+@kernel
+def _describe_cut(row: Row, at: Any, features: Ints, mask: Any) -> None:
+    symbols, kinds, proposed = row
+    rule = np.int64(proposed[at])
+    for index in range(len(_LETTERS)):
+        key = np.uint64(index) << np.uint64(48)
+        for place in range(at + _LETTERS[index, 0], at + _LETTERS[index, 0] + _LETTERS[index, 1]):
+            key = mix(key, np.uint64(symbols[place]))
+        features[index] = key & mask
+    for index in range(len(_KINDS)):
+        key = np.uint64(32 + 2 * index + rule) << np.uint64(48)
+        for place in range(at + _KINDS[index, 0], at + _KINDS[index, 0] + _KINDS[index, 1]):
+            key = mix(key, np.uint64(kinds[place]))
+        features[len(_LETTERS) + index] = key & mask
+    spaced = np.int64(symbols[at - 1] == SPACE)
+    left, start = _run(symbols, kinds, proposed, at - 1 - spaced, np.int64(-1))
+    right, end = _run(symbols, kinds, proposed, at, np.int64(1))
+    before = _run(symbols, kinds, proposed, start - 1 - (symbols[start - 1] == SPACE), np.int64(-1))
+    after = _run(symbols, kinds, proposed, end + 1 + (symbols[end + 1] == SPACE), np.int64(1))
+    shape, name = np.uint64(kinds[start] * 16 + at - start), 64 + 16 * (2 * rule + spaced)
+    following = np.uint64(kinds[end + 1] * 31 + kinds[end + 2])
+    keys = (
+        _key(name, NO_KEY, NO_KEY),
+        _key(name + 1, left, NO_KEY),
+        _key(name + 2, right, NO_KEY),
+        _key(name + 3, left, right),
+        _key(name + 4, before[0], left),
+        _key(name + 5, right, after[0]),
+        _key(name + 6, shape, np.uint64(kinds[at] * 16 + end - at)),
+        _key(name + 7, mix(shape, right), following),
+        _key(name + 8, left, np.uint64(kinds[start] * 31 + kinds[at])),
+    )
+    for index in range(len(keys)):
+        features[len(_LETTERS) + len(_KINDS) + index] = keys[index] & mask
+
+
+@kernel
+def _fill(
+    row: Row, nodes: Ints, fold: int, model: tuple[_Lexicon, int, Floats], lattice: _Lattice
+) -> int:
+    """Lists the pieces between some nodes, with their features, and returns their number."""
+    (symbols, kinds, proposed), ((slots, bands, tags), longest, weights) = row, model
+    features, pieces = lattice.piece_features, lattice.pieces
+    mask, count = np.uint64(len(weights) - 1), 0
+    for node in range(1, len(nodes) - 1):
+        _describe_cut(row, np.int64(nodes[node]), lattice.cut_features[node], mask)
+    for first in range(len(nodes) - 1):
+        key, start, last, length, inner = NO_KEY, nodes[first], int(nodes[first]), 0, 0
+        for end in range(first + 1, len(nodes)):
+            if end - first > longest and (inner or (first and proposed[start] == UNCUT)):
+                break
+            for at in range(nodes[end - 1], nodes[end]):
+                if symbols[at] != SPACE:
+                    key, last, length = mix(key, np.uint64(symbols[at])), at, length + 1
+            piece = find(slots, key)
+            band = np.int64(bands[piece, fold])
+            edges = 3 * np.int64(proposed[start]) + proposed[nodes[end]]
+            keys = (
+                _key(1, band, min(length, 15)),
+                _key(2, band, 4 * edges + min(inner, 3)),
+                _key(3, key, edges),
+                _key(4, tags[piece], 2 * edges + (length > 3)),
+                _key(5, band, 16 * edges + min(length, 8)),
+            )
+            if not band:
+                ending = np.int64(symbols[last - 1]) * 31 + symbols[last]
+                keys = (
+                    keys[0],
+                    keys[1],
+                    _key(6, symbols[start] * 31 + symbols[start + 1], edges),
+                    _key(7, ending, edges),
+                    _key(8, kinds[start] * 31 + kinds[last], 4 * edges + min(inner, 3)),
+                )
+            for index in range(_PIECE_FEATURES):
+                features[count, index] = keys[index] & mask
+            pieces[count, 0], pieces[count, 1] = first, end
+            count += 1
+            inner += proposed[nodes[end]] != UNCUT
+    return count
+
+
+@kernel
+def _score(
+    lattice: _Lattice, nodes: int, count: int, weights: Floats, of_cut: Floats, kept: float
+) -> None:
+    """`kept` is the share of the cuts' features that were not dropped."""
+    of_cut[:nodes] = 0
+    for node in range(1, nodes - 1):
+        for index in range(_CUT_FEATURES):
+            of_cut[node] += weights[lattice.cut_features[node, index]]
+    for piece in range(count):
+        score = of_cut[lattice.pieces[piece, 1]] / kept
+        for index in range(_PIECE_FEATURES):
+            score += weights[lattice.piece_features[piece, index]]
+        lattice.scores[piece] = score
+
+
+@kernel
+def _search(
+    row: Row,
+    nodes: Ints,
+    stretches: Ints,
+    model: tuple[_Lexicon, int, Floats],
+    lattice: _Lattice,
+    cuts: Bools,
+) -> None:
+    best, back = np.empty(_LONGEST_STRETCH + 2), np.zeros(_LONGEST_STRETCH + 2, np.int32)
+    for stretch in range(len(stretches)):
+        own = nodes[stretches[stretch, 0] : stretches[stretch, 1] + 1]
+        count = _fill(row, own, np.int64(0), model, lattice)  # type: ignore[arg-type]
+        _score(lattice, len(own), count, model[2], best, 1.0)
+        best[1 : len(own)] = -np.inf
+        for piece in range(count):
+            first, end = lattice.pieces[piece, 0], lattice.pieces[piece, 1]
+            if best[first] + lattice.scores[piece] > best[end]:
+                best[end], back[end] = best[first] + lattice.scores[piece], first
+        chosen = len(own) - 1
+        for node in range(len(own) - 1, 0, -1):
+            cuts[own[node]] = node == chosen
+            chosen = back[node] if node == chosen else chosen
+
+
+@kernel
+def _step(features: Ints, slope: float, weights: Floats, squares: Floats, rate: float) -> None:
+    for feature in features:
+        if feature and abs(slope) > _SETTLED:
+            squares[feature] += slope * slope
+            weights[feature] -= rate * slope / np.sqrt(squares[feature])
+
+
+@kernel
+def _drop(features: Ints, draw: Any) -> Any:
+    """Points some features at the first weight, which stays 0."""
+    for row in range(len(features)):
+        for index in range(features.shape[1]):
+            draw = mix(draw, np.uint64(index))
+            features[row, index] *= draw >> np.uint64(48) >= _DROPOUT * (1 << 16)
+    return draw
+
+
+@kernel
+def _descend(
+    row: Row,
+    nodes: Ints,
+    cuts: Bools,
+    examples: Ints,
+    model: tuple[_Lexicon, int, Floats],
+    squares: Floats,
+    lattice: _Lattice,
+    step: tuple[float, Any],
+) -> None:
+    """A step of AdaGrad for each example, which is a stretch and its fold."""
+    (rate, draw), weights, pieces, scores = step, model[2], lattice.pieces, lattice.scores
+    forward, backward = np.empty(_LONGEST_STRETCH + 2), np.empty(_LONGEST_STRETCH + 2)
+    next_cut = np.zeros(_LONGEST_STRETCH + 2, np.int64)
+    for example in range(len(examples)):
+        own = nodes[examples[example, 0] : examples[example, 1] + 1]
+        size, count = len(own), _fill(row, own, examples[example, 2], model, lattice)
+        following, missing = size - 1, 0
+        for node in range(size - 2, -1, -1):
+            next_cut[node] = following if cuts[own[node]] else 0
+            following, missing = (node, missing + 1) if cuts[own[node]] else (following, missing)
+        for piece in range(count):
+            missing -= next_cut[pieces[piece, 0]] == pieces[piece, 1]
+        if missing:  # A right piece is too long to be a candidate.
+            continue
+        draw = _drop(lattice.cut_features[:size], draw)
+        _score(lattice, size, count, weights, forward, 1 - _DROPOUT)
+        forward[:size], backward[:size] = -1e30, -1e30
+        forward[0] = backward[size - 1] = 0
+        for piece in range(count):
+            first, end = pieces[piece, 0], pieces[piece, 1]
+            forward[end] = np.logaddexp(forward[end], forward[first] + scores[piece])
+        for piece in range(count - 1, -1, -1):
+            first, end = pieces[piece, 0], pieces[piece, 1]
+            backward[first] = np.logaddexp(backward[first], backward[end] + scores[piece])
+            share = np.exp(forward[first] + scores[piece] + backward[end] - forward[size - 1])
+            slope = share - (next_cut[first] == end)
+            _step(lattice.piece_features[piece], slope, weights, squares, rate)
+        for node in range(1, size - 1):
+            slope = np.exp(forward[node] + backward[node] - forward[size - 1]) - cuts[own[node]]
+            _step(lattice.cut_features[node], slope, weights, squares, rate)

@@ -1,0 +1,114 @@
+"""Mends the sentence ends that the rules found, with a classifier (Reynar and Ratnaparkhi 1997).
+
+It is asked only at the kinds of place where training showed the rules to be wrong.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from tagsprout.core.arrays import Bools, Ints
+from tagsprout.taggers.choosing.maxent import Maxent, Questions, joint_keys
+from tagsprout.taggers.choosing.windows import SEEN_SMALL, USUAL_TAG, Window, WordTypes
+from tagsprout.taggers.crf.features import FIRST, LAST, LENGTH, SHAPE, WORD
+from tagsprout.taggers.hashing import Keys, KeyTable
+from tagsprout.taggers.spellings import Kind
+from tagsprout.taggers.tagger import Parts
+
+_WRONG_SHARE, _LEAST_ERRORS = 0.005, 2  # Of the rules, at a kind of place that is asked about.
+_DISTANCES = (2, 3, 4, 6, 9, 14, 20, 30)  # In tokens, from another sentence end.
+_ANSWERS = np.array([[1], [2]], np.int32)  # The sentence goes on, or ends.
+
+
+class RuledSentences(NamedTuple):
+    """Each array has a value for each token."""
+
+    types: WordTypes
+    word_ids: Ints
+    spaced: Bools  # Whether a space follows it.
+    fixed: Bools  # Whether it ends a paragraph or an utterance, and so surely a sentence.
+    ends: Bools
+
+    def places(self) -> Keys:
+        """The kind of place after each token but the last."""
+        starts, letters, kinds = self.types.spellings[:3]
+
+        def outline(at: Ints) -> Keys:
+            return np.where(kinds[at] >= Kind.PUNCTUATION, letters[at], kinds[at]).astype(np.uint64)
+
+        first, last = outline(starts[:-1]), outline(starts[1:] - 1)
+        last |= (kinds[starts[:-1]] < Kind.PUNCTUATION).astype(np.uint64) << np.uint64(22)
+        packed = (last << np.uint64(26))[self.word_ids[:-1]]
+        packed += (first << np.uint64(2))[self.word_ids[1:]]
+        packed += (self.spaced.view(np.uint8) * np.uint8(2) + self.ends)[:-1]
+        return joint_keys(len(packed), 0, packed)
+
+    def questions(self, tokens: Ints, places: Keys) -> Questions:
+        offsets = np.append(0, np.flatnonzero(self.fixed[:-1]) + 1)
+        near = Window.of(self.types, self.word_ids, np.append(offsets, len(self.ends)), tokens)
+        words, shapes, tags = ({at: near(kind, at) for at in range(-2, 3)} for kind in _SEEN)
+        ends = np.append(-1, np.flatnonzero(self.ends))
+        since = np.digitize(tokens - ends[ends.searchsorted(tokens) - 1], _DISTANCES)
+        until = np.digitize(ends[ends.searchsorted(tokens, side="right")] - tokens, _DISTANCES)
+        place, ruled, small = places[tokens], self.ends[tokens], near(SEEN_SMALL, 1)
+        features = [
+            (ruled,),
+            (place,),
+            *((place, part) for part in (since, until, small, tags[1], words[1], words[-1])),
+            *((each[at],) for each in (words, tags) for at in range(-2, 3)),
+            *((each[at], each[at + 1]) for each in (words, tags) for at in (-1, 0, 1)),
+            (words[1], shapes[1]),
+            (tags[1], shapes[1], small),
+            (tags[1], shapes[1], shapes[2]),
+            (place, shapes[-1], near(LENGTH, -1)),
+            (place, shapes[0], shapes[1]),
+            (place, words[2], self.spaced[tokens + 1]),
+            (place, tags[-1], self.spaced[tokens - 1]),
+            (words[0], words[-2], since),
+            *((near(LAST + size, at),) for at in (-1, 0) for size in (1, 2)),
+            *((near(FIRST + size, 1), shapes[1]) for size in (1, 2)),
+        ]
+        return Questions(features, np.zeros_like(tokens), np.full_like(tokens, 2), _ANSWERS)
+
+
+_SEEN = WORD, SHAPE, USUAL_TAG
+
+
+@dataclass(frozen=True, eq=False)
+class SentenceEnder:
+    open_places: Keys
+    maxent: Maxent
+
+    @classmethod
+    def train(cls, text: RuledSentences, right: Bools, seed: int) -> Self | None:
+        """`None` if the rules need no help."""
+        places, free = text.places(), ~text.fixed[:-1]
+        kinds, which = np.unique(places, return_inverse=True)
+        errors = np.bincount(which, (right != text.ends)[:-1] & free, len(kinds))
+        is_open = errors >= np.maximum(_LEAST_ERRORS, _WRONG_SHARE * np.bincount(which))
+        tokens = np.flatnonzero(is_open[which] & free)
+        if not len(tokens):
+            return None
+        return cls(
+            kinds[is_open], Maxent.train(text.questions(tokens, places), right[tokens], seed)
+        )
+
+    def ends(self, text: RuledSentences) -> Bools:
+        places, ends = text.places(), text.ends.copy()
+        tokens = np.flatnonzero((self._open.find(places) > 0) & ~text.fixed[:-1])
+        if len(tokens):
+            ends[tokens] = self.maxent.choose(text.questions(tokens, places))
+        return ends
+
+    @cached_property
+    def _open(self) -> KeyTable:
+        return KeyTable.of(self.open_places, np.ones(len(self.open_places), np.int32))
+
+    def to_parts(self) -> Parts:
+        return Parts({"open": self.open_places}, {}).joined(maxent=self.maxent)
+
+    @classmethod
+    def from_parts(cls, parts: Parts) -> Self:
+        return cls(parts.array("open", np.uint64, None), Maxent.from_parts(parts.part("maxent")))
