@@ -4,7 +4,9 @@ import logging
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from os.path import commonprefix
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,20 +15,23 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Texts
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import MANIFEST, File, Files
-from tagsprout.core.labels import Tagging
+from tagsprout.core.labels import BLANK, Tagging
 from tagsprout.core.progress import Progress, part_of, silent
 from tagsprout.core.settings import Orthography, Settings
 from tagsprout.core.tagset import UNTAGGED, Tagset
 from tagsprout.evaluate import measures, scores
+from tagsprout.evaluate.alignment import Alignment, SplitText, pair_words
 from tagsprout.evaluate.evaluation import Evaluation
 from tagsprout.evaluate.folds import split_folds
 from tagsprout.evaluate.lines import line_of
+from tagsprout.formats.conllu.reader import read_column
 from tagsprout.formats.decoding import stream_text
 from tagsprout.formats.table import SPREADSHEET, TEXT, format_of
 from tagsprout.formats.wordlists.classes import read_classes
 from tagsprout.project.reading import BY_EXTENSION, NO_SETTINGS, ReadOptions, read_tagged
 from tagsprout.project.reading.places import places_of
 from tagsprout.project.results import MODEL, TAGGED
+from tagsprout.taggers import COLUMNS
 from tagsprout.taggers.model import Model, load_model
 
 log = logging.getLogger(__name__)
@@ -46,7 +51,7 @@ def evaluate_tags(
 
     Args:
         gold: A tagged file.
-        predicted: The same words tagged, a file of classes, a model or a project.
+        predicted: The same text tagged, split in any way; a file of classes; a model or a project.
         against: A second prediction, to compare with by a paired test.
         training: The tagger's training files, which tell known words from unknown ones.
         reading: How to read the files, where their extensions are not enough.
@@ -61,9 +66,11 @@ def evaluate_tags(
             cause = "`against=` and `training=` need named tags, and this is a file of classes."
             raise TagsproutError(cause, "Leave them out.", predicted)
         return Evaluation(texts.corpus, classes, scores.score_classes(texts.corpus, classes.tags))
-    taggings = [read_prediction(path, texts, reading) for path in predictions]
-    corpus, (tags, *other) = _in_one_tagset(texts.corpus, taggings)
-    evaluation = _score(corpus, tags, seed)
+    first, *_ = read = [_read_prediction(path, texts, reading) for path in predictions]
+    corpus, (tags, *other) = _in_one_tagset(texts.corpus, [each.tagging for each in read])
+    columns = _columns(texts) if first.columns else {}
+    aligned = first.alignment.scores(corpus.tags, tags == corpus.tags, columns, first.columns)
+    evaluation = replace(_score(corpus, tags, seed), aligned=aligned)
     if training:
         known = scores.known_tokens(corpus, read_tagged(training, reading, orthography).corpus)
         evaluation = replace(evaluation, familiarity=scores.score_familiarity(corpus, tags, known))
@@ -155,15 +162,31 @@ def in_column_of(predictions: Sequence[Path], reading: ReadOptions) -> ReadOptio
     return reading
 
 
-def read_prediction(path: Path, gold: Texts, reading: ReadOptions) -> Tagging:
+class _Prediction(NamedTuple):
+    tagging: Tagging  # Of the gold words. One that was split wrongly has no tag.
+    alignment: Alignment
+    columns: dict[str, list[str]]  # Of its own words.
+
+
+def _read_prediction(path: Path, gold: Texts, reading: ReadOptions) -> _Prediction:
     """From a tagged file, a project's tagged corpus, or a model that tags the gold words now."""
     if _is_model(path):
-        return load_model(path).tag(gold.corpus)
+        model, count = load_model(path), len(gold.corpus)
+        tagging = model.with_columns(gold.corpus, model.tag(gold.corpus))
+        columns = {name: column.tolist() for name, column in tagging.columns.items()}
+        return _Prediction(tagging, Alignment(np.arange(count), count), columns)
     if _is_project(path):
         path /= TAGGED
     predicted = read_tagged(path, reading, gold.orthography)
-    _require_same_tokens(gold, predicted)
-    return Tagging(predicted.corpus.tagset, predicted.corpus.tags)
+    alignment = _align(gold, predicted)
+    tags = np.append(predicted.corpus.tags, UNTAGGED)[alignment.partners]
+    return _Prediction(Tagging(predicted.corpus.tagset, tags), alignment, _columns(predicted))
+
+
+def _columns(texts: Texts) -> dict[str, list[str]]:
+    """Those of the other columns that have anything in them."""
+    columns = {name: read_column(texts.documents, name) for name in COLUMNS}
+    return {name: cells for name, cells in columns.items() if cells.count(BLANK) < len(cells)}
 
 
 def _is_project(path: Path) -> bool:
@@ -180,22 +203,26 @@ def _is_model(path: Path) -> bool:
         return file.read(8 + len(_MODEL_START))[8:] == _MODEL_START
 
 
-def _require_same_tokens(gold: Texts, predicted: Texts) -> None:
-    in_gold = gold.corpus.vocabulary.find(predicted.corpus.vocabulary.words)
-    shared = min(len(gold.corpus), len(predicted.corpus))
-    differs = in_gold[predicted.corpus.word_ids[:shared]] != gold.corpus.word_ids[:shared]
-    if not differs.any() and len(gold.corpus) == len(predicted.corpus):
-        return
-    token = int(np.append(differs, True).argmax())
+def _align(gold: Texts, predicted: Texts) -> Alignment:
+    """Files with the same words need not agree on how a multiword token is written."""
+    count = len(predicted.corpus)
+    left, right = both = SplitText.of(gold.documents), SplitText.of(predicted.documents)
+    same_text = left.characters == right.characters
+    if gold.corpus.words(0, len(gold.corpus)) == predicted.corpus.words(0, count):
+        return Alignment(np.arange(count), count, both if same_text else None)
+    if same_text:
+        return Alignment(pair_words(left.words, right.words), count, both)
+    shared = len(commonprefix([left.characters, right.characters]))  # noqa: RUF071
 
-    def show(texts: Texts) -> str:
+    def show(texts: Texts, token: int) -> str:
         if token == len(texts.corpus):
             return f"  {texts.documents[-1].name} has ended"
         return f"  {places_of(texts, [token])[0]}: {line_of(texts.corpus, token, 4, 4)}"
 
     raise TagsproutError(
-        f"The files have different words, first at word {token + 1:,}.",
-        f"Give `tag` the gold file itself, so that they agree.\n{show(gold)}\n{show(predicted)}",
+        f"The files have different texts, first at word {left.word_at(shared) + 1:,}.",
+        "Give `tag` the gold file, or its text, so that they agree.\n"
+        f"{show(gold, left.word_at(shared))}\n{show(predicted, right.word_at(shared))}",
     )
 
 

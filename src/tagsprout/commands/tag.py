@@ -212,7 +212,8 @@ def _write_words(
         language = outputs.choose_writing_system(job.options.writing_system, sources)
         format.write_dictionary(data, entries, language)
     elif format.write_lexicon:
-        whole = Tagging(model.tagset, *map(np.concatenate, zip(*taggings, strict=True)))
+        tags, confidence, origins = map(np.concatenate, zip(*taggings, strict=True))
+        whole = Tagging(model.tagset, tags, confidence, origins)
         write_words(lexicon := io.BytesIO(), fold_capitals(corpus, job.orthography), whole)
         format.write_lexicon(data, lexicon.getvalue())
     with write_file(output) if isinstance(output, Path) else nullcontext(output) as stream:

@@ -8,10 +8,12 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Tagging
 from tagsprout.core.notebook import html_table
 from tagsprout.evaluate import scores
+from tagsprout.evaluate.alignment import AlignedScores
 from tagsprout.evaluate.scores import Comparison, TagScores
 
 CONFUSIONS = 10
 NO_TAG = "(none)"
+_SPLITS = ("tokens", "words", "sentences", "tags")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +27,12 @@ class Evaluation:
     familiarity: scores.Familiarity | None = None
     comparison: scores.Comparison | None = None
     fold_accuracies: tuple[float, ...] = ()
+    aligned: AlignedScores | None = None
 
     def to_json(self) -> dict[str, Any]:
         """One flat object. Scores are shares, from 0 to 1."""
         found: dict[str, Any] = {"accuracy": None}
-        for part in (self.classes, self.familiarity, self.comparison, self.tags):
+        for part in (self.classes, self.familiarity, self.comparison, self.aligned, self.tags):
             found |= asdict(part) if part else {}
         return found | ({"fold_accuracies": self.fold_accuracies} if self.fold_accuracies else {})
 
@@ -53,6 +56,8 @@ def figures(evaluation: Evaluation) -> Iterator[tuple[str, str, str]]:
     if tags:
         low, high = map(percent, tags.accuracy_interval)
         yield "Accuracy", percent(tags.accuracy), f"95% interval {low} to {high}"
+    if evaluation.aligned:
+        yield from _aligned_figures(evaluation.aligned)
     if familiarity:
         for name, count, accuracy in (
             ("Known words", familiarity.known_tokens, familiarity.known_accuracy),
@@ -69,6 +74,13 @@ def figures(evaluation: Evaluation) -> Iterator[tuple[str, str, str]]:
         yield "Folds", str(len(folds)), f"from {percent(min(folds))} to {percent(max(folds))}"
     if evaluation.comparison:
         yield from _comparison_figures(evaluation.comparison)
+
+
+def _aligned_figures(aligned: AlignedScores) -> Iterator[tuple[str, str, str]]:
+    """Where the words are the same, the tags' F1 would only repeat the accuracy."""
+    for name, score in asdict(aligned).items():
+        if score is not None and (aligned.words_f1 < 1 or name.removesuffix("_f1") not in _SPLITS):
+            yield f"F1, {name.removesuffix('_f1')}", percent(score), ""
 
 
 def _comparison_figures(comparison: Comparison) -> Iterator[tuple[str, str, str]]:

@@ -1,6 +1,7 @@
 """Finds the words of a CoNLL-U passage and checks its structure. The text itself is kept."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -11,8 +12,9 @@ from tagsprout.core.arrays import Bools, Floats, Ints
 from tagsprout.core.characters import INVISIBLE, SPACE, character_flags, code_points
 from tagsprout.core.document import Document, Multiwords, Passage
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.labels import Column
+from tagsprout.core.labels import BLANK, Column
 from tagsprout.core.spans import corpus_of, intern_spans
+from tagsprout.core.vocabulary import Vocabulary
 from tagsprout.formats.cells import Lines, offsets_of, trim, with_tag_cells
 from tagsprout.formats.conllu.annotations import ConlluAnnotator
 
@@ -160,6 +162,21 @@ def read_cells(document: Document, column: int) -> Column:
     words = np.searchsorted(lines.spans[:, 0], document.spans[:, 0], side="right") - 1
     cells, ids = intern_spans(codes, lines.cells(words, column))
     return Column(cells.words, ids)
+
+
+def read_column(documents: Sequence[Document], name: str) -> list[str]:
+    """Each word's cell in one of `OTHER_COLUMNS`. Other formats have at most lemmas."""
+    column: list[str] = []
+    for document in documents:
+        if document.format == "conllu":
+            cells, ids = read_cells(document, OTHER_COLUMNS[name])
+        else:
+            lemmas = document.lemmas if name == "lemma" else {}
+            each = (lemmas.get(token, BLANK) for token in range(len(document.corpus)))
+            vocabulary, ids = Vocabulary.intern(each)
+            cells = vocabulary.words
+        column += Column([" ".join(cell.split()) or BLANK for cell in cells], ids).tolist()
+    return column
 
 
 def sentence_texts(document: Document) -> list[str]:

@@ -10,8 +10,7 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Document
 from tagsprout.core.labels import BLANK, Column
 from tagsprout.core.settings import Orthography
-from tagsprout.core.vocabulary import word_key
-from tagsprout.formats.conllu.reader import OTHER_COLUMNS, read_cells
+from tagsprout.formats.conllu.reader import read_column
 from tagsprout.taggers.columns import ColumnFiller
 
 log = logging.getLogger(__name__)
@@ -29,7 +28,7 @@ def learn_columns(
     corpus = corpus.with_tags(tagset, corpus.tags_in(tagset))
     columns, tagged = {}, corpus.tags >= 0
     for name in dict.fromkeys(names):
-        cells = [cell for document in documents for cell in _cells(document, name)]
+        cells = read_column(documents, name)
         given = np.array([cell != BLANK for cell in cells], bool) & tagged
         if not given.any():
             log.info(f"No tagged word has anything in {name.upper()}, so it is not learned.")
@@ -44,15 +43,6 @@ def learn_columns(
         ids: Ints = np.where(given, group_ids(cells), -1)
         columns[name] = Column(tuple(dict.fromkeys(cells)), ids)
     return ColumnFiller.train(corpus, columns, orthography, seed) if columns else None
-
-
-def _cells(document: Document, name: str) -> list[str]:
-    if document.format == "conllu":
-        cells = read_cells(document, OTHER_COLUMNS[name]).tolist()
-    else:
-        lemmas = document.lemmas if name == "lemma" else {}
-        cells = [lemmas.get(token, BLANK) for token in range(len(document.corpus))]
-    return [word_key(" ".join(cell.split())) or BLANK for cell in cells]
 
 
 def _have_features(corpus: Corpus, filled: Bools) -> Bools:
