@@ -37,6 +37,7 @@ from tagsprout.project.reading.summary import describe_formats
 from tagsprout.project.results import LEXICON, MODEL, REPORT, TAGGED
 from tagsprout.report.page import expected_accuracy, render_report
 from tagsprout.taggers.model import save_model
+from tagsprout.taggers.splitting.multiwords import MultiwordSplitter
 
 log = logging.getLogger(__name__)
 
@@ -147,7 +148,8 @@ def write_results(
 ) -> None:
     answers = read_answers(project, texts)
     tagging = _with_checks(fitted.tagging, answers)
-    save_model(fitted.model, folder / MODEL)
+    multiwords = MultiwordSplitter.train(texts.documents, texts.orthography)
+    save_model(replace(fitted.model, multiwords=multiwords), folder / MODEL)
     with atomic_write(folder / TAGGED) as file:
         write_conllu(file, texts.documents, tagging, details=True, column=analysis.settings.column)
     with atomic_write(folder / LEXICON) as file:

@@ -22,6 +22,7 @@ from tagsprout.project.manifest import FORMAT_VERSION, Manifest, RunOptions, Sto
 from tagsprout.project.reading import ALL_CORES, read_texts
 from tagsprout.project.reading.machines import Machines
 from tagsprout.project.results import BACKUPS, COMPLETE, LEXICON, MODEL, RESULTS, TAGGED
+from tagsprout.taggers.splitting.multiwords import MultiwordSplitter
 
 SETTINGS, CATEGORIES, ANSWERS = "settings.toml", "categories.tsv", "answers.sqlite"
 UNIVERSALS, LOCK = "universals.toml", ".lock"
@@ -112,6 +113,10 @@ class Project:
             bare = [each.format == "conllu" and not each.corpus.tagset for each in texts.documents]
             again = [own if b else o for own, o, b in zip(given, options, bare, strict=True)]
             texts = texts if again == options else read_texts(paths, again, orthography, machines)
+        # Raw texts are split as the tokenised ones are, so that they all have the same words.
+        if not all(document.tokenised for document in texts.documents):
+            splitter = MultiwordSplitter.train(texts.documents, texts.orthography)
+            texts = splitter.split_texts(texts) if splitter else texts
         named = zip(texts.documents, files, strict=True)
         return replace(texts, documents=tuple(replace(d, name=name) for d, (name, _) in named))
 

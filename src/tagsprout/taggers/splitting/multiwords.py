@@ -17,7 +17,7 @@ from pydantic import Field, TypeAdapter
 from tagsprout.core.arrays import Ints
 from tagsprout.core.characters import code_points
 from tagsprout.core.corpus import Corpus
-from tagsprout.core.document import Document
+from tagsprout.core.document import Document, Texts
 from tagsprout.core.settings import Orthography
 from tagsprout.core.spans import corpus_of
 from tagsprout.core.vocabulary import word_key
@@ -116,6 +116,11 @@ class MultiwordSplitter:
             chosen[asked] += self.chooser.choose(questions) - questions.firsts
         several = np.array([*(len(split) > 1 for split in splits), False])
         return split_tokens(document, splits, np.where(several[chosen], chosen, WHOLE))
+
+    def split_texts(self, texts: Texts) -> Texts:
+        documents = tuple(map(self.split, texts.documents))
+        corpus = Corpus.join([document.corpus for document in documents])
+        return replace(texts, documents=documents, corpus=corpus)
 
     def _fold(self, word: str) -> str:
         return word_key(self.orthography.lower(word))
