@@ -57,7 +57,9 @@ class SplitText:
 
     @classmethod
     def of(cls, documents: Sequence[Document]) -> Self:
-        characters, words, sentences, at = [], [], set(), 0
+        words: list[Word] = []
+        sentences: set[tuple[int, int]] = set()
+        characters, at = [], 0
         for document in documents:
             (spans, offsets), corpus = document.written, document.corpus
             tokens = [_bare(document.text[start:end]) for start, end in spans.tolist()]
@@ -162,7 +164,7 @@ class Alignment:
     ) -> AlignedScores:
         """`right` marks the gold words that got their tag. The mappings hold other columns."""
         paired, total = self.partners != UNPAIRED, len(self.partners) + self.predicted_words
-        pairs = list(zip(np.flatnonzero(paired), self.partners[paired].tolist(), strict=True))
+        pairs = np.column_stack([np.flatnonzero(paired), self.partners[paired]]).tolist()
         columns = {
             f"{name}_f1": 2 * sum(_agree(name, gold[name][a], cells[b]) for a, b in pairs) / total
             for name, cells in predicted.items()
