@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from tagsprout.annotate.anchors import Anchors
+from tagsprout.annotate.answers import Answers
 from tagsprout.annotate.concordance import Concordance, Group
 from tagsprout.annotate.estimate import blind_sample, estimate_accuracy, measure_effort
 from tagsprout.annotate.events import Event
@@ -9,10 +11,11 @@ from tagsprout.annotate.replies import Reply, parse_reply
 from tagsprout.annotate.speaker import SimulatedSpeaker
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.labels import Labels
 from tagsprout.core.lexicon import Entry
+from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import Tagset
 from tagsprout.core.vocabulary import WordClasses
+from tagsprout.project.reading import read_string
 
 FRENCH = Tagset.of(["DT", "INDT", "NN", "NNS", ","])
 
@@ -89,26 +92,59 @@ def test_an_unclear_reply_is_refused(typed, message):
         parse_reply(typed, FRENCH, lines=8)
 
 
-def checks_of(tokens, tags, size):
-    rows = np.full(size, -1)
-    rows[tokens] = tags
-    return Labels(Tagset.of("AB"), np.eye(2), rows)
+def checked(tags):
+    """Answers on a text of 300 tokens, with these checks by token. An empty tag is "not sure"."""
+    document = read_string("ka " * 300, Orthography()).documents[0]
+    anchors = Anchors([document], document.corpus)
+    events = [
+        Event("check" if tag else "unsure", marks=anchors.marks(np.array([token]), [tag]))
+        for token, tag in tags.items()
+    ]
+    return Answers(anchors, Tagset.of("AB"), events)
+
+
+def estimated(answers):
+    return estimate_accuracy(answers, np.arange(300), np.zeros(300, int))
 
 
 def test_wilsons_interval_for_81_of_263():
     # The worked example of Newcombe (1998).
-    checks = checks_of(np.arange(263), np.arange(263) >= 81, 300)
-    estimate = estimate_accuracy(np.arange(300), checks, np.zeros(300, bool), np.zeros(300, int))
+    estimate = estimated(checked({token: "AB"[token >= 81] for token in range(263)}))
     assert (round(estimate.low, 4), round(estimate.high, 4)) == (0.2553, 0.3662)
 
 
-def test_only_an_unbroken_run_of_checks_counts_and_doubt_widens_the_interval():
-    sample, tags = np.arange(30), np.zeros(30, int)
-    checks = checks_of([*range(10), *range(15, 20)], 0, 30)
-    sure = estimate_accuracy(sample, checks, np.zeros(30, bool), tags)
-    doubtful = estimate_accuracy(sample, checks, (sample >= 10) & (sample < 15), tags)
-    assert (sure.checked, doubtful.checked) == (10, 20)
+def test_gaps_in_the_checks_are_owed_and_doubt_widens_the_interval():
+    given = dict.fromkeys([*range(10), *range(15, 20), 250], "A")
+    sure = estimated(checked(given))
+    doubtful = estimated(checked(given | dict.fromkeys(range(10, 15), "")))
+    assert (sure.checked, sure.owed, doubtful.checked, doubtful.owed) == (16, 5, 21, 0)
     assert doubtful.low < sure.low
+
+
+def test_a_check_whose_tag_was_split_is_right_for_any_part():
+    answers = checked({0: "B", 1: "B"})
+    answers.extend([Event("retag", {"B": Entry(("B", "A"))})])
+    answers.extend([Event("check", marks=answers.anchors.marks(np.array([2]), ["B"]))])
+    estimate = estimated(answers)
+    assert (estimate.accuracy, estimate.coarse) == (2 / 3, 2)
+
+
+@pytest.mark.parametrize(
+    ("typed", "word"),
+    [
+        ("\u0643\u062a\u0627\u0628\u064a", "\u06a9\u062a\u0627\u0628\u06cc"),  # Arabic kaf and yeh
+        ("میروم", "می\u200cروم"),
+        ("می روم", "می\u200cروم"),
+        ("مرد", "م\u064eرد"),
+        ("שלום", "שָׁלוֹם"),
+        ("12", "۱۲"),
+        ("ka'a", "KAʼÁ"),
+    ],
+)
+def test_search_forgives_what_keyboards_lack(typed, word):
+    corpus = Corpus.from_words([["कि", word, "का"]])
+    assert Concordance(corpus, corpus).search(typed) == [1]
+    assert Concordance(corpus, corpus).search("का") == [2]
 
 
 def test_an_added_text_joins_the_sample_in_proportion():
@@ -125,7 +161,7 @@ def test_rates_leave_out_breaks_and_count_a_revised_word_once():
     steps = [(0, "a"), (30, "a"), (9000, "bc")]
     events = [Event("answer", dict.fromkeys(w, Entry(("X",))), time=t) for t, w in steps]
     effort = measure_effort(events, corpus)
-    assert (effort.answers, effort.answers_an_hour, effort.words_an_hour) == (4, 160, 640)
+    assert (effort.answers, effort.answers_an_hour, effort.words_an_hour) == (3, 120, 640)
 
 
 def test_the_simulated_speaker_gives_three_kinds_of_answer():

@@ -8,6 +8,7 @@ def test_the_papers_line_interface(run, tmp_path):
     replies = [
         *(":word ti", "DET PRON"),
         *(":word lo", ":sort text", "PRON 400 DET", "PRON 1 3-4 DET"),
+        *(":word lo", ":note Two words?", "", ":word su", "X", ":undo", ":redo"),
         *(":word mi", "nuon", "X", ":undo", ":skip"),
         *(":word \x1b[2Jka", ":check", "sym", ":quit"),
     ]
@@ -25,7 +26,8 @@ def test_the_papers_line_interface(run, tmp_path):
         "D\tDET\tArticle"
         in run("tagset", project.path, "rename", "DET", "D", "--description", "Article").stdout
     )
-    assert "word\tti\tD PRON" in run("answers", project.path).stdout
+    listed = run("answers", project.path).stdout
+    assert "word\tti\tD PRON" in listed and "word\tsu\tX" in listed and "\tTwo words?\n" in listed
 
 
 def test_a_folder_that_is_no_project_is_refused(run, tmp_path):

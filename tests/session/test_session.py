@@ -174,6 +174,8 @@ def test_answers_lexicon_and_input_tags_follow_changes_of_tagset(tmp_path):
         ("rename", ["VERB", "NOUN"], "Earlier answers use NOUN"),
         ("rename", ["VREB", "V"], "Did you mean VERB"),
         ("merge", ["AUX", "VREB"], "Did you mean VERB"),
+        ("add", ["verb"], "two tags named VERB"),
+        ("split", ["VERB", "v", "V"], "two tags named v"),
         ("add", ["A B"], "cannot name"),
         ("split", ["VERB", "V"], "wrong number"),
     ],
@@ -217,3 +219,39 @@ def test_a_merge_with_an_unknown_tag_adds_nothing(project, tmp_path):
     change_tagset(other, "merge", ["IDEO", "ADV"])
     merge(project.path, [other])
     assert [row.tags for row in list_answers(project.path)] == ["DET", "ADV"]
+
+
+def test_each_change_of_tagset_is_undone_with_its_category_table(project):
+    table = "category\ttags\tproposed\texamples\nart\tPRON\tDET\t\nidph\tDET, X\t\t\n"
+    project.categories_path.write_text(table)
+    with Session(project.path) as session:
+        session.answer_words({"mi": ["PRON"]})
+        changes = [
+            session.change_tags("merge", ["PRON", "DET"], None, None),
+            session.change_tags("split", ["X", "IDEO", "FOREIGN"], None, None),
+        ]
+        changed = session.tagset, project.categories_path.read_text()
+        with pytest.raises(TagsproutError, match="later changes"):
+            session.undo(changes[0].id)
+        answer = session.answer_words({"ko": ["IDEO"]})
+        with pytest.raises(TagsproutError, match="answers use IDEO"):
+            session.undo(changes[1].id)
+        for event in (answer, *reversed(changes)):
+            session.undo(event.id)
+        assert session.tagset == project.settings.tagset
+        assert project.categories_path.read_text() == table
+        assert session.answers.lexicon().entries["mi"].tags == ("PRON",)
+        for event in changes:
+            session.redo(event.id)
+        assert (session.tagset, project.categories_path.read_text()) == changed
+        assert session.answers.lexicon().entries["mi"].tags == ("DET",)
+
+
+def test_a_colleagues_undo_of_a_shared_change_of_tagset_stays_theirs(project, tmp_path):
+    with Session(project.path) as session:
+        session.answer_words({"mi": ["PRON"]})
+        change = session.change_tags("rename", ["PRON", "P"], None, None)
+    with Session(shutil.copytree(project.path, tmp_path / "awa")) as theirs:
+        theirs.undo(change.id)
+    merge(project.path, [tmp_path / "awa"])
+    assert [(row.tags, row.misfit) for row in list_answers(project.path)] == [("P", "")]

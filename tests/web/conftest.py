@@ -1,11 +1,15 @@
+import shutil
 import threading
 from contextlib import ExitStack
 
 import pytest
 
+from tagsprout.project.folder import Project
 from tagsprout.web.annotator import Annotator
 from tagsprout.web.server import Server, listen
 from tagsprout.web.shelf import Shelf
+from tests.annotating import make_project
+from tests.web.tabs import Tab
 
 
 @pytest.fixture
@@ -35,3 +39,49 @@ def _run(served, stack):
     stack.callback(thread.join)
     stack.callback(server.stop)
     return server
+
+
+@pytest.fixture(scope="session")
+def unanswered(tmp_path_factory):
+    return make_project(tmp_path_factory.mktemp("unanswered")).path
+
+
+@pytest.fixture
+def project(unanswered, tmp_path):
+    return Project.open(shutil.copytree(unanswered, tmp_path / "project"))
+
+
+@pytest.fixture
+def open_tab(browser):
+    """Opens a server's page, and fails on a script's error or a request to anywhere else."""
+    context = browser.new_context(viewport={"width": 1366, "height": 768})
+    context.set_default_timeout(30_000)
+    problems = []
+
+    def open_page(server):
+        page = context.new_page()
+        origin = server.url.partition("/?")[0]
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("request", lambda sent: sent.url.startswith(origin) or problems.append(sent.url))
+        page.goto(server.url)
+        page.locator("main").wait_for()
+        return Tab(page)
+
+    yield open_page
+    context.close()
+    assert not problems
+
+
+@pytest.fixture
+def served(serve, project):
+    return serve(project)
+
+
+@pytest.fixture
+def session(served):
+    return served[0]
+
+
+@pytest.fixture
+def tab(served, open_tab):
+    return open_tab(served[1])

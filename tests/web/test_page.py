@@ -2,69 +2,15 @@
 
 import shutil
 
-import pytest
-
 from tagsprout.commands.induce import induce
 from tagsprout.project.listing import list_answers
 from tagsprout.project.merging import merge
 from tagsprout.session.session import Session
 from tests.annotating import HEBREW, make_project, sentences, text, written_tags
-
-GOLD = [tag for sentence in sentences() for _, tag in sentence]
-UNTIL_IDLE = """async () => {
-  const { app } = await import("/static/store.js");
-  while (app.busy) await new Promise((resolve) => setTimeout(resolve, 5));
-}"""
+from tests.web.tabs import GOLD, word_answers
 
 
-class Tab:
-    def __init__(self, page):
-        self.page = page
-        self.find = page.locator
-
-    def keys(self, *keys):
-        """Keys by name, or text after `=`. All are pressed at once, ahead of the server."""
-        for key in keys:
-            typed = key.startswith("=") and len(key) > 1
-            self.page.keyboard.type(key[1:]) if typed else self.page.keyboard.press(key)
-        self.page.evaluate(UNTIL_IDLE)
-
-    def go(self, word):
-        self.keys("/", f"={word}", "Enter")
-
-    def text(self, selector):
-        return " ".join(self.find(selector).first.inner_text().split())
-
-    def wait_for(self, selector, words):
-        self.find(selector, has_text=words).first.wait_for()
-
-
-@pytest.fixture
-def open_tab(browser):
-    context = browser.new_context(viewport={"width": 1280, "height": 760})
-    context.set_default_timeout(60_000)
-    problems = []
-
-    def open_page(server):
-        page = context.new_page()
-        origin = server.url.partition("/?")[0]
-        page.on("pageerror", problems.append)
-        page.on("request", lambda sent: sent.url.startswith(origin) or problems.append(sent.url))
-        page.goto(server.url)
-        page.locator("h1").wait_for()
-        return Tab(page)
-
-    yield open_page
-    context.close()
-    assert not problems
-
-
-def word_answers(project):
-    return {row.word: row.tags for row in list_answers(project.path) if row.kind == "word"}
-
-
-def test_a_whole_run(serve, open_tab, tmp_path):
-    project = make_project(tmp_path)
+def test_a_whole_run(serve, open_tab, project):
     session, server = serve(project)
     tab = open_tab(server)
     assert tab.text("h1") == "."
@@ -78,8 +24,9 @@ def test_a_whole_run(serve, open_tab, tmp_path):
     assert len(session.answers.set_aside) == 2
 
     # Both guessers learn the ending, and one key takes the guess of each.
-    session.answer_words({word: ["VERB"] for word in ("varkis", "helmis", "pondis", "zulkis")})
-    session.answer_words({word: ["NOUN"] for word in ("kamba", "tolna", "rinsta", "desba")})
+    with session.lock:
+        session.answer_words({word: ["VERB"] for word in ("varkis", "helmis", "pondis", "zulkis")})
+        session.answer_words({word: ["NOUN"] for word in ("kamba", "tolna", "rinsta", "desba")})
     session.trainer.wait()
     for word, key in (("helkis", "4"), ("murba", "5")):
         tab.go(word)
@@ -159,8 +106,7 @@ def test_corpus_text_is_never_markup(serve, open_tab, tmp_path):
     assert word_answers(project) == dict.fromkeys(words, "X")
 
 
-def test_a_failed_write_shows_and_can_be_tried_again(serve, open_tab, tmp_path):
-    project = make_project(tmp_path)
+def test_a_failed_write_shows_and_can_be_tried_again(serve, open_tab, project, tmp_path):
     tab = open_tab(serve(project)[1])
     away = project.log.path.rename(tmp_path / "away")
     tab.keys("=sym", "Enter")
@@ -170,16 +116,6 @@ def test_a_failed_write_shows_and_can_be_tried_again(serve, open_tab, tmp_path):
     tab.page.get_by_text("Try again").click()
     tab.wait_for(".receipt", "Saved")
     assert word_answers(project) == {".": "SYM"}
-
-
-def test_two_tabs_lose_nothing_and_each_undoes_its_own(serve, open_tab, tmp_path):
-    project = make_project(tmp_path)
-    server = serve(project)[1]
-    one, two = open_tab(server), open_tab(server)
-    one.keys("=sym", "Enter", "/", "=mi", "Enter", "=x", "Enter")
-    two.keys("=punct", "Enter", "/", "=su", "Enter", "=pron", "Enter")
-    one.keys("Control+z")
-    assert word_answers(project) == {".": "PUNCT", "su": "PRON"}
 
 
 def test_fifty_thousand_lines_scroll_and_are_tagged_at_once(serve, open_tab, tmp_path):
@@ -195,8 +131,7 @@ def test_fifty_thousand_lines_scroll_and_are_tagged_at_once(serve, open_tab, tmp
     assert tags == ["X", "X", "SYM"]
 
 
-def test_tags_are_changed_and_disagreements_settled_on_the_page(serve, open_tab, tmp_path):
-    project = make_project(tmp_path)
+def test_tags_are_changed_and_disagreements_settled_on_the_page(serve, open_tab, project, tmp_path):
     other = shutil.copytree(project.path, tmp_path / "other")
     with Session(other, "Awa") as theirs:
         theirs.answer_words({".": ["PUNCT"]})

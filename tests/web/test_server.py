@@ -64,7 +64,8 @@ def test_pages_of_running_text_hold_every_token_once(serve, tmp_path):
     with client(server.url) as http:
         while len(seen) < len(session.texts.corpus):
             page = http.get("/api/passage", params={"token": len(seen)}).json()
-            assert http.get("/api/passage", params={"token": page["end"] - 1}).json() == page
+            last = {"token": page["end"] - 1}
+            assert http.get("/api/passage", params=last).json() == page | last
             seen += [token["token"] for one in page["sentences"] for token in one["tokens"]]
     assert seen == list(range(len(session.texts.corpus)))
 

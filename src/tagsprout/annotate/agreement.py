@@ -16,6 +16,7 @@ class Dispute:
     word: str
     token: int | None
     votes: tuple[tuple[str, tuple[str, ...]], ...]
+    blind: bool = False  # The answers are checks.
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,10 @@ def disputed_words(answers: Answers) -> Iterator[Dispute]:
                 yield Dispute(word, None, votes)
 
 
-def disputed_tokens(answers: Answers) -> Iterator[Dispute]:
+def disputed_tokens(answers: Answers, kind: str = "answer") -> Iterator[Dispute]:
+    """Tokens whose annotators gave different answers, or with `"check"` different checks."""
     corpus, history = answers.anchors.corpus, answers.history
-    marked = answers.marks("answer")
+    marked = answers.marks(kind)
     standing = [placed.standing & (placed.tokens != NOWHERE) for placed in marked]
     tokens = [placed.tokens[keep] for placed, keep in zip(marked, standing, strict=True)]
     shared = np.bincount(np.concatenate([np.zeros(0, int), *tokens]), minlength=len(corpus)) > 1
@@ -50,7 +52,7 @@ def disputed_tokens(answers: Answers) -> Iterator[Dispute]:
                 votes.setdefault(int(placed.tokens[at]), []).append((placed.event.annotator, tags))
     for token, given in sorted(votes.items()):
         if len({tags for _, tags in given}) > 1:
-            yield Dispute(corpus.words(token, token + 1)[0], token, tuple(given))
+            yield Dispute(corpus.words(token, token + 1)[0], token, tuple(given), kind == "check")
 
 
 def independent_judgements(answers: Answers) -> dict[str, Judgements]:

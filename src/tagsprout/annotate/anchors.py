@@ -12,10 +12,12 @@ from functools import cached_property
 
 import numpy as np
 
+from tagsprout.annotate.concordance import loose_spelling
 from tagsprout.annotate.events import Mark
 from tagsprout.core.arrays import Ints
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Document
+from tagsprout.core.errors import TagsproutError
 
 CONTEXT_LETTERS = 16
 NOWHERE = -1
@@ -24,10 +26,11 @@ _Context = tuple[str, str]
 
 
 @dataclass(frozen=True)
-class Notes:
+class Citation:
     """What its file says about a token."""
 
     document: str
+    reference: str  # The sentence's own, or else its number in the document.
     gloss: str | None
     translation: str | None
 
@@ -44,12 +47,36 @@ class Anchors:
     def document_of(self, tokens: Ints) -> Ints:
         return np.searchsorted(self.firsts, tokens, side="right") - 1
 
-    def notes(self, token: int) -> Notes:
+    def cite(self, token: int) -> Citation:
         at = int(self.firsts.searchsorted(token, side="right")) - 1
         document, place = self.documents[at], token - int(self.firsts[at])
         sentence = int(document.corpus.offsets.searchsorted(place, side="right")) - 1
         translation = " / ".join(each.text for each in document.translations.get(sentence, ()))
-        return Notes(document.name, document.glosses.get(place), translation or None)
+        reference = document.references.get(sentence) or str(sentence + 1)
+        return Citation(document.name, reference, document.glosses.get(place), translation or None)
+
+    def find(self, reference: str, near: int) -> int:
+        """The first token of the sentence that best fits a reference, or a part of one.
+
+        Of those that fit equally, one in the same document as the token `near` comes first.
+        """
+        wanted, here = loose_spelling(reference), int(self.document_of(np.array(near)))
+        best = (3, NOWHERE)
+        for at in sorted(range(len(self.documents)), key=lambda at: at != here):
+            document = self.documents[at]
+            for sentence, start in enumerate(document.corpus.offsets[:-1].tolist()):
+                given = document.references.get(sentence) or str(sentence + 1)
+                if given == reference:
+                    return start + int(self.firsts[at])
+                own = loose_spelling(given) if sentence in document.references else given
+                ends = own.endswith(wanted) and not own[: -len(wanted)][-1:].isdigit()
+                part = wanted in own and sentence in document.references
+                if (fit := [own == wanted, ends, part, True].index(True)) < best[0]:
+                    best = (fit, start + int(self.firsts[at]))
+        if not wanted or best[1] == NOWHERE:
+            cause = f"No sentence has the reference {reference!r}."
+            raise TagsproutError(cause, "Type it as it stands beside a sentence.")
+        return best[1]
 
     def marks(self, tokens: Ints, tags: Sequence[str]) -> tuple[Mark, ...]:
         names = [document.name for document in self.documents]

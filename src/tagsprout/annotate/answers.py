@@ -7,12 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagsprout.annotate.anchors import NOWHERE, Anchors
-from tagsprout.annotate.events import Event, Mark
+from tagsprout.annotate.events import Event, Mark, undos_in_force
 from tagsprout.annotate.retagging import TagHistory, entry_weights, weighted_entry
 from tagsprout.core.arrays import Bools, Ints, normalise_rows
 from tagsprout.core.labels import Labels
 from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.core.tagset import Tagset
+
+LOST_TOKEN = "Its text was changed or removed, or is split into other words."
 
 
 @dataclass(eq=False)
@@ -44,6 +46,7 @@ class Answers:
         self.anchors = anchors
         self.tagset = tagset
         self.events: list[Event] = []
+        self.by_id: dict[str, Event] = {}
         self._placements: dict[str, Placed] = {}
         self._replay()
         self.extend(events)
@@ -51,7 +54,8 @@ class Answers:
     def extend(self, events: Iterable[Event]) -> None:
         new = list(events)
         self.events += new
-        if any(event.kind == "undo" for event in new):
+        self.by_id.update((event.id, event) for event in new)
+        if any(event.kind in ("undo", "redo") for event in new):
             self._replay()
         else:
             for event in new:
@@ -62,12 +66,15 @@ class Answers:
         self.by_word: dict[str, list[Event]] = {}
         self.set_aside: dict[str, Event] = {}
         self.placed: dict[str, Placed] = {}
+        self.retags: list[Event] = []
+        self.notes: dict[str, Event] = {}
+        self.mends: list[Event] = []
         self._undone: dict[str, set[str]] = {}  # What each undone event had replaced.
-        undone = {target for e in self.events if e.kind == "undo" for target in e.replaces}
+        self.taken_back = undos_in_force(self.events)
         for event in self.events:
-            if event.id in undone:
+            if event.id in self.taken_back:
                 self._undone[event.id] = self._replaced_by(event)
-            elif event.kind != "undo":
+            elif event.kind not in ("undo", "redo"):
                 self._play(event)
 
     def _replaced_by(self, event: Event) -> set[str]:
@@ -77,6 +84,18 @@ class Answers:
     def _play(self, event: Event) -> None:
         self.counted[event.id] = event
         replaced = self._replaced_by(event)
+        if event.kind == "retag":
+            self.retags.append(event)
+        elif event.kind == "mend":
+            self.mends.append(event)
+        elif event.kind == "note":
+            for old_note in replaced:
+                self.notes.pop(old_note, None)
+            self.notes[event.id] = event
+        else:
+            self._play_tags(event, replaced)
+
+    def _play_tags(self, event: Event, replaced: set[str]) -> None:
         if event.kind in ("skip", "unsure"):
             for word in event.entries:
                 self.set_aside.pop(word, None)  # Setting it aside again sends it to the back.
@@ -87,7 +106,8 @@ class Answers:
                 earlier = self.by_word.get(word, [])
                 self.by_word[word] = [*(e for e in earlier if e.id not in replaced), event]
         if event.marks:
-            self.placed[event.id] = self._place(event)
+            self.placed[event.id] = self.place(event)
+            self.placed[event.id].standing[:] = True
         for old in filter(None, map(self.placed.get, replaced)):
             if not old.event.entries.keys().isdisjoint(event.entries):
                 old.standing[:] = False  # A word's lines go with the answer that they were part of.
@@ -95,36 +115,55 @@ class Answers:
                 new = self.placed[event.id].tokens
                 old.standing &= ~np.isin(old.tokens, new[new != NOWHERE])
 
-    def _place(self, event: Event) -> Placed:
+    def place(self, event: Event) -> Placed:
+        """Where the marks of any event of the log fall."""
         if event.id not in self._placements:
             ids: dict[str, int] = {}
             tags = np.array([ids.setdefault(mark.tag, len(ids)) for mark in event.marks])
             tokens = self.anchors.place(event.marks)
             standing = np.ones(len(tokens), bool)
             self._placements[event.id] = Placed(event, tokens, list(ids), tags, standing)
-        placed = self._placements[event.id]
-        placed.standing[:] = True
-        return placed
+        return self._placements[event.id]
 
-    def overridden_by(self, words: Iterable[str], tokens: Ints) -> tuple[str, ...]:
+    def subject(self, event: Event) -> Event:
+        """The event itself or, for an undo or a redo, the one that it is about."""
+        while event.kind in ("undo", "redo") and event.replaces[0] in self.by_id:
+            event = self.by_id[event.replaces[0]]
+        return event
+
+    def standing(self, event: Event) -> list[bool]:
+        """For each of an event's words, or else its tokens, whether nothing has replaced it."""
+        if event.id not in self.counted or event.kind in ("retag", "mend"):
+            return [event.id in self.counted]
+        if event.kind == "note":
+            return [event.id in self.notes]
+        if not event.entries:
+            return list(self.placed[event.id].standing.tolist())
+        if event.kind == "answer":
+            return [any(e is event for e in self.by_word[word]) for word in event.entries]
+        return [self.set_aside.get(word) is event for word in event.entries]
+
+    def overridden_by(
+        self, words: Iterable[str], tokens: Ints, kind: str = "answer"
+    ) -> tuple[str, ...]:
         """The standing answers that a new one about these words and tokens would replace."""
         ids = [event.id for word in words for event in self.by_word.get(word, ())]
         if len(tokens):
             wanted = np.zeros(len(self.anchors.corpus) + 1, bool)  # The last is for `NOWHERE`.
             wanted[tokens] = True
-            ids += [p.event.id for p in self.marks("answer") if wanted[p.tokens[p.standing]].any()]
+            ids += [p.event.id for p in self.marks(kind) if wanted[p.tokens[p.standing]].any()]
         return tuple(dict.fromkeys(ids))
 
     @property
     def history(self) -> TagHistory:
-        return TagHistory.of(self.tagset, self.counted.values())
+        return TagHistory.of(self.tagset, self.retags)
 
     def marks(self, kind: str) -> list[Placed]:
         return [placed for placed in self.placed.values() if placed.event.kind == kind]
 
     def marked(self, event: Event) -> list[tuple[int, str]]:
         """The tokens that the event's marks fit, each with its tag as it was given."""
-        tokens = self.placed[event.id].tokens.tolist() if event.marks else []
+        tokens = self.place(event).tokens.tolist() if event.marks else []
         return [(t, mark.tag) for t, mark in zip(tokens, event.marks, strict=True) if t != NOWHERE]
 
     def lexicon(self) -> Lexicon:
@@ -188,11 +227,7 @@ class Answers:
             retired = np.array([not history.today(name) for name in placed.names])[placed.tags]
             for at in np.flatnonzero(placed.standing & (retired | (placed.tokens == NOWHERE))):
                 mark = placed.event.marks[at]
-                reason = (
-                    "Its tag is no longer in the tagset."
-                    if retired[at]
-                    else "Its text was changed or removed, or is split into other words."
-                )
+                reason = "Its tag is no longer in the tagset." if retired[at] else LOST_TOKEN
                 yield Misfit(placed.event, mark.spelling, (mark.tag,), reason, mark)
 
 

@@ -25,6 +25,12 @@ MIN_GROUP_SHARE = 0.06  # Of a word's uses, for a group that is alike on both si
 MIN_LINES_TO_GROUP = 6
 CONTEXT_WORDS = 14
 SCREEN = 16  # Lines.
+# The forms of yeh, of kaf, of heh, of alef and of the apostrophe. The tatweel only stretches.
+_LOOKALIKES = str.maketrans(
+    "\u064a\u0649\u06d2\u0643\u06aa\u0629\u06c1\u06d5\u06be\u0671\u2018\u2019\u02bb\u02bc\ua78c",
+    "\u06cc" * 3 + "\u06a9" * 2 + "\u0647" * 4 + "\u0627" + "'" * 5,
+    "\u0640",
+)
 
 
 @dataclass(frozen=True)
@@ -63,10 +69,11 @@ class Concordance:
         return " ".join(words[:at]), words[at], " ".join(words[at + 1 :])
 
     def search(self, text: str) -> list[int]:
-        """The words that hold the text, whatever their case and accents. `*` is any letters."""
-        wanted = _plain(text.strip())
+        """The words that hold the text, by `loose_spelling`. `*` is any letters."""
+        wanted = loose_spelling(text)
         if not wanted:
-            return []
+            exact = self.folded.vocabulary.ids.get(text.strip())
+            return [] if exact is None else [exact]
         pattern = wanted if "*" in wanted else f"*{wanted}*"
         fits = re.compile(fnmatch.translate(re.sub(r"[?[]", r"[\g<0>]", pattern))).match
         words, plain, counts = self.folded.vocabulary.words, self._plain_words, self.folded.counts
@@ -83,7 +90,7 @@ class Concordance:
 
     @cached_property
     def _plain_words(self) -> list[str]:
-        return list(map(_plain, self.folded.vocabulary.words))
+        return list(map(loose_spelling, self.folded.vocabulary.words))
 
     @staticmethod
     def samples(tokens: Ints, groups: Sequence[Group]) -> list[Ints]:
@@ -142,8 +149,19 @@ class Concordance:
         return tuple(self.folded.vocabulary.words[word] if word >= 0 else "" for word in top)
 
 
-def _plain(word: str) -> str:
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word.casefold()))
+def loose_spelling(text: str) -> str:
+    """The text without what people leave out or type variously when they search.
+
+    That is case, spaces, accents and vowel points, invisible joiners, the script of digits, and
+    the choice among letters that look alike and that keyboards have only one of.
+    """
+    letters = unicodedata.normalize("NFKD", text.casefold()).translate(_LOOKALIKES)
+    return "".join(
+        str(unicodedata.decimal(letter, letter))
+        for letter in letters
+        if not (unicodedata.combining(letter) or letter.isspace())
+        and unicodedata.category(letter) != "Cf"
+    )
 
 
 def _largest_group(left: Ints, right: Ints, free: Bools) -> tuple[Bools, tuple[bool, bool]]:

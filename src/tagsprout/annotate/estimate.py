@@ -2,7 +2,8 @@
 
 Every token draws a lot, from its sentence's words and its place among them, and the sample is
 the tokens with the lowest lots. So annotators of one text check the same tokens, and when a text
-is added its tokens join the sample in proportion. Only an unbroken run of lots is counted.
+is added its tokens join the sample in proportion. They are then the next to be asked, and
+until they are, the estimate says how many it lacks.
 
 Annotation speed is in Vilain's measure of corpus words an hour.
 """
@@ -15,12 +16,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from tagsprout.annotate.answers import Answers
 from tagsprout.annotate.events import Event
 from tagsprout.core.arrays import Bools, Ints
 from tagsprout.core.corpus import Corpus
-from tagsprout.core.labels import Labels
 
 MAX_SAMPLE = 20_000
+FEWEST_CHECKS = 10  # For an estimate worth showing.
 _Z = 1.959964  # For a 95% interval.
 LONGEST_PAUSE = 180  # Seconds. A longer one is a break, and not work.
 LEAST_TIME = 20  # Seconds of work, below which a rate would be noise.
@@ -32,6 +34,16 @@ class Estimate:
     low: float
     high: float
     checked: int
+    owed: int = 0  # The checks that it takes to cover text that came after the others were drawn.
+    coarse: int = 0  # The checks whose tag has been split since, where any of its parts is right.
+
+    @property
+    def caveats(self) -> list[str]:
+        owed = f"The texts have changed since. The next {self.owed:,} checks cover what is new."
+        coarse = (
+            f"{self.coarse:,} of the checks have a tag that was split since; any part is right."
+        )
+        return [owed] * bool(self.owed) + [coarse] * bool(self.coarse)
 
 
 def blind_sample(corpus: Corpus, eligible: Bools, seed: int) -> Ints:
@@ -46,17 +58,50 @@ def blind_sample(corpus: Corpus, eligible: Bools, seed: int) -> Ints:
     return tokens[np.argsort(lots)[:MAX_SAMPLE]]
 
 
-def estimate_accuracy(sample: Ints, checks: Labels, unsure: Bools, tags: Ints) -> Estimate | None:
+def estimate_accuracy(answers: Answers, sample: Ints, tags: Ints) -> Estimate | None:
     """Wilson's interval. A token that the person was unsure of widens it, as it may be either."""
-    done = (checks.rows[sample] >= 0) | unsure[sample]
-    tokens = sample[: len(sample) if done.all() else done.argmin()]
-    known = tokens[checks.rows[tokens] >= 0]
-    if not len(known):
+    votes, coarse = _checks(answers)
+    if not votes:
         return None
-    right = float(checks.table[checks.rows[known], tags[known]].sum())
-    low = _wilson(right, len(tokens), -_Z)
-    high = _wilson(right + len(tokens) - len(known), len(tokens), _Z)
-    return Estimate(right / len(known), max(low, 0.0), min(high, 1.0), len(tokens))
+    names = answers.tagset.names
+    right = sum(
+        sum(names[tags[token]] in vote for vote in given) / len(given)
+        for token, given in votes.items()
+    )
+    unsure = {token for p in answers.marks("unsure") for token, _ in answers.marked(p.event)}
+    done = unsure.union(votes)
+    low = _wilson(right, len(done), -_Z)
+    high = _wilson(right + len(done) - len(votes), len(done), _Z)
+    owed = _gaps(np.flatnonzero(np.isin(sample, list(done))))
+    return Estimate(right / len(votes), max(low, 0.0), min(high, 1.0), len(done), owed, coarse)
+
+
+def _checks(answers: Answers) -> tuple[dict[int, list[set[str]]], int]:
+    """Each checked token's right tags by each annotator, and how many checks allow several."""
+    votes: dict[int, list[set[str]]] = {}
+    for event in answers.counted.values():
+        if event.kind == "check" and all(answers.standing(event)):
+            for token, tag in answers.marked(event):
+                votes.setdefault(token, []).append({tag})
+        elif event.kind == "retag":  # Even where one part of a split tag keeps its name.
+            for vote in (vote for given in votes.values() for vote in given):
+                vote.update(*(event.entries[tag].tags for tag in vote & event.entries.keys()))
+    history = answers.history
+    today = {
+        token: [tags for vote in given if (tags := {t for old in vote for t in history.today(old)})]
+        for token, given in votes.items()
+    }
+    coarse = sum(any(len(vote) > 1 for vote in given) for given in today.values())
+    return {token: given for token, given in today.items() if given}, coarse
+
+
+def _gaps(ranks: Ints) -> int:
+    """The unchecked places in the sample, up to where the checks reach.
+
+    A check in an edited sentence has drawn a new lot, and so lies far beyond the others.
+    """
+    reached = ranks[ranks <= 3 * np.median(ranks) + 10] if len(ranks) else ranks
+    return int(reached.max(initial=-1)) + 1 - len(reached)
 
 
 def _wilson(right: float, total: int, z: float) -> float:
@@ -81,23 +126,23 @@ def _scramble(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
 
 @dataclass(frozen=True)
 class Effort:
-    answers: int  # A bulk acceptance counts one for each word.
+    answers: int  # One for each word, and for each token tagged on its own.
     seconds: float
     answers_an_hour: float | None
     words_an_hour: float | None
 
 
 def measure_effort(events: Sequence[Event], folded: Corpus) -> Effort:
-    """One annotator's work. A word that is answered again counts its tokens only once."""
+    """One annotator's work. A word or a token that is answered again counts only once."""
     pauses = np.diff([event.time for event in events])
     working = (pauses >= 0) & (pauses <= LONGEST_PAUSE)
     # What follows a break took an unknown time, so it is taken to have taken the usual time.
     seconds = float(pauses[working].mean()) * len(events) if working.any() else 0.0
     given = [event for event in events if event.kind == "answer"]
-    answers = sum(len(event.entries) or len(event.marks) for event in given)
-    words = folded.vocabulary.find({word for event in given for word in event.entries})
-    tokens = int(folded.counts[words[words >= 0]].sum())
-    tokens += sum(len(event.marks) for event in given if not event.entries)
+    names = {word for event in given for word in event.entries}
+    alone = {(m.digest, m.start, m.spelling) for e in given if not e.entries for m in e.marks}
+    answers, words = len(names) + len(alone), folded.vocabulary.find(names)
+    tokens = int(folded.counts[words[words >= 0]].sum()) + len(alone)
     if seconds < LEAST_TIME:
         return Effort(answers, seconds, None, None)
     return Effort(answers, seconds, answers * 3600 / seconds, tokens * 3600 / seconds)

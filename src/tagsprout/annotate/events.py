@@ -2,7 +2,7 @@
 
 import time
 import uuid
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -34,7 +34,8 @@ class Event:
     - `skip`, `unsure`: the words of `entries` leave the queue.
     - `undo`: the events in `replaces` no longer count.
     - `redo`: the undos in `replaces` no longer count.
-    - `retag`: `entries` gives the tags that take the place of each old tag.
+    - `retag`: `entries` gives the tags that take the place of each old tag, and `details` has
+      all that is needed to take the change back.
     - `note`: `details` has a remark on the word in `entries`, or on the token in `marks`.
     - `mend`: `details` has a split, a join or a spelling, for all uses or for those in `marks`.
 
@@ -50,3 +51,14 @@ class Event:
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     time: float = field(default_factory=time.time)
     details: Mapping[str, Any] = field(default_factory=dict)  # JSON values, by kind.
+
+
+def undos_in_force(events: Sequence[Event]) -> dict[str, list[str]]:
+    """Each event that is taken back, with the undos of it that no redo has cancelled."""
+    redone = {undo for event in events if event.kind == "redo" for undo in event.replaces}
+    undos: dict[str, list[str]] = {}
+    for event in events:
+        if event.kind == "undo" and event.id not in redone:
+            for target in event.replaces:
+                undos.setdefault(target, []).append(event.id)
+    return undos

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tagsprout.annotate.events import Event
+from tagsprout.annotate.events import Event, undos_in_force
 from tagsprout.core.arrays import Floats
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.lexicon import Entry
 from tagsprout.core.tagset import MAX_TAGS, Tag, Tagset
+from tagsprout.core.vocabulary import word_key
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,9 @@ class TagHistory:
 
     @classmethod
     def of(cls, tagset: Tagset, events: Iterable[Event]) -> "TagHistory":
-        changes = (event.entries for event in events if event.kind == "retag")
+        log = list(events)
+        undone = undos_in_force(log)
+        changes = (e.entries for e in log if e.kind == "retag" and e.id not in undone)
         return cls(tagset, {old: new.tags for change in changes for old, new in change.items()})
 
     @property
@@ -66,7 +69,15 @@ class TagHistory:
         at = min((self.tagset.ids[name] for name in old), default=len(tags))
         tags[at:at] = new
         names = [tag.name for tag in tags]
-        if twice := next((name for name in names if names.count(name) > 1), None):
+        # Tags are typed in any case, so a new name must differ from the others by more than that.
+        spellings = [word_key(name).casefold() for name in names]
+        fresh = {word_key(t.name).casefold() for t in new if t.name not in self.tagset}
+        alike = [
+            n
+            for n, s in zip(names, spellings, strict=True)
+            if s in fresh and spellings.count(s) > 1
+        ]
+        if twice := next((name for name in names if names.count(name) > 1 or name in alike), None):
             raise TagsproutError(
                 f"There would be two tags named {twice}.", "Choose another name, or merge the two."
             )

@@ -2,15 +2,18 @@
 
 import unicodedata
 from collections.abc import Callable
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
 from rich.cells import cell_len
 
 from tagsprout.annotate.concordance import Order
+from tagsprout.annotate.events import Event
+from tagsprout.annotate.notes import standing_notes
 from tagsprout.annotate.replies import find_tag, parse_reply
 from tagsprout.core.errors import TagsproutError
-from tagsprout.session.session import Aside, Session
+from tagsprout.session.session import Aside, Session, StaleError, Submission
 from tagsprout.session.training import offer
 
 PAGE = 20
@@ -24,7 +27,8 @@ HELP = """\
   :more             show more lines
   :sort ORDER       similar, before, after or text
   :word WORD        go to any word, to answer or revise it
-  :undo             take back the last answer
+  :note TEXT        leave a note on the word
+  :undo  :redo      take back the last answer, or give it again
   :check            tag one random token blind, to measure the accuracy
   :tags  :progress  :help  :quit"""
 
@@ -34,6 +38,7 @@ class Terminal:
         self.session = session
         self.order: Order = "similar"
         self.word: int | None = None
+        self.undone: list[str] = []
         self.commands: dict[str, Callable[[str], object]] = {
             "skip": lambda _: self._set_aside("skip"),
             "unsure": lambda _: self._set_aside("unsure"),
@@ -41,6 +46,8 @@ class Terminal:
             "sort": self._sort,
             "word": lambda name: self._open(session.word_id(name)),
             "undo": lambda _: self._undo(),
+            "redo": lambda _: self._redo(),
+            "note": self._note,
             "check": lambda _: self._check(),
             "tags": lambda _: self._show_tags(),
             "progress": lambda _: self._show_progress(),
@@ -55,9 +62,12 @@ class Terminal:
             while True:
                 typed = input(_printable(f"[{' '.join(self.offered)}] > ")).strip()
                 try:
-                    self._obey(typed)
+                    with self.session.submitting(self.shown_at):
+                        self._obey(typed)
                 except TagsproutError as error:
                     _say(f"Nothing was saved. {error}")
+                    if isinstance(error, StaleError):
+                        self._reopen(self.opened)
         except (EOFError, KeyboardInterrupt):
             _say("")
         self._show_progress()
@@ -82,11 +92,14 @@ class Terminal:
         """With `None`, the queue's next word."""
         session = self.session
         session.sync()
+        self.shown_at = Submission(seen=len(session.answers.events), version=session.version)
+        self.opened = ""
         self.offered: tuple[str, ...] = ()
         self.by_key: dict[str, tuple[str, ...]] = {}
         self.word = next(iter(session.queue().tolist()), None) if word is None else word
         if self.word is None:
             return _say("\nThe queue is done.")
+        self.opened = self.name
         tags = session.trainer.checkpoint.fitted.tagging.tags
         self.tokens, groups = session.concordance.arrange(self.word, self.order, tags)
         if groups:  # The first page shows a few lines of every kind.
@@ -94,6 +107,9 @@ class Terminal:
             self.tokens = np.append(first, self.tokens[~np.isin(self.tokens, first)])
         self.shown = 0
         _say(f"\n{self.name}  ({len(self.tokens):,} uses)")
+        for note in standing_notes(session.answers):
+            if note.word == self.name and not note.mark:
+                _say(f"Note: {note.text}")
         self._show_lines()
         offers = offer(session.trainer.suggestions, self.word, self.name, session.tagset)
         _say(" | ".join(map(str, offers)))
@@ -110,7 +126,7 @@ class Terminal:
                 before = before.partition(" ")[2]
             while cell_len(after) > SIDE:
                 after = after.rpartition(" ")[0]
-            gloss = self.session.answers.anchors.notes(token).gloss
+            gloss = self.session.answers.anchors.cite(token).gloss
             left = " " * (SIDE - cell_len(before)) + before
             _say(f"{left} {word} {f'({number})':<4} {after}" + f"  ‘{gloss}’" * bool(gloss))
             self.shown += 1
@@ -119,11 +135,16 @@ class Terminal:
 
     def _answer(self, typed: str) -> None:
         session, name = self.session, self.name
+        given = session.answers.by_word.get(name, [])
+        if not typed and len(given) == 1 and given[0].marks:
+            _say(f"Kept: {name} and the tags of its lines")
+            return self._open(None)
         accepted = self.by_key.get(typed, ()) if typed else self.offered
         reply = parse_reply(" ".join(accepted) or typed, session.tagset, len(self.tokens))
         exceptions = {int(self.tokens[line]): tag for line, tag in reply.by_line.items()}
         if not reply.tags:
             session.answer_tokens(exceptions)
+            self._saw_own()
             return _say("Saved those lines. The word's other lines still need a tag.")
         if exceptions:
             session.answer_lines(name, reply.tags[0], exceptions)
@@ -147,9 +168,28 @@ class Terminal:
         event = self.session.undo()
         if event is None:
             return _say("There is nothing to undo.")
+        self.undone.append(event.id)
+        return self._show_again("Undone", event)
+
+    def _redo(self) -> None:
+        event = self.session.redo(self.undone.pop()) if self.undone else None
+        return self._show_again("Redone", event) if event else _say("There is nothing to redo.")
+
+    def _show_again(self, verb: str, event: Event) -> None:
         word = next(iter(event.entries), None)
-        _say(f"Undone: {word or event.marks[0].spelling}")
-        return self._open(self.session.analysis.folded.vocabulary.ids.get(word or "", self.word))
+        _say(f"{verb}: {word or (event.marks[0].spelling if event.marks else event.kind)}")
+        self._reopen(word or self.opened)
+
+    def _reopen(self, name: str) -> None:
+        self.session.sync()
+        self._open(self.session.analysis.folded.vocabulary.ids.get(name))
+
+    def _saw_own(self) -> None:
+        self.shown_at = replace(self.shown_at, seen=len(self.session.answers.events))
+
+    def _note(self, text: str) -> None:
+        self.session.note(self.name, text)
+        _say("Saved.")
 
     def _check(self) -> None:
         token = self.session.next_check()
@@ -178,6 +218,8 @@ class Terminal:
                 f"{estimate.accuracy:.0%} of tags are right (95% interval {estimate.low:.0%} to"
                 f" {estimate.high:.0%}, from {estimate.checked:,} checks)."
             )
+            for caveat in estimate.caveats:
+                _say(caveat)
 
 
 def _quit(_: str) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 
 from tagsprout.annotate.anchors import Anchors
 from tagsprout.annotate.answers import Answers
+from tagsprout.annotate.estimate import FEWEST_CHECKS, Estimate, blind_sample, estimate_accuracy
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Texts
 from tagsprout.core.errors import FileInUseError
@@ -160,12 +161,22 @@ def write_results(
         tagging,
         fitted.beliefs,
         expected=expected_accuracy(len(texts.corpus), project.run.namer),
+        measured=_measured(project, answers, fitted.tagging),
         trust=fitted.trust,
         sections=[one.section for one in evidence if one.section],
         misfits=list(answers.misfits(texts.corpus.vocabulary.ids)),
     )
     with atomic_write(folder / REPORT) as file:
         file.write(report.encode())
+
+
+def _measured(project: Project, answers: Answers, tagging: Tagging) -> Estimate | None:
+    if not answers.marks("check"):
+        return None
+    eligible = np.asarray(tagging.sources) != Source.INPUT
+    sample = blind_sample(answers.anchors.corpus, eligible, project.run.seed)
+    found = estimate_accuracy(answers, sample, tagging.tags)
+    return found if found and found.checked >= FEWEST_CHECKS else None
 
 
 def _with_checks(tagging: Tagging, answers: Answers) -> Tagging:

@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tagsprout.annotate.anchors import NOWHERE
+from tagsprout.annotate.answers import LOST_TOKEN
 from tagsprout.annotate.events import Event, Mark
+from tagsprout.annotate.notes import standing_notes
 from tagsprout.core.casing import fold_capitals
 from tagsprout.core.files import File
 from tagsprout.project.building import read_answers
@@ -12,7 +15,7 @@ from tagsprout.project.folder import Project
 
 
 class AnswerRow(NamedTuple):
-    kind: str  # word, token or check
+    kind: str  # word, token, check or note
     word: str
     tags: str
     annotator: str
@@ -20,10 +23,11 @@ class AnswerRow(NamedTuple):
     before: str
     after: str
     misfit: str  # Why it does not apply now, if it does not.
+    note: str = ""
 
 
 def list_answers(path: File) -> list[AnswerRow]:
-    """The standing answers of the project at `path`: about words, then tokens, then checks."""
+    """What stands in the project at `path`: answers about words, tokens and checks, then notes."""
     project = Project.open(path)
     texts = project.read_texts()
     answers = read_answers(project, texts)
@@ -48,4 +52,9 @@ def list_answers(path: File) -> list[AnswerRow]:
     for placed in answers.marks("answer") + answers.marks("check"):
         event = placed.event
         rows += [token_row(event, event.marks[at]) for at in np.flatnonzero(placed.standing)]
+    for note in standing_notes(answers):
+        mark = note.mark
+        place = (mark.document, mark.before, mark.after) if mark else ("", "", "")
+        reason = LOST_TOKEN if note.token == NOWHERE else ""
+        rows.append(AnswerRow("note", note.word, "", note.annotator, *place, reason, note.text))
     return rows

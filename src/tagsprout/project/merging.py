@@ -11,7 +11,7 @@ from tagsprout.annotate.agreement import (
     independent_judgements,
 )
 from tagsprout.annotate.answers import Answers
-from tagsprout.annotate.events import Event
+from tagsprout.annotate.events import Event, undos_in_force
 from tagsprout.annotate.retagging import TagHistory
 from tagsprout.core.arrays import group_ids
 from tagsprout.core.casing import fold_capitals
@@ -84,10 +84,14 @@ def _new_events(
     known = {event.id for event in present}
     theirs = other.log.read()
     # The others' changes of tagset are theirs alone, so their tags are put into this project's.
-    new = [event for event in theirs if event.id not in known and event.kind != "retag"]
+    private: set[str] = set()
+    for event in theirs:
+        if event.kind == "retag" or private.intersection(event.replaces):
+            private.add(event.id)
+    new = [event for event in theirs if event.id not in known and event.id not in private]
     ours = TagHistory.of(project.settings.tagset, present)
     renames = TagHistory.of(other.settings.tagset, theirs)
-    undone = {target for event in theirs if event.kind == "undo" for target in event.replaces}
+    undone = undos_in_force(theirs)
 
     def translate(tag: str, event: Event) -> str:
         later = renames.today(tag)
@@ -97,7 +101,7 @@ def _new_events(
             return later[0]
         raise TagsproutError(
             f"Its answers use the tag {tag}, which {project.name} lacks.",
-            "Use `tagsprout tagset` to add it here, or to rename or merge it there.",
+            "Add that tag here, or rename or merge it there.",
             other.path,
         )
 
@@ -127,7 +131,7 @@ def measure_agreement(answers: Answers, unnamed: str) -> list[Agreement]:
 
 
 def find_disputes(answers: Answers, corpus: Corpus, unnamed: str) -> list[Dispute]:
-    """The open disagreements about words of the text, commonest first, and then about tokens."""
+    """The open disagreements: words of the text, commonest first, then tokens and checks."""
     ids = corpus.vocabulary.ids
     words = [dispute for dispute in disputed_words(answers) if dispute.word in ids]
     words.sort(key=lambda dispute: -corpus.counts[ids[dispute.word]])
@@ -136,5 +140,5 @@ def find_disputes(answers: Answers, corpus: Corpus, unnamed: str) -> list[Disput
     tokens = [one for one in disputed_tokens(answers) if one.word.casefold() not in whole]
     return [
         replace(dispute, votes=tuple((who or unnamed, tags) for who, tags in dispute.votes))
-        for dispute in words + tokens
+        for dispute in [*words, *tokens, *disputed_tokens(answers, "check")]
     ]

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from tagsprout.annotate.answers import Misfit
+from tagsprout.annotate.estimate import Estimate
 from tagsprout.core.arrays import Floats
 from tagsprout.core.document import Texts
 from tagsprout.core.labels import Tagging
@@ -35,6 +36,7 @@ def render_report(
     beliefs: Floats,
     *,
     expected: tuple[float, float, float] | None = None,
+    measured: Estimate | None = None,
     trust: Sequence[Trust] = (),
     sections: Sequence[Section] = (),
     misfits: Sequence[Misfit] = (),
@@ -58,6 +60,7 @@ def render_report(
         direction=direction(map(text.word, largest(text.folded.counts, 1000))),
         colours=tag_colours(tagging.tagset.names),
         expected=expected,
+        measured=measured,
         sources=overview.sources(text),
         trust=trust,
         misfits=misfits,

@@ -5,12 +5,14 @@ Vilain's word and token modes are `answer_words` and `answer_lines`. Every answe
 its method returns. The web page and the line interface are two faces of this class.
 """
 
+import hashlib
 import threading
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from types import TracebackType
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -23,6 +25,7 @@ from tagsprout.annotate.estimate import (
     measure_effort,
 )
 from tagsprout.annotate.events import Event, Kind
+from tagsprout.annotate.notes import MAX_NOTE_LENGTH
 from tagsprout.annotate.queue import by_frequency, similar_words
 from tagsprout.annotate.replies import find_tag
 from tagsprout.annotate.retagging import weighted_entry
@@ -36,11 +39,28 @@ from tagsprout.core.tagset import Tagset
 from tagsprout.core.vocabulary import word_key
 from tagsprout.project.building import prepare_inputs, read_inputs, refresh, write_results
 from tagsprout.project.folder import Project, stored_settings
+from tagsprout.project.tagsets import apply_change, plan_change, revert_change
+from tagsprout.session.drafts import Drafts
 from tagsprout.session.state import AnnotationState, Given
 from tagsprout.session.training import BackgroundTrainer, Checkpoint
 
-Queue = Literal["gain", "frequency", "aside", "split"]
+Queue = Literal["gain", "frequency", "aside", "split", "drafts"]
 Aside = Literal["skip", "unsure"]
+
+_LOOK_AGAIN = "Look at it as it is now, and then answer again."
+
+
+@dataclass(frozen=True)
+class Submission:
+    """What a page says of an action, so that it counts once and replaces nothing unseen."""
+
+    id: str | None = None  # For its event. A page that hears no reply sends the same id again.
+    seen: int | None = None  # The length of the log when the page fetched what it shows.
+    version: str | None = None  # The session's, at that time.
+
+
+class StaleError(TagsproutError):
+    """What the person was looking at has been changed from elsewhere."""
 
 
 class Session:
@@ -61,6 +81,7 @@ class Session:
         self.order = order
         self.singletons = singletons
         self.lock = threading.RLock()
+        self._submission = Submission()
         project = Project.open(path)
         progress("Reading", 0)
         self.texts = project.read_texts()
@@ -88,6 +109,11 @@ class Session:
         self.trainer = BackgroundTrainer(state, project.run.seed, write)
         self.project, self.analysis = project, analysis
         self.answers, self.state = answers, state
+        self.drafts = Drafts(project.path / "drafts", answers)
+        corpus = texts.corpus
+        # Equal layouts number the tokens alike, and equal versions also have the same tags.
+        self.layout = _digest(corpus.word_ids.tobytes(), corpus.offsets.tobytes())
+        self.version = _digest(self.layout.encode(), repr(self.tagset).encode())
 
     def __enter__(self) -> Self:
         return self
@@ -114,6 +140,22 @@ class Session:
             )
             earlier.stop()
         self._read_log()
+
+    @contextmanager
+    def submitting(self, submission: Submission) -> Iterator[Event | None]:
+        """Applies to the one action in the block. Gives its event, if it is in the log already."""
+        self._read_log()
+        done = self.answers.by_id.get(submission.id or "")
+        if not done and submission.version not in (None, self.version):
+            raise StaleError("The words or the tags were changed from elsewhere.", _LOOK_AGAIN)
+        self._submission = submission
+        try:
+            yield done
+        finally:
+            self._submission = Submission()
+
+    def _signed(self, event: Event) -> Event:
+        return replace(event, annotator=self.annotator, id=self._submission.id or event.id)
 
     def _append(self, event: Event) -> None:
         log = self.project.log
@@ -147,9 +189,13 @@ class Session:
         kind = kind or self.order
         singletons = self.singletons if singletons is None else singletons
         state, folded = self.state, self.analysis.folded
-        if kind in ("aside", "split"):
-            names = self.answers.set_aside if kind == "aside" else self.answers.needing_review()
-            words = folded.vocabulary.find(names)
+        listed: dict[str, Callable[[], Iterable[str]]] = {
+            "aside": self.answers.set_aside.keys,
+            "split": self.answers.needing_review,
+            "drafts": self.drafts.words,
+        }
+        if kind in listed:
+            words = folded.vocabulary.find(listed[kind]())
             return words[words >= 0]
         by_gain = self.trainer.suggestions.by_gain
         order = by_gain if kind == "gain" else by_frequency(state.given.untagged_counts)
@@ -178,15 +224,24 @@ class Session:
     def answer_lines(self, word: str, default: str, exceptions: Mapping[int, str]) -> Event:
         """Token mode. The default leaves alone a token that a person has tagged on its own."""
         self._read_log()
-        uses = self.concordance.uses(self.word_id(word))
-        if not np.isin(list(exceptions), uses).all():
-            raise TagsproutError(f"A chosen line is not a use of {word!r}.", "Reload the page.")
+        uses = self._uses(word, exceptions)
         (default,) = self._tags([default])
         named = {typed: self._tags([typed])[0] for typed in set(exceptions.values())}
         tokens = uses[~self.state.fixed[uses] | np.isin(uses, list(exceptions))]
         tags = [named[exceptions[t]] if t in exceptions else default for t in tokens.tolist()]
         entry = weighted_entry(Counter(tags or [default]))
         return self._record("answer", {self._key(word): entry}, tokens.tolist(), tags)
+
+    def change_draft(self, word: str, tag: str | None, lines: Mapping[int, str | None]) -> None:
+        """Keep a token-mode answer that is still in the making. See `Drafts.change`."""
+        self._uses(word, lines)
+        self.drafts.change(self._key(word), tag, lines)
+
+    def _uses(self, word: str, chosen: Iterable[int]) -> Ints:
+        uses = self.concordance.uses(self.word_id(word))
+        if not np.isin(list(chosen), uses).all():
+            raise TagsproutError(f"A chosen line is not a use of {word!r}.", "Reload the page.")
+        return uses
 
     def answer_tokens(self, tags: Mapping[int, str]) -> Event:
         """Tag any number of chosen tokens, of any words, as one answer that one undo takes back."""
@@ -205,25 +260,76 @@ class Session:
                 marked = [
                     (t, tag) for t, tag in self.answers.marked(event) if not self.state.fixed[t]
                 ]
-                return self._record("answer", {word: entry}, *zip(*marked, strict=True))
+                lines = dict(marked)
+                return self._record("answer", {word: entry}, list(lines), list(lines.values()))
         raise TagsproutError("That answer no longer stands.", "Reload the page.")
 
-    def check(self, token: int, tag: str | None) -> Event:
-        """An answer for the blind sample. `None` is "not sure"."""
+    def check(self, token: int, tag: str | None, settles: bool = False) -> Event:
+        """An answer for the blind sample. `None` is "not sure".
+
+        A check that `settles` a disagreement replaces the others' checks of its token.
+        """
         if tag is None:
             return self._record("unsure", {}, [token], [""])
-        return self._record("check", {}, [token], self._tags([tag]))
+        self._read_log()
+        replaces = self.answers.overridden_by((), self._places([token]), "check") if settles else ()
+        return self._record("check", {}, [token], self._tags([tag]), replaces)
 
     def set_aside(self, word: str, kind: Aside) -> Event:
         return self._record(kind, {self._key(word): Entry(())})
 
+    def note(self, about: str | int, text: str, replaces: str | None = None) -> Event:
+        """A remark on a word, or on a token by number. An empty one removes what it replaces."""
+        text = text.strip()
+        if len(text) > MAX_NOTE_LENGTH:
+            cause = f"A note can have at most {MAX_NOTE_LENGTH:,} characters."
+            raise TagsproutError(cause, "Shorten it.")
+        self._read_log()
+        earlier = (replaces,) if replaces in self.answers.notes else ()
+        if not text and not earlier:
+            raise TagsproutError("The note is empty.", "Type its text.")
+        if isinstance(about, int):
+            return self._record("note", {}, [about], [""], earlier, {"text": text})
+        return self._record("note", {self._key(about): Entry(())}, (), (), earlier, {"text": text})
+
+    def change_tags(
+        self, action: str, names: Sequence[str], description: str | None, upos: str | None
+    ) -> Event:
+        """As `change_tagset` does, but in this annotator's name."""
+        project = Project.open(self.project.path)
+        change = self._signed(plan_change(project, action, names, description, upos))
+        apply_change(project, change, change)
+        self.sync()
+        return change
+
     def undo(self, event_id: str | None = None) -> Event | None:
         """Take back that event, or this annotator's latest. Returns it, if it still counted."""
         self._read_log()
-        events = self.answers.counted.values() if event_id else self._own_events()
-        undoable = (e for e in reversed(events) if e.kind != "retag" and event_id in (None, e.id))
-        if event := next(undoable, None):
-            self._append(Event("undo", replaces=(event.id,), annotator=self.annotator))
+        if event_id:
+            event = self.answers.counted.get(event_id)
+        else:
+            event = next(reversed(self._own_events()), None)
+        if event:
+            undo = self._signed(Event("undo", replaces=(event.id,)))
+            if event.kind == "retag":
+                revert_change(Project.open(self.project.path), self.answers, event, undo)
+                self.sync()
+            else:
+                self._append(undo)
+        return event
+
+    def redo(self, event_id: str) -> Event | None:
+        """Let an event that was taken back count again. Returns it, if it was taken back."""
+        self._read_log()
+        if event_id not in self.answers.taken_back:
+            return None
+        event = self.answers.by_id[event_id]
+        redo = self._signed(Event("redo", replaces=tuple(self.answers.taken_back[event_id])))
+        if event.kind == "retag":
+            apply_change(Project.open(self.project.path), event, redo)
+            self.sync()
+        else:
+            self._append(redo)
         return event
 
     def _record(
@@ -232,16 +338,40 @@ class Session:
         entries: Mapping[str, Entry],
         tokens: Sequence[int] = (),
         tags: Sequence[str] = (),
+        replaces: tuple[str, ...] = (),
+        details: Mapping[str, Any] | None = None,
     ) -> Event:
-        if not all(0 <= token < len(self.texts.corpus) for token in tokens):
-            raise TagsproutError("There is no such token.", "Reload the page.")
         self._read_log()
-        places = np.array(tokens, np.int64)
-        replaces = self.answers.overridden_by(entries, places) if kind == "answer" else ()
+        places = self._places(tokens)
+        self._refuse_unseen(kind, entries, places)
+        if kind == "answer":
+            replaces = self.answers.overridden_by(entries, places)
         marks = self.answers.anchors.marks(places, tags) if tokens else ()
-        event = Event(kind, entries, marks, replaces, self.annotator)
+        event = self._signed(Event(kind, entries, marks, replaces, details=details or {}))
         self._append(event)
         return event
+
+    def _places(self, tokens: Sequence[int]) -> Ints:
+        if not all(0 <= token < len(self.texts.corpus) for token in tokens):
+            raise TagsproutError("There is no such token.", "Reload the page.")
+        return np.array(tokens, np.int64)
+
+    def _refuse_unseen(self, kind: Kind, words: Mapping[str, Entry], tokens: Ints) -> None:
+        """An answer may replace only what its giver could see, and a check is given only once."""
+        answers, seen = self.answers, self._submission.seen
+        if seen is None or kind not in ("answer", "check"):
+            return
+        for event in map(answers.subject, answers.events[seen:]):
+            own = event.annotator == self.annotator
+            if event.kind == kind and (own or kind == "answer"):
+                shared = [word for word in event.entries if word in words]
+                if event.marks and len(tokens):
+                    same = np.flatnonzero(np.isin(answers.place(event).tokens, tokens))
+                    shared += [event.marks[at].spelling for at in same[:1]]
+                if shared:
+                    where = "in another tab" if own else f"by {event.annotator or 'someone else'}"
+                    cause = f"The answer for “{shared[0]}” was changed {where} meanwhile."
+                    raise StaleError(cause, _LOOK_AGAIN)
 
     def _key(self, word: str) -> str:
         return self.analysis.folded.vocabulary.words[self.word_id(word)]
@@ -258,10 +388,8 @@ class Session:
         return measure_effort(self._own_events(), self.analysis.folded)
 
     def estimate(self) -> Estimate | None:
-        checks, unsure = self.state.checks, self.state.unsure_tokens
-        return estimate_accuracy(
-            self._sample, checks, unsure, self.trainer.checkpoint.fitted.tagging.tags
-        )
+        tags = self.trainer.checkpoint.fitted.tagging.tags
+        return estimate_accuracy(self.answers, self._sample, tags)
 
     def tags_of(self, tokens: Ints) -> Tagging:
         """The tagger's tags, under any answers that it has yet to learn."""
@@ -270,3 +398,7 @@ class Session:
     def _own_events(self) -> list[Event]:
         events = self.answers.counted.values()
         return [e for e in events if e.annotator == self.annotator and e.kind != "retag"]
+
+
+def _digest(*parts: bytes) -> str:
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]

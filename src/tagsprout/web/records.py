@@ -1,11 +1,18 @@
 """What the page shows of the project and its answers, as JSON values."""
 
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
+from functools import cache
 from typing import Literal
 
 from tagsprout.annotate.anchors import NOWHERE
 from tagsprout.annotate.answers import Misfit
+from tagsprout.annotate.concordance import loose_spelling
+from tagsprout.annotate.estimate import FEWEST_CHECKS
 from tagsprout.annotate.events import Event
+from tagsprout.annotate.notes import MAX_NOTE_LENGTH
+from tagsprout.core.errors import TagsproutError
 from tagsprout.core.tagset import UPOS, Tagset
 from tagsprout.project.merging import find_disputes, measure_agreement
 from tagsprout.report.html.pages import direction, tag_colours
@@ -13,6 +20,20 @@ from tagsprout.session.session import Session
 from tagsprout.web.views import Json, blind_line, example
 
 DISPUTES = 200
+
+Only = Literal[
+    "all",
+    "words",
+    "tokens",
+    "checks",
+    "aside",
+    "notes",
+    "mends",
+    "retags",
+    "replaced",
+    "undone",
+    "misfits",
+]
 
 
 def tags_view(tagset: Tagset) -> list[Json]:
@@ -31,11 +52,14 @@ def project_view(session: Session) -> Json:
     return {
         "name": session.project.name,
         "direction": direction(corpus.vocabulary.words[word] for word in spread),
-        "tagset": _version(session),
+        "version": session.version,
+        "layout": session.layout,
         "tags": tags_view(session.tagset),
         "glossed": any(document.glosses for document in documents),
         "translated": any(document.translations for document in documents),
         "upos": UPOS.names,
+        "fewestChecks": FEWEST_CHECKS,
+        "longestNote": MAX_NOTE_LENGTH,
         "tokens": len(corpus),
         "queue": session.order,
         "singletons": session.singletons,
@@ -47,19 +71,16 @@ def project_view(session: Session) -> Json:
     }
 
 
-def _version(session: Session) -> str:
-    return str(hash(session.tagset))
-
-
 def status_view(session: Session) -> Json:
     """The part of the status that changes only with an answer, or with a new tagger."""
     estimate = session.estimate()
     return {
-        "tagset": _version(session),
-        "learned": f"{_version(session)} {session.trainer.checkpoint.position}",
+        "version": session.version,
+        "position": session.state.position,
+        "learned": f"{session.version} {session.trainer.checkpoint.position}",
         "coverage": session.state.coverage,
         "effort": asdict(session.effort()),
-        "estimate": estimate and asdict(estimate),
+        "estimate": estimate and asdict(estimate) | {"caveats": estimate.caveats},
         "misfits": len(_misfits(session)),
         "disputes": len(find_disputes(session.answers, session.analysis.folded, "")),
     }
@@ -67,40 +88,117 @@ def status_view(session: Session) -> Json:
 
 def event_view(session: Session, event: Event) -> Json:
     """An event in brief, with the place where it can be given again."""
-    word = next(iter(event.entries), None)
-    token = None
-    if word is None:
-        word, tags = event.marks[0].spelling, [event.marks[0].tag]
-        token = int(session.answers.anchors.place(event.marks[:1])[0])
-        line = blind_line(session, token) if token != NOWHERE else None
-    else:
-        tags = list(event.entries[word].tags)
-        found = session.analysis.folded.vocabulary.ids.get(word) if event.kind != "retag" else None
-        line = example(session, found) if found is not None else None
-    return {
+    standing = session.answers.standing(event)
+    view = {
         "id": event.id,
-        "kind": "check" if event.marks and event.kind != "answer" else event.kind,
+        "kind": "check" if event.marks and event.kind == "unsure" else event.kind,
         "time": event.time,
         "annotator": event.annotator,
-        "word": word,
         "words": len(event.entries),
-        "token": token,
-        "tags": [new for tag in tags if tag for new in session.answers.history.today(tag) or [tag]],
         "lines": len(event.marks),
-        "line": line,
-        "findable": line is not None,
+        "parts": len(standing),
+        "replaced": 0 if event.id in session.answers.taken_back else standing.count(False),
+        "text": event.details.get("text"),
     }
+    if event.kind == "retag":
+        old, new = event.details.get("tags") or (list(event.entries), _tags_given(event))
+        change = {"action": event.details.get("action", "change"), "old": old, "tags": new}
+        return view | change | {"words": 0, "line": None, "findable": False}
+    if event.entries:
+        return view | _word_part(session, event, next(iter(event.entries)))
+    return view | _token_part(session, event, 0)
 
 
-def answers_view(session: Session, start: int, limit: int, only: Literal["all", "misfits"]) -> Json:
-    misfits = _misfits(session)
-    events = list(reversed(session.answers.counted.values()))
+def _word_part(session: Session, event: Event, word: str) -> Json:
+    found = session.analysis.folded.vocabulary.ids.get(word)
+    line = None if found is None else example(session, found)
+    return _part(session, word, None, event.entries[word].tags, line)
+
+
+def _token_part(session: Session, event: Event, at: int) -> Json:
+    mark, token = event.marks[at], int(session.answers.place(event).tokens[at])
+    line = None if token == NOWHERE else blind_line(session, token)
+    return _part(session, mark.spelling, token, [mark.tag], line)
+
+
+def _part(
+    session: Session, word: str, token: int | None, tags: Sequence[str], line: Json | None
+) -> Json:
+    history = session.answers.history
+    today = dict.fromkeys(new for tag in tags if tag for new in history.today(tag) or [tag])
+    return {"word": word, "token": token, "tags": [*today], "line": line, "findable": bool(line)}
+
+
+def _tags_given(event: Event) -> list[str]:
+    tags = [tag for entry in event.entries.values() for tag in entry.tags]
+    return list(dict.fromkeys([*tags, *(mark.tag for mark in event.marks)]))
+
+
+def answers_view(session: Session, start: int, limit: int, only: Only, text: str) -> Json:
+    """A page of the events of that sort, newest first, that have every word of `text` in them."""
+    answers, history, fits = session.answers, session.answers.history, _matcher(text)
     if only == "misfits":
-        rows = [_misfit_view(misfit) for misfit in misfits[start : start + limit]]
+        misfits = [m for m in _misfits(session) if fits([m.word, *m.tags])]
+        page = misfits[start : start + limit]
+        return {"answers": list(map(_misfit_view, page)), "total": len(misfits)}
+
+    def wanted(event: Event) -> bool:
+        if only == "replaced":
+            return not all(answers.standing(event))
+        if only == "notes":  # As they stand: All has their earlier versions.
+            return event.id in answers.notes and bool(event.details["text"])
+        return only in ("all", "undone", _sort_of(event))
+
+    def searched(event: Event) -> Iterator[str]:
+        yield from (event.annotator, event.details.get("text", ""), *event.entries)
+        yield from {mark.spelling for mark in event.marks}
+        yield from (new for tag in _tags_given(event) for new in history.today(tag) or [tag])
+
+    listed = answers.taken_back if only == "undone" else answers.counted
+    events = [answers.by_id[id] for id in reversed(listed) if id in answers.by_id]
+    events = [event for event in events if wanted(event) and fits(searched(event))]
+    rows = [event_view(session, event) for event in events[start : start + limit]]
+    return {"answers": rows, "total": len(events)}
+
+
+def _sort_of(event: Event) -> str:
+    if event.kind == "answer":
+        return "words" if event.entries else "tokens"
+    if event.kind in ("skip", "unsure", "check"):
+        return "checks" if event.marks else "aside"
+    return f"{event.kind}s"
+
+
+def _matcher(text: str) -> Callable[[Iterable[str]], bool]:
+    terms, loose = list(map(loose_spelling, text.split())), cache(loose_spelling)
+
+    def fits(fields: Iterable[str]) -> bool:
+        held = "\n".join(map(loose, fields)) if terms else ""
+        return all(term in held for term in terms)
+
+    return fits
+
+
+def parts_view(session: Session, event_id: str, start: int, limit: int, text: str) -> Json:
+    """A bulk answer opened: its words, or else its lines with the rarest tags first."""
+    answers, fits = session.answers, _matcher(text)
+    event = answers.by_id.get(event_id)
+    if event is None:
+        raise TagsproutError("There is no such answer.", "Reload the page.")
+    if event.marks:
+        counts, marks = Counter(mark.tag for mark in event.marks), event.marks
+        found = [at for at, mark in enumerate(marks) if fits([mark.spelling, mark.tag])]
+        found.sort(key=lambda at: counts[marks[at].tag])
+        standing = answers.place(event).standing.tolist()
+        rows = [_token_part(session, event, at) for at in found[start : start + limit]]
     else:
-        rows = [event_view(session, event) for event in events[start : start + limit]]
-    total = len(misfits if only == "misfits" else events)
-    return {"answers": rows, "total": total, "misfits": len(misfits)}
+        words, standing = list(event.entries), answers.standing(event)
+        found = [at for at, word in enumerate(words) if fits([word, *event.entries[word].tags])]
+        rows = [_word_part(session, event, words[at]) for at in found[start : start + limit]]
+    for row, at in zip(rows, found[start:], strict=False):
+        replaced = event.id in answers.counted and not standing[at]
+        row |= {"kind": event.kind, "parts": 1, "replaced": int(replaced), "shared": True}
+    return {"answers": rows, "total": len(found)}
 
 
 def _misfits(session: Session) -> list[Misfit]:
@@ -134,4 +232,9 @@ def team_view(session: Session) -> Json:
             place = {"line": blind_line(session, dispute.token)}
         rows.append(asdict(dispute) | place)
     pairs = list(map(asdict, measure_agreement(session.answers, name)))
-    return {"pairs": pairs, "disputes": rows, "total": len(disputes)}
+    return {
+        "pairs": pairs,
+        "disputes": rows,
+        "total": len(disputes),
+        "seen": session.state.position,
+    }

@@ -1,5 +1,6 @@
 """What the page shows of the texts, as JSON values."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 from itertools import pairwise
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tagsprout.annotate.concordance import CONTEXT_WORDS, Order
+from tagsprout.annotate.notes import standing_notes
 from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.labels import Source
 from tagsprout.core.vocabulary import word_key
@@ -40,7 +42,7 @@ def lines(session: Session, tokens: Ints, width: int = CONTEXT_WORDS) -> list[Js
 def blind_line(session: Session, token: int, width: int = CONTEXT_WORDS) -> Json:
     before, word, after = session.concordance.line(token, width)
     line = {"token": token, "before": before, "word": word, "after": after}
-    return line | asdict(session.answers.anchors.notes(token))
+    return line | asdict(session.answers.anchors.cite(token))
 
 
 def example(session: Session, word: int, tag: int | None = None) -> Json:
@@ -65,7 +67,7 @@ def word_view(
         word, order, session.trainer.checkpoint.fitted.tagging.tags
     )
     samples = session.concordance.samples(tokens, groups)
-    suggestions = session.trainer.suggestions
+    suggestions, draft = session.trainer.suggestions, session.drafts.get(names[word])
     return {
         "name": names[word],
         "count": len(tokens),
@@ -78,7 +80,27 @@ def word_view(
         "likely": _likely(session, suggestions.beliefs[word]),
         "upcoming": [names[other] for other in waiting if other != word],
         **_earlier_answer(session, word, tokens),
+        "basis": [event.id for event in session.answers.by_word.get(names[word], ())],
+        "draft": {"tag": draft.tag, "lines": list(draft.lines.items())},
+        "notes": _notes(session, [word], tokens),
+        "seen": session.state.position,
     }
+
+
+def _notes(session: Session, words: Iterable[int], tokens: Ints) -> list[Json]:
+    """Those on any of these words or tokens."""
+    names = {session.analysis.folded.vocabulary.words[word] for word in words}
+    return [
+        {
+            "id": note.id,
+            "about": note.word if note.token is None else note.token,
+            "text": note.text,
+            "annotator": note.annotator,
+            "own": note.annotator == session.annotator,
+        }
+        for note in standing_notes(session.answers)
+        if (note.word in names if note.token is None else note.token in tokens)
+    ]
 
 
 def _likely(session: Session, beliefs: Floats) -> list[str]:
@@ -108,18 +130,21 @@ def _earlier_answer(session: Session, word: int, tokens: Ints) -> Json:
     }
 
 
-def similar_view(session: Session, name: str, tag: str, limit: int, singletons: bool) -> list[Json]:
+def similar_view(session: Session, name: str, tag: str, limit: int, singletons: bool) -> Json:
+    """The word itself, and then those like it that have neither an answer nor a draft."""
     word = session.word_id(name)
     folded = session.analysis.folded
-    return [
+    others = session.similar(word, tag, singletons)
+    others = others[~np.isin(others, session.queue("drafts"))]
+    words = [
         {
             "name": folded.vocabulary.words[other],
             "count": int(folded.counts[other]),
-            "tag": tag,
             "line": example(session, other),
         }
-        for other in [word, *session.similar(word, tag, singletons)[: limit - 1].tolist()]
+        for other in [word, *others[: limit - 1].tolist()]
     ]
+    return {"words": words, "seen": session.state.position}
 
 
 def search_view(session: Session, text: str) -> list[Json]:
@@ -184,10 +209,19 @@ def passage_view(session: Session, token: int) -> Json:
     shown = _tokens(session, tokens)
     cuts = [0, *(np.flatnonzero(np.diff(corpus.sentence_of(tokens))) + 1).tolist(), len(tokens)]
     sentences = [
-        {"tokens": shown[a:b], "translation": anchors.notes(start + a).translation}
-        for a, b in pairwise(cuts)
+        asdict(anchors.cite(start + a))
+        | {"number": number, "start": int(corpus.offsets[number]), "tokens": shown[a:b]}
+        for number, (a, b) in enumerate(pairwise(cuts), int(corpus.sentence_of(tokens[0])))
     ]
-    return {"start": start, "end": end, "document": first, "sentences": sentences}
+    return {
+        "token": token,
+        "start": start,
+        "end": end,
+        "document": first,
+        "sentences": sentences,
+        "notes": _notes(session, session.analysis.folded.word_ids[tokens].tolist(), tokens),
+        "seen": session.state.position,
+    }
 
 
 def _tokens(session: Session, tokens: Ints) -> list[Json]:
@@ -203,7 +237,7 @@ def _tokens(session: Session, tokens: Ints) -> list[Json]:
             "source": Source(tagging.sources[at]).label,
             "confidence": float(tagging.confidence[at]),
             "likely": _likely(session, beliefs[folded.word_ids[token]]),
-            "gloss": session.answers.anchors.notes(token).gloss,
+            "gloss": session.answers.anchors.cite(token).gloss,
         }
         for at, token in enumerate(tokens.tolist())
     ]

@@ -4,15 +4,19 @@ const token = new URLSearchParams(location.search).get("token");
 
 async function request(path, options) {
   const headers = { "Content-Type": "application/json", "X-Tagsprout-Token": token };
-  let response;
+  let response, text;
   try {
     response = await fetch(`/api/${path}`, { ...options, headers });
+    text = await response.text();
   } catch {
-    throw new Error("The server does not answer. Run tagsprout annotate again, and open its new address.");
+    const message = "Tagsprout does not answer. If it has stopped, start it again and open its new address.";
+    throw Object.assign(new Error(message), { unanswered: true });
   }
-  const body = await response.json().catch(() => ({}));
-  if (!response.ok) throw new Error(body.error ?? `The server failed (${response.status}).`);
-  return body;
+  const body = response.headers.get("Content-Type") === "application/json" ? JSON.parse(text) : {};
+  if (response.ok) return body;
+  // After an error of the server's own, nobody knows how far the request got.
+  const facts = { stale: body.stale, unanswered: response.status >= 500 };
+  throw Object.assign(new Error(body.error ?? `The server failed (${response.status}).`), facts);
 }
 
 export const get = (path, query = {}) => request(`${path}?${new URLSearchParams(query)}`);

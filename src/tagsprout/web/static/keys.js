@@ -5,8 +5,22 @@ import { act, app } from "./store.js";
 const NAMED = /^(Enter|Escape|Backspace|Delete|Home|End|Page(Up|Down)|Arrow(Up|Down|Left|Right))$/;
 const REPEATING = /Arrow(Up|Down)|Page|Backspace/;
 
-// The letter that the key would give on a Latin keyboard, for those who type in another script.
-const latin = (event) => /^(?:Key|Digit)(.)$/.exec(event.code)?.[1].toLowerCase();
+// What the marks of a US keyboard give, alone and with Shift.
+const MARKS = {
+  Backquote: "`~", Minus: "-_", Equal: "=+", BracketLeft: "[{", BracketRight: "]}", Backslash: "\\|", Semicolon: ";:",
+  Quote: "'\"", Comma: ",<", Period: ".>", Slash: "/?", Space: "  ",
+};
+const SAME_MARK = { "،": ",", "؟": "?", "，": ",", "？": "?", "、": "," };
+
+// What the key would give on a US keyboard, for those who type in another script.
+function latin({ code, shiftKey }) {
+  const [, kind, name] = /^(Key|Digit|Numpad)(.)$/.exec(code) ?? [];
+  if (kind === "Digit" && shiftKey) return ")!@#$%^&*("[name];
+  return name?.toLowerCase() ?? MARKS[code]?.[Number(shiftKey)];
+}
+
+// A letter such as é or ü is not from another script, so it never stands for a command.
+const foreign = (key) => /[^\p{ASCII}\p{Script=Latin}]/u.test(key);
 
 // The key's name, or null for one that is left to the browser.
 function nameOf(event) {
@@ -16,10 +30,14 @@ function nameOf(event) {
     if (event.altKey) return null;
     return `${control ? "Ctrl+" : ""}${event.shiftKey ? "Shift+" : ""}${event.key}`;
   }
-  if (control) return event.key === "z" || (event.key > "~" && latin(event) === "z") ? "Ctrl+z" : null;
+  if (control) {
+    const letter = foreign(event.key) ? latin(event) : event.key.toLowerCase();
+    if (letter === "z") return event.shiftKey ? "Ctrl+y" : "Ctrl+z";
+    return letter === "y" ? "Ctrl+y" : null;
+  }
   if (event.altKey && !altGraph && /^\w$/.test(event.key)) return null;
-  if (/^\p{Nd}$/u.test(event.key)) return latin(event) ?? event.key;
-  return [...event.key].length === 1 ? event.key : null;
+  if (/^\p{Nd}$/u.test(event.key) && foreign(event.key)) return /\d/.exec(event.code)?.[0] ?? event.key;
+  return [...event.key].length === 1 || foreign(event.key) ? event.key : null;
 }
 
 // `behind` says that earlier keys still wait, and may take the focus elsewhere.
@@ -27,7 +45,7 @@ function belongsToControl(target, key, behind) {
   if (target.closest("form")) return key !== "Escape";
   if (target.matches(".search input")) return !behind && !/^(Enter|Escape|Arrow(Up|Down))$/.test(key);
   if (target.matches("select")) return /Enter|Arrow|^ $/.test(key);
-  return target.matches("button") && (key === "Enter" || key === " ");
+  return target.matches("button, a, [type=checkbox]") && (key === "Enter" || key === " ");
 }
 
 export function listen(globalCommands) {
@@ -38,7 +56,7 @@ export function listen(globalCommands) {
     const find = (name) => commands.find((command) => command.keys.includes(name));
     const { picker } = app.dialog ?? app.view;
     if (picker?.claims(key)) return picker.press(key, fallback);
-    const command = find(key) ?? find(fallback);
+    const command = find(key) ?? (picker?.claims(fallback ?? "") ? undefined : find(fallback));
     return command ? command.run() : picker?.press(key, fallback);
   }
 
@@ -46,9 +64,10 @@ export function listen(globalCommands) {
     const key = event.isComposing ? null : nameOf(event);
     if (key === null || app.finished || !app.view || belongsToControl(event.target, key, waiting > 0)) return;
     event.preventDefault();
+    if (!app.dialog && event.target.closest("form")) return event.target.blur();
     // A key held down must never answer for words that nobody saw.
     if (event.repeat && !REPEATING.test(key) && !(app.view.glides && key.includes("Arrow"))) return;
-    const fallback = key.length === 1 && key > "~" ? latin(event) : undefined;
+    const fallback = foreign(key) ? SAME_MARK[key] ?? latin(event) : undefined;
     waiting += 1;
     act(() => press(key, fallback)).then(() => (waiting -= 1));
   });
@@ -57,6 +76,13 @@ export function listen(globalCommands) {
   addEventListener("mousedown", (event) => {
     if (event.target.closest("button") && !event.target.closest("form")) event.preventDefault();
   });
+
+  // The second click of a double click would fall on an item that nobody has seen yet.
+  addEventListener("click", (event) => {
+    if (event.detail < 2 || event.target.closest("input, textarea, select, [data-repeats]")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  }, { capture: true });
 }
 
 // Up and down a list, for an object with a `cursor`.

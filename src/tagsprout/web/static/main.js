@@ -1,14 +1,16 @@
 // The page's frame: the tabs, the state of saving, and the keys that work everywhere.
 
+import { get } from "./api.js";
+import { redo, resume, undo } from "./history.js";
 import { listen } from "./keys.js";
 import { keyHelp, menu, search } from "./parts/dialogs.js";
 import { Sidebar } from "./parts/sidebar.js";
-import { Button, classes, Empty, html, Summary } from "./parts/ui.js";
-import { act, app, click, refreshStatus, revisit, show, undo } from "./store.js";
+import { Button, classes, Empty, html, plural, Summary } from "./parts/ui.js";
+import { act, app, click, refreshStatus, reload, show } from "./store.js";
 import { render } from "./vendor/preact.js";
 import answers from "./views/answers.js";
 import check from "./views/check.js";
-import { hop, openWord } from "./views/hopping.js";
+import { hop } from "./views/hopping.js";
 import read from "./views/read.js";
 import similar from "./views/similar.js";
 import tagset from "./views/tagset.js";
@@ -19,14 +21,10 @@ const POLL_MS = 1000;
 
 app.views = { words, similar, read, check, answers, team, tagset };
 
-async function undoAndShow() {
-  const answer = await undo();
-  if (answer.findable) await revisit(answer);
-}
-
 const globalCommands = [
-  { keys: ["Ctrl+z"], label: "Undo", run: undoAndShow },
-  { keys: ["/"], label: "Search", run: () => (app.dialog = search()) },
+  { keys: ["Ctrl+z"], label: "Undo", run: undo, terse: true },
+  { keys: ["Ctrl+y"], label: "Redo", run: redo, terse: true },
+  { keys: ["/"], label: "Find word", run: () => (app.dialog = search()) },
   { keys: ["?"], label: "Keys", run: () => (app.dialog = keyHelp(globalCommands)) },
   { keys: ["Escape"], label: "Menu", run: () => (app.dialog = menu(globalCommands)) },
 ];
@@ -34,7 +32,7 @@ const globalCommands = [
 function Receipt() {
   const { saving, receipt } = app;
   return html`<span class="receipt" role="status">
-    ${saving ? "Saving…" : receipt && html`<b>${receipt.verb}</b>${receipt.answer && html`<${Summary} answer=${receipt.answer} />`}`}
+    ${saving ? "Saving…" : receipt && html`<b>${receipt.verb}</b>${receipt.text}${receipt.answer && html`<${Summary} answer=${receipt.answer} />`}`}
   </span>`;
 }
 
@@ -44,34 +42,37 @@ function Top() {
   return html`<nav>
     <span class=${classes({ brand: true, learning })} title=${learning ? "Learning from your answers" : "Up to date"}>Tagsprout</span>
     ${tabs.map(([name, view]) => html`<button class=${classes({ tab: true, active: view === app.view })}
-      onClick=${click(() => show(name))}>${view.title}${view === team && disputes > 0 && html`<small>${disputes}</small>`}</button>`)}
+      aria-current=${view === app.view && "page"} onClick=${() => act(() => show(name))}>${view.title}${view === team && disputes > 0 && html`<small>${disputes}</small>`}</button>`)}
     <${Receipt} />
     ${globalCommands.map((command) => html`<${Button} command=${command} />`)}
   </nav>`;
 }
 
 function Failure() {
-  const { message, unsaved, retry } = app.failure ?? { message: app.offline ?? app.status?.problem };
+  const { message, verdict, retry } = app.failure ?? { message: app.offline ?? app.status?.problem };
   return message && html`<div class="failure" role="alert">
-    <span>${unsaved && html`<b>Not saved. </b>`}${message}</span>
+    <span>${verdict && html`<b>${verdict} </b>`}${message}</span>
     ${retry && html`<button onClick=${click(retry)}>Try again</button>`}
     ${app.failure && html`<button onClick=${click(() => (app.failure = null))}>Dismiss</button>`}
   </div>`;
 }
 
 function Dialog({ dialog }) {
-  const focus = (box) => box && !box.contains(document.activeElement) && (box.querySelector("input") ?? box).focus();
+  const focus = (box) => box && !box.contains(document.activeElement) && (box.querySelector("[data-first], input, select") ?? box).focus();
   const leave = (event) => event.target === event.currentTarget && act(() => (app.dialog = null));
   return html`<div class="veil" onClick=${leave}>
-    <div class="dialog" role="dialog" aria-modal="true" tabindex="-1" ref=${(box) => queueMicrotask(() => focus(box))}>
+    <div class="dialog" role="dialog" aria-modal="true" aria-label=${dialog.title} tabindex="-1" ref=${(box) => queueMicrotask(() => focus(box))}>
       <${dialog.View} />
+      <button class="close" aria-label="Close" onClick=${click(() => (app.dialog = null))}>✕</button>
     </div>
   </div>`;
 }
 
 function Page() {
   if (app.finished) {
+    const { drafts } = app.finished;
     return html`<${Empty} title="Every answer is saved">
+      ${drafts > 0 && html`<p>Unfinished lines of ${plural(drafts, "word")} are kept as drafts, and count once you save them.</p>`}
       <p>The terminal says when the tagged corpus, the tagger and the report are written. You can close this tab.</p>
     <//>`;
   }
@@ -83,15 +84,21 @@ function Page() {
       <main aria-busy=${app.busy > 0}><${app.view.View} /></main>
       <${Sidebar} />
     </div>
-    ${app.dialog && html`<${Dialog} dialog=${app.dialog} />`}`;
+    ${app.dialog && html`<${Dialog} key=${app.dialog.title} dialog=${app.dialog} />`}`;
+}
+
+async function follow() {
+  const { turn } = app;
+  const status = await get("status");
+  if (app.busy || turn !== app.turn) return;
+  if (status.version !== app.project.version) await act(reload);
+  else if (await refreshStatus(status)) await app.view.refresh?.();
 }
 
 // Progress and the background learning are polled for, apart from the queue, so no key waits on them.
 async function poll() {
   if (app.finished) return;
-  const { tagset: before } = app.project;
-  app.offline = await refreshStatus().then(() => null, (error) => error.message);
-  if (app.project.tagset !== before) act(() => openWord(hop.word?.name));
+  app.offline = await follow().then(() => null, (error) => error.message);
   if (!app.busy) app.render();
   setTimeout(poll, POLL_MS);
 }
@@ -103,6 +110,6 @@ act(async () => {
   await refreshStatus();
   document.title = `${app.project.name} · Tagsprout`;
   Object.assign(hop, { queue: app.project.queue, singletons: app.project.singletons });
-  await show("words");
+  await resume();
   setTimeout(poll, POLL_MS);
 });

@@ -1,8 +1,9 @@
 // The keyword-in-context list. Only the rows in sight exist, and their text is fetched as needed.
 
 import { post } from "../api.js";
-import { act, app } from "../store.js";
+import { app, click } from "../store.js";
 import { Component, createRef } from "../vendor/preact.js";
+import { hasNote, NoteMark } from "./notes.js";
 import { classes, html, Line, plural, Tag, Word } from "./ui.js";
 
 const ROW_HEIGHT = 29;
@@ -27,8 +28,8 @@ export const tokensOf = (row) => row.tokens ?? [row];
 function GroupRow({ group, onFold }) {
   const words = (list) => list.map((word) => (word ? html`<${Word} text=${word} />` : html`<i>sentence edge</i>`));
   return html`<span class="group">
-    <button class="link" tabindex="-1" aria-expanded=${!group.folded} disabled=${group.sample.length === group.size}
-      onClick=${(event) => (event.stopPropagation(), act(onFold))}>${plural(group.size, "line")}</button>
+    <span class=${classes({ fold: true, folded: group.folded, whole: group.sample.length === group.size })}
+      onClick=${(event) => group.sample.length < group.size && (event.stopPropagation(), click(onFold)())}>${plural(group.size, "line")}</span>
     ${group.before.length > 0 && html`<span>after ${words(group.before)}</span>`}
     ${group.after.length > 0 && html`<span>before ${words(group.after)}</span>`}
     ${group.before.length + group.after.length === 0 && html`<span>in other contexts</span>`}
@@ -86,26 +87,27 @@ export class Kwic extends Component {
     if (loaded) app.render();
   }
 
-  render({ rows, lines, cursor, selected, tagOf, onPick, onFold }) {
+  render({ rows, lines, cursor, selected, notes, tagOf, onPick, onFold }) {
     const sight = this.sight;
     const draw = (row, index) => {
       const at = sight.first + index;
       const line = lines.get(row);
       const tag = line && tagOf(line);
       const chosen = selected.size > 0 && tokensOf(row).every((token) => selected.has(token));
-      return html`<div key=${at} role="option" aria-selected=${chosen} title=${line?.document}
+      return html`<div key=${at} role="option" aria-selected=${chosen} aria-current=${at === cursor}
+          title=${line && `${line.document}, ${line.reference}`}
           class=${classes({ row: true, heading: row.tokens, cursor: at === cursor, chosen })}
           style=${{ top: `${at * ROW_HEIGHT + sight.shift}px`, height: `${ROW_HEIGHT}px` }}
-          onClick=${(event) => act(() => onPick(at, event.shiftKey))}>
+          onClick=${click((event) => onPick(at, event.shiftKey))}>
         ${row.tokens && html`<${GroupRow} group=${row} onFold=${() => onFold(at)} />`}
         ${line && html`
           ${app.project.glossed && html`<span class="gloss" dir="auto">${line.gloss}</span>`}
           <${Line} line=${line} tag=${tag.name} />
-          <span class="verdict"><${Tag} ...${tag} /></span>`}
+          <span class="verdict">${hasNote(notes, row) && html`<${NoteMark} />`}<${Tag} ...${tag} /></span>`}
       </div>`;
     };
     return html`<div class="kwic" ref=${this.box} role="listbox" aria-label="Uses of the word"
-        aria-multiselectable="true" tabindex="-1" onScroll=${() => this.forceUpdate()}>
+        aria-multiselectable="true" tabindex="0" onScroll=${() => this.forceUpdate()}>
       <div style=${{ height: `${Math.min(MAX_HEIGHT, rows.length * ROW_HEIGHT)}px` }}>${sight.rows.map(draw)}</div>
     </div>`;
   }

@@ -1,12 +1,13 @@
 // Choosing tags by typing the start of their names.
 
-import { act, app, click } from "../store.js";
+import { app, click } from "../store.js";
 import { classes, coloured, html, Tag } from "./ui.js";
 
 export class Picker {
   typed = "";
   choice = 0;
   chosen = []; // Tags already picked, main tag first.
+  adding = false; // Whether a click keeps its tag and waits for another.
   likely = []; // Among the tags that match, these come first.
 
   // `apply` gets the tags once they are picked. `several` says whether there may be more than one.
@@ -15,7 +16,7 @@ export class Picker {
   }
 
   reset(likely = this.likely) {
-    Object.assign(this, { typed: "", choice: 0, chosen: [], likely });
+    Object.assign(this, { typed: "", choice: 0, chosen: [], adding: false, likely });
   }
 
   matching(text) {
@@ -40,6 +41,12 @@ export class Picker {
     return this.typed !== "" || this.chosen.length > 0;
   }
 
+  // All that is picked or typed so far. A button that goes on from here must not pass over a slip.
+  get tags() {
+    if (this.typed && !this.highlighted) throw new Error(`No tag has the name “${this.typed}”. Correct it, or clear it.`);
+    return [...this.chosen, ...this.matches.slice(this.choice, this.choice + 1)];
+  }
+
   // Whether the key is the picker's, even if it is also a command's.
   claims(key) {
     if (this.active && /^(Enter|Escape|Backspace| )$/.test(key)) return true;
@@ -50,6 +57,7 @@ export class Picker {
   // `fallback` is the key's Latin letter, which is used if its own letter is in no tag.
   press(key, fallback) {
     const { matches, highlighted } = this;
+    if (fallback === " ") return this.press(fallback);
     if (key === "Escape") return this.reset();
     if (key === "Backspace") return this.typed ? this.type(this.typed.slice(0, -1)) : this.chosen.pop();
     if (this.typed && (key === "ArrowLeft" || key === "ArrowRight")) {
@@ -58,7 +66,7 @@ export class Picker {
     }
     if (key === " ") return highlighted && this.several() && this.keep(highlighted);
     if (key === "Enter") return this.active && (highlighted || !this.typed) && this.finish(highlighted);
-    if (key.length > 1) return undefined;
+    if (key.length > 1 && !fallback) return undefined;
     const own = !fallback || this.matching(this.typed + key).length > 0;
     return this.type(this.typed + (own ? key : fallback));
   }
@@ -79,7 +87,7 @@ export class Picker {
   }
 
   clicked(tag, event) {
-    act(() => (event.shiftKey && this.several() ? this.keep(tag) : this.finish(tag)));
+    return (event.shiftKey || this.adding) && this.several() ? this.keep(tag) : this.finish(tag);
   }
 }
 
@@ -91,13 +99,14 @@ export function TagEntry({ picker, prompt }) {
     if (!isComposing) app.render();
   };
   return html`<div class="entry">
-    ${picker.chosen.map((name) => html`<${Tag} name=${name} />`)}
-    <input aria-label="Tag" value=${picker.typed} placeholder=${picker.active ? "another tag, or Enter" : prompt}
+    ${picker.chosen.map((name) => html`<button class="chosen" aria-label=${`Remove ${name}`}
+      onClick=${click(() => (picker.chosen = picker.chosen.filter((other) => other !== name)))}><${Tag} name=${name} />✕</button>`)}
+    <input aria-label=${prompt} dir="auto" value=${picker.typed} placeholder=${picker.active ? "another tag, or Enter" : prompt}
       class=${classes({ short: picker.typed })} autocomplete="off" spellcheck=${false}
       ref=${(input) => queueMicrotask(() => focus(input))} onInput=${composed} />
     ${picker.matches.slice(Math.max(0, picker.choice - 5)).slice(0, 6).map((name) => html`
       <button class=${classes({ match: true, active: name === picker.highlighted })} tabindex="-1"
-        style=${coloured(name)} onClick=${click(() => picker.finish(name))}>${name}</button>`)}
-    ${picker.typed && !picker.highlighted && html`<span class="warning">No tag has that name.</span>`}
+        style=${coloured(name)} onClick=${click((event) => picker.clicked(name, event))}>${name}</button>`)}
+    ${picker.typed && !picker.highlighted && html`<span class="warning" role="alert">No tag has that name.</span>`}
   </div>`;
 }

@@ -6,14 +6,14 @@ import { classes, coloured, html, Line, number, percent, plural, Tag, tagNamed, 
 
 export const QUEUES = {
   gain: "By expected gain", frequency: "By frequency", aside: "Skipped and not sure", split: "Answers with a split tag",
+  drafts: "Unfinished drafts",
 };
-
-const FEWEST_CHECKS = 10;
 
 const Figure = ({ value, label }) => html`<div><b>${value === null ? "–" : number(value)}</b>${label}</div>`;
 
 function Progress({ status }) {
-  const { coverage, estimate, effort, misfits } = status;
+  const { coverage, estimate, effort, misfits, drafts } = status;
+  const { fewestChecks } = app.project;
   return html`<section class="progress" aria-label="Progress">
     <p><b>${percent(coverage)}</b> of the text is covered by answers</p>
     <div class="meter"><div style=${{ width: `${100 * coverage}%` }} /></div>
@@ -22,11 +22,14 @@ function Progress({ status }) {
       <${Figure} value=${effort.answers_an_hour} label="an hour" />
       <${Figure} value=${effort.words_an_hour} label="words an hour" />
     </div>
-    ${estimate?.checked >= FEWEST_CHECKS ? html`<p class="estimate"><b>${percent(estimate.accuracy)}</b> of tags are right<br />
-        <span class="muted">95% interval ${percent(estimate.low)} to ${percent(estimate.high)}, from ${plural(estimate.checked, "check")}</span></p>`
+    ${estimate?.checked >= fewestChecks ? html`<p class="estimate"><b>${percent(estimate.accuracy)}</b> of tags are right<br />
+        <span class="muted">95% interval ${percent(estimate.low)} to ${percent(estimate.high)}, from ${plural(estimate.checked, "check")}</span>
+        ${estimate.caveats.map((caveat) => html`<small>${caveat}</small>`)}</p>`
       : html`<p><button class="link" onClick=${click(() => show("check"))}>
-        ${estimate ? `${estimate.checked} of the ${FEWEST_CHECKS} checks for a first estimate` : "Measure the accuracy with a blind check"}
+        ${estimate ? `${estimate.checked} of the ${fewestChecks} checks for a first estimate` : "Measure the accuracy with a blind check"}
       </button></p>`}
+    ${drafts > 0 && html`<p><button class="link" onClick=${click(() => setQueue({ queue: "drafts" }))}>
+      ${plural(drafts, "word")} with an unfinished draft</button></p>`}
     ${misfits > 0 && html`<p><button class="link warning" onClick=${click(() => show("answers", "misfits"))}>
       ${plural(misfits, "answer")} no longer ${misfits === 1 ? "fits" : "fit"} the texts</button></p>`}
   </section>`;
@@ -63,7 +66,9 @@ function Palette({ picker }) {
   return html`<section class="palette" aria-label="Tags" onMouseLeave=${hover(null)}>
     ${app.project.tags.map(({ name }) => html`<button tabindex="-1" style=${coloured(name)}
       class=${classes({ match: true, active: name === picker.highlighted, faded: picker.typed && !matches.includes(name) })}
-      onMouseEnter=${hover(name)} onClick=${(event) => picker.clicked(name, event)}>${name}</button>`)}
+      onMouseEnter=${hover(name)} onClick=${click((event) => picker.clicked(name, event))}>${name}</button>`)}
+    ${picker.several() && html`<label><input type="checkbox" checked=${picker.adding}
+      onChange=${({ target }) => (target.blur(), act(() => (picker.adding = !picker.adding)))} />Give several tags</label>`}
   </section>`;
 }
 
@@ -74,14 +79,14 @@ function TagHelp({ tag, blind }) {
   return html`<section class="help" aria-live="polite">
     <p><${Tag} name=${tag.name} /> <span dir="auto">${tag.description}</span></p>
     ${words.map(({ line, given }) => html`<div class=${classes({ guessed: !given })}><${Line} line=${line} tag=${tag.name} /></div>`)}
-    ${guessed && html`<p class="muted">Faint examples are the model's guesses.</p>`}
+    ${guessed && html`<p class="muted">Examples in italics are the model's guesses.</p>`}
   </section>`;
 }
 
 export function Sidebar() {
   const { picker, focus } = app.view;
   const tag = tagNamed(picker?.highlighted ?? (picker && hovered) ?? focus?.());
-  return html`<aside>
+  return html`<aside tabindex="0" aria-label="Progress and tags">
     <${Progress} status=${app.status} />
     ${app.view === app.views.words && html`<${Queue} />`}
     ${picker && html`<${Palette} picker=${picker} />`}

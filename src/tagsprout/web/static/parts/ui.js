@@ -39,28 +39,40 @@ export const Line = ({ line, tag }) => html`
 
 const KEY_NAMES = {
   ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→", Escape: "Esc", " ": "Space",
-  PageUp: "PgUp", PageDown: "PgDn", z: "Z",
+  PageUp: "PgUp", PageDown: "PgDn", z: "Z", y: "Y",
 };
 
 export const Key = ({ name }) =>
   html`<kbd>${name.split(/(?<=.)\+/).map((part) => KEY_NAMES[part] ?? part).join(" ")}</kbd>`;
 
+// A command that `repeats` only moves about, so it takes clicks in quick succession.
 export const Button = ({ command, active }) => html`
-  <button class=${classes({ active })} aria-pressed=${active} onClick=${click(command.run)}>
-    <${Key} name=${command.keys[0]} />${command.label}
+  <button class=${classes({ active })} aria-pressed=${active} data-repeats=${command.repeats}
+      title=${command.terse && command.keys[0].toUpperCase()} onClick=${click(command.run)}>
+    ${!command.terse && html`<${Key} name=${command.keys[0]} />`}${command.label}
   </button>`;
 
 export const Empty = ({ title, children }) => html`<div class="empty"><h2>${title}</h2>${children}</div>`;
 
+const KINDS = { skip: "skipped", unsure: "not sure", check: "blind check", note: "note" };
+const CHANGES = { add: "added", describe: "described", rename: "renamed", merge: "merged into", split: "split into", change: "became" };
+
+function Change({ answer: { action, old, tags } }) {
+  const gone = action === "split" ? old : old.filter((name) => !tags.includes(name));
+  return html`<span class="summary">
+    <${Tags} names=${gone} guess /><span class="muted">${CHANGES[action]}</span><${Tags} names=${tags} />
+  </span>`;
+}
+
 // What an answer said, in one line.
 export function Summary({ answer }) {
-  const { kind, word, words, tags, lines } = answer;
-  const note = { skip: "skipped", unsure: "not sure", check: "blind check", retag: "tag changed" }[kind];
+  const { kind, word, words, tags, lines, text } = answer;
+  if (kind === "retag") return html`<${Change} answer=${answer} />`;
   return html`<span class="summary">
     <${Word} text=${word} />
     ${words > 1 && html`<span class="muted">and ${plural(words - 1, "more word")}</span>`}
     <${Tags} names=${tags} />
-    ${lines > 1 && html`<span class="muted">${plural(lines, "line")}</span>`}
-    ${note && html`<span class="muted">${note}</span>`}
+    ${lines > 1 && html`<span class="muted">${plural(lines, words ? "line" : "token")}</span>`}
+    ${KINDS[kind] && html`<span class="muted">${text === "" ? "note removed" : KINDS[kind]}</span>`}
   </span>`;
 }

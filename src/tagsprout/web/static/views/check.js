@@ -6,11 +6,12 @@ import { Button, Empty, html } from "../parts/ui.js";
 import { app, save } from "../store.js";
 
 let line = null;
+let seen = 0;
 
 const picker = new Picker(([tag]) => check(tag));
 
 async function open() {
-  ({ line } = await get("check"));
+  ({ line, seen } = await get("check"));
   picker.reset();
 }
 
@@ -29,7 +30,7 @@ function View() {
       <h1>Blind check</h1>
       <span class="muted">Tag random tokens, with no suggestions. The model never learns from these.</span>
     </header>
-    <div class="list blind">
+    <div class="list blind" tabindex="0" aria-live="polite">
       <p class="word" dir=${app.project.direction}>${line.before} <mark>${line.word}</mark> ${line.after}</p>
       ${line.gloss && html`<p class="gloss" dir="auto">${line.gloss}</p>`}
       ${line.translation && html`<q dir="auto">${line.translation}</q>`}
@@ -43,4 +44,4 @@ function View() {
     </footer>`;
 }
 
-export default { title: "Check", key: "c", picker, commands: () => [unsure], View, open };
+export default { title: "Check", key: "c", picker, commands: () => [unsure], View, open, seen: () => seen };

@@ -3,8 +3,9 @@
 import { get } from "../api.js";
 import { listCommands } from "../keys.js";
 import { rowsOf, tokensOf } from "../parts/kwic.js";
+import { noteDialog } from "../parts/notes.js";
 import { Picker } from "../parts/picker.js";
-import { save, show } from "../store.js";
+import { app, remember, save, show, write } from "../store.js";
 
 export const ORDERS = { similar: ["=", "Similar"], before: ["<", "Before"], after: [">", "After"], text: ["#", "Text"] };
 
@@ -19,24 +20,33 @@ export const hop = {
   lines: new Map(),
   cursor: -1, // Above the first row, a tag is the default for all lines.
   selected: new Set(),
-  draft: null, // In token mode: { tag, exceptions }, with the exceptions' tags by token.
+  byLine: false, // Token mode.
+  given: new Map(), // The lines that the word's answer tags apart from its default.
+  draft: { tag: null, lines: new Map() }, // Changes to those, which the server keeps. "" is the default.
+  overtaken: false, // The word's answer was changed from elsewhere while it was on screen.
+  turn: 0,
 };
 
-// Token answers in the making, kept while the user looks at other words.
-const drafts = new Map();
-
-export const picker = new Picker(applyTags, () => !hop.draft);
+export const picker = new Picker(applyTags, () => !hop.byLine);
 
 const queueQuery = () => ({ queue: hop.queue, singletons: hop.singletons, order: hop.order });
 
+export const fetchWord = async (name) => (await get("word", name === undefined ? queueQuery() : { ...queueQuery(), name })).word;
+
 // With no word named, the queue's next.
 export async function openWord(name) {
-  const { word } = await get("word", name === undefined ? queueQuery() : { ...queueQuery(), name });
-  Object.assign(hop, { word, cursor: -1, selected: new Set(), draft: null });
+  let word = await fetchWord(name);
+  if (!word && hop.queue === "drafts") {
+    hop.queue = app.project.queue;
+    word = await fetchWord();
+  }
+  Object.assign(hop, { word, cursor: -1, selected: new Set(), byLine: false, overtaken: false, turn: app.turn });
   picker.reset(word?.likely ?? []);
   if (!word) return;
   arrange(word);
-  hop.draft = drafts.get(word.name) ?? (word.byToken ? newDraft() : null);
+  hop.given = new Map(word.exceptions.flatMap(([tag, tokens]) => tokens.map((token) => [token, tag])));
+  hop.draft = { tag: word.draft.tag, lines: new Map(word.draft.lines) };
+  hop.byLine = word.byToken || drafted();
 }
 
 function arrange(word) {
@@ -57,21 +67,58 @@ export function fold(row) {
 
 async function sortBy(order) {
   hop.order = order;
-  arrange((await get("word", { ...queueQuery(), name: hop.word.name })).word);
+  arrange(await fetchWord(hop.word.name));
   hop.cursor = -1;
 }
 
 export const offered = () => hop.word.answer?.tags ?? hop.word.suggestions[0].tags;
 
-function newDraft() {
-  const given = hop.word.exceptions.flatMap(([tag, tokens]) => tokens.map((token) => [token, tag]));
-  return { tag: offered()[0], exceptions: new Map(given) };
+export const drafted = () => hop.draft.tag !== null || hop.draft.lines.size > 0;
+export const defaultTag = () => hop.draft.tag ?? offered()[0];
+export const exceptionOf = (token) => hop.draft.lines.get(token) ?? hop.given.get(token);
+export const exceptions = () => [...new Map([...hop.given, ...hop.draft.lines])].filter(([, tag]) => tag);
+
+function changeDraft({ tag, lines }) {
+  hop.draft.tag = tag;
+  lines.forEach(([token, name]) => (name === null ? hop.draft.lines.delete(token) : hop.draft.lines.set(token, name)));
 }
 
-function setMode(byToken) {
-  if (byToken === Boolean(hop.draft)) return;
-  hop.draft = byToken ? drafts.get(hop.word.name) ?? newDraft() : null;
-  if (byToken && picker.chosen.length) hop.draft.tag = picker.chosen[0];
+// The step of the history that gives the draft this default and these lines.
+function draftStep(tag, lines) {
+  const before = { tag: hop.draft.tag, lines: lines.map(([token]) => [token, hop.draft.lines.get(token) ?? null]) };
+  return { word: hop.word.name, layout: app.project.layout, before, after: { tag, lines } };
+}
+
+// It shows at once, and goes back if it cannot be kept.
+async function editDraft(tag, lines) {
+  const draft = draftStep(tag, lines);
+  changeDraft(draft.after);
+  app.render();
+  try {
+    await write("draft", { word: draft.word, ...draft.after });
+  } catch (error) {
+    changeDraft(draft.before);
+    throw error;
+  }
+  remember({ draft });
+  app.receipt = { verb: "Draft kept" };
+  hop.selected.clear();
+}
+
+export async function restoreDraft({ word, layout, ...sides }, side) {
+  if (layout !== app.project.layout) return; // Its tokens have other numbers now.
+  await write("draft", { word, ...sides[side] });
+  if (app.view !== app.views.words || hop.word?.name !== word || hop.turn !== app.turn) await show("words", word);
+  else changeDraft(sides[side]);
+  hop.byLine = hop.word.byToken || drafted();
+  hop.selected.clear();
+}
+
+async function setMode(byLine) {
+  if (byLine === hop.byLine) return;
+  const [typed] = byLine ? picker.tags : [];
+  if (typed) await editDraft(typed, []);
+  hop.byLine = byLine;
   hop.selected.clear();
   picker.reset();
 }
@@ -81,30 +128,31 @@ export function targets() {
   return hop.selected.size || hop.cursor < 0 ? [...hop.selected] : tokensOf(hop.rows[hop.cursor]);
 }
 
-async function applyTags(tags) {
-  if (!hop.draft) return answer("answer/words", { words: [[hop.word.name, tags]] });
+function applyTags(tags) {
+  if (!hop.byLine) return answer("answer/words", { words: [[hop.word.name, tags]] });
   const tokens = targets();
-  if (!tokens.length) hop.draft.tag = tags[0];
-  tokens.forEach((token) => hop.draft.exceptions.set(token, tags[0]));
-  drafts.set(hop.word.name, hop.draft);
-  return hop.selected.clear();
+  return editDraft(tokens.length ? defaultTag() : tags[0], tokens.map((token) => [token, tags[0]]));
 }
 
+// An answer uses up the word's draft, and its undo gives the draft back.
 async function answer(path, body) {
-  await save(path, body);
-  if (path !== "aside") drafts.delete(hop.word.name);
+  const draft = (hop.byLine || drafted()) && draftStep(null, [...hop.draft.lines.keys()].map((token) => [token, null]));
+  if (hop.byLine) draft.before.tag = defaultTag();
+  await save(path, body, draft ? { draft } : {});
+  if (drafted()) await write("draft", { word: draft.word, ...draft.after }).catch(() => {}); // It is only a leftover.
   await openWord();
 }
 
 function accept() {
-  const { word, draft } = hop;
-  if (!draft) return applyTags(offered());
-  return answer("answer/lines", { word: word.name, tag: draft.tag, exceptions: [...draft.exceptions] });
+  if (picker.active) return picker.finish(...picker.tags);
+  if (!hop.byLine) return applyTags(offered());
+  return answer("answer/lines", { word: hop.word.name, tag: defaultTag(), exceptions: exceptions() });
 }
 
 // Choosing lines only makes sense in token mode, so it switches to that.
 function select(rows, on) {
-  setMode(true);
+  if (!hop.byLine) Object.assign(picker, { typed: picker.typed || (picker.chosen[0] ?? ""), chosen: [] });
+  hop.byLine = true;
   rows.flatMap(tokensOf).forEach((token) => (on ? hop.selected.add(token) : hop.selected.delete(token)));
 }
 
@@ -120,10 +168,19 @@ function extendTo(row) {
   hop.cursor = to;
 }
 
+function chooseDefault() {
+  hop.selected.clear();
+  hop.cursor = -1;
+}
+
+// A click chooses a line, so the next tag goes to it alone. A second click lets go of it.
 export function pickRow(row, extending) {
   if (extending) return extendTo(row);
   hop.cursor = row;
-  return hop.draft && toggle();
+  toggle();
+  if (hop.selected.size) return undefined;
+  hop.byLine = hop.word.byToken || drafted();
+  return chooseDefault();
 }
 
 function jumpToGroup(step) {
@@ -132,8 +189,17 @@ function jumpToGroup(step) {
 }
 
 function clearExceptions() {
-  targets().forEach((token) => hop.draft?.exceptions.delete(token));
-  hop.selected.clear();
+  const tokens = hop.byLine ? targets().filter(exceptionOf) : [];
+  return tokens.length ? editDraft(defaultTag(), tokens.map((token) => [token, ""])) : hop.selected.clear();
+}
+
+// The token under the cursor, if that is on a line.
+export const currentToken = () => (hop.rows[hop.cursor]?.tokens ? undefined : hop.rows[hop.cursor]);
+
+function note() {
+  const { name, notes } = hop.word;
+  const saved = async () => Object.assign(hop.word, { notes: (await fetchWord(name)).notes });
+  app.dialog = noteDialog(name, [name, currentToken()].filter((about) => about !== undefined), notes, saved);
 }
 
 export async function setQueue(change) {
@@ -142,15 +208,24 @@ export async function setQueue(change) {
   await show("words");
 }
 
-const setAside = (kind) => () => answer("aside", { word: hop.word.name, kind });
+const setAside = (kind) => async () => {
+  await save("aside", { word: hop.word.name, kind });
+  await openWord();
+};
+
+const inText = () => show("read", { token: tokensOf(hop.rows[Math.max(0, hop.cursor)])[0] });
 
 export const named = {
   skip: { keys: ["ArrowRight"], label: "Skip", run: setAside("skip") },
   unsure: { keys: [","], label: "Not sure", run: setAside("unsure") },
-  similar: { keys: ["+"], label: "Similar words", run: () => show("similar", picker.chosen[0] ?? offered()[0]) },
-  mode: { keys: ["*"], label: "Tag line by line", run: () => setMode(!hop.draft) },
+  similar: { keys: ["+"], label: "Similar words", run: () => show("similar", picker.tags) },
+  mode: { keys: ["*"], label: "Tag line by line", run: () => setMode(!hop.byLine) },
   fold: { keys: ["."], label: "Unfold or fold", run: () => fold(hop.cursor) },
   accept: { keys: ["Enter"], label: "Save", run: accept },
+  rest: { keys: ["Home"], label: "Change the default tag", run: chooseDefault },
+  clear: { keys: ["Backspace", "Delete"], label: "Back to the default", run: clearExceptions },
+  inText: { keys: ["Shift+Enter"], label: "In its text", run: inText },
+  note: { keys: ["!"], label: "Note", run: note },
 };
 
 export const sortCommand = (order) => ({ keys: [ORDERS[order][0]], label: ORDERS[order][1], run: () => sortBy(order) });
@@ -159,7 +234,6 @@ export const suggestionCommand = ({ key, tags }) => ({ keys: [key], run: () => p
 
 export function commands() {
   if (!hop.word) return [];
-  const inText = () => show("read", { token: tokensOf(hop.rows[Math.max(0, hop.cursor)])[0] });
   return [
     ...Object.values(named),
     ...hop.word.suggestions.map(suggestionCommand),
@@ -170,7 +244,5 @@ export function commands() {
     { keys: [" "], label: "Choose this line or group", run: toggle },
     { keys: ["Shift+ArrowDown"], label: "Choose lines downwards", run: () => extendTo(hop.cursor + 1) },
     { keys: ["Shift+ArrowUp"], run: () => extendTo(hop.cursor - 1) },
-    { keys: ["Backspace", "Delete"], label: "Back to the default tag", run: clearExceptions },
-    { keys: ["Shift+Enter"], label: "See this line in its text", run: inText },
   ];
 }

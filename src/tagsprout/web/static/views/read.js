@@ -1,6 +1,8 @@
 // The running text, coloured by tag, where any token can be corrected.
 
 import { get } from "../api.js";
+import { formDialog } from "../parts/dialogs.js";
+import { hasNote, noteDialog, NoteMark, Notes } from "../parts/notes.js";
 import { Picker, TagEntry } from "../parts/picker.js";
 import { Button, classes, coloured, follow, html, percent, Tag, Word } from "../parts/ui.js";
 import { act, app, click, save, show } from "../store.js";
@@ -9,7 +11,8 @@ const DOUBTFUL = 0.6;
 const SOURCES = { TokenAnswer: "your answer for this token", WordAnswer: "your answer for the word",
   Lexicon: "from the lexicon", Input: "tagged in the input" };
 
-const page = { passage: null, token: 0 };
+// `left` is where the reader was before the page was loaded.
+const page = { passage: null, token: 0, left: { token: 0 } };
 
 const tokens = () => page.passage.sentences.flatMap((sentence) => sentence.tokens);
 const current = () => tokens().find(({ token }) => token === page.token);
@@ -17,16 +20,21 @@ const doubtful = (token) => token.source === "Model" && token.confidence < DOUBT
 
 const picker = new Picker(([tag]) => correct(tag));
 
-async function open({ token = page.token } = {}) {
-  page.token = Math.max(0, Math.min(app.project.tokens - 1, token));
-  page.passage = await get("passage", { token: page.token });
+const sentence = () => page.passage.sentences.findLast(({ start }) => start <= page.token);
+
+// Counted from the start of its sentence, which stays put when words are mended.
+const place = () => (page.passage ? { sentence: sentence().number, token: page.token - sentence().start } : page.left);
+
+async function open(where = place()) {
+  page.passage = await get("passage", where);
+  page.token = page.passage.token;
   picker.reset(current().likely);
 }
 
 async function refresh() {
   const shown = page.passage;
   const passage = await get("passage", { token: page.token });
-  if (page.passage === shown) page.passage = passage;
+  if (page.passage === shown && passage.start === shown.start && passage.end === shown.end) page.passage = passage;
 }
 
 function moveTo(token) {
@@ -58,12 +66,25 @@ function nextDoubtful() {
   return moveTo(tokens().find((one) => one.token > page.token && doubtful(one))?.token ?? page.passage.end);
 }
 
+function goTo() {
+  const Fields = () => html`<label>A sentence's reference, or its number in this text
+    <input name="reference" dir="auto" required autocomplete="off" placeholder=${sentence().reference} /></label>`;
+  app.dialog = formDialog({ title: "Go to", Fields, send: ({ reference }) => open({ token: page.token, reference }) });
+}
+
+function note() {
+  const { word, token } = current();
+  app.dialog = noteDialog(word, [token, word], page.passage.notes, refresh);
+}
+
 const named = {
-  confirm: { keys: ["Enter"], label: "Confirm this tag", run: () => correct(current().tag) },
-  doubt: { keys: [" "], label: "Next doubtful", run: nextDoubtful },
+  confirm: { keys: ["Enter"], label: "Confirm this tag", run: () => correct(picker.tags[0] ?? current().tag) },
+  doubt: { keys: [" "], label: "Next doubtful", run: nextDoubtful, repeats: true },
   uses: { keys: ["Shift+Enter"], label: "All uses of this word", run: () => show("words", current().word) },
-  earlier: { keys: ["PageUp"], label: "Earlier", run: () => moveTo(page.passage.start - 1) },
-  later: { keys: ["PageDown"], label: "Later", run: () => moveTo(page.passage.end) },
+  note: { keys: ["!"], label: "Note", run: note },
+  goTo: { keys: ["@"], label: "Go to", run: goTo },
+  earlier: { keys: ["PageUp"], label: "Earlier", run: () => moveTo(page.passage.start - 1), repeats: true },
+  later: { keys: ["PageDown"], label: "Later", run: () => moveTo(page.passage.end), repeats: true },
 };
 
 function commands() {
@@ -82,9 +103,10 @@ function commands() {
 function Token({ token }) {
   const cursor = token.token === page.token;
   const flags = { token: true, cursor, given: token.source !== "Model", doubtful: doubtful(token) };
-  return html`<span class=${classes(flags)} style=${coloured(token.tag)} ref=${cursor ? follow : null}
+  const noted = hasNote(page.passage.notes, token.token) || hasNote(page.passage.notes, token.word);
+  return html`<span class=${classes(flags)} style=${coloured(token.tag)} ref=${cursor ? follow : null} aria-current=${cursor}
       onClick=${click(() => moveTo(token.token))}>
-    <${Word} text=${token.text} /><small dir="auto">${token.tag}</small>
+    ${noted && html`<${NoteMark} />`}<${Word} text=${token.text} /><small dir="auto">${token.tag}</small>
     ${token.gloss && html`<span class="gloss" dir="auto">${token.gloss}</span>`}
   </span>`;
 }
@@ -99,26 +121,42 @@ function View() {
   };
   return html`
     <header class="heading">
+      <h1 class="spoken">Read</h1>
       <select aria-label="Text" value=${passage.document} onChange=${choose}>
         ${app.project.documents.map(({ name, first }) => html`<option value=${first}>${name}</option>`)}
       </select>
       <span class="muted">${percent(page.token / app.project.tokens)} through the corpus</span>
-      <span class="segments"><${Button} command=${named.earlier} /><${Button} command=${named.later} /></span>
+      <span class="segments">${[named.goTo, named.earlier, named.later].map((one) => html`<${Button} command=${one} />`)}</span>
     </header>
-    <div class="list reading">${passage.sentences.map((sentence) => html`
-      <div class="sentence" key=${sentence.tokens[0].token}>
-        <div dir=${app.project.direction}>${sentence.tokens.map((one) => html`<${Token} token=${one} />`)}</div>
-        ${sentence.translation && html`<q dir="auto">${sentence.translation}</q>`}
+    <div class="list reading" tabindex="0">${passage.sentences.map((one) => html`
+      <div class="sentence" key=${one.tokens[0].token} dir=${app.project.direction}>
+        <bdi class="reference">${one.reference}</bdi>
+        <div>${one.tokens.map((each) => html`<${Token} token=${each} />`)}</div>
+        ${one.translation && html`<q dir="auto">${one.translation}</q>`}
       </div>`)}
     </div>
+    <${Notes} notes=${passage.notes} word=${token.word} token=${token.token} />
     <footer class="answer">
       <div class="bar">
-        <span class="summary"><${Word} text=${token.text} /><${Tag} name=${token.tag} guess=${token.source === "Model"} />
+        <span class="summary" role="status"><${Word} text=${token.text} /><${Tag} name=${token.tag} guess=${token.source === "Model"} />
           <span class="muted">${SOURCES[token.source] ?? `the model is ${percent(token.confidence)} sure`}</span></span>
         <${TagEntry} picker=${picker} prompt="Type the right tag" />
       </div>
-      <div class="actions">${[named.confirm, named.doubt, named.uses].map((one) => html`<${Button} command=${one} />`)}</div>
+      <div class="actions">${[named.confirm, named.doubt, named.uses, named.note].map((one) => html`<${Button} command=${one} />`)}</div>
     </footer>`;
 }
 
-export default { title: "Read", key: "r", glides: true, picker, commands, View, open, refresh, focus: () => current().tag };
+export default {
+  title: "Read",
+  key: "r",
+  glides: true,
+  picker,
+  commands,
+  View,
+  open,
+  refresh,
+  place,
+  resume: (where) => (page.left = where),
+  focus: () => current().tag,
+  seen: () => page.passage.seen,
+};

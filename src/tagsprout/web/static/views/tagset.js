@@ -1,10 +1,10 @@
 // The tagset with this project's examples, and the form that adds, renames, merges and splits tags.
 
-import { get, post } from "../api.js";
+import { get } from "../api.js";
 import { listCommands } from "../keys.js";
+import { formDialog } from "../parts/dialogs.js";
 import { Button, classes, follow, html, percent, Tag, Word } from "../parts/ui.js";
-import { act, app, click, refreshStatus } from "../store.js";
-import { openWord } from "./hopping.js";
+import { app, click, save } from "../store.js";
 
 const list = { cursor: 0 };
 
@@ -12,58 +12,41 @@ const ACTIONS = {
   add: { key: "a", label: "Add a tag", field: "Its name" },
   describe: { key: "d", label: "Describe" },
   rename: { key: "r", label: "Rename", field: "Its new name" },
-  merge: { key: "m", label: "Merge", field: "The tag to merge it into" },
+  merge: { key: "m", label: "Merge" },
   split: { key: "s", label: "Split", field: "The tags to split it into, with spaces between" },
 };
 
 function dialog(action) {
   const { label, field } = ACTIONS[action];
   const tag = action === "add" ? null : app.project.tags[list.cursor];
-  let problem = null;
+  const others = app.project.tags.filter((other) => other !== tag);
 
-  async function send(fields) {
-    const names = [...(tag ? [tag.name] : []), ...(fields.names ?? "").split(/\s+/).filter(Boolean)];
-    try {
-      await post("tagset", { action, names, description: fields.description, upos: fields.upos });
-    } catch (error) {
-      problem = error.message;
-      return;
-    }
-    await refreshStatus();
-    await openWord();
-    await open();
-    app.dialog = null;
+  function send({ names = "", description, upos }) {
+    return save("tagset", { action, names: [...(tag ? [tag.name] : []), ...names.split(/\s+/).filter(Boolean)], description, upos });
   }
 
-  function submit(event) {
-    event.preventDefault();
-    const fields = Object.fromEntries(new FormData(event.target));
-    act(() => send(fields));
-  }
-
-  const View = () => html`<form onSubmit=${submit}>
-    <h2>${label} ${tag && html`<${Tag} name=${tag.name} />`}</h2>
-    ${field && html`<label>${field}<input name="names" required autocomplete="off" /></label>`}
+  const Fields = () => html`
+    ${field && html`<label>${field}<input name="names" dir="auto" required autocomplete="off" /></label>`}
+    ${action === "merge" && html`<label>The tag to merge it into
+      <select name="names" required><option value="">Choose one</option>${others.map(({ name }) => html`<option>${name}</option>`)}</select>
+    </label>`}
     ${(action === "add" || action === "describe") && html`
-      <label>What it means, in plain words<input name="description" defaultValue=${tag?.description} autocomplete="off" /></label>
+      <label>What it means, in plain words<input name="description" dir="auto" defaultValue=${tag?.description} autocomplete="off" /></label>
       <label>The nearest Universal Dependencies tag
         <select name="upos">
           <option value="">None</option>
-          ${app.project.upos.map((name) => html`<option selected=${name === tag?.upos}>${name}</option>`)}
+          ${app.project.upos.map((name) => html`<option defaultSelected=${name === tag?.upos}>${name}</option>`)}
         </select>
-      </label>`}
-    ${problem && html`<p class="warning" role="alert">${problem}</p>`}
-    <button class="primary">${label}</button>
-  </form>`;
-  return { View, commands: () => [{ keys: ["Escape"], run: () => (app.dialog = null) }] };
+      </label>`}`;
+  return formDialog({ title: label, heading: html`${label} ${tag && html`<${Tag} name=${tag.name} />`}`, Fields, send });
 }
 
 const actions = Object.entries(ACTIONS).map(([action, { key, label }]) => (
   { keys: [key], label, run: () => (app.dialog = dialog(action)) }));
 
 async function open() {
-  app.examples = await get("examples");
   list.cursor = Math.min(list.cursor, app.project.tags.length - 1);
+  app.examples = await get("examples");
 }
 
 function View() {
@@ -78,8 +61,8 @@ function View() {
     </li>`;
   };
   return html`
-    <header class="heading"><h1>Tags</h1><span class="muted">Earlier answers follow every change.</span></header>
-    <ul class="list tagset">${app.project.tags.map(row)}</ul>
+    <header class="heading"><h1>Tags</h1><span class="muted">Earlier answers follow every change, and Undo takes it back.</span></header>
+    <ul class="list tagset" tabindex="0">${app.project.tags.map(row)}</ul>
     <footer class="answer"><div class="actions">${actions.map((one) => html`<${Button} command=${one} />`)}</div></footer>`;
 }
 

@@ -5,16 +5,21 @@ import { listCommands } from "../keys.js";
 import { Button, classes, Empty, follow, html, Key, Line, number, percent, plural, Tags } from "../parts/ui.js";
 import { click, revisit, save } from "../store.js";
 
-const team = { pairs: [], disputes: [], total: 0, cursor: 0 };
+const team = { pairs: [], disputes: [], total: 0, cursor: 0, seen: 0 };
 
+// The cursor stays on its disagreement, however many come in above it.
 async function open() {
-  Object.assign(team, await get("team"));
-  team.cursor = Math.max(0, Math.min(team.cursor, team.disputes.length - 1));
+  const found = await get("team");
+  const key = (dispute) => JSON.stringify([dispute?.word, dispute?.token, dispute?.blind]);
+  const kept = found.disputes.map(key).indexOf(key(team.disputes[team.cursor]));
+  Object.assign(team, found);
+  team.cursor = kept >= 0 ? kept : Math.max(0, Math.min(team.cursor, team.disputes.length - 1));
 }
 
-async function settle({ word, token, votes }, vote) {
+async function settle({ word, token, votes, blind }, vote) {
   const [, tags] = votes[vote];
-  await (token === null ? save("settle", { word, tags }) : save("answer/token", { token, tag: tags[0] }));
+  if (token === null) await save("settle", { word, tags });
+  else await (blind ? save("check", { token, tag: tags[0], settles: true }) : save("answer/token", { token, tag: tags[0] }));
   await open();
 }
 
@@ -38,12 +43,12 @@ const Pair = ({ pair }) => html`<p>
 function View() {
   if (!team.pairs.length && !team.total) {
     return html`<${Empty} title="No two annotators have answered the same word">
-      <p>Bring in others' answers with <code>tagsprout merge PROJECT OTHER...</code></p>
+      <p>Merge a colleague's copy of the project, and your agreements and disagreements show here.</p>
     <//>`;
   }
   const row = (dispute, at) => html`<li class=${classes({ row: true, cursor: at === team.cursor })}
       ref=${at === team.cursor ? follow : null} onClick=${click(() => (team.cursor = at))}>
-    <span class="count">${dispute.token === null ? `${number(dispute.count)}×` : "token"}</span>
+    <span class="count">${dispute.token === null ? `${number(dispute.count)}×` : dispute.blind ? "check" : "token"}</span>
     <${Line} line=${dispute.line} tag="" />
     ${dispute.votes.map(([who, tags], vote) => html`<button onClick=${click(() => settle(dispute, vote))}>
       <${Key} name=${`${vote + 1}`} /><bdi>${who}</bdi><${Tags} names=${tags} />
@@ -55,10 +60,10 @@ function View() {
       <span class="muted">${number(team.total)} open. Until one is settled, the model learns from each side in part.</span>
     </header>
     <div class="pairs">${team.pairs.map((pair) => html`<${Pair} pair=${pair} />`)}</div>
-    <ul class="list disputes">${team.disputes.map(row)}</ul>
+    <ul class="list disputes" tabindex="0">${team.disputes.map(row)}</ul>
     <footer class="answer"><div class="actions">
       <${Button} command=${inspect} /><span class="muted">A number takes that annotator's side.</span>
     </div></footer>`;
 }
 
-export default { title: "Team", key: "d", commands, View, open };
+export default { title: "Team", key: "d", commands, View, open, reload: open, refresh: open, seen: () => team.seen };

@@ -1,11 +1,13 @@
 // The main view: all the uses of one word, and the suggestions for it.
 
 import { Kwic } from "../parts/kwic.js";
+import { Notes } from "../parts/notes.js";
 import { TagEntry } from "../parts/picker.js";
 import { Button, classes, Empty, html, Key, percent, plural, Tag, Tags, Word } from "../parts/ui.js";
 import { app, click } from "../store.js";
 import {
-  commands, fold, hop, named, offered, openWord, ORDERS, picker, pickRow, sortCommand, suggestionCommand, targets,
+  commands, currentToken, defaultTag, drafted, exceptionOf, exceptions, fetchWord, fold, hop, named, offered, openWord, ORDERS,
+  picker, pickRow, sortCommand, suggestionCommand, targets,
 } from "./hopping.js";
 
 function Heading({ word }) {
@@ -14,6 +16,7 @@ function Heading({ word }) {
     <span class="muted">${plural(word.count, "use")}</span>
     ${word.answer && html`<span class="muted">${word.answer.source} <${Tags} names=${word.answer.tags} /></span>`}
     ${word.votes.map(([who, tags]) => html`<span class="vote"><bdi>${who}</bdi> <${Tags} names=${tags} /></span>`)}
+    ${hop.overtaken && html`<button class="vote" onClick=${click(reload)}>Changed elsewhere. Show it.</button>`}
     <span class="segments" role="group" aria-label="Order of the lines">
       ${Object.keys(ORDERS).map((order) => html`<${Button} command=${sortCommand(order)} active=${order === hop.order} />`)}
     </span>
@@ -21,22 +24,21 @@ function Heading({ word }) {
 }
 
 function tagOf(line) {
-  const { draft } = hop;
-  if (!draft) return { name: line.tag, guess: line.source === "Model" };
-  if (draft.exceptions.has(line.token)) return { name: draft.exceptions.get(line.token) };
-  return line.fixed ? { name: line.tag } : { name: draft.tag, guess: true };
+  if (!hop.byLine) return { name: line.tag, guess: line.source === "Model" };
+  if (exceptionOf(line.token)) return { name: exceptionOf(line.token) };
+  return line.fixed ? { name: line.tag } : { name: defaultTag(), guess: true };
 }
 
 // Of the line under the cursor, or else of the first below it.
 function Translation() {
   const row = Math.max(0, hop.cursor);
   const { translation } = hop.lines.get(hop.rows[row]) ?? hop.lines.get(hop.rows[row + 1]) ?? {};
-  return html`<p class="translation" dir="auto">${translation && html`<q>${translation}</q>`}</p>`;
+  return html`<p class="translation" dir="auto" tabindex="0">${translation && html`<q>${translation}</q>`}</p>`;
 }
 
 function Suggestion({ suggestion }) {
   const { key, tags, chances, why } = suggestion;
-  const first = key === "1" && !hop.word.answer && !hop.draft && !picker.active;
+  const first = key === "1" && !hop.word.answer && !hop.byLine && !picker.active;
   return html`<button class=${classes({ suggestion: true, first })} title=${why}
       onClick=${click(suggestionCommand(suggestion).run)}>
     <${Key} name=${key} />
@@ -52,37 +54,54 @@ function Suggestions({ suggestions }) {
   </div>`)}</div>`;
 }
 
-function Draft({ draft }) {
+function Draft() {
   const counts = new Map();
-  draft.exceptions.forEach((tag) => tag !== draft.tag && counts.set(tag, (counts.get(tag) ?? 0) + 1));
+  const rest = defaultTag();
+  exceptions().forEach(([, tag]) => tag !== rest && counts.set(tag, (counts.get(tag) ?? 0) + 1));
   return html`<span class="draft">
-    ${[...counts].map(([tag, count]) => html`<span>${plural(count, "line")} <${Tag} name=${tag} /></span>`)}
-    <span>${counts.size ? "the rest" : "every line"} <${Tag} name=${draft.tag} /></span>
+    ${[...counts].sort().map(([tag, count]) => html`<span>${plural(count, "line")} <${Tag} name=${tag} /></span>`)}
+    <button class=${classes({ active: !targets().length })} title=${named.rest.label} onClick=${click(named.rest.run)}>
+      ${counts.size ? "the rest" : "every line"} <${Tag} name=${rest} />
+    </button>
   </span>`;
 }
 
 function prompt() {
-  if (!hop.draft) return "Type a tag. Space adds another.";
+  if (!hop.byLine) return "Type a tag for every use. Space adds another.";
   const count = targets().length;
-  return count ? `Type the tag of ${plural(count, "line")}` : "Type the default tag, or go down to a line";
+  return count ? `Type the tag of ${plural(count, "line")}` : "Type the default tag, or choose a line";
+}
+
+function acceptLabel() {
+  if (hop.byLine) return picker.active ? "Apply" : "Save all lines";
+  if (hop.word.byToken || drafted()) return `Replace its lines${picker.active ? "" : ` with ${offered().join(" ")}`}`;
+  return picker.active ? "Save" : `Accept ${offered().join(" ")}`;
 }
 
 function AnswerBar({ word }) {
-  const accept = html`<button class="primary" onClick=${click(() => (picker.active ? picker.press("Enter") : named.accept.run()))}>
-    <${Key} name="Enter" />
-    ${picker.active ? (hop.draft ? "Apply" : "Save") : hop.draft ? "Save all lines" : `Accept ${offered().join(" ")}`}
-  </button>`;
+  const buttons = (...some) => some.filter(Boolean).map((command) => html`<${Button} command=${command} />`);
+  const foldable = hop.arrangement.groups.some(({ sample, size }) => sample.length < size);
   return html`<footer class="answer">
     <${Suggestions} suggestions=${word.suggestions} />
-    <div class="bar"><${TagEntry} picker=${picker} prompt=${prompt()} />${accept}</div>
+    <div class="bar">
+      <${TagEntry} picker=${picker} prompt=${prompt()} />
+      <button class="primary" onClick=${click(named.accept.run)}><${Key} name="Enter" />${acceptLabel()}</button>
+    </div>
     <div class="actions">
-      <${Button} command=${named.mode} active=${Boolean(hop.draft)} />
-      ${hop.draft ? html`<${Draft} draft=${hop.draft} />` : html`<${Button} command=${named.similar} />`}
+      <${Button} command=${named.mode} active=${hop.byLine} />
+      ${hop.byLine ? html`<${Draft} />` : buttons(named.similar)}
+      ${hop.byLine && buttons(targets().some(exceptionOf) && named.clear)}
       <span class="gap" />
-      ${hop.arrangement.groups.some(({ sample, size }) => sample.length < size) && html`<${Button} command=${named.fold} />`}
-      ${!hop.draft && html`<${Button} command=${named.unsure} /><${Button} command=${named.skip} />`}
+      ${buttons(foldable && !hop.byLine && named.fold, hop.cursor >= 0 && named.inText, named.note)}
+      ${!hop.byLine && buttons(named.unsure, named.skip)}
     </div>
   </footer>`;
+}
+
+// The keys stay in the tag's box, so a screen reader is told of each word and line.
+function Spoken({ word }) {
+  const line = hop.lines.get(currentToken());
+  return html`<p class="spoken" role="status">${line ? `${line.before} ${line.word} ${line.after}: ${tagOf(line).name}` : word.name}</p>`;
 }
 
 function View() {
@@ -95,9 +114,30 @@ function View() {
   return html`
     <${Heading} word=${word} />
     <${Kwic} rows=${hop.rows} lines=${hop.lines} cursor=${hop.cursor} selected=${hop.selected}
-      tagOf=${tagOf} onPick=${pickRow} onFold=${fold} />
+      notes=${word.notes} tagOf=${tagOf} onPick=${pickRow} onFold=${fold} />
     ${app.project.translated && html`<${Translation} />`}
+    <${Notes} notes=${word.notes} word=${word.name} token=${currentToken()} />
+    <${Spoken} word=${word} />
     <${AnswerBar} word=${word} />`;
+}
+
+let resumed;
+
+// The word may be gone, if it was mended or its text was removed.
+const reload = () => openWord(hop.word?.name ?? resumed).catch(() => openWord());
+
+// Coming back from another view finds the word as it was left, unless this tab has saved since.
+function open(name) {
+  if (name !== undefined || app.view === app.views.words) return openWord(name);
+  return hop.word && hop.turn === app.turn ? null : reload();
+}
+
+// Nothing changes under the user's finger: the page only says that there is something new.
+async function refresh() {
+  const { word } = hop;
+  if (!word || word.seen >= app.status.position || hop.overtaken) return;
+  const now = await fetchWord(word.name);
+  if (hop.word === word) hop.overtaken = now.basis.join() !== word.basis.join();
 }
 
 export default {
@@ -106,7 +146,11 @@ export default {
   picker,
   commands,
   View,
-  focus: () => hop.word && (hop.draft?.tag ?? offered()[0]),
-  // Coming back from another view finds the word as it was left.
-  open: (name) => (name !== undefined || !hop.word || app.view === app.views.words ? openWord(name) : null),
+  open,
+  reload,
+  refresh,
+  focus: () => hop.word && (hop.byLine ? defaultTag() : offered()[0]),
+  seen: () => hop.word?.seen,
+  place: () => hop.word?.name,
+  resume: (name) => (resumed = name),
 };

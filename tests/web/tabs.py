@@ -1,0 +1,58 @@
+"""A browser tab on the annotator, driven as a person would."""
+
+from tagsprout.project.listing import list_answers
+from tests.annotating import sentences
+
+GOLD = [tag for sentence in sentences() for _, tag in sentence]
+UNTIL_IDLE = """async () => {
+  const { app } = await import("/static/store.js");
+  while (app.busy) await new Promise((resolve) => setTimeout(resolve, 5));
+}"""
+
+
+class Tab:
+    def __init__(self, page):
+        self.page = page
+        self.find = page.locator
+
+    def keys(self, *keys):
+        """Keys by name, or text after `=`. All are pressed at once, ahead of the server."""
+        for key in keys:
+            typed = key.startswith("=") and len(key) > 1
+            self.page.keyboard.type(key[1:]) if typed else self.page.keyboard.press(key)
+        self.page.evaluate(UNTIL_IDLE)
+
+    def go(self, word):
+        self.keys("/", f"={word}", "Enter")
+
+    def click(self, selector, words=None, nth=0, **options):
+        self.find(selector, has_text=words).nth(nth).click(**options)
+        self.keys()
+
+    def button(self, words, **options):
+        self.click("button", words, **options)
+
+    def tag(self, name, **options):
+        self.find(".palette").get_by_text(name, exact=True).click(**options)
+        self.keys()
+
+    def reload(self):
+        self.page.reload()
+        self.find("main").wait_for()
+
+    def text(self, selector):
+        return " ".join(self.find(selector).first.inner_text().split())
+
+    def texts(self, selector):
+        return [" ".join(text.split()) for text in self.find(selector).all_inner_texts()]
+
+    def wait_for(self, selector, words):
+        self.find(selector, has_text=words).first.wait_for()
+
+
+def word_answers(project):
+    return {row.word: row.tags for row in list_answers(project.path) if row.kind == "word"}
+
+
+def line_answers(project, word):
+    return [row.tags for row in list_answers(project.path) if row[:2] == ("token", word)]

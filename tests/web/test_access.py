@@ -1,0 +1,127 @@
+"""The annotator with the mouse alone, on a Persian keyboard, and with poor sight."""
+
+from tagsprout.report.html.pages import nth_colour
+from tests.annotating import make_project, text
+from tests.web.tabs import line_answers, word_answers
+
+# Each piece of text that is under 12 px, or under WCAG's contrast of 4.5 with what is behind it.
+HARD_TO_READ = """() => {
+  const paint = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  const luminance = (...layers) => {
+    for (paint.fillStyle of ["#fff", ...layers]) paint.fillRect(0, 0, 1, 1);
+    const [r, g, b] = [...paint.getImageData(0, 0, 1, 1).data].map((byte) => byte / 255)
+      .map((c) => (c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4));
+    return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+  };
+  const styles = (e) => (e ? [...styles(e.parentElement), getComputedStyle(e)] : []);
+  return [...document.querySelectorAll("body *")].flatMap((element) => {
+    if (![...element.childNodes].some((node) => node.data?.trim())) return [];
+    const all = styles(element), behind = all.map((style) => style.backgroundColor);
+    const [dark, light] = [luminance(...behind), luminance(...behind, all.at(-1).color)].sort();
+    const faint = light / dark < 4.5 || all.some((style) => style.opacity < 1);
+    return faint || parseFloat(all.at(-1).fontSize) < 12 ? [element.outerHTML] : [];
+  });
+}"""
+SIDEWAYS = "() => document.documentElement.scrollWidth > innerWidth"
+
+
+def test_the_mouse_alone_reaches_every_kind_of_answer(tab, project):
+    tab.page.get_by_label("Give several tags").check()
+    for name in ("PUNCT", "X", "SYM"):
+        tab.tag(name)
+    tab.page.get_by_label("Remove X").click()
+    tab.button("Save")
+    assert word_answers(project) == {".": "PUNCT SYM"}
+
+    # One line, clicked in word mode; then the default; then that line back to the default.
+    word = tab.text("h1")
+    tab.click(".kwic .line")
+    tab.tag("X")
+    assert word not in word_answers(project)
+    tab.click(".kwic .line", nth=1)
+    tab.tag("SYM")
+    tab.button("the rest")
+    tab.tag("INTJ")
+    assert tab.text(".draft") == "1 line X 1 line SYM the rest INTJ"
+    tab.click(".kwic .line")
+    tab.button("Back to the default")
+    tab.button("Save all lines")
+    assert [tag for tag in line_answers(project, word) if tag != "INTJ"] == ["SYM"]
+
+    tab.go("kamba")
+    tab.button("Similar words")
+    tab.click(".similar .line", nth=1)
+    tab.button("Another tag", nth=2)
+    tab.tag("X")
+    assert tab.texts(".similar .tag").count("X") == 1
+    tab.tag("PROPN")
+    offered = tab.texts(".similar mark")
+    tab.button("Accept")
+    answers = word_answers(project)
+    assert [answers.get(word) for word in offered] == ["PROPN", None, *["PROPN"] * len(offered[2:])]
+
+    # The list of keys is also a list of buttons.
+    tab.button("Keys")
+    tab.click(".dialog button", "In its text")
+    assert tab.text(".tab.active") == "Read"
+
+
+def test_a_persian_keyboard_and_persian_spellings(serve, open_tab, tmp_path):
+    word = "\u06a9\u062a\u0627\u0628\u200c\u0647\u064e\u0627\u06cc"
+    project = make_project(tmp_path, text().replace("ti ", f"{word} "))
+    session, server = serve(project)
+    tab = open_tab(server)
+
+    def press(key, code, shift=False):
+        event = {"key": key, "code": code, "shiftKey": shift}
+        tab.find("body").dispatch_event("keydown", event)
+        tab.keys()
+
+    tab.keys("/")
+    tab.page.keyboard.insert_text("\u0643\u062a\u0627\u0628\u0647\u0627\u064a")
+    tab.keys("Enter")
+    assert tab.text("h1") == word
+    press("چ", "BracketRight")
+    assert tab.find(".row.heading.cursor").count() == 1
+    press("\u066b", "Digit3", shift=True)
+    assert tab.text(".segments .active") == "# Text"
+    press("؟", "Slash", shift=True)
+    assert tab.text(".dialog h2") == "Here"
+    tab.keys("Escape")
+    press("é", "Digit2")  # As in France, where it is a letter too.
+    tab.keys("Escape")
+    assert len(project.log) == 0
+    press("و", "Comma")
+    assert session.answers.set_aside[word].kind == "unsure"
+    press("۱", "Digit1")
+    assert word_answers(project) == {".": "PUNCT"}
+
+
+def test_every_view_can_be_read(tab):
+    tab.keys("Enter", "/", "=lo", "Enter", "!")
+    tab.keys("=A note", "Enter")
+    hard = set()
+    for keys in (
+        ("ArrowDown", "Space", "=p"),
+        ("Escape", "+", "ArrowDown", "ArrowDown", "Space"),
+        ("Escape", "?"),
+        ("Escape", "Escape", "r"),
+        *(("Escape", view) for view in "cadt"),
+    ):
+        tab.keys(*keys)
+        hard.update(tab.page.evaluate(HARD_TO_READ))
+        for width in (320, 1366):
+            tab.page.set_viewport_size({"width": width, "height": 768})
+            assert not tab.page.evaluate(SIDEWAYS), (keys, width)
+    assert tab.text("h1") == "Tags" and not hard
+
+    # The colours of a tagset of one's own, in the palest place where they stand.
+    chip = "<div class='row cursor'><b class='tag'>A</b><b class='tag guess'>A</b></div>"
+    tab.page.evaluate(
+        """([chip, colours]) => colours.forEach((colour) => {
+          document.body.insertAdjacentHTML("beforeend", chip);
+          document.body.lastChild.style.setProperty("--colour", colour);
+        })""",
+        [chip, list(map(nth_colour, range(100)))],
+    )
+    assert tab.page.evaluate(HARD_TO_READ) == []

@@ -1,0 +1,87 @@
+"""Finding one's place among the sentences and the answers, and leaving notes."""
+
+import shutil
+
+from tagsprout.commands.induce import induce
+from tagsprout.project.listing import list_answers
+from tagsprout.project.merging import merge
+from tagsprout.session.session import Session
+from tests.annotating import sentences
+
+
+def test_read_goes_to_a_reference_and_comes_back_there(serve, open_tab, tmp_path):
+    blocks = [
+        f"# sent_id = MRK {number // 20 + 1}:{number % 20 + 1}\n"
+        + "".join(f"{at}\t{word}" + "\t_" * 8 + "\n" for at, (word, _) in enumerate(words, 1))
+        for number, words in enumerate(sentences(240))
+    ]
+    (tmp_path / "mark.conllu").write_text("\n".join([*blocks, ""]))
+    tab = open_tab(serve(induce([tmp_path / "mark.conllu"], tmp_path / "project"))[1])
+    here = ".sentence:has(.cursor) .reference"
+    tab.keys("Escape", "r", "@")
+    tab.keys("=LUK 9", "Enter")
+    assert "No sentence has the reference" in tab.text("form .warning")
+    for typed, found in (("mrk 11:2", "MRK 11:2"), ("2:1", "MRK 2:1"), ("mrk 7", "MRK 7:1")):
+        tab.find("form input").fill(typed)
+        tab.keys("Enter")
+        assert tab.text(here) == found
+        tab.keys("@")
+    tab.keys("Escape", "ArrowRight")
+    tab.reload()
+    assert (tab.text(here), tab.text(".cursor .word")) == ("MRK 7:1", sentences(240)[120][1][0])
+
+
+def test_answers_are_searched_filtered_and_opened(tab, session):
+    with session.lock:
+        session.answer_words({"kamba": ["NOUN"], "tolna": ["NOUN"], "varkis": ["NOUN"]})
+        session.answer_words({"mi": ["X"]})
+        session.answer_words({"mi": ["PRON"]})
+        session.answer_words({"varkis": ["VERB"]})
+        session.set_aside("su", "skip")
+    tab.keys("Escape", "a")
+    assert tab.texts(".answers .badge") == ["replaced", "1 of 3 replaced"]
+    tab.button("Set aside")
+    assert tab.texts(".answers .summary") == ["su skipped"]
+    tab.keys("Delete")
+    tab.button("Taken back")
+    tab.button("Restore")
+    assert "su" in session.answers.set_aside
+    tab.button("All")
+    tab.keys("f")
+    tab.keys("=TOLNA noun", "Enter")
+    assert tab.texts(".answers .summary") == ["kamba and 2 more words NOUN"]
+    tab.keys("Enter")
+    assert tab.texts(".answers .summary") == ["kamba NOUN", "tolna NOUN", "varkis NOUN"]
+    assert tab.texts(".answers .replaced .summary") == ["varkis NOUN"]
+    tab.keys("ArrowDown", "Enter")
+    assert tab.text("h1") == "tolna"
+
+
+def test_notes_are_shown_changed_listed_and_merged(tab, project, tmp_path):
+    def notes():
+        rows = list_answers(project.path)
+        return [(row.word, row.annotator, row.note) for row in rows if row.kind == "note"]
+
+    markup, first = "<img src=x onerror=alert(1)> שאלה", sentences()[0][0][0]
+    with Session(shutil.copytree(project.path, tmp_path / "awa"), "Awa") as theirs:
+        theirs.note(first, "Only in stories")
+    merge(project.path, [tmp_path / "awa"])
+    tab.keys("Escape", "r", "!")
+    tab.find("textarea").first.fill(markup)
+    tab.keys("Escape", "!")  # What was typed waits in the closed form.
+    tab.keys("Enter")
+    assert tab.texts(".notes li") == [
+        "On the word, by Awa Only in stories",
+        f"On this use {markup}",
+    ]
+    tab.keys("Shift+Enter", "!")
+    tab.keys("=Ask again", "Enter")
+    tab.keys("!")
+    tab.find("textarea").first.fill("Asked")
+    tab.keys("Enter")
+    assert notes() == [(first, "Awa", "Only in stories"), (first, "", markup), (first, "", "Asked")]
+    tab.keys("Control+z", "Escape", "a")
+    tab.button("Notes")
+    assert tab.texts(".answers .said") == ["Ask again", markup, "Only in stories"]
+    assert tab.find("body img").count() == 0
+    assert {row.kind for row in list_answers(project.path)} == {"note"}
