@@ -11,7 +11,7 @@ from tagsprout.core.tagset import UPOS
 
 @cache
 def _lines() -> dict[str, dict[str, list[str]]]:
-    """The general and the particular names, by their tags."""
+    """The names on each line of each of the table's sections."""
     listed = tomllib.loads(files(__package__).joinpath("category_names.toml").read_text("utf-8"))
     return {
         kind: {tags: re.split(r",\s+", line) for tags, line in lines.items()}
@@ -23,7 +23,7 @@ def _lines() -> dict[str, dict[str, list[str]]]:
 def _known_names(*kinds: str) -> dict[str, tuple[str, ...]]:
     return {
         " ".join(_words(name)): tuple(tags.split())
-        for kind in kinds or _lines()
+        for kind in kinds or ("general", "particular")
         for tags, names in _lines()[kind].items()
         for name in names
     }
@@ -38,6 +38,13 @@ def _words(name: str) -> list[str]:
 def is_general(category: str) -> bool:
     """Whether it names the whole of a part of speech, as `v` does and `vt` does not."""
     return " ".join(_words(category)) in _known_names("general")
+
+
+@cache
+def usual_spelling(category: str) -> str:
+    """The same for all the names of one category, such as `v. tr.` and `Transitive verb`."""
+    name = " ".join(_words(category))
+    return "".join(_known_names("same").get(name, ())) or category
 
 
 def standard_names(upos: str) -> tuple[str, str]:

@@ -45,6 +45,12 @@ def test_the_names_that_we_write_read_back():
         assert [propose_tags(name, UPOS)[0] for name in standard_names(tag)] == [tag, tag]
 
 
+def test_a_full_name_finds_the_tag_that_abbreviates_it():
+    tagset = Tagset((Tag("vi", upos="VERB"), Tag("vt", upos="VERB")))
+    proposed = [propose_tags(name, tagset) for name in ("Transitive verb", "v. intr.", "Verb")]
+    assert proposed == [("vt",), ("vi",), ("vi", "vt")]
+
+
 def test_a_dictionary_in_another_language_of_description(shared):
     headwords = read_dictionary(shared / "cases/category-names.lift").headwords
     assert [propose_tags(each.category, UPOS)[0] for each in headwords] == ["NOUN", "VERB", "ADJ"]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.tagset import UPOS, Tagset
 from tagsprout.core.vocabulary import word_key
-from tagsprout.formats.category_names import universal_tags
+from tagsprout.formats.category_names import universal_tags, usual_spelling
 from tagsprout.formats.office.tables import HEADER_DEPTH, Row, read_rows
 from tagsprout.formats.wordlists.lexicon import split_tags
 
@@ -40,6 +40,8 @@ def propose_tags(category: str, tagset: Tagset) -> tuple[str, ...]:
     namesake = tagset.match(tag_name(category)) or tagset.match(tag_name(category).rstrip("."))
     if namesake and namesake not in UPOS:
         return (namesake,)
+    if same := [tag for tag in tagset.names if usual_spelling(tag) == usual_spelling(category)]:
+        return tuple(same)
     universal = universal_tags(category) or (namesake,)
     covered = [tag.name for upos in universal for tag in tagset.tags if upos and tag.upos == upos]
     return tuple(covered) or tuple(filter(None, [namesake]))
