@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tagsprout.core.annotations import Coverage, Morpheme, Translation, counted
 from tagsprout.core.document import Document, Prose
+from tagsprout.core.garbage import collector_paused
 from tagsprout.formats.decoding import read_bytes
 from tagsprout.formats.fieldwork.elan_tiers import (
     OUR_TAGS,
@@ -43,6 +44,7 @@ class _Turn(NamedTuple):
     unmatched: bool  # It has morphemes that could not be shared out among its words.
 
 
+@collector_paused()
 def read_elan(path: Path, tier: str | None = None, letters: str = "") -> Prose | Document:
     """The speakers' utterances in order of time. See `choose_tiers` for `tier`."""
     outline = read_outline(decode_xml(read_bytes(path), path))

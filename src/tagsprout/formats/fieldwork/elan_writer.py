@@ -5,6 +5,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
 from tagsprout.core.errors import TagsproutError
+from tagsprout.core.garbage import collector_paused
 from tagsprout.formats.decoding import Edit, Original, read_bytes
 from tagsprout.formats.fieldwork.elan import OUR_WORDS, Place, turns_of
 from tagsprout.formats.fieldwork.elan_tiers import (
@@ -23,6 +24,7 @@ from tagsprout.formats.xmltree import decode_xml, insert_after, remove
 _OUR_CONSTRAINTS = {OUR_WORDS: "Symbolic_Subdivision", OUR_TAGS: "Symbolic_Association"}
 
 
+@collector_paused()
 def write_elan(path: Path, tagged: TaggedDocument, tier: str | None = None) -> bytes:
     """The file, with a tier of tags under each tier of words, which is added where it lacks."""
     original = decode_xml(read_bytes(path), path)

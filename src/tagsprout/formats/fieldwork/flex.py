@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tagsprout.core.annotations import Coverage, Morpheme, Translation, counted
 from tagsprout.core.document import Document, Prose
+from tagsprout.core.garbage import collector_paused
 from tagsprout.formats.decoding import Original, read_bytes
 from tagsprout.formats.fieldwork.interlinear import Transcript, Utterance
 from tagsprout.formats.fieldwork.words import BOUNDARIES, Word, squeeze, stated
@@ -20,6 +21,7 @@ _ROLES = {
 }
 
 
+@collector_paused()
 def read_flex(path: Path, letters: str = "") -> Prose | Document:
     """Each phrase is a sentence. Analyses that no person has approved give no category."""
     items = _Items()

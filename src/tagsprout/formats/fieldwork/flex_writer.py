@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
+from tagsprout.core.garbage import collector_paused
 from tagsprout.formats.decoding import Edit, Original, read_bytes
 from tagsprout.formats.fieldwork.flex import is_guess, items_of, phrases_of, utterance_of
 from tagsprout.formats.fieldwork.interlinear import Transcript
@@ -20,6 +21,7 @@ from tagsprout.formats.xmltree import Element, decode_xml, insert_after, remove
 _OUR_GUESS = "guessByStatisticalAnalysis"
 
 
+@collector_paused()
 def write_flex(path: Path, tagged: TaggedDocument) -> bytes:
     """The file, with a `pos` item on each word that lacks one. FLEx gives punctuation none."""
     original = decode_xml(read_bytes(path), path)
