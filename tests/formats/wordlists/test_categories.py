@@ -75,6 +75,13 @@ def test_an_answer_is_never_named_more_narrowly_than_it_was_given(used, tag, ans
     assert (names.name(tag, "mi"), names.name(tag, "mi", guess=True)) == (answer, guess)
 
 
+def test_a_tag_of_ones_own_keeps_its_name_unless_a_category_means_just_that():
+    tagset = Tagset((Tag("N", upos="NOUN"), Tag("VT", upos="VERB"), Tag("VI", upos="VERB")))
+    corpus = Corpus.from_tagged([[("ki", "noun"), ("ka", "v")]])
+    names = OwnNames(tagset, [corpus], {"Transitive verb": ("VT",)})
+    assert [names.name(tag, "ka") for tag in tagset.names] == ["noun", "VT", "VI"]
+
+
 @given(st.sets(st.text("aé=+-@'\"1/, ", min_size=1, max_size=5), min_size=1, max_size=5))
 def test_the_table_has_no_formulas_and_reads_back(tmp_path_factory, typed):
     names = {" ".join(name.split()) for name in typed} - {""}

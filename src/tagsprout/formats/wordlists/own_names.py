@@ -48,7 +48,8 @@ class OwnNames:
             counts[category] += count
             self._of_word[word.casefold()].append(category)
         # The texts' names go before those that only a dictionary has.
-        self.used = [name for name, _ in counts.most_common()] or list(table)
+        self._in_texts = [name for name, _ in counts.most_common()]
+        self.used = self._in_texts or list(table)
         self._others = [name for name in table if name not in self.used]
         self._tags = {name: propose_tags(name, tagset) for name in self.used} | dict(table)
         self._universal = all(name in UPOS for name in self.used) and bool(
@@ -64,13 +65,17 @@ class OwnNames:
 
     def name(self, tag: str, word: str, category: str = "", guess: bool = False) -> str:
         """For a use of `word` with this tag, to which its own file may have given a `category`."""
-        for known in (category, *self._of_word.get(word.casefold(), ())):
+        known_names = (category, *self._of_word.get(word.casefold(), ()))
+        if tag not in UPOS:
+            # The user named this tag, so only a category that means just that takes its place.
+            same = (n for n in (*known_names, *self._in_texts) if self.tags_of(n) == (tag,))
+            return next(same, tag)
+        for known in known_names:
             if tag in self.tags_of(known):
                 return known
         if (tag, guess) not in self._names:
             found = self._among(self.used, tag, guess) or self._among(self._others, tag, guess)
-            standard = tag in UPOS and not self._universal
-            self._names[tag, guess] = found or (standard_names(tag)[0] if standard else tag)
+            self._names[tag, guess] = found or (tag if self._universal else standard_names(tag)[0])
         return self._names[tag, guess]
 
     def _among(self, names: Sequence[str], tag: str, guess: bool) -> str | None:
