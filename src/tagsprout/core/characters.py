@@ -35,20 +35,24 @@ SPACE = 1 << 19
 
 APOSTROPHES = "'’‘`´ʹ′"
 DIVIDERS = "\u1361\u0f0b\u0f0c"  # Ethiopic and Tibetan write these where others leave a space.
+# Tone letters and the other phonetic modifiers that Unicode classes as symbols.
+_MODIFIERS = r"\u02c2-\u02d7\u02de-\u02ff\ua700-\ua721\ua789\ua78a\uab5b\uab6a\uab6b"
+# Marks that a script writes as part of a word, even at its end: Armenian's over a vowel, the
+# geresh, the Greek koronis, and the abbreviation signs of Indic scripts.
+_WORD_MARKS = r"\u055a-\u055c\u055e\u055f\u05f3\u1fbd\u1fbf\u0970\u09fd\u0a76\u0af0"
 _PATTERNS = {
     BLANK: r"[\s\x1c-\x1f--\u2007\u202f]",
     GAP: rf"[\s\x1c-\x1f\u200b{DIVIDERS}]",
     SPACE: r"[\s\x1c-\x1f]",
     NEWLINE: r"[\n\r\v\f\x85\u2028\u2029]",
     INVISIBLE: r"[[\p{Cf}\p{Cc}\u115f\u1160\u3164\uffa0]--[\s\x1c-\x1f]]",
-    LETTER: r"[[\p{L}\p{Co}\p{Nl}]--\p{Default_Ignorable_Code_Point}]",
+    LETTER: rf"[[\p{{L}}\p{{Co}}\p{{Nl}}{_MODIFIERS}]--\p{{Default_Ignorable_Code_Point}}]",
     UPPER: r"[\p{Lu}\p{Lt}]",
     LOWER: r"\p{Ll}",
     UNSPACED: r"[[\p{lb=SA}\p{Han}\p{Hiragana}\p{Katakana}ーｰ]&&[\p{L}\p{M}\p{Nl}]]",
     DIGIT: r"[\p{Nd}\p{No}]",
-    COMBINING: r"[\p{M}\p{Emoji_Modifier}\U000e0020-\U000e007f]",
-    # Hyphens and apostrophes, Hebrew's geresh, and the Armenian marks that sit on a vowel.
-    JOINS_WORDS: rf"[\-‐‑֊־_@\u202f{APOSTROPHES}׳״՚՛՜՞]",
+    COMBINING: rf"[\p{{M}}\p{{Emoji_Modifier}}\U000e0020-\U000e007f{_WORD_MARKS}]",
+    JOINS_WORDS: rf"[\-‐‑֊־_@\u202f{APOSTROPHES}״]",  # The last is Hebrew's gershayim.
     JOINS_LETTERS: r"[:·&]",
     JOINS_DIGITS: r"[.,:/٫٬]",
     ENDS_SENTENCE: r"[\p{Sentence_Terminal}…།༎\u037e\u1361--\u2024]",  # U+1361 only in twos.

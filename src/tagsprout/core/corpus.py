@@ -1,5 +1,6 @@
 """Running text as arrays."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -27,6 +28,9 @@ class Corpus:
     def from_words(cls, sentences: Iterable[Sequence[str]]) -> "Corpus":
         kept = [sentence for sentence in sentences if sentence]
         vocabulary, word_ids = Vocabulary.intern(chain.from_iterable(kept))
+        keys = vocabulary.ids
+        respellings = Counter(word for word in chain.from_iterable(kept) if word not in keys)
+        vocabulary = replace(vocabulary, respellings=respellings)
         offsets = np.cumsum([0, *map(len, kept)], dtype=np.int64)
         untagged = np.full(len(word_ids), UNTAGGED, np.int16)
         return cls(vocabulary, word_ids, offsets, Tagset(), untagged)
@@ -46,6 +50,10 @@ class Corpus:
         if len(parts) == 1:
             return parts[0]
         vocabulary, ids = Vocabulary.intern(chain.from_iterable(p.vocabulary.typed for p in parts))
+        respellings: Counter[str] = Counter()
+        for part in parts:
+            respellings.update(part.vocabulary.respellings)
+        vocabulary = replace(vocabulary, respellings=respellings)
         firsts = np.cumsum([0, *(len(part.vocabulary) for part in parts)])
         word_ids = [ids[at:][part.word_ids] for at, part in zip(firsts, parts, strict=False)]
         tagset = _sorted_tagset(name for part in parts for name in part.tagset.names)

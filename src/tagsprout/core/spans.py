@@ -1,6 +1,7 @@
 """From stretches of a text to a corpus, with no Python object for a token."""
 
 import unicodedata
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from tagsprout.core.characters import text_of
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.kernels import kernel
 from tagsprout.core.tagset import UNTAGGED, Tagset
-from tagsprout.core.vocabulary import Vocabulary
+from tagsprout.core.vocabulary import LAYOUT_HINTS, Vocabulary
 
 _CACHED_SLOTS = 1 << 17  # A table that stays in the processor's cache, and does for most passages.
 
@@ -32,10 +33,12 @@ def intern_spans(codes: Ints, spans: Ints) -> tuple[Vocabulary, Ints]:
         size *= 8
     pooled = text_of(pool[:used])
     spellings = tuple(pooled.split("\0")[:-1])
-    if unicodedata.is_normalized("NFC", pooled):
+    if unicodedata.is_normalized("NFC", pooled) and not LAYOUT_HINTS.search(pooled):
         return Vocabulary(spellings, spellings), ids
     vocabulary, merged = Vocabulary.intern(spellings)
-    return vocabulary, merged[ids]
+    uses = zip(spellings, merged.tolist(), np.bincount(ids).tolist(), strict=True)
+    respellings = {typed: count for typed, word, count in uses if typed != vocabulary.words[word]}
+    return replace(vocabulary, respellings=respellings), merged[ids]
 
 
 @kernel

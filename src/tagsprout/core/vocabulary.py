@@ -1,17 +1,26 @@
 """The distinct words of a corpus."""
 
+import re
 import unicodedata
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from tagsprout.core.arrays import Ints
 
+# Soft hyphens, direction marks, word joiners and variation selectors only guide a text's layout.
+# The zero-width joiner and non-joiner are not here, since some scripts spell with them.
+LAYOUT_HINTS = re.compile(
+    "[\xad\u061c\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufe00-\ufe0f\ufeff]"
+)
+
 
 def word_key(spelling: str) -> str:
     """What makes two spellings one word. NFC, never NFKC: `kʷa²` is not `kwa2`."""
+    if not spelling.isascii():
+        spelling = LAYOUT_HINTS.sub("", spelling) or spelling
     return unicodedata.normalize("NFC", spelling)
 
 
@@ -21,6 +30,8 @@ class Vocabulary:
 
     words: tuple[str, ...]
     typed: tuple[str, ...]
+    # The uses of each spelling that is not its own key, in the text that this was read from.
+    respellings: Mapping[str, int] = field(default_factory=dict)
 
     @classmethod
     def intern(cls, spellings: Iterable[str]) -> tuple["Vocabulary", Ints]:

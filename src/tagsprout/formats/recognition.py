@@ -21,7 +21,7 @@ def tagged_words(pattern: str) -> Callable[[str], bool]:
 
 def is_vertical(head: str) -> bool:
     lines = [line for line in _lines(head) if not _NO_TOKEN.match(line)]
-    if _all_tagged(lines, r"\S+ ?\t ?TAG(\s+\S+)*", 3):
+    if _all_tagged(lines, r"\S+ ?\t ?TAG(\t\S*)*", 3):
         return True
     # Short lines of prose have spaces too, so the tags must be well known, or unlike the words.
     rows = [line.split() for line in lines]

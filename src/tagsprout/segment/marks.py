@@ -54,7 +54,8 @@ class MarkUses:
         first = self.first.total() if self.mark in _STARTS_WORDS else 0
         if self.mark.isdigit():
             return inside >= self._uses(_COMMON / 2)
-        return inside + first >= max(self._uses(_COMMON), 0.15 * self.last.total())
+        enough = self._uses(_COMMON) if self._clicks < _MIN_USES else 0
+        return inside + first >= max(enough, 0.15 * self.last.total())
 
     @property
     def may_be_letter(self) -> bool:
@@ -62,7 +63,13 @@ class MarkUses:
         if self.mark in APOSTROPHES:  # Inside a word it is kept in any case.
             return self.first.total() + self.last.total() > _RARE * self.words
         first = self.first.total() if self.mark in _STARTS_WORDS else 0
-        return self.inside.total() + first > _RARE * self.words
+        return self.inside.total() + first > _RARE * self.words or self._clicks > 0
+
+    @property
+    def _clicks(self) -> int:
+        """Punctuation never puts `!` before a word in small letters, so a few such uses tell."""
+        small = (n for word, n in self.first.items() if word.islower() and not word.endswith("!"))
+        return sum(small) if self.mark == "!" else 0
 
     @property
     def _is_sound(self) -> bool:

@@ -164,8 +164,19 @@ def _is_ordinal(context: Context, stops: Ints, next_words: Ints) -> Bools:
     numbered = context.start_with(stops - 1, DIGIT) & (tokens.lengths[stops - 1] <= 2)
     ordinal = context.start_with(stops + 1, DIGIT)
     capitals = np.flatnonzero(numbered & context.start_with(next_words, UPPER))
-    named = context.inner_counts[context.ids[next_words[capitals]]] > 0
-    ordinal[capitals] |= named & (context.lower_case_counts(next_words[capitals]) == 0)
+    words, before = context.ids[next_words[capitals]], context.ids[stops[capitals] - 2]
+    never_small = context.lower_case_counts(next_words[capitals]) == 0
+    # A month may be named only in dates: it recurs, and no other sentence starts with it.
+    uses = np.bincount(words, minlength=len(context.vocabulary))[words]
+    named = (context.inner_counts[words] > 0) | ((uses > 1) & (uses == context.counts[words]))
+    # The word that comes before those dates vouches for a month that is named just once.
+    dates = np.bincount(before[named & never_small], minlength=len(context.vocabulary))[before]
+    named |= (
+        (dates > 1)
+        & (2 * dates > context.counts[before])
+        & context.start_with(stops[capitals] - 2, LETTER)
+    )
+    ordinal[capitals] |= named & never_small
     return numbered & ordinal
 
 

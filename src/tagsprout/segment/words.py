@@ -9,8 +9,12 @@ import regex
 from tagsprout.core.arrays import Bools, Ints
 from tagsprout.core.characters import (
     APOSTROPHES,
+    ENDS_SENTENCE,
+    INVISIBLE,
     JOINS_WORDS,
+    LETTER,
     OWN_LETTER,
+    PAUSE,
     UNSPACED,
     UPPER,
     character_flags,
@@ -26,6 +30,18 @@ from tagsprout.segment.scanner import GLUED, PADDING, SPACED, scan
 _HOST = "+"
 _MARK = regex.compile(r"[^\w+]")
 _CLITIC_LAYERS = 2
+_INDIC = r"\p{Devanagari}\p{Bengali}\p{Gurmukhi}\p{Gujarati}\p{Oriya}"
+# ASCII marks that are typed for a script's own look-alike, and what they then do.
+_TYPED_FOR = (
+    (":", r"\p{Ethiopic}", PAUSE),  # ፡
+    ("::", r"\p{Ethiopic}", ENDS_SENTENCE),  # ።
+    (":", r"\p{Armenian}", ENDS_SENTENCE),  # ։
+    (";", r"\p{Greek}", ENDS_SENTENCE),  # The question mark.
+    ("|", _INDIC, ENDS_SENTENCE),  # ।
+)
+_FIRST_SCRIPT = 0x370
+_SAMPLED = 500  # The characters from which a text's script is told.
+_SELECTORS = slice(0xFE00, 0xFE10)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +70,7 @@ def find_tokens(text: str, orthography: Orthography) -> Tokens:
     joiners = "".join(mark for mark in marks if not unicode_flags(mark) & JOINS_WORDS)
     table = character_flags(codes, orthography.with_letters(joiners))
     flags = table.take(codes)
+    _set_by_context(flags, codes, table, text)
     breaks = _dictionary_breaks(codes, flags) if (table & UNSPACED).any() else np.zeros(0, bool)
     spans, gaps = np.empty((len(codes), 2), np.int32), np.empty(len(codes), np.int8)
     count = scan(codes, flags, breaks, spans, gaps)
@@ -61,6 +78,23 @@ def find_tokens(text: str, orthography: Orthography) -> Tokens:
     for _ in range(_CLITIC_LAYERS if orthography.clitics else 0):
         tokens = _split_clitics(tokens, orthography.clitics)
     return _keep_abbreviations(tokens, orthography)
+
+
+def _set_by_context(flags: Ints, codes: Ints, table: Ints, text: str) -> None:
+    """Mends the flags of the characters whose part depends on the text around them."""
+    if table[_SELECTORS].any():  # One belongs to an emoji or an ideograph, but not to a letter.
+        at = np.flatnonzero(codes >> 4 == _SELECTORS.start >> 4)
+        flags[at[flags[at - 1] & (LETTER | UNSPACED) == LETTER]] = INVISIBLE
+    if len(table) <= _FIRST_SCRIPT:
+        return
+    sample = text[:: len(text) // _SAMPLED + 1]
+    letters = sum(map(str.isalpha, sample))
+    for mark, script, role in _TYPED_FOR:
+        is_its_script = 2 * len(regex.findall(rf"(?=\p{{L}})[{script}]", sample)) > letters
+        if is_its_script and not table[ord(mark[0])] & OWN_LETTER:
+            run = regex.escape(mark) + regex.escape(mark[0]) + "*+"
+            for found in regex.finditer(rf"{run}(?![\d/])", text):  # Not in 10:30, or an address.
+                flags[found.start() : found.end()] = role
 
 
 def _dictionary_breaks(codes: Ints, flags: Ints) -> Bools:

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Tagging
+from tagsprout.core.vocabulary import word_key
 from tagsprout.formats.conllu import write_conllu
 from tagsprout.formats.plain.slash_writer import write_slash
 from tagsprout.formats.plain.vertical_writer import write_vertical
@@ -100,7 +101,7 @@ def test_any_bytes_give_our_error_or_offsets_into_the_text(tmp_path_factory, for
         assert error.path is not None
         return
     document = texts.documents[0]
-    typed = [unicodedata.normalize("NFC", document.text[a:b]) for a, b in document.spans]
+    typed = [word_key(document.text[a:b]) for a, b in document.spans]
     assert all(typed) and typed == texts.corpus.words(0, len(typed))
     stream = io.BytesIO()
     write_conllu(stream, texts.documents, Tagging(texts.corpus.tagset, texts.corpus.tags), True)

@@ -1,7 +1,8 @@
 """Class files: our table of `word class count`, and the `paths` file of Liang's brown-cluster."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -95,7 +96,17 @@ def write_paths(stream: BinaryIO, classes: WordClasses, counts: Ints, paths: Seq
     stream.write("".join(f"{paths[c]}\t{word}\t{count}\n" for word, c, count in rows).encode())
 
 
-def _rows(classes: WordClasses, counts: Ints, place: Ints) -> "zip[tuple[str, int, int]]":
+def _rows(classes: WordClasses, counts: Ints, place: Ints) -> Iterator[tuple[str, int, int]]:
+    """A row for each spelling of a word, so that the table joins with the text as it was typed."""
+    vocabulary = classes.vocabulary
+    others: dict[str, dict[str, int]] = defaultdict(dict)
+    for typed, count in vocabulary.respellings.items():
+        others[word_key(typed)][typed] = count
     order = np.lexsort((-counts, place[classes.of_word]))
-    words = [classes.vocabulary.typed[word] for word in order.tolist()]
-    return zip(words, classes.of_word[order].tolist(), counts[order].tolist(), strict=True)
+    columns = order.tolist(), classes.of_word[order].tolist(), counts[order].tolist()
+    for word, number, count in zip(*columns, strict=True):
+        if respelled := others.get(key := vocabulary.words[word]):
+            uses = {key: count - sum(respelled.values()), **respelled}
+            yield from ((typed, number, n) for typed, n in uses.items() if n > 0)
+        else:
+            yield vocabulary.typed[word], number, count
