@@ -1,5 +1,8 @@
+import io
+
 import pytest
 
+import tagsprout
 from tagsprout.commands.cluster import ClusterOptions, cluster_corpus
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
@@ -58,3 +61,17 @@ def test_there_are_as_many_classes_as_asked_for(options):
     sentences = [["The", "a", "the"]] * 4 + [["b", "The", "c", "d", "the"]]
     found = cluster_corpus(Corpus.from_words(sentences), ClusterOptions(5, **options))
     assert set(found.classes.of_word) == set(range(5))
+
+
+def test_the_table_has_each_spelling_of_a_word(tmp_path):
+    (tmp_path / "a.txt").write_text("b\xe9 ka be\u0301 ka be\u0301 su k\xada\n", encoding="utf-8")
+    stream = io.BytesIO()
+    tagsprout.cluster_words(tmp_path / "a.txt", tagsprout.ClusterOptions(2, fast=True)).write(
+        stream
+    )
+    rows = {
+        word: rest for word, *rest in map(str.split, stream.getvalue().decode().splitlines()[1:])
+    }
+    counts = {word: count for word, (_, count) in rows.items()}
+    assert counts == {"b\xe9": "1", "be\u0301": "2", "ka": "2", "k\xada": "1", "su": "1"}
+    assert rows["b\xe9"][0] == rows["be\u0301"][0]

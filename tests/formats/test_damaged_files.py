@@ -17,8 +17,10 @@ from tagsprout.formats.fieldwork.flex import read_flex
 from tagsprout.formats.fieldwork.flex_writer import write_flex
 from tagsprout.formats.fieldwork.toolbox import read_toolbox
 from tagsprout.formats.fieldwork.toolbox_writer import write_toolbox
+from tagsprout.formats.fieldwork.usfm import read_usfm
 from tagsprout.formats.office.docx import read_docx
 from tagsprout.formats.office.spreadsheets import read_sheet
+from tagsprout.formats.plain.lines import read_lines
 from tagsprout.formats.wordlists.dictionary import read_dictionary
 from tagsprout.formats.wordlists.lexicon import read_lexicon, write_lexicon_workbook
 from tests.fieldwork import eaf, flextext, item, tagged, words
@@ -59,6 +61,12 @@ READERS = {
         b"\\tx mi, ka\n\\mb m -i ka\n\\ps n -x v",
     ),
     "a.docx": (read_docx, packed(word_document)),
+    "a.usfm": (read_usfm, b"\\id MRK\n\\c 1\n\\v 1 mi\\f + a\\f* \\w ka|b\\w*"),
+    "verses.txt": (read_lines, b"mi ka\n\n<range>\nsu\n"),
+    "examples.csv": (
+        read_sheet,
+        b"ID,Primary_Text,Analyzed_Word,Gloss\n1,mi ka,m-i\\tka,a-b\\tc\n",
+    ),
     "a.lift": (read_dictionary, LIFT.encode()),
     "words.db": (read_dictionary, b"\\lx -ka\n\\a ga\n\\ps n, v\n"),
     "words.csv": (read_dictionary, b'n,lemma,pos\n1,ka,"n, v"\n'),

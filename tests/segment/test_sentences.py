@@ -78,3 +78,16 @@ def test_no_sentence_crosses_an_utterance_and_translations_follow():
     assert list(document.corpus.sentences()) == [["mi", "ka", "."], ["su"], ["ta"]]
     assert document.translations == dict.fromkeys([0, 1], (Translation("I go. Rain"),))
     assert document.titles == {0: "Rain"}
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ["वह 10:30 पर गया|", "हम आए ||", "ठीक है|"],
+        ["Արի այստեղ:", "Ժամը 10:30 է:", "Գնա տուն:"],
+        ["Τι κάνεις;", "Είμαι καλά."],
+        ["The word λόγος; Its sense | is wide."],
+    ],
+)
+def test_an_ascii_mark_that_is_typed_for_the_scripts_own(parts):
+    assert sentences(" ".join(parts)) == parts

@@ -133,3 +133,45 @@ def test_write_then_read(save, sentences):
     assert [token for sentence in pairs(again) for token in sentence] == [
         (word, "NOUN") for sentence in pairs(text.document) for word, _ in sentence
     ]
+
+
+@pytest.mark.parametrize("code", ["tl", "id", "gn", "ps"])
+def test_tiers_that_elan_named_from_flex(save, code):
+    morph, word, phrase = f"A_morph-txt-{code}", f"A_word-txt-{code}", f"A_phrase-txt-{code}"
+    content = eaf(
+        ("A_interlinear-text-title-en", "", "", [("i", (0, 9), "Song")]),
+        (phrase, "", "", [("u", (2, 9), "kasu")]),
+        ("A_phrase-segnum-en", phrase, ONE, [("n", "u", "4")]),
+        (f"A_phrase-gls-{code}", phrase, ONE, [("f", "u", "a singer")]),
+        (word, phrase, PARTS, [("w", "u", "kasu")]),
+        (morph, word, PARTS, [("m1", "w", "ka"), ("m2", "w", "-su")]),
+        ("A_morph-msa-en", morph, ONE, [("p1", "m1", "v (II)"), ("p2", "m2", "v>n")]),
+        (f"A_morph-gls-{code}", morph, ONE, [("g1", "m1", "sing"), ("g2", "m2", "AG")]),
+    )
+    document = read_elan(save(content))
+    assert (shown(document), document.glosses) == (["kasu/n"], {0: "sing-AG"})
+    assert document.translations == {0: (("a singer", code),)}
+    assert (document.titles, document.references) == ({0: "Song"}, {0: "4"})
+    assert (document.speakers, document.times) == ({0: "A"}, {0: (2, 9)})
+
+
+def test_tiers_are_known_by_their_content(save):
+    content = eaf(
+        ("one", "", "", [("u", (0, 9), "toluka wanemi")]),
+        ("two", "one", ONE, [("o", "u", "tolúka wanemí")]),
+        ("three", "one", ONE, [("f", "u", "the dogs were running")]),
+        ("four", "one", PARTS, [("w1", "u", "toluka"), ("w2", "u", "wanemi")]),
+        ("five", "four", ONE, [("p1", "w1", "n"), ("p2", "w2", "vi")]),
+        ("six", "four", ONE, [("g1", "w1", "dogs"), ("g2", "w2", "running")]),
+    )
+    document = read_elan(save(content))
+    assert (shown(document), document.glosses[1]) == (["toluka/n wanemi/vi"], "running")
+    assert translated(document) == {0: "the dogs were running"}
+    assert document.annotations.coverage.left_out == ("two",)
+
+
+def test_morphemes_with_no_words_keep_their_analysis_once_words_are_added(shared, save):
+    path = shared / "cases/elan-no-word-tier.eaf"
+    before = read_elan(path)
+    after = read_elan(save(write_elan(path, tagged(before))))
+    assert (shown(after), after.glosses) == (shown(before), before.glosses)

@@ -113,3 +113,17 @@ def test_padded_columns_are_read_as_they_were_written(save, sentences, width):
             lines.append(f"\\{marker} {' '.join(cells)}")
         lines.append("\\ft")
     assert pairs(read_toolbox(save("\r\n".join(lines)))) == sentences
+
+
+def test_what_a_record_says_of_itself_and_what_is_left_out(save):
+    head = "\\id Dogs\n\\ref d.1\n\\ELANBegin 00:01:02.5\n\\ELANEnd 63.250\n\\ELANParticipant Ana\n"
+    body = "\\tx mi kasu ta\n\\ge 1SG go\n\\ps n v n\n\\fte I go\n\\ftn Voy\n\\nt Fast.\n"
+    document = read_toolbox(save(f"{head}{body}\\ref d.2\n\\fte Lost\n"))
+    assert (document.titles, document.references) == ({0: "Dogs"}, {0: "d.1"})
+    assert (document.speakers, document.times) == ({0: "Ana"}, {0: (62_500, 63_250)})
+    assert [each.text for each in document.translations[0]] == ["I go", "Voy"]
+    assert document.annotations.coverage.left_out == (
+        "\\nt",
+        "1 line of analysis that cannot be aligned with the words",
+        "1 translation with no text",
+    )

@@ -2,6 +2,7 @@ import zipfile
 
 import openpyxl
 import pytest
+from openpyxl.worksheet.formula import ArrayFormula
 
 from tagsprout.core.errors import TagsproutError
 from tagsprout.formats.office.docx import read_docx
@@ -91,3 +92,25 @@ def test_an_unclear_column_is_never_guessed(tmp_path, column):
     (tmp_path / "a.csv").write_text("Wolof,French\nmi ka,je vais\n")
     with pytest.raises(TagsproutError, match=r"1 'Wolof', 2 'French'.*`column="):
         read_sheet(tmp_path / "a.csv", column=column)
+
+
+def test_a_clitic_that_excel_saved_as_an_array_formula(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["word"])
+    book.active["A2"] = ArrayFormula("A2", "=ka")
+    book.save(tmp_path / "a.xlsx")
+    assert shown(read_sheet(tmp_path / "a.xlsx")) == ["=ka"]
+
+
+def test_a_comma_that_cuts_a_cell_is_refused(tmp_path):
+    (tmp_path / "a.csv").write_text("id,text\n1,mi ka\n2,su, ta\n")
+    with pytest.raises(TagsproutError, match="line 3: This row has more cells"):
+        read_sheet(tmp_path / "a.csv")
+
+
+def test_a_symbol_font_may_hide_a_bullet_but_not_a_letter(tmp_path):
+    symbol = '<w:r><w:sym w:font="Wingdings" w:char="F04E"/></w:r>'
+    prose = read_docx(docx(tmp_path / "a.docx", f"<w:p>{symbol}{run(' mi')}</w:p>"))
+    assert prose.annotations.coverage.left_out == ("symbols in picture fonts",)
+    with pytest.raises(TagsproutError, match="'wa□e' has a letter that its font hides"):
+        read_docx(docx(tmp_path / "a.docx", f"<w:p>{run('wa')}{symbol}{run('e')}</w:p>"))

@@ -103,6 +103,7 @@ def test_any_bytes_give_our_error_or_offsets_into_the_text(tmp_path_factory, for
     document = texts.documents[0]
     typed = [word_key(document.text[a:b]) for a, b in document.spans]
     assert all(typed) and typed == texts.corpus.words(0, len(typed))
+    assert all(0 <= at < texts.corpus.sentence_count for at in document.references)
     stream = io.BytesIO()
     write_conllu(stream, texts.documents, Tagging(texts.corpus.tagset, texts.corpus.tags), True)
     assert len(read_string(stream.getvalue().decode(), format="conllu").corpus) == len(typed)

@@ -103,3 +103,53 @@ def test_a_category_covers_the_finer_tags_of_ones_own_tagset():
 def test_other_xml_is_not_read_as_a_table(shared):
     with pytest.raises(TagsproutError, match="not a LIFT dictionary"):
         read_dictionary(shared / "samples/flex/apalai.flextext")
+
+
+def glossed(path, text):
+    path.write_text(text, encoding="utf-8")
+    dictionary = read_dictionary(path)
+    return [
+        (each.form, each.category, *(gloss.text for gloss in dictionary.glosses.get(each, ())))
+        for each in dictionary.headwords
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\\lx ka\n\\ps n\n\\ge dog\n\\de a pet\n\\ps v\n\\ge bark\n\\lx su\n\\de what\n",
+        "headword,pos,gloss\nka,n,dog\nka,v,bark\nsu,,what\n",
+    ],
+)
+def test_each_category_keeps_its_own_glosses(tmp_path, text):
+    expected = [("ka", "n", "dog"), ("ka", "v", "bark"), ("su", "", "what")]
+    assert glossed(tmp_path / "a.txt", text) == expected
+
+
+def test_glosses_alone_make_a_dictionary(tmp_path):
+    assert glossed(tmp_path / "a.csv", "Wolof,English\nxaj,dog\n") == [("xaj", "", "dog")]
+
+
+def test_lift_variants_compounds_and_sound_files(tmp_path):
+    def entry(form, rest):
+        audio = f'<form lang="qaa-Zxxx-x-audio"><text>{form}.wav</text></form>'
+        unit = f'<lexical-unit>{audio}<form lang="qaa"><text>{form}</text></form></lexical-unit>'
+        return f'<entry id="{form}">{unit}{rest}</entry>'
+
+    def link(main, trait):
+        return f'<relation type="_component-lexeme" ref="{main}"><trait name="{trait}"/></relation>'
+
+    senses = (
+        '<sense><grammatical-info value="n"/><gloss lang="en"><text>dog</text></gloss></sense>'
+        '<sense id="s2"><grammatical-info value="v"/></sense>'
+    )
+    entries = [
+        entry("ga", link("ka", "variant-type")),
+        entry("ka", senses),
+        entry("qa", link("s2", "variant-type")),
+        entry("kasu", link("ka", "complex-form-type")),
+    ]
+    assert glossed(tmp_path / "a.lift", f"<lift>{''.join(entries)}</lift>") == [
+        *(("ga", "n", "dog"), ("ga", "v"), ("ka", "n", "dog"), ("ka", "v")),
+        *(("qa", "v"), ("kasu", "")),
+    ]

@@ -83,7 +83,7 @@ def stem_category(morphs: Sequence[Morpheme]) -> str:
     stems = [morph for morph in morphs if not is_bound(morph)]
     if len(morphs) == 1 and not stems:  # A clitic that is written as a word.
         morph = morphs[0]
-        is_affix = morph.kind == "affix"  # Its category is that of the words that it inflects.
+        is_affix = morph.kind.endswith("fix")  # Its category is that of the words that it inflects.
         return (
             ""
             if is_affix or _is_affix_category(morph.category)
