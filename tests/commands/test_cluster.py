@@ -37,7 +37,7 @@ def test_the_command_writes_each_spelling_and_the_hierarchy(run, tmp_path):
     run("cluster", text, "--classes", 4, "--method", "entropy", "-o", output)
     header, *rows = (line.split("\t") for line in output.read_text("utf-8").splitlines())
     assert header == ["word", "class", "count"]
-    assert ["be\u0301", "10"] in [[word, count] for word, _, count in rows]
+    assert [count for word, _, count in rows if word in ("be\u0301", "b\xe9")] == ["5", "5"]
     assert sum(int(count) for *_, count in rows) == len(TEXT.split())
 
     def groups(path):

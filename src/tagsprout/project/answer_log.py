@@ -13,6 +13,7 @@ from tagsprout.annotate.events import Event, Kind, Mark
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import digest_of
 from tagsprout.core.lexicon import Entry
+from tagsprout.core.vocabulary import word_key
 
 _PAGE_SIZE = "PRAGMA page_size"
 _SCHEMA = """
@@ -167,7 +168,7 @@ def _follow(database: sqlite3.Connection, backup: Path, check: bool) -> bool:
 def _event(event_id: str, time: float, annotator: str, kind: Kind, text: str) -> Event:
     body = json.loads(text)
     entries = {
-        word: Entry(tuple(tags), weights and tuple(weights))
+        word_key(word): Entry(tuple(tags), weights and tuple(weights))
         for word, (tags, weights) in body["entries"].items()
     }
     marks, replaces = tuple(map(Mark._make, body["marks"])), tuple(body["replaces"])

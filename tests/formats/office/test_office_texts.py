@@ -63,7 +63,14 @@ def test_a_column_of_utterances(tmp_path, table, column):
 
 
 @pytest.mark.parametrize(
-    "table", ["text\nmi ka, su\nba\n", 'text\n"mi ka, su"\nba\n', '"mi ka, su"\nba\n']
+    "table",
+    [
+        "text\nmi ka, su\nba\n",
+        'text\n"mi ka, su"\nba\n',
+        '"mi ka, su"\nba\n',
+        'sep=,\nmi ka, su\n""\n"ba"\n',
+        "```csv\nmi ka, su\nba\n```\n",
+    ],
 )
 def test_a_lone_column_keeps_its_commas(tmp_path, table):
     (tmp_path / "a.csv").write_text(table)

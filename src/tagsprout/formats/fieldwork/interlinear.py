@@ -133,7 +133,7 @@ class Transcript:
 def match_words(text: str, analysed: Sequence[Word]) -> list[Word]:
     """Analyses that are not aligned with their text, respelled as its words. None if unclear."""
     forms = squeeze(text).split(" ")
-    if len(forms) != len(analysed):
+    if list(map(has_letters, forms)) != [has_letters(word.form) for word in analysed]:
         forms = list(filter(has_letters, forms))
         analysed = [word for word in analysed if has_letters(word.form)]
     if len(forms) != len(analysed):

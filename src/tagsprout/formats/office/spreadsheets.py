@@ -75,13 +75,21 @@ def _rows(path: Path, encoding: str, column: str | None) -> list[Row]:
     if not rows:
         raise TagsproutError("There is no text in this table.", "Leave the file out.", path)
     at = _find_header(rows, column)
-    ragged = len({len(row.cells) for row in rows}) > 1
-    if not is_workbook(path) and ragged and (at is None or len(rows[at].cells) == 1):
-        # One column, whose commas are text, if it has a heading or they are typed as in prose.
-        lines = read_rows(path, encoding, delimiters="\t")
-        if at is not None or not any(re.search(r'[,;][^\s\d"”’]', row.cells[0]) for row in lines):
-            return lines
-    return rows
+    widths = {len(row.cells) for row in (rows if at is None else [rows[at]])}
+    if is_workbook(path) or 1 not in widths or all(len(row.cells) == 1 for row in rows):
+        return rows
+    # One column, whose commas are text, if it has a heading or they are typed as in prose.
+    lines = read_rows(path, encoding, delimiters="\t")
+    if at is None and any(
+        re.search(r'[,;](?![\s\d]|["”’](\s|$)|$)', row.cells[0]) for row in lines
+    ):
+        return rows
+    quoted = {row.line: row for row in rows if len(row.cells) == 1}
+    kept = (line for line in lines if line.cells != ('""',))
+    return [
+        quoted.get(line.line, line) if re.fullmatch('".*"', line.cells[0]) else line
+        for line in kept
+    ]
 
 
 def _widest(rows: Sequence[Row]) -> Row:
@@ -159,7 +167,8 @@ def _find_columns(header: Row, body: Sequence[Row], text: int) -> _Columns:
 
     for role, names in _ROLES.items():
         claim(role, names)
-    analysed = roles.keys() & {"category", "lemma"} and not any(" " in row[text] for row in body)
+    phrases = sum(" " in row[text] for row in body)
+    analysed = roles.keys() & {"category", "lemma"} and phrases <= len(body) / 5
     by_word = bool(analysed) or text in header.columns(headings.WORD)
     claim("reference", headings.SENTENCE if by_word else headings.REFERENCE)
     if header.columns(["chapter"]) and header.columns(["verse"]):

@@ -74,7 +74,9 @@ def read_rows(
     """The rows that have any text. The headings `headed` show which of several sheets to read."""
     if is_workbook(path):
         return _from_workbook(path, headed)
-    text = read_text(path, encoding)
+    text = re.sub(r"\Asep=.\n", "\n", read_text(path, encoding))  # A line that is meant for Excel.
+    if text.startswith("```"):  # Pasted from a page, with its code fence.
+        text = re.sub(r"(?m)^```\w*$", "", text)
     delimiter = _likeliest(delimiters, text)
     numbered = _split_tabs(text, path) if delimiter == "\t" else _split(text, delimiter, path)
     return _rows(str(path), numbered, {})

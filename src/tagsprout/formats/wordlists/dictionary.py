@@ -296,6 +296,14 @@ def _find_columns(rows: Sequence[Row]) -> tuple[int, int, list[int]]:
             headings.tag_columns(row),
         )
         others = [column for column in row.filled if column not in categories]
+        if (
+            head is None
+            and categories
+            and others
+            and others == row.columns(headings.GLOSS)
+            and row in wide[:1]
+        ):
+            raise row.error("This table has no column of headwords.", "Head one 'headword'.")
         # The headwords may be headed with the language's name, but `class` may be a gloss.
         is_entry = any(is_known_category(row.cells[column]) for column in row.filled[1:])
         if categories and others and (head is not None or (row is wide[0] and not is_entry)):
