@@ -22,6 +22,7 @@ def test_a_dictionary_is_shown_as_one(shared):
     files = [shared / "cases/flex-sfm.sfm", shared / "cases/conll-x.conll"]
     dictionary, text = tagsprout.read_files(files)
     assert (dictionary.counts["headwords"], text.format) == (2, "conllx")
+    assert (dictionary.used["\\ps_Eng"], dictionary.left_out) == ("category", ("\\sn",))
 
 
 def test_a_line_for_each_format(shared):

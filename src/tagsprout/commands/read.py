@@ -2,6 +2,7 @@
 
 import re
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -9,7 +10,7 @@ from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import File, Files, refuse_to_overwrite
 from tagsprout.core.settings import Orthography, TagColumn
 from tagsprout.formats.decoding import read_blocks, write_file
-from tagsprout.formats.table import STREAM_WRITABLE, suffix_of
+from tagsprout.formats.table import CONLLU, STREAM_WRITABLE, suffix_of
 from tagsprout.formats.wordlists.dictionary import read_dictionary
 from tagsprout.project.reading import BY_EXTENSION, NO_SETTINGS, ReadOptions, find_files, read_texts
 from tagsprout.project.reading.summary import FileSummary, summarise, summarise_dictionary
@@ -73,8 +74,8 @@ def convert_files(
     """
     target = Path(output) if isinstance(output, str) else output
     name = (to or (suffix_of(target)[1:] if isinstance(target, Path) else "")).lower()
-    write = next((f.write for f in STREAM_WRITABLE.values() if f.is_called(name)), None)
-    if write is None:
+    format = next((each for each in STREAM_WRITABLE.values() if each.is_called(name)), None)
+    if format is None or format.write is None:
         cause = f"Texts cannot be converted to {to!r}." if to else "The format is not clear."
         raise TagsproutError(cause, f"Give `to=` one of {', '.join(STREAM_WRITABLE)}.")
     paths = find_files(files)
@@ -82,5 +83,11 @@ def convert_files(
     documents = read_texts(paths, reading, orthography).documents
     column: TagColumn = "xpos" if (reading.column or "").lower() == "xpos" else "upos"
     with write_file(target) if isinstance(target, Path) else nullcontext(target) as stream:
-        write(stream, documents, None, column=column)
-    return [summarise(document) for document in documents]
+        format.write(stream, documents, None, column=column)
+    # CoNLL-U is copied whole, with the columns and comments that we do not read.
+    return [
+        replace(summarise(each), left_out=())
+        if each.format == format.name == CONLLU.name
+        else summarise(each)
+        for each in documents
+    ]

@@ -32,6 +32,8 @@ class Element:
 
     @property
     def text(self) -> str:
+        if len(self.content) == 1 and isinstance(self.content[0], str):
+            return self.content[0]
         return "".join(part if isinstance(part, str) else part.text for part in self.content)
 
     def get(self, attribute: str) -> str:
@@ -39,9 +41,11 @@ class Element:
 
     def children(self, *names: str) -> list["Element"]:
         """The elements at that path below this one. With no path, all of its children."""
-        found = [part for part in self.content if isinstance(part, Element)]
-        if names:
-            found = [child for child in found if child.name == names[0]]
+        found = [
+            part
+            for part in self.content
+            if isinstance(part, Element) and (not names or part.name == names[0])
+        ]
         if len(names) > 1:
             found = [deeper for child in found for deeper in child.children(*names[1:])]
         return found

@@ -93,7 +93,9 @@ def _set_by_context(flags: Ints, codes: Ints, table: Ints, text: str) -> None:
         is_its_script = 2 * len(regex.findall(rf"(?=\p{{L}})[{script}]", sample)) > letters
         if is_its_script and not table[ord(mark[0])] & OWN_LETTER:
             run = regex.escape(mark) + regex.escape(mark[0]) + "*+"
-            for found in regex.finditer(rf"{run}(?![\d/])", text):  # Not in 10:30, or an address.
+            for found in regex.finditer(
+                rf"(?<!{regex.escape(mark[0])}){run}(?![\d/])", text
+            ):  # Not in 10:30, or an address.
                 flags[found.start() : found.end()] = role
 
 

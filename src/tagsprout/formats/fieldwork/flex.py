@@ -1,7 +1,9 @@
 """FieldWorks Language Explorer's interlinear texts (`.flextext`)."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from tagsprout.core.annotations import Coverage, Morpheme, Translation, counted
@@ -40,8 +42,9 @@ class _Items:
     def note(self, element: Element, level: str) -> None:
         for child in element.children():
             if child.name == "item" and child.content:
-                self.kinds[level, child.get("type"), child.get("lang")] = None
-                self.guesses += child.get("type") == "pos" and is_guess(child)
+                kind = child.get("type")
+                self.kinds[level, kind, child.get("lang")] = None
+                self.guesses += kind == "pos" and is_guess(child)
             elif child.name in ("words", "morphemes"):
                 for part in child.children():
                     self.note(part, "word" if child.name == "words" else "morph")
@@ -75,7 +78,8 @@ def _utterances(original: Original, items: _Items) -> Iterator[Utterance]:
                 held.append(utterance_of(phrase))
         elif held:
             items.note(element, "text")
-            yield held[0]._replace(title=_value(element, "title", "title-abbreviation"))
+            titles = _values(element)
+            yield held[0]._replace(title=titles["title"] or titles["title-abbreviation"])
             yield from held[1:]
             held = []
     yield from held
@@ -91,9 +95,13 @@ def items_of(element: Element, *types: str) -> list[Element]:
     return [item for item in element.children("item") if item.get("type") in types]
 
 
-def _value(element: Element, *types: str) -> str:
-    """The first item that has text: a file may have one for each writing system."""
-    return next(filter(None, (squeeze(item.text) for item in items_of(element, *types))), "")
+def _values(element: Element) -> defaultdict[str, str]:
+    """By type, the first item that has text: a file may have one for each writing system."""
+    values: defaultdict[str, str] = defaultdict(str)
+    for item in element.children("item"):
+        if not values[kind := item.get("type")]:
+            values[kind] = squeeze(item.text)
+    return values
 
 
 def is_guess(element: Element) -> bool:
@@ -101,41 +109,43 @@ def is_guess(element: Element) -> bool:
 
 
 def utterance_of(phrase: Element) -> Utterance:
+    values = _values(phrase)
     words = [_word(word) for word in phrase.children("words", "word")]
     free = [item for item in items_of(phrase, "gls") if item.text.strip()]
     times = phrase.get("begin-time-offset"), phrase.get("end-time-offset")
     timed = all(time.isdecimal() and len(time) < 13 for time in times)
     return Utterance(
-        _value(phrase, "txt"),
+        values["txt"],
         words,
         [Translation(item.text, item.get("lang")) for item in free or items_of(phrase, "lit")],
-        _value(phrase, "segnum"),
+        values["segnum"],
         squeeze(phrase.get("speaker")),
         (int(times[0]), int(times[1])) if timed else None,
     )
 
 
 def _word(word: Element) -> Word:
+    values = _values(word)
     analysis = next(iter(word.children("morphemes")), None)
     morphs = [_morph(morph) for morph in analysis.children("morph")] if analysis else []
     approved = (stated(item.text) for item in items_of(word, "pos") if not is_guess(item))
     if analysis and is_guess(analysis):
         morphs = [morph._replace(category="", headword="") for morph in morphs]
-    form = _value(word, "txt")
-    if punctuation := "" if form else _value(word, "punct"):
+    form = values["txt"]
+    if punctuation := "" if form else values["punct"]:
         return Word(punctuation)
     form = form or "".join(morph.form.strip("-") for morph in morphs)
     category = next(filter(None, approved), "")
-    return Word.of(form, morphs, category, _value(word, "gls"))._replace(analysed=form)
+    return Word.of(form, morphs, category, values["gls"])._replace(analysed=form)
 
 
 def _morph(morph: Element) -> Morpheme:
-    form, headword = _value(morph, "txt") or _value(morph, "cf"), _value(morph, "cf")
-    return flex_morpheme(
-        form, _value(morph, "gls"), _value(morph, "msa"), headword, morph.get("type")
-    )
+    values = _values(morph)
+    form, headword = values["txt"] or values["cf"], values["cf"]
+    return flex_morpheme(form, values["gls"], values["msa"], headword, morph.get("type"))
 
 
+@lru_cache(1 << 14)
 def flex_morpheme(form: str, gloss: str, msa: str, headword: str, kind: str) -> Morpheme:
     """After the category may come an inflection class, as in `n (II)`, or the slots that an
     inflectional affix fills, as in `v:Any`."""

@@ -23,6 +23,7 @@ _CLOSING = regex.compile(r'[\p{Pe}\p{Term}"“”«»›…—–]')
 _BRACKETS = regex.compile(r"[\p{Ps}¿¡]+")
 _STOPS = regex.compile(r"[\p{Pe}\p{Term}]+")
 _UNSEEN = regex.compile(r"[\s\p{Cf}\p{Cc}]")
+_LOOSE = re.compile("[^ ]+")
 _MARK = regex.compile(r"([^\s\p{Cf}\p{Cc}])\1*")
 
 Span = tuple[int, int]
@@ -121,7 +122,7 @@ class Transcript:
         at, last = self.spans[utterance]
         words = zip(self.word_spans[utterance], self.utterances[utterance].words, strict=True)
         for (start, end), word in [*words, ((last, last), Word(""))]:
-            for loose in re.finditer("[^ ]+", self.text[at:start]):
+            for loose in _LOOSE.finditer(self.text[at:start]):
                 yield from _cut_punctuation(at + loose.start(), Word(loose[0]), letters)
             if start < end:
                 yield from _cut_punctuation(
@@ -182,7 +183,8 @@ def _find_in_order(forms: Sequence[str], text: str) -> list[Span] | None:
 
 def _cut_punctuation(at: int, word: Word, letters: str) -> Iterator[tuple[Span, Word]]:
     form, start, end = word.form, 0, len(word.form)
-    if (word.category or word.gloss) and _MARK.fullmatch(form):
+    is_bare = form[0].isalnum() and form[-1].isalnum()
+    if is_bare or ((word.category or word.gloss) and _MARK.fullmatch(form)):
         yield (at, at + end), word
         return
     kept = letters + word.analysed[:1] + word.analysed[-1:]

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from pathlib import Path
 
@@ -242,11 +242,13 @@ def _words(bundle: Bundle) -> list[Word]:
     forms = _CELL.findall(bundle.text.value)
     ours = _CELL.findall(bundle.lines["ours"].value) if "ours" in bundle.lines else []
     ours = ours if len(ours) == len(forms) else [""] * len(forms)
-    return list(map(_word, forms, *bundle.cells.values(), ours))
+    columns = (map(tuple, cells) for cells in bundle.cells.values())
+    return list(map(_word, forms, *columns, ours))
 
 
+@lru_cache(1 << 14)
 def _word(
-    form: str, parts: list[str], glosses: list[str], categories: list[str], ours: str
+    form: str, parts: Sequence[str], glosses: Sequence[str], categories: Sequence[str], ours: str
 ) -> Word:
     rows = [row if len(row) == len(parts) else [""] * len(parts) for row in (glosses, categories)]
     morphs = [each for cells in zip(parts, *rows, strict=True) for each in split_morphemes(*cells)]

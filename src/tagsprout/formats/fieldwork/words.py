@@ -6,6 +6,7 @@ in passing over clitics, and in finding the stem where a file does not mark it.
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from tagsprout.core.annotations import Morpheme
@@ -19,6 +20,7 @@ _AFFIX_CATEGORY = re.compile(
     r"(?i)(sfx|pfx|ifx|suff?|suffix|pref|prefix|infix|aff|affix)\.?"
     r"|(inflects|attaches to) any category"
 )
+_SPACES = re.compile("[ \t\r\n\u00a0\u0085\u2028\u2029]+")
 _DERIVES = re.compile(r"[^<>]+[>→]([^<>]+)")
 
 
@@ -48,13 +50,14 @@ class Word(NamedTuple):
 
 
 def squeeze(text: str) -> str:
-    return " ".join(filter(None, re.split("[ \t\r\n\u00a0\u0085\u2028\u2029]", text)))
+    return _SPACES.sub(" ", text).strip(" ")
 
 
 def has_letters(text: str) -> bool:
     return any(map(str.isalnum, text))
 
 
+@lru_cache(1024)
 def stated(category: str) -> str:
     """The category, or nothing if it is a guess or a program's sign for an unknown one."""
     category = squeeze(category)
@@ -62,6 +65,7 @@ def stated(category: str) -> str:
     return "" if unknown else category
 
 
+@lru_cache(1 << 14)
 def is_bound(morph: Morpheme) -> bool:
     if morph.kind.endswith(("fix", "clitic")) or _is_affix_category(morph.category):
         return True

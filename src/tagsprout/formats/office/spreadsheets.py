@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
@@ -30,6 +31,7 @@ _ROLES = {
     "speaker": headings.SPEAKER,
     "translation's language": ("meta language id",),
 }
+_OF_WORDS = ("morphemes", "gloss", "category", "lemma")
 _LONGEST_REFERENCE = 40
 
 
@@ -38,6 +40,10 @@ class _Columns:
     roles: Mapping[str, int]
     translations: Mapping[int, str]  # The language of each.
     by_word: bool = False
+
+    @cached_property
+    def analysed(self) -> bool:
+        return not self.roles.keys().isdisjoint(_OF_WORDS)
 
     def cell(self, row: Row, role: str) -> str:
         return row[self.roles.get(role)]
@@ -212,13 +218,14 @@ def _sentences(rows: Sequence[Row], columns: _Columns) -> Iterator[Sequence[Row]
 
 
 def _reference(row: Row, columns: _Columns) -> str:
-    book, chapter, verse = (columns.cell(row, part) for part in ("book", "chapter", "verse"))
-    return f"{book} {chapter}:{verse}".strip() if verse else columns.cell(row, "reference")
+    if verse := columns.cell(row, "verse"):
+        return f"{columns.cell(row, 'book')} {columns.cell(row, 'chapter')}:{verse}".strip()
+    return columns.cell(row, "reference")
 
 
 def _utterance(rows: Sequence[Row], columns: _Columns) -> Utterance:
     def first(column: int | None) -> str:
-        return next(filter(None, (row[column] for row in rows)), "")
+        return next(filter(None, (row[column] for row in rows)), "") if column is not None else ""
 
     stated_language = first(columns.roles.get("translation's language"))
     reference = _reference(rows[0], columns)
@@ -256,16 +263,13 @@ def _word(form: str, analysis: str, gloss: str, category: str, lemma: str) -> Wo
     return Word(form, stated(category), gloss, analysis, morphs, "" if lemma == "_" else lemma)
 
 
-_OF_WORDS = ("morphemes", "gloss", "category", "lemma")
-
-
 def _from_word(row: Row, columns: _Columns) -> Word:
     return _word(*(columns.cell(row, role) for role in ("text", *_OF_WORDS)))
 
 
 def _from_row(row: Row, columns: _Columns) -> list[Word]:
     """A cell counts only if it has something for each word, with or without the punctuation."""
-    lines = [columns.pieces(row, role) for role in _OF_WORDS]
+    lines = [columns.pieces(row, role) for role in _OF_WORDS] if columns.analysed else []
     if not any(lines):
         return []
     text = columns.cell(row, "text") or _analysis_as_text(row, columns)
@@ -294,7 +298,7 @@ def _losses(
     kinds = {"above the header": above}
     if columns.by_word:
         kinds["with no word"] = [row for row in body if not columns.cell(row, "text")]
-    else:
+    elif columns.analysed:
         pairs = zip(body, utterances, strict=True)
         unmatched = [row for row, each in pairs if _is_unmatched(row, each.words, columns)]
         kinds["of analysis that cannot be matched with the words"] = unmatched

@@ -14,7 +14,9 @@ from tagsprout.formats.plain.tokens import split_lines
 
 def read_slash(passage: Passage) -> Document:
     """A slash inside a word may be escaped, as the Penn Treebank has it: `3\\/4/CD`."""
-    return _read_pairs(replace(passage, text=re.sub(r"\\(?=/\S*?/)", "", passage.text)), "/")
+    if "\\/" in passage.text:
+        passage = replace(passage, text=re.sub(r"\\(?=/\S*?/)", "", passage.text))
+    return _read_pairs(passage, "/")
 
 
 def read_underscored(passage: Passage) -> Document:

@@ -23,11 +23,11 @@ from tagsprout.formats.cells import Lines, offsets_of, trim, with_tag_cells
 from tagsprout.formats.recognition import OPENING_LENGTH
 
 _ELEMENT = r"<(?P<end>/?)(?P<name>[A-Za-z][\w.:-]*)(?: [^\t\n]*)?/?>[ \t]*"
-_OTHER = r"<!--(?:(?!-->)[^\t]){0,10000}-->[ \t]*|<[?!][^\t\n]*>[ \t]*|(?P<start>-DOCSTART-.*)"
+_OTHER = r"<!--(?:(?!-->|<!--)[^\t])*+-->[ \t]*|<[?!][^\t\n]*>[ \t]*|(?P<start>-DOCSTART-.*)"
 # With spaces between the columns, `# SYM` is a token.
 _COMMENTS = {False: r"# [^\t\n]*\S *", True: r"#(?=[^\t\n]*=|(?: +\S+){4}| new(?:doc|par))[^\t\n]*"}
 _MARKUP = {
-    spaced: re.compile(rf"(?m)^[ \ufeff]*(?:{_ELEMENT}|{_OTHER}|{comment})$")
+    spaced: re.compile(rf"(?m)^[ \ufeff]*+(?=[-<#])(?:{_ELEMENT}|{_OTHER}|{comment})$")
     for spaced, comment in _COMMENTS.items()
 }
 _TEXTS, _SENTENCES = {"doc", "text"}, {"s", "u", "sentence"}
@@ -117,7 +117,7 @@ def read_vertical(passage: Passage, column: str | None = None) -> Document:
     """`column` is that of the tags, by its number or its declared name."""
     layout = _VerticalLayout.of(passage, column)
     text = passage.text
-    if _ENTITY.search(text):
+    if "&" in text and _ENTITY.search(text):
         text = re.sub(r"(?m)^(?![ \ufeff]*<)[^&\n]*&.*", _unescaped, text)
     return _read(Passage(passage.name, passage.format, text, passage.first_line), layout)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from tagsprout.core.annotations import Translation
+from tagsprout.core.annotations import Coverage, Translation, counted
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.tagset import MAX_TAGS
 from tagsprout.core.vocabulary import word_key
@@ -30,6 +30,12 @@ _FORM_MARKERS = ("lc", "a", "va")  # Citation form, allomorph and variant.
 # With their languages. Definitions serve where a sense has no gloss.
 _GLOSS_MARKERS = {"ge": "en", "gn": "", "gr": "", "g": "", "gl": ""}
 _DEFINITION_MARKERS = {"de": "en", "dn": "", "dr": "", "d": ""}
+_LIFT_ROLES = {
+    **dict.fromkeys(("lexical-unit", "citation", "variant"), "headword"),
+    **dict.fromkeys(("gloss", "definition"), "gloss"),
+    "grammatical-info": "category",
+}
+_LIFT_STRUCTURE = ("sense", "subsense", "trait", "relation")
 _LISTED = re.compile(r"(?<=[\w.'’-])\s*[,;]\s*(?=[\w'’=-])")
 _AFFIX_KINDS = {"prefix": "prefix", "pfx": "prefix", "suffix": "suffix", "sfx": "suffix"}
 
@@ -47,6 +53,7 @@ class Dictionary:
     name: str
     headwords: tuple[Headword, ...]
     glosses: Mapping[Headword, tuple[Translation, ...]] = field(default_factory=dict)
+    coverage: Coverage = field(default_factory=Coverage)
 
 
 @dataclass
@@ -67,7 +74,15 @@ class _Entry:
 
 def read_dictionary(path: Path, encoding: str = "utf-8") -> Dictionary:
     """`.xlsx` is known by its extension, Toolbox by its markers, and LIFT by either."""
-    entries = list(_entries(path, encoding))
+    roles: dict[str, str] = {}  # Of the file's fields; "" for one that is not read.
+    listed = list(_entries(path, encoding, roles))
+    entries = [
+        each for each in listed if not each.kind.endswith("fix") or each.kind in _AFFIX_KINDS
+    ]
+    left_out = [name for name, role in roles.items() if not role]
+    if inner := len(listed) - len(entries):
+        left_out.append(counted(inner, "headword", "of infixes, circumfixes and their like"))
+    coverage = Coverage({name: role for name, role in roles.items() if role}, tuple(left_out))
     _give_variants_senses(entries)
     found = [pair for entry in entries for pair in _headwords(entry) if pair[0].form]
     kept = [headword for headword, _ in found]
@@ -90,19 +105,21 @@ def read_dictionary(path: Path, encoding: str = "utf-8") -> Dictionary:
             "Head the columns 'headword' and 'category', in case they are swapped.",
             path,
         )
-    return Dictionary(path.name, tuple(kept), {key: tuple(each) for key, each in glosses.items()})
+    return Dictionary(
+        path.name, tuple(kept), {key: tuple(each) for key, each in glosses.items()}, coverage
+    )
 
 
-def _entries(path: Path, encoding: str) -> Iterator[_Entry]:
+def _entries(path: Path, encoding: str, roles: dict[str, str]) -> Iterator[_Entry]:
     if path.name.lower().removesuffix(".gz").endswith((".lift", ".xml")):
-        return _from_lift(decode_xml(read_bytes(path), path))
+        return _from_lift(decode_xml(read_bytes(path), path), roles)
     if not is_workbook(path):
         original = Original.of(read_bytes(path), encoding, path)
         if re.match(rb"\s*\\\w", original.utf8):
-            return _from_toolbox(read_fields(original), path)
+            return _from_toolbox(read_fields(original), path, roles)
         if re.match(rb"\s*<(\?xml|lift)", original.utf8):
-            return _from_lift(original)
-    return _from_table(read_rows(path, encoding, delimiters="\t;, ", headed=headings.TAG))
+            return _from_lift(original, roles)
+    return _from_table(read_rows(path, encoding, delimiters="\t;, ", headed=headings.TAG), roles)
 
 
 def _give_variants_senses(entries: Sequence[_Entry]) -> None:
@@ -148,15 +165,22 @@ def _with_bound_stems(headwords: Iterable[Headword]) -> list[Headword]:
     return [each._replace(kind="word") if each.category in stems else each for each in found]
 
 
-def _from_lift(original: Original) -> Iterator[_Entry]:
+def _from_lift(original: Original, roles: dict[str, str]) -> Iterator[_Entry]:
     for entry in elements(original, "lift", {"entry"}, "a LIFT dictionary"):
         holders = [c for c in entry.children() if c.name in ("lexical-unit", "citation", "variant")]
         forms = [each.text for holder in holders for each in _texts(holder.children("form"))]
         kind = _traits(entry).get("morph-type", "")
-        if entry.get("dateDeleted") or (kind.endswith("fix") and kind not in _AFFIX_KINDS):
+        if entry.get("dateDeleted"):
             continue
-        kind = "clitic" if "clitic" in kind else _AFFIX_KINDS.get(kind, "word" if kind else "")
+        if kind and not kind.endswith("fix"):
+            kind = "clitic" if "clitic" in kind else "word"
         senses = list(_lift_senses(entry))
+        for holder in (entry, *senses):
+            roles |= {
+                c.name: _LIFT_ROLES.get(c.name, "")
+                for c in holder.children()
+                if c.name not in _LIFT_STRUCTURE
+            }
         # A compound is linked to its parts in the same way, but with a `complex-form-type`.
         mains = [
             link.get("ref")
@@ -203,7 +227,9 @@ def _lift_sense(sense: Element) -> _Sense:
     )
 
 
-def _from_toolbox(fields: Sequence[MarkerField], path: Path) -> Iterator[_Entry]:
+def _from_toolbox(
+    fields: Sequence[MarkerField], path: Path, roles: dict[str, str]
+) -> Iterator[_Entry]:
     """Multi-Dictionary Formatter's markers, or FLEx's with a language, as in `\\ps_Eng`.
 
     A subentry, `\\se`, is a headword of its own. A minor entry names its main one in `\\mn`.
@@ -220,7 +246,7 @@ def _from_toolbox(fields: Sequence[MarkerField], path: Path) -> Iterator[_Entry]
         )
     entry = _Entry([], [_Sense()])
     for line in fields:
-        sense = entry.senses[-1]
+        sense, role = entry.senses[-1], "headword"
         if line.marker.lower() == head.lower() or line.name == "se":
             yield entry
             entry = _Entry(_LISTED.split(line.value), [_Sense()], keys=[squeeze(line.value)])
@@ -228,19 +254,23 @@ def _from_toolbox(fields: Sequence[MarkerField], path: Path) -> Iterator[_Entry]
             entry.forms += _LISTED.split(line.value)
         elif line.name == "mn":
             entry.variant_of.append(squeeze(line.value))
+            role = "main entry"
         elif line.marker.lower() == (category or "").lower():
             if sense.categories and (sense.glosses or sense.definitions):
                 entry.senses.append(sense := _Sense())
             sense.categories += _split_categories(line.value)
+            role = "category"
         elif line.name in _GLOSS_MARKERS:
-            language = line.language or _GLOSS_MARKERS[line.name]
-            sense.glosses += [
-                Translation(each, language) for each in line.value.replace("_", " ").split(";")
-            ]
+            language, role = line.language or _GLOSS_MARKERS[line.name], "gloss"
+            listed = line.value.replace("_", " ").split(";")
+            sense.glosses += [Translation(each, language) for each in listed]
         elif line.name in _DEFINITION_MARKERS:
-            sense.definitions.append(
-                Translation(line.value, line.language or _DEFINITION_MARKERS[line.name])
-            )
+            language, role = line.language or _DEFINITION_MARKERS[line.name], "gloss"
+            sense.definitions.append(Translation(line.value, language))
+        else:
+            role = ""
+        if line.value and not line.marker.startswith("_"):
+            roles[f"\\{line.marker}"] = role
     yield entry
 
 
@@ -253,7 +283,7 @@ def _split_categories(cell: str) -> list[str]:
     return parts
 
 
-def _from_table(rows: Sequence[Row]) -> Iterator[_Entry]:
+def _from_table(rows: Sequence[Row], roles: dict[str, str]) -> Iterator[_Entry]:
     start, head, categories = _find_columns(rows)
     glosses = (
         {at: code for at, code in _gloss_columns(rows[start - 1]).items() if at != head}
@@ -261,6 +291,12 @@ def _from_table(rows: Sequence[Row]) -> Iterator[_Entry]:
         else {}
     )
     categories = [at for at in categories if at not in glosses]
+    read_as = (
+        dict.fromkeys(glosses, "gloss") | dict.fromkeys(categories, "category") | {head: "headword"}
+    )
+    for at in sorted({at for row in rows[start:] for at in row.filled}):
+        headed = start and rows[start - 1].has(at)
+        roles[rows[start - 1].cells[at] if headed else f"column {at + 1}"] = read_as.get(at, "")
     skipped = []
     for row in rows[start:]:
         sense = _Sense(

@@ -113,7 +113,10 @@ def summarise_dictionary(dictionary: Dictionary) -> FileSummary:
         tuple(glosses[each][0].text if each in glosses else "" for each in first),
     )
     kind, by_use = "dictionary", dict(categories.most_common())
-    return FileSummary(dictionary.name, kind, kind, {}, (), "", (), counts, by_use, (sample,))
+    used, left_out = dictionary.coverage.used, dictionary.coverage.left_out
+    return FileSummary(
+        dictionary.name, kind, kind, used, left_out, "", (), counts, by_use, (sample,)
+    )
 
 
 def describe_formats(documents: Iterable[Document]) -> Iterator[str]:
