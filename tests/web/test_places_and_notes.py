@@ -1,4 +1,4 @@
-"""Finding one's place among the sentences and the answers, and leaving notes."""
+"""Finding one's place among the sentences and the answers, leaving notes, and mending words."""
 
 import shutil
 
@@ -6,7 +6,7 @@ from tagsprout.commands.induce import induce
 from tagsprout.project.listing import list_answers
 from tagsprout.project.merging import merge
 from tagsprout.session.session import Session
-from tests.annotating import sentences
+from tests.annotating import make_project, sentences, text
 
 
 def test_read_goes_to_a_reference_and_comes_back_there(serve, open_tab, tmp_path):
@@ -85,3 +85,37 @@ def test_notes_are_shown_changed_listed_and_merged(tab, project, tmp_path):
     assert tab.texts(".answers .said") == ["Ask again", markup, "Only in stories"]
     assert tab.find("body img").count() == 0
     assert {row.kind for row in list_answers(project.path)} == {"note"}
+
+
+def test_words_are_mended_where_they_are_seen(serve, open_tab, tmp_path):
+    project = make_project(tmp_path, "tikamba var kis kamab .\n" * 2 + text())
+    session, server = serve(project)
+    tab = open_tab(server)
+
+    def read():
+        return [" ".join(tab.texts(f".sentence:nth-child({at}) .token > .word")) for at in (1, 2)]
+
+    # A split of one use, with the mouse.
+    tab.button("Read")
+    tab.button("Mend")
+    tab.page.get_by_label("Cut before letter 3").click()
+    tab.click("form button.primary")
+    assert read() == ["ti kamba var kis kamab .", "tikamba var kis kamab ."]
+    assert tab.text(".receipt") == "Saved tikamba split into ti + kamba once"
+
+    # A join of all uses, with the keyboard.
+    tab.keys("ArrowRight", "ArrowRight", "&")
+    tab.keys("ArrowDown", "Tab", "=varkis", "Tab", "ArrowDown", "Enter")
+    assert tab.texts(".token.mended .gloss") == ["= varkis"] * 2
+
+    tab.go("kamab")
+    tab.keys("&")
+    tab.page.get_by_label("It is a variant").check()
+    tab.click(".alike button", "kamba")
+    tab.click("form button.primary")
+    tab.go("kamba")
+    tab.keys("#")
+    assert tab.texts(".kwic mark")[:3] == ["kamba", "kamab", "kamab"]
+    tab.keys("Control+z", "Control+z")
+    assert read() == ["ti kamba var kis kamab .", "tikamba var kis kamab ."]
+    assert tab.text(".cursor .word") == "var" and len(session.answers.mends) == 1

@@ -80,12 +80,12 @@ class Anchors:
 
     def marks(self, tokens: Ints, tags: Sequence[str]) -> tuple[Mark, ...]:
         names = [document.name for document in self.documents]
-        spellings = self.corpus.vocabulary.words
+        spellings = self.written.vocabulary.words
         columns = zip(
             tags,
             self.document_of(tokens).tolist(),
             self._spans[tokens].tolist(),
-            self.corpus.word_ids[tokens].tolist(),
+            self.written.word_ids[tokens].tolist(),
             self._contexts(tokens),
             strict=True,
         )
@@ -94,8 +94,8 @@ class Anchors:
             for tag, at, (start, end), word, context in columns
         )
 
-    def place(self, marks: Sequence[Mark]) -> Ints:
-        """The token of each mark, or `NOWHERE`."""
+    def place(self, marks: Sequence[Mark], loosely: bool = False) -> Ints:
+        """The token of each mark, or `NOWHERE`. `loosely` takes the one with its first letter."""
         by_text = defaultdict(list)
         for index, mark in enumerate(marks):
             by_text[mark.document, mark.digest].append(index)
@@ -105,12 +105,12 @@ class Anchors:
             same = [at for at, other in enumerate(self._digests) if other == digest]
             if same:
                 at = next((at for at in same if self.documents[at].name == name), same[0])
-                tokens[indices] = self._by_offsets(at, group)
+                tokens[indices] = self._by_offsets(at, group, loosely)
             else:
                 tokens[indices] = self._by_context(name, group)
         return tokens
 
-    def _by_offsets(self, at: int, marks: Sequence[Mark]) -> Ints:
+    def _by_offsets(self, at: int, marks: Sequence[Mark], loosely: bool) -> Ints:
         spans = self.documents[at].spans
         if not len(spans):
             return np.full(len(marks), NOWHERE)
@@ -118,7 +118,11 @@ class Anchors:
         # A tiered file's tokens need not come in the order of their characters.
         order = self._orders[at]
         found = order[np.searchsorted(spans[:, 0], wanted[:, 0], sorter=order) % len(spans)]
-        return np.where((spans[found] == wanted).all(axis=1), found + self.firsts[at], NOWHERE)
+        fits = (spans[found] == wanted).all(axis=1)
+        if loosely:
+            found = order[np.searchsorted(spans[:, 0], wanted[:, 0], "right", order) - 1]
+            fits = (spans[found, 0] <= wanted[:, 0]) & (wanted[:, 0] < spans[found, 1])
+        return np.where(fits, found + self.firsts[at], NOWHERE)
 
     def _by_context(self, name: str, marks: Sequence[Mark]) -> list[int]:
         """Look in the text of the same name or, if it is gone, in any that leaves no doubt."""
@@ -144,8 +148,8 @@ class Anchors:
 
     def _uses_of(self, spelling: str) -> dict[_Context, list[int]]:
         if spelling not in self._uses:
-            word = self.corpus.vocabulary.ids.get(spelling, NOWHERE)
-            tokens = np.flatnonzero(self.corpus.word_ids == word)
+            word = self.written.vocabulary.ids.get(spelling, NOWHERE)
+            tokens = np.flatnonzero(self.written.word_ids == word)
             uses = self._uses[spelling] = {}
             for token, context in zip(tokens.tolist(), self._contexts(tokens), strict=True):
                 uses.setdefault(_letters(*context), []).append(token)
@@ -162,11 +166,20 @@ class Anchors:
         return [(text[a:b].strip(), text[c:d].strip()) for a, b, c, d in edges]
 
     @cached_property
+    def written(self) -> Corpus:
+        """The corpus with each variant spelling as its text has it."""
+        if any(document.amendments for document in self.documents):
+            return Corpus.join([document.corpus for document in self.documents])
+        return self.corpus
+
+    @cached_property
     def _spaced(self) -> tuple[str, Ints]:
         """All the tokens with a space between them, and where each starts."""
-        words = self.corpus.vocabulary.words
-        widths = np.array([len(word) + 1 for word in words], np.int64)[self.corpus.word_ids]
-        return " ".join(self.corpus.words(0, len(self.corpus))), np.append(0, np.cumsum(widths))
+        corpus = self.written
+        widths = np.array([len(word) + 1 for word in corpus.vocabulary.words], np.int64)
+        return " ".join(corpus.words(0, len(corpus))), np.append(
+            0, np.cumsum(widths[corpus.word_ids])
+        )
 
     @cached_property
     def _spans(self) -> Ints:

@@ -120,7 +120,7 @@ class Answers:
         if event.id not in self._placements:
             ids: dict[str, int] = {}
             tags = np.array([ids.setdefault(mark.tag, len(ids)) for mark in event.marks])
-            tokens = self.anchors.place(event.marks)
+            tokens = self.anchors.place(event.marks, loosely=event.kind in ("note", "mend"))
             standing = np.ones(len(tokens), bool)
             self._placements[event.id] = Placed(event, tokens, list(ids), tags, standing)
         return self._placements[event.id]
@@ -140,8 +140,10 @@ class Answers:
         if not event.entries:
             return list(self.placed[event.id].standing.tolist())
         if event.kind == "answer":
-            return [any(e is event for e in self.by_word[word]) for word in event.entries]
-        return [self.set_aside.get(word) is event for word in event.entries]
+            return [any(e.id == event.id for e in self.by_word[word]) for word in event.entries]
+        return [
+            word in self.set_aside and self.set_aside[word].id == event.id for word in event.entries
+        ]
 
     def overridden_by(
         self, words: Iterable[str], tokens: Ints, kind: str = "answer"

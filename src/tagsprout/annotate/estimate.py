@@ -46,16 +46,22 @@ class Estimate:
         return [owed] * bool(self.owed) + [coarse] * bool(self.coarse)
 
 
-def blind_sample(corpus: Corpus, eligible: Bools, seed: int) -> Ints:
-    """The tokens to check, in order."""
+def blind_sample(corpus: Corpus, eligible: Bools, seed: int, origins: Ints | None = None) -> Ints:
+    """The tokens to check, in order.
+
+    With `origins`, they are those of the mended corpus, and mending leaves the other lots alone.
+    """
     words = corpus.vocabulary.words
     codes = np.array([zlib.crc32(word.encode()) for word in words], np.uint64)[corpus.word_ids]
     places = (np.arange(len(corpus)) - np.repeat(corpus.offsets[:-1], corpus.lengths)).astype("u8")
     sentences = np.add.reduceat(_scramble(codes + (places << np.uint64(32))), corpus.offsets[:-1])
     sentences = _scramble(sentences + _repeats_before(sentences)) ^ np.uint64(seed % 2**64)
     tokens = np.flatnonzero(eligible)
-    lots = _scramble(np.repeat(_scramble(sentences), corpus.lengths) + places)[tokens]
-    return tokens[np.argsort(lots)[:MAX_SAMPLE]]
+    lots = _scramble(np.repeat(_scramble(sentences), corpus.lengths) + places)
+    if origins is not None:
+        parts = _repeats_before(origins.astype(np.uint64))
+        lots = np.where(parts > 0, _scramble(lots[origins] + parts), lots[origins])
+    return tokens[np.argsort(lots[tokens])[:MAX_SAMPLE]]
 
 
 def estimate_accuracy(answers: Answers, sample: Ints, tags: Ints) -> Estimate | None:

@@ -227,12 +227,13 @@ def answers(
         bool, typer.Option("--misfits", help="Only those that no longer fit the texts or tags.")
     ] = False,
 ) -> None:
-    """List a project's standing answers, as TSV."""
+    """List a project's standing answers, mended words and notes, as TSV."""
+    from tagsprout.formats.office.tables import as_cell
     from tagsprout.project.listing import AnswerRow
 
     rows = [row for row in tagsprout.list_answers(project) if row.misfit or not misfits]
     for row in [AnswerRow._fields, *rows]:
-        print("\t".join(row))
+        print("\t".join([*row[:-1], as_cell(row[-1])]))  # The last is a note, in any words.
 
 
 def tagset(

@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 import numpy as np
 
+from tagsprout.annotate.notes import with_notes
 from tagsprout.commands.outputs import (
     TaggedFile,
     choose_writing_system,
@@ -30,6 +31,7 @@ from tagsprout.formats.table import CONLLU, FLEX, Format, output_format
 from tagsprout.formats.wordlists.dictionary import read_dictionary
 from tagsprout.formats.wordlists.lift_writer import writing_system_of
 from tagsprout.formats.wordlists.own_names import category_uses
+from tagsprout.project.building import read_answers, refresh
 from tagsprout.project.folder import Project
 from tagsprout.taggers.model import load_model
 
@@ -48,8 +50,6 @@ def export(
     decides. Several FLEx, ELAN or Toolbox files go into a folder. `writing_system` is the code
     that the words of a LIFT file get, if no input from FLEx shows it.
     """
-    from tagsprout.project.building import refresh
-
     opened = Project.open(project)
     target = Path(output) if isinstance(output, str) else output
     format = output_format(to, target)
@@ -93,7 +93,9 @@ def _write(project: Project, format: Format, stream: BinaryIO, writing_system: s
         format.write_dictionary(stream, entries, language)
     elif format.write:
         texts = project.read_texts()
-        format.write(stream, texts.documents, stored_tagging(project, texts))
+        format.write(
+            stream, with_notes(read_answers(project, texts)), stored_tagging(project, texts)
+        )
 
 
 def stored_tagging(project: Project, texts: Texts) -> Tagging:

@@ -1,7 +1,7 @@
 """One input text, before and after it is split into words."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -74,6 +74,16 @@ class Multiwords(NamedTuple):
 NO_MULTIWORDS = Multiwords(np.zeros((0, 2), np.int64), np.zeros((0, 2), np.int32))
 
 
+@dataclass(frozen=True)
+class Amendments:
+    """What a person has said of a document's words in the annotator, by word. A document that has
+    these, even empty ones, may be cut into other words than its file is."""
+
+    joined: Mapping[int, str] = field(default_factory=dict)  # The form of tokens made into one.
+    standards: Mapping[int, str] = field(default_factory=dict)  # The word that it is a variant of.
+    notes: Mapping[int, str] = field(default_factory=dict)
+
+
 @dataclass(frozen=True, eq=False)
 class Document:
     """A text and its words. Token `i` is `text[spans[i, 0]:spans[i, 1]]`, exactly as typed.
@@ -92,6 +102,7 @@ class Document:
     spaces: Bools | None = None  # Given where the spans do not tell `space_after`.
     tokenised: bool = False  # The text is a file of tokens, with its markup, and not prose.
     multiwords: Multiwords = NO_MULTIWORDS
+    amendments: Amendments | None = None
 
     @classmethod
     def join(cls, parts: Sequence["Document"]) -> "Document":
@@ -175,6 +186,8 @@ class Document:
         forms = [self.text[a:b] for a, b in self.spans[first:end].tolist()]
         for low, high in self.multiwords.within(first, first + len(forms)).words.tolist():
             forms[low:high] = self.corpus.words(first + low, first + high)
+        if self.amendments:
+            return [self.amendments.joined.get(at, form) for at, form in enumerate(forms, first)]
         return forms
 
     @cached_property
@@ -186,8 +199,40 @@ class Document:
         spans[self.multiwords.words[:, 0]] = self.multiwords.spans
         return spans[opens[:-1]], np.flatnonzero(opens)
 
+    @cached_property
+    def plain(self) -> "Document":
+        """The same words in a text of nothing else, where even joined tokens have a true span."""
+        joined = self.amendments.joined if self.amendments else {}
+        spans, offsets = self.written
+        firsts = offsets[:-1]
+        tokens = zip(firsts.tolist(), spans.tolist(), strict=True)
+        forms = [joined.get(first) or self.text[a:b] for first, (a, b) in tokens]
+        lengths = np.fromiter(map(len, forms), np.int32, len(forms))
+        ends = np.repeat(np.cumsum(lengths + 1, dtype=np.int32) - 1, np.diff(offsets))
+        placed = np.column_stack(
+            [ends, ends]
+        )  # A multiword token's first word has all its letters.
+        placed[firsts, 0] -= lengths
+        spaces = np.zeros(len(placed), bool)
+        spaces[offsets[1:] - 1] = self.space_after[offsets[1:] - 1]
+        multiwords = Multiwords(self.multiwords.words, placed[self.multiwords.words[:, 0]])
+        text = " ".join(forms)
+        return Document(
+            self.name,
+            "text",
+            text,
+            self.corpus,
+            placed,
+            self.annotations,
+            spaces,
+            False,
+            multiwords,
+        )
+
     def sentence_text(self, sentence: int) -> str:
         """The sentence as running text, on one line."""
+        if self.amendments:
+            return self.plain.sentence_text(sentence)
         spans, offsets = self.written
         first, last = offsets.searchsorted(self.corpus.offsets[sentence : sentence + 2])
         spaces = self.space_after[offsets[first + 1 : last + 1] - 1]
@@ -197,8 +242,14 @@ class Document:
 
 @dataclass(frozen=True, eq=False)
 class Texts:
-    """`corpus` is the documents' tokens in order, and `orthography` is what they were read with."""
+    """`corpus` is the documents' tokens in order, and `orthography` is what they were read with.
+
+    Where a person has mended words, `corpus` has the standard spelling in place of each variant.
+    """
 
     documents: tuple[Document, ...]
     corpus: Corpus
     orthography: Orthography
+    mends: tuple[str, ...] = ()  # The ids of their events.
+    unmended: "Texts | None" = None
+    origins: Ints | None = None  # For each word, the first of `unmended` that it was made from.

@@ -14,7 +14,7 @@ import numpy as np
 from tagsprout.core.annotations import Morpheme
 from tagsprout.core.arrays import Bools, Bytes, Ints
 from tagsprout.core.characters import code_points
-from tagsprout.core.document import Document, Multiwords
+from tagsprout.core.document import Amendments, Document, Multiwords
 from tagsprout.core.kernels import kernel
 from tagsprout.core.labels import BLANK, Column, Source, Tagging
 from tagsprout.core.settings import TagColumn
@@ -34,6 +34,8 @@ class TokenNotes(NamedTuple):
     morphemes: tuple[Morpheme, ...] = ()
     xpos: str = ""
     feats: str = ""
+    standard: str = ""  # The word that a person says it is a variant of.
+    note: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,15 +80,24 @@ class Piece:
         """The distinct notes, and which of them each token has."""
         corpus, said = self.document.corpus, self.document.annotations
         categories, own = ["", *corpus.tagset.names], corpus.tags[self.tokens] + 1
-        if not (said.lemmas or said.glosses or said.morphemes):
+        amended = self.document.amendments or Amendments()
+        by_token = said.lemmas, said.glosses, said.morphemes, amended.standards, amended.notes
+        if not any(by_token):
             return [TokenNotes(name) for name in categories], own
         tokens = range(self.tokens.start, self.tokens.stop)
-        columns = (map(each.get, tokens) for each in (said.lemmas, said.glosses, said.morphemes))
+        columns = (map(each.get, tokens) for each in by_token)
         seen: dict[tuple[Any, ...], int] = {}
         ids = [seen.setdefault(row, len(seen)) for row in zip(own.tolist(), *columns, strict=True)]
         notes = [
-            TokenNotes(categories[category], lemma or "", gloss or "", morphemes or ())
-            for category, lemma, gloss, morphemes in seen
+            TokenNotes(
+                categories[category],
+                lemma or "",
+                gloss or "",
+                morphemes or (),
+                standard=standard or "",
+                note=note or "",
+            )
+            for category, lemma, gloss, morphemes, standard, note in seen
         ]
         return notes, np.array(ids)
 
@@ -206,6 +217,8 @@ def pieces(document: Document, tagging: Tagging | None) -> Iterator[Piece]:
     With no `tagging`, they have the document's own tags.
     """
     tagging = tagging or Tagging(document.corpus.tagset, document.corpus.tags)
+    if (amended := document.amendments) and (amended.joined or document.format == "conllu"):
+        document = replace(document.plain, amendments=replace(amended, joined={}))
     offsets, spans, text = document.corpus.offsets, document.spans, document.text
     firsts = np.unique(np.searchsorted(offsets, np.arange(0, len(spans), _PIECE_TOKENS)))
     edges = [*firsts[firsts < len(offsets) - 1].tolist(), len(offsets) - 1]

@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,10 +53,12 @@ class AnswerLog:
             ids = [row[0] for row in database.execute("SELECT id FROM events ORDER BY position")]
         return hashlib.sha256(repr(ids[:length]).encode()).hexdigest()[:16]
 
-    def read(self, after: int = 0) -> list[Event]:
+    def read(self, after: int = 0, kinds: Sequence[str] = ()) -> list[Event]:
+        """The events past a position: all of them, or those of some `kinds`."""
         query = "SELECT id, time, annotator, kind, body FROM events WHERE position > ?"
+        query += f" AND kind IN ({', '.join('?' * len(kinds))})" if kinds else ""
         with self._connect() as database:
-            rows = database.execute(f"{query} ORDER BY position", (after,)).fetchall()
+            rows = database.execute(f"{query} ORDER BY position", (after, *kinds)).fetchall()
         try:
             return [_event(*row) for row in rows]
         except (ValueError, KeyError, TypeError) as error:

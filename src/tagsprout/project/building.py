@@ -1,7 +1,7 @@
 """Runs the pipeline on a project, and writes the four files that it gives its user."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,6 +12,7 @@ import numpy as np
 from tagsprout.annotate.anchors import Anchors
 from tagsprout.annotate.answers import Answers
 from tagsprout.annotate.estimate import FEWEST_CHECKS, Estimate, blind_sample, estimate_accuracy
+from tagsprout.annotate.notes import with_notes, word_notes
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Texts
 from tagsprout.core.errors import FileInUseError
@@ -25,6 +26,7 @@ from tagsprout.evidence.base import Evidence, InputFile, Inputs
 from tagsprout.formats.conllu import write_conllu
 from tagsprout.formats.conllu.reader import read_details
 from tagsprout.formats.decoding import read_text
+from tagsprout.formats.office.tables import as_cell
 from tagsprout.formats.wordlists.lexicon import write_lexicon
 from tagsprout.naming.analysis import Analysis
 from tagsprout.naming.universals.language import Typology
@@ -32,6 +34,7 @@ from tagsprout.naming.universals.parsing import parse_universals
 from tagsprout.pipeline.induction import FittedTagger, fit_tagger, prepare
 from tagsprout.project.folder import SETTINGS, UNIVERSALS, Project, sole_writer
 from tagsprout.project.manifest import Role, StoredFile
+from tagsprout.project.mending import mend_texts, mender_of, standing_mends
 from tagsprout.project.reading import ALL_CORES, read_beside
 from tagsprout.project.reading.machines import Machines
 from tagsprout.project.reading.summary import describe_formats
@@ -63,6 +66,7 @@ def rebuild(project: Project, machines: Machines, progress: Progress) -> None:
     for line in describe_formats(texts.documents):
         log.info("%s", line)
     with project.new_results() as folder:
+        texts = mend_texts(texts, standing_mends(project.log))  # One may have come meanwhile.
         inputs = read_inputs(project, texts, threads)
         analysis, evidence = prepare_inputs(project, inputs, part_of(progress, 0.05, 0.6))
         fitting = part_of(progress, 0.6, 0.85)
@@ -149,19 +153,22 @@ def write_results(
 ) -> None:
     answers = read_answers(project, texts)
     tagging = _with_checks(fitted.tagging, answers)
-    multiwords = MultiwordSplitter.train(texts.documents, texts.orthography)
-    save_model(replace(fitted.model, multiwords=multiwords), folder / MODEL)
+    multiwords = MultiwordSplitter.train((texts.unmended or texts).documents, texts.orthography)
+    mender = mender_of(answers.mends, texts.orthography)
+    save_model(replace(fitted.model, multiwords=multiwords, mender=mender), folder / MODEL)
     with atomic_write(folder / TAGGED) as file:
-        write_conllu(file, texts.documents, tagging, details=True, column=analysis.settings.column)
+        write_conllu(
+            file, with_notes(answers), tagging, details=True, column=analysis.settings.column
+        )
     with atomic_write(folder / LEXICON) as file:
-        write_words(file, analysis.folded, tagging)
+        write_words(file, analysis.folded, tagging, word_notes(answers))
     report = render_report(
         texts,
         analysis,
         tagging,
         fitted.beliefs,
         expected=expected_accuracy(len(texts.corpus), project.run.namer),
-        measured=_measured(project, answers, fitted.tagging),
+        measured=_measured(project, texts, answers, fitted.tagging),
         trust=fitted.trust,
         sections=[one.section for one in evidence if one.section],
         misfits=list(answers.misfits(texts.corpus.vocabulary.ids)),
@@ -170,11 +177,15 @@ def write_results(
         file.write(report.encode())
 
 
-def _measured(project: Project, answers: Answers, tagging: Tagging) -> Estimate | None:
+def _measured(
+    project: Project, texts: Texts, answers: Answers, tagging: Tagging
+) -> Estimate | None:
     if not answers.marks("check"):
         return None
     eligible = np.asarray(tagging.sources) != Source.INPUT
-    sample = blind_sample(answers.anchors.corpus, eligible, project.run.seed)
+    sample = blind_sample(
+        (texts.unmended or texts).corpus, eligible, project.run.seed, texts.origins
+    )
     found = estimate_accuracy(answers, sample, tagging.tags)
     return found if found and found.checked >= FEWEST_CHECKS else None
 
@@ -195,7 +206,9 @@ def _with_checks(tagging: Tagging, answers: Answers) -> Tagging:
     return Tagging(tagging.tagset, tags, confidence, sources)
 
 
-def write_words(file: BinaryIO, corpus: Corpus, tagging: Tagging) -> None:
+def write_words(
+    file: BinaryIO, corpus: Corpus, tagging: Tagging, notes: Mapping[str, str] | None = None
+) -> None:
     """Each word with the tags that its tokens got, commonest word and commonest tag first."""
     names, counts = tagging.tagset.names, corpus.counts
     keys = corpus.word_ids.astype(np.int64) * len(names) + tagging.tags
@@ -216,4 +229,6 @@ def write_words(file: BinaryIO, corpus: Corpus, tagging: Tagging) -> None:
         "confidence": confidence[listed].round(3).tolist(),
         "source": [Source(source).label for source in sources[listed].tolist()],
     }
+    if notes:
+        columns["note"] = [as_cell(notes.get(corpus.vocabulary.words[at], "")) for at in listed]
     write_lexicon(file, Lexicon(entries), columns)

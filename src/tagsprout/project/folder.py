@@ -19,6 +19,7 @@ from tagsprout.formats.settings import read_settings, save_settings
 from tagsprout.project import results
 from tagsprout.project.answer_log import AnswerLog
 from tagsprout.project.manifest import FORMAT_VERSION, Manifest, RunOptions, StoredFile
+from tagsprout.project.mending import mend_texts, standing_mends
 from tagsprout.project.reading import ALL_CORES, read_texts
 from tagsprout.project.reading.machines import Machines
 from tagsprout.project.results import BACKUPS, COMPLETE, LEXICON, MODEL, RESULTS, TAGGED
@@ -102,7 +103,7 @@ class Project:
         return path
 
     def read_texts(self, machines: Machines = ALL_CORES) -> Texts:
-        """The stored texts, with any tags of their own, even if the run ignores those."""
+        """The stored texts as people have mended them, with any tags of their own."""
         files = self.text_files
         paths, orthography = [path for _, path in files], self.settings.orthography
         given = [file.reading for file in self.manifest.texts]
@@ -118,7 +119,8 @@ class Project:
             splitter = MultiwordSplitter.train(texts.documents, texts.orthography)
             texts = splitter.split_texts(texts) if splitter else texts
         named = zip(texts.documents, files, strict=True)
-        return replace(texts, documents=tuple(replace(d, name=name) for d, (name, _) in named))
+        texts = replace(texts, documents=tuple(replace(d, name=name) for d, (name, _) in named))
+        return mend_texts(texts, standing_mends(self.log))
 
     def with_settings(self, settings: Settings) -> "Project":
         """The project with other settings, which are saved with its next results."""

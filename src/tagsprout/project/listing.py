@@ -12,12 +12,13 @@ from tagsprout.core.casing import fold_capitals
 from tagsprout.core.files import File
 from tagsprout.project.building import read_answers
 from tagsprout.project.folder import Project
+from tagsprout.project.mending import describe_mend
 
 
 class AnswerRow(NamedTuple):
-    kind: str  # word, token, check or note
+    kind: str  # word, token, check, split, join, variant, unmend or note
     word: str
-    tags: str
+    tags: str  # Or the words that a token was mended into.
     annotator: str
     text: str
     before: str
@@ -27,7 +28,7 @@ class AnswerRow(NamedTuple):
 
 
 def list_answers(path: File) -> list[AnswerRow]:
-    """What stands in the project at `path`: answers about words, tokens and checks, then notes."""
+    """What stands in the project at `path`: word answers, tokens, checks, mends and notes."""
     project = Project.open(path)
     texts = project.read_texts()
     answers = read_answers(project, texts)
@@ -52,6 +53,12 @@ def list_answers(path: File) -> list[AnswerRow]:
     for placed in answers.marks("answer") + answers.marks("check"):
         event = placed.event
         rows += [token_row(event, event.marks[at]) for at in np.flatnonzero(placed.standing)]
+    for event in answers.mends:
+        (kind, written, mended), first = describe_mend(event), event.marks[0]
+        once = not event.details["everywhere"]
+        place = (first.document, first.before, event.marks[-1].after) if once else ("", "", "")
+        reason = LOST_TOKEN if once and answers.place(event).tokens[0] == NOWHERE else ""
+        rows.append(AnswerRow(kind, written, " ".join(mended), event.annotator, *place, reason))
     for note in standing_notes(answers):
         mark = note.mark
         place = (mark.document, mark.before, mark.after) if mark else ("", "", "")

@@ -39,6 +39,7 @@ from tagsprout.core.tagset import Tagset
 from tagsprout.core.vocabulary import word_key
 from tagsprout.project.building import prepare_inputs, read_inputs, refresh, write_results
 from tagsprout.project.folder import Project, stored_settings
+from tagsprout.project.mending import Stretch, mend_texts
 from tagsprout.project.tagsets import apply_change, plan_change, revert_change
 from tagsprout.session.drafts import Drafts
 from tagsprout.session.state import AnnotationState, Given
@@ -86,13 +87,12 @@ class Session:
         progress("Reading", 0)
         self.texts = project.read_texts()
         self._load(project, progress)
-        self.concordance = Concordance(self.texts.corpus, self.analysis.folded)
-        untagged = ~self.state.given.in_input
-        self._sample = blind_sample(self.texts.corpus, untagged, project.run.seed)
 
     def _load(self, project: Project, progress: Progress = silent) -> None:
         texts = self.texts
         inputs = read_inputs(project, texts)
+        while texts is not (mended := mend_texts(texts, inputs.answers.mends)):
+            texts, inputs = mended, read_inputs(project, mended)
         analysis, evidence = prepare_inputs(project, inputs, part_of(progress, 0.05, 0.7))
         answers, tables = inputs.answers, project.tables()
         state = AnnotationState(Given(analysis, evidence), answers)
@@ -107,13 +107,15 @@ class Session:
         progress("Training the tagger", 0.7)
         self.tables = tables
         self.trainer = BackgroundTrainer(state, project.run.seed, write)
-        self.project, self.analysis = project, analysis
+        self.project, self.texts, self.analysis = project, texts, analysis
         self.answers, self.state = answers, state
         self.drafts = Drafts(project.path / "drafts", answers)
-        corpus = texts.corpus
-        # Equal layouts number the tokens alike, and equal versions also have the same tags.
+        self.concordance = Concordance(answers.anchors.written, analysis.folded)
+        corpus, read = texts.corpus, (texts.unmended or texts).corpus
+        self._sample = blind_sample(read, ~state.given.in_input, project.run.seed, texts.origins)
+        # Equal layouts number the tokens alike, and equal versions have the same tags and mends.
         self.layout = _digest(corpus.word_ids.tobytes(), corpus.offsets.tobytes())
-        self.version = _digest(self.layout.encode(), repr(self.tagset).encode())
+        self.version = _digest(self.layout.encode(), repr((self.tagset, texts.mends)).encode())
 
     def __enter__(self) -> Self:
         return self
@@ -123,6 +125,7 @@ class Session:
         current = Project.open(self.project.path)
         if current.same_inputs(self.project):
             self._read_log()
+            self.trainer.stop()  # Someone's mend will have started another.
             self.trainer.catch_up()
         refresh(current)
 
@@ -134,12 +137,15 @@ class Session:
         """Take in what other programs did to the project: a merge, or a change of tagset."""
         tagset = stored_settings(self.project.path).tagset
         if tagset != self.tagset:
-            earlier = self.trainer
-            self._load(
+            self._reload(
                 replace(self.project, settings=replace(self.project.settings, tagset=tagset))
             )
-            earlier.stop()
         self._read_log()
+
+    def _reload(self, project: Project) -> None:
+        earlier = self.trainer
+        self._load(project)
+        earlier.stop()
 
     @contextmanager
     def submitting(self, submission: Submission) -> Iterator[Event | None]:
@@ -172,8 +178,11 @@ class Session:
     def _take(self, new: list[Event]) -> None:
         if new:
             self.answers.extend(new)
+            if tuple(event.id for event in self.answers.mends) != self.texts.mends:
+                return self._reload(self.project)
             self.state = AnnotationState(self.state.given, self.answers)
             self.trainer.update(self.state)
+        return None
 
     # Asking
 
@@ -291,6 +300,23 @@ class Session:
         if isinstance(about, int):
             return self._record("note", {}, [about], [""], earlier, {"text": text})
         return self._record("note", {self._key(about): Entry(())}, (), (), earlier, {"text": text})
+
+    def mend(self, first: int, last: int, words: Sequence[str], everywhere: bool = False) -> Event:
+        """Say that the tokens from `first` to `last` are these words, here or wherever they stand.
+
+        One token and several words is a split, several and one a join, and one and one a variant
+        spelling. The text is then analysed afresh.
+        """
+        self._read_log()
+        stretch = Stretch.behind(self.texts, first, last)
+        event = self._signed(stretch.ruling(self.texts, words, everywhere))
+        try:
+            self._append(event)
+        except TagsproutError:
+            if event.id in self.answers.counted:  # The project cannot be built with it.
+                self._append(Event("undo", replaces=(event.id,), annotator=self.annotator))
+            raise
+        return event
 
     def change_tags(
         self, action: str, names: Sequence[str], description: str | None, upos: str | None

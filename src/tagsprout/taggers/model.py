@@ -31,6 +31,7 @@ from tagsprout.core.settings import Settings
 from tagsprout.core.tagset import MAX_TAGS, Tagset
 from tagsprout.taggers import METHODS
 from tagsprout.taggers.columns import ColumnFiller
+from tagsprout.taggers.splitting.mending import Mender
 from tagsprout.taggers.splitting.multiwords import MultiwordSplitter
 from tagsprout.taggers.splitting.running_text import TextSplitter
 from tagsprout.taggers.tagger import BaseTagger, Parts
@@ -46,7 +47,12 @@ _SIGNS_OF_DAMAGE = (
 )
 _KEY = "tagsprout"
 _SUREST_CHOICE = 0.99
-_OPTIONAL = {"multiwords": MultiwordSplitter, "splitter": TextSplitter, "columns": ColumnFiller}
+_OPTIONAL = {
+    "multiwords": MultiwordSplitter,
+    "splitter": TextSplitter,
+    "columns": ColumnFiller,
+    "mender": Mender,
+}
 _BLOCK_CELLS = 10_000_000  # A longer corpus is tagged in blocks of this many tokens x tags.
 
 
@@ -60,14 +66,16 @@ class Model:
     multiwords: MultiwordSplitter | None = None
     splitter: TextSplitter | None = None
     columns: ColumnFiller | None = None
+    mender: Mender | None = None
 
     @property
     def tagset(self) -> Tagset:
         return self.tagger.tagset
 
     def in_words(self, document: Document) -> Document:
-        """With its multiword tokens split, if it is raw text."""
-        return self.multiwords.split(document) if self.multiwords else document
+        """With its multiword tokens split, if it is raw text, and mended as a person has ruled."""
+        document = self.multiwords.split(document) if self.multiwords else document
+        return self.mender.mend(document) if self.mender else document
 
     def tag(
         self,
@@ -120,6 +128,7 @@ class Model:
         self, corpus: Corpus, allowed: Labels | None = None, cost: int = 1
     ) -> Iterator[tuple[Corpus, Labels | None]]:
         """Parts of a bounded size, each with the tags that its tokens may have."""
+        corpus = self.mender.respell(corpus) if self.mender else corpus
         if allowed is None and self.lexicon and len(corpus):
             rows = self.lexicon.rows(corpus, self.settings.orthography)
             allowed = Labels(self.tagset, self._lexicon_table, rows)

@@ -136,6 +136,10 @@ def _add_views(route: Route, session: Session) -> None:
     def parts(id: str, start: Start, limit: Limit, text: str = "") -> Json:
         return records.parts_view(session, id, start, limit, text)
 
+    @route("GET", "/mending")
+    def mending(token: int) -> Json:
+        return views.mending_view(session, within(token))
+
     @route("GET", "/logged")
     def logged(id: str) -> Json:
         return {"logged": id in session.answers.by_id}
@@ -183,6 +187,12 @@ def _add_actions(action: Callable[[str], Callable[[Handler], None]], session: Se
     @action("/note")
     def note(about: Annotated[str | int, Body()], text: Text, replaces: MaybeText = None) -> Event:
         return session.note(about, text, replaces)
+
+    @action("/mend")
+    def mend(
+        first: Number, last: Number, words: Annotated[list[str], Body()], everywhere: Flag
+    ) -> Event:
+        return session.mend(first, last, words, everywhere)
 
     @action("/undo")
     def undo(event: Text) -> Event | None:

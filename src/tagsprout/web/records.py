@@ -14,6 +14,7 @@ from tagsprout.annotate.events import Event
 from tagsprout.annotate.notes import MAX_NOTE_LENGTH
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.tagset import UPOS, Tagset
+from tagsprout.project.mending import describe_mend
 from tagsprout.project.merging import find_disputes, measure_agreement
 from tagsprout.report.html.pages import direction, tag_colours
 from tagsprout.session.session import Session
@@ -104,6 +105,15 @@ def event_view(session: Session, event: Event) -> Json:
         old, new = event.details.get("tags") or (list(event.entries), _tags_given(event))
         change = {"action": event.details.get("action", "change"), "old": old, "tags": new}
         return view | change | {"words": 0, "line": None, "findable": False}
+    if event.kind == "mend":
+        how, written, words = describe_mend(event)
+        mend = {"how": how, "word": written, "into": words, "lines": 0}
+        return (
+            view
+            | _token_part(session, event, 0)
+            | mend
+            | {"everywhere": event.details["everywhere"]}
+        )
     if event.entries:
         return view | _word_part(session, event, next(iter(event.entries)))
     return view | _token_part(session, event, 0)
@@ -151,6 +161,7 @@ def answers_view(session: Session, start: int, limit: int, only: Only, text: str
 
     def searched(event: Event) -> Iterator[str]:
         yield from (event.annotator, event.details.get("text", ""), *event.entries)
+        yield from event.details.get("words", ())
         yield from {mark.spelling for mark in event.marks}
         yield from (new for tag in _tags_given(event) for new in history.today(tag) or [tag])
 

@@ -1,5 +1,6 @@
 """What the page shows of the texts, as JSON values."""
 
+import difflib
 from collections.abc import Iterable
 from dataclasses import asdict
 from itertools import pairwise
@@ -7,11 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from tagsprout.annotate.concordance import CONTEXT_WORDS, Order
+from tagsprout.annotate.concordance import CONTEXT_WORDS, Order, loose_spelling
 from tagsprout.annotate.notes import standing_notes
 from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Source
 from tagsprout.core.vocabulary import word_key
+from tagsprout.project.mending import Stretch
 from tagsprout.session.session import Queue, Session
 from tagsprout.session.training import offer
 
@@ -22,6 +25,7 @@ UPCOMING = 12
 SEARCH_RESULTS = 50
 EXAMPLES = 8
 PAGE_TOKENS = 250
+COMMON_WORDS = 5000  # Among which a variant's standard spelling is looked for.
 
 
 def lines(session: Session, tokens: Ints, width: int = CONTEXT_WORDS) -> list[Json]:
@@ -231,7 +235,9 @@ def _tokens(session: Session, tokens: Ints) -> list[Json]:
     return [
         {
             "token": token,
-            "text": session.texts.corpus.words(token, token + 1)[0],
+            "text": session.concordance.corpus.words(token, token + 1)[0],
+            "standard": session.texts.corpus.words(token, token + 1)[0],
+            "mended": _is_mended(session, token),
             "word": folded.words(token, token + 1)[0],
             "tag": session.tagset.names[tagging.tags[at]],
             "source": Source(tagging.sources[at]).label,
@@ -241,3 +247,46 @@ def _tokens(session: Session, tokens: Ints) -> list[Json]:
         }
         for at, token in enumerate(tokens.tolist())
     ]
+
+
+def _is_mended(session: Session, token: int) -> bool:
+    read, origins = session.texts.unmended, session.texts.origins
+    if read is None or origins is None:
+        return False
+    origin = int(origins[token])
+    return read.corpus.words(origin, origin + 1) != session.texts.corpus.words(token, token + 1)
+
+
+def mending_view(session: Session, token: int) -> Json:
+    """The token as it is written, alone and with each neighbour, and the words spelled like it."""
+    texts, folded = session.texts, session.analysis.folded
+
+    def view(first: int, last: int) -> Json:
+        stretch = Stretch.behind(texts, first, last)
+        return {
+            "tokens": stretch.tokens,
+            "form": stretch.form,
+            "words": stretch.words,
+            "first": first,
+            "last": last,
+            "uses": stretch.uses(texts),
+        }
+
+    def beside(first: int, last: int) -> Json | None:
+        try:
+            return view(first, last)
+        except TagsproutError:  # It would cross the sentence's edge.
+            return None
+
+    own = Stretch.behind(texts, token, token)
+    start, end = own.mended.start, own.mended.stop
+    word, names = folded.words(token, token + 1)[0], folded.vocabulary.words
+    common = (names[at] for at in np.argsort(-folded.counts)[:COMMON_WORDS].tolist())
+    by_loose = {loose_spelling(name): name for name in reversed([*common]) if name != word}
+    alike = difflib.get_close_matches(loose_spelling(word), by_loose, 6)
+    return {
+        "own": view(token, token),
+        "previous": beside(start - 1, token),
+        "next": beside(token, end),
+        "alike": [by_loose[spelling] for spelling in alike],
+    }

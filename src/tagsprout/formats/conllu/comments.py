@@ -36,9 +36,10 @@ def after_text(citations: Citations, sentence: int) -> str:
 
 def misc_of(notes: TokenNotes) -> list[str]:
     """MISC has no escapes, so its separator becomes a look-alike."""
-    values = {"Gloss": notes.gloss}
+    values = {"CorrectForm": notes.standard, "Gloss": notes.gloss}
     if len(notes.morphemes) > 1:
         values["MSeg"] = join_morphs([each.form for each in notes.morphemes])
         if any(each.gloss for each in notes.morphemes):
             values["MGloss"] = join_morphs([each.gloss or "_" for each in notes.morphemes])
+    values["Note"] = notes.note
     return [f"{key}={one_line(text).replace('|', '¦')}" for key, text in values.items() if text]

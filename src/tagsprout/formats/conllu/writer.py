@@ -14,6 +14,7 @@ from tagsprout.core.spans import intern_spans
 from tagsprout.core.tagset import UNTAGGED, UPOS, Tagset
 from tagsprout.formats.cells import Lines
 from tagsprout.formats.citations import Citations, Layout, one_line
+from tagsprout.formats.conllu.amending import with_amended_rows
 from tagsprout.formats.conllu.comments import after_text, misc_of, new_document
 from tagsprout.formats.conllu.reader import CONFIDENCE, MISC, OTHER_COLUMNS, SOURCE, TAG_COLUMNS
 from tagsprout.formats.pieces import (
@@ -34,6 +35,8 @@ _SENTENCE = re.compile(rb"(?m)^((?:#.*\n|[^#0-9\n].*\n|\n)*+)((?:[0-9].*\n)+|\Z)
 
 def conllu_bytes(document: Document, tagging: Tagging | None, layout: Layout) -> Iterator[bytes]:
     """With no `tagging`, a document's own categories go in UPOS or XPOS, as their names suit."""
+    if document.format == "conllu" and document.amendments:
+        document = with_amended_rows(document)
     if document.format != "conllu":
         citations, given = Citations(document, layout), tagging is not None
         yield from (_new_rows(piece, citations, given) for piece in pieces(document, tagging))

@@ -16,6 +16,9 @@ log = logging.getLogger(__name__)
 
 MAX_COLUMNS = 1000
 HEADER_DEPTH = 20  # A header is looked for among this many rows.
+# What a spreadsheet would take for a formula, a number, a date or a quoted cell. It is written
+# after an apostrophe, which is taken off again when it is read.
+_NOT_TEXT = re.compile(r"""'*(?:[=+\-@"\d]|(?i:true|false)$)""")
 _PADDING = " \t\r\n\u00a0\u202f\u3000\u200b\u200e\u200f\u2060\ufeff"
 _SAMPLED_LINES = 1000
 _NAMED_ROWS = 10
@@ -192,3 +195,12 @@ def _split(text: str, delimiter: str, path: Path) -> Iterator[tuple[int, Sequenc
             path,
             line,
         ) from error
+
+
+def as_cell(cell: str) -> str:
+    """Any text as a cell of TSV, which a spreadsheet shows as text."""
+    return "'" * bool(_NOT_TEXT.match(cell)) + " ".join(cell.split())
+
+
+def from_cell(cell: str) -> str:
+    return cell.removeprefix("'") if _NOT_TEXT.match(cell) else cell

@@ -4,7 +4,6 @@ We propose its rows, and the user edits them. A row keeps our proposal beside it
 edited row can be told from one that should follow a change of tagset.
 """
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -13,13 +12,10 @@ from tagsprout.core.errors import TagsproutError
 from tagsprout.core.tagset import UPOS, Tagset
 from tagsprout.core.vocabulary import word_key
 from tagsprout.formats.category_names import universal_tags, usual_spelling
-from tagsprout.formats.office.tables import HEADER_DEPTH, Row, read_rows
+from tagsprout.formats.office.tables import HEADER_DEPTH, Row, as_cell, from_cell, read_rows
 from tagsprout.formats.wordlists.lexicon import split_tags
 
 _HEADER = ("category", "tags", "proposed", "examples")
-# What a spreadsheet would take for a formula, a number, a date or a quoted cell. It is written
-# after an apostrophe, which is taken off again when it is read.
-_NOT_TEXT = re.compile(r"""'*(?:[=+\-@"\d]|(?i:true|false)$)""")
 
 
 class CategoryRow(NamedTuple):
@@ -66,7 +62,7 @@ def read_categories(path: Path, tagset: Tagset) -> dict[str, CategoryRow]:
     table: dict[str, CategoryRow] = {}
     columns = [header.column([name]) for name in _HEADER]
     for row in rows[rows.index(header) + 1 :]:
-        category, typed, offered, examples = (_unguarded(row[column]) for column in columns)
+        category, typed, offered, examples = (from_cell(row[column]) for column in columns)
         if row.cells == header.cells or not (category := word_key(category)):
             continue
         proposed = propose_tags(category, tagset)
@@ -93,12 +89,4 @@ def format_categories(table: Mapping[str, CategoryRow]) -> bytes:
     lines = [_HEADER]
     for category, row in table.items():
         lines.append((category, ", ".join(row.tags), ", ".join(row.proposed), row.examples))
-    return "".join("\t".join(map(_guarded, line)) + "\n" for line in lines).encode("utf-8-sig")
-
-
-def _guarded(cell: str) -> str:
-    return "'" * bool(_NOT_TEXT.match(cell)) + " ".join(cell.split())
-
-
-def _unguarded(cell: str) -> str:
-    return cell.removeprefix("'") if _NOT_TEXT.match(cell) else cell
+    return "".join("\t".join(map(as_cell, line)) + "\n" for line in lines).encode("utf-8-sig")

@@ -13,7 +13,7 @@ from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.core.tagset import MAX_TAGS, UPOS, Tagset
 from tagsprout.core.vocabulary import word_key
 from tagsprout.formats.office import headings
-from tagsprout.formats.office.tables import HEADER_DEPTH, Row, read_rows, report_skipped
+from tagsprout.formats.office.tables import HEADER_DEPTH, Row, from_cell, read_rows, report_skipped
 
 _NUMBER = r"(?:\d{1,30}(?:[.,]\d{1,30})?|\.\d{1,30})(?:[eE][-+]?\d{1,2})?%?"
 _WEIGHT = re.compile(rf"\(?({_NUMBER})\)?[,;]?")
@@ -248,6 +248,7 @@ def write_lexicon_workbook(stream: BinaryIO, table: bytes) -> None:
     figures = {at for at, name in enumerate(header) if name in ("count", "confidence")}
 
     def typed(at: int, cell: str) -> str | float:
+        cell = from_cell(cell) if header[at : at + 1] == ["note"] else cell
         return float(cell) if at in figures and re.fullmatch(r"\d+(\.\d+)?", cell) else cell
 
     write_workbook(stream, "Lexicon", header, ([typed(*c) for c in enumerate(row)] for row in rows))

@@ -38,7 +38,7 @@ from tagsprout.taggers.splitting.words import WHOLE, Words, cased_like, split_to
 from tagsprout.taggers.tagger import Parts
 
 _SOME = Field(min_length=1)
-_StoredWords = Annotated[tuple[Annotated[str, Field(pattern=r"^[^\t\n\x00]+$")], ...], _SOME]
+StoredWords = Annotated[tuple[Annotated[str, Field(pattern=r"^[^\t\n\x00]+$")], ...], _SOME]
 
 
 @dataclass(frozen=True, eq=False)
@@ -189,9 +189,7 @@ class MultiwordSplitter:
 
     @classmethod
     def from_parts(cls, parts: Parts, orthography: Orthography) -> Self:
-        stored = tuple[
-            dict[str, _StoredWords], dict[str, Annotated[tuple[_StoredWords, ...], _SOME]]
-        ]
+        stored = tuple[dict[str, StoredWords], dict[str, Annotated[tuple[StoredWords, ...], _SOME]]]
         given = parts.values["listed"], parts.values["ambiguous"]
         return cls(
             orthography,

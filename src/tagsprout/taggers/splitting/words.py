@@ -41,7 +41,7 @@ def split_tokens(document: Document, splits: Sequence[Words], chosen: Ints) -> D
     made = np.flatnonzero(chosen[owners] != WHOLE)
     parts = np.repeat((np.cumsum(sizes) - sizes)[which] - firsts[tokens], sizes[which]) + made
 
-    vocabulary, ids = _extended(corpus.vocabulary, list(chain.from_iterable(splits)))
+    vocabulary, ids = extended(corpus.vocabulary, list(chain.from_iterable(splits)))
     word_ids, tags = corpus.word_ids[owners], corpus.tags[owners]
     word_ids[made], tags[made] = ids[parts], UNTAGGED
     words = replace(corpus, offsets=firsts[corpus.offsets], tags=tags)
@@ -68,7 +68,7 @@ def split_tokens(document: Document, splits: Sequence[Words], chosen: Ints) -> D
     )
 
 
-def _extended(vocabulary: Vocabulary, words: Sequence[str]) -> tuple[Vocabulary, Ints]:
+def extended(vocabulary: Vocabulary, words: Sequence[str]) -> tuple[Vocabulary, Ints]:
     """The vocabulary with these words too, and the id of each."""
     new = {word_key(word): word for word in dict.fromkeys(words)}
     new = {key: word for key, word in new.items() if key not in vocabulary.ids}

@@ -64,10 +64,18 @@ function Change({ answer: { action, old, tags } }) {
   </span>`;
 }
 
+const MENDS = { split: "split into", join: "joined as", variant: "stands for", unmend: "stays as written" };
+
+const Mend = ({ answer: { word, how, into, everywhere } }) => html`<span class="summary">
+  <${Word} text=${word} /><span class="muted">${MENDS[how]}</span>
+  ${how !== "unmend" && html`<${Word} text=${into.join(" + ")} />`}<span class="muted">${everywhere ? "everywhere" : "once"}</span>
+</span>`;
+
 // What an answer said, in one line.
 export function Summary({ answer }) {
   const { kind, word, words, tags, lines, text } = answer;
   if (kind === "retag") return html`<${Change} answer=${answer} />`;
+  if (kind === "mend") return html`<${Mend} answer=${answer} />`;
   return html`<span class="summary">
     <${Word} text=${word} />
     ${words > 1 && html`<span class="muted">and ${plural(words - 1, "more word")}</span>`}

@@ -3,6 +3,7 @@
 import { get } from "../api.js";
 import { listCommands } from "../keys.js";
 import { rowsOf, tokensOf } from "../parts/kwic.js";
+import { mendDialog } from "../parts/mending.js";
 import { noteDialog } from "../parts/notes.js";
 import { Picker } from "../parts/picker.js";
 import { app, remember, save, show, write } from "../store.js";
@@ -213,7 +214,8 @@ const setAside = (kind) => async () => {
   await openWord();
 };
 
-const inText = () => show("read", { token: tokensOf(hop.rows[Math.max(0, hop.cursor)])[0] });
+const firstToken = () => tokensOf(hop.rows[Math.max(0, hop.cursor)])[0];
+const inText = () => show("read", { token: firstToken() });
 
 export const named = {
   skip: { keys: ["ArrowRight"], label: "Skip", run: setAside("skip") },
@@ -226,6 +228,7 @@ export const named = {
   clear: { keys: ["Backspace", "Delete"], label: "Back to the default", run: clearExceptions },
   inText: { keys: ["Shift+Enter"], label: "In its text", run: inText },
   note: { keys: ["!"], label: "Note", run: note },
+  mend: { keys: ["&"], label: "Mend", run: async () => (app.dialog = await mendDialog(firstToken(), currentToken() === undefined)) },
 };
 
 export const sortCommand = (order) => ({ keys: [ORDERS[order][0]], label: ORDERS[order][1], run: () => sortBy(order) });

@@ -2,6 +2,7 @@
 
 import { get } from "../api.js";
 import { formDialog } from "../parts/dialogs.js";
+import { mendDialog } from "../parts/mending.js";
 import { hasNote, noteDialog, NoteMark, Notes } from "../parts/notes.js";
 import { Picker, TagEntry } from "../parts/picker.js";
 import { Button, classes, coloured, follow, html, percent, Tag, Word } from "../parts/ui.js";
@@ -82,6 +83,7 @@ const named = {
   doubt: { keys: [" "], label: "Next doubtful", run: nextDoubtful, repeats: true },
   uses: { keys: ["Shift+Enter"], label: "All uses of this word", run: () => show("words", current().word) },
   note: { keys: ["!"], label: "Note", run: note },
+  mend: { keys: ["&"], label: "Mend", run: async () => (app.dialog = await mendDialog(page.token, false)) },
   goTo: { keys: ["@"], label: "Go to", run: goTo },
   earlier: { keys: ["PageUp"], label: "Earlier", run: () => moveTo(page.passage.start - 1), repeats: true },
   later: { keys: ["PageDown"], label: "Later", run: () => moveTo(page.passage.end), repeats: true },
@@ -102,11 +104,12 @@ function commands() {
 
 function Token({ token }) {
   const cursor = token.token === page.token;
-  const flags = { token: true, cursor, given: token.source !== "Model", doubtful: doubtful(token) };
+  const flags = { token: true, cursor, given: token.source !== "Model", doubtful: doubtful(token), mended: token.mended };
   const noted = hasNote(page.passage.notes, token.token) || hasNote(page.passage.notes, token.word);
   return html`<span class=${classes(flags)} style=${coloured(token.tag)} ref=${cursor ? follow : null} aria-current=${cursor}
       onClick=${click(() => moveTo(token.token))}>
     ${noted && html`<${NoteMark} />`}<${Word} text=${token.text} /><small dir="auto">${token.tag}</small>
+    ${token.standard !== token.text && html`<span class="gloss">= <bdi>${token.standard}</bdi></span>`}
     ${token.gloss && html`<span class="gloss" dir="auto">${token.gloss}</span>`}
   </span>`;
 }
@@ -142,7 +145,7 @@ function View() {
           <span class="muted">${SOURCES[token.source] ?? `the model is ${percent(token.confidence)} sure`}</span></span>
         <${TagEntry} picker=${picker} prompt="Type the right tag" />
       </div>
-      <div class="actions">${[named.confirm, named.doubt, named.uses, named.note].map((one) => html`<${Button} command=${one} />`)}</div>
+      <div class="actions">${[named.confirm, named.doubt, named.uses, named.mend, named.note].map((one) => html`<${Button} command=${one} />`)}</div>
     </footer>`;
 }
 

@@ -92,7 +92,7 @@ function AnswerBar({ word }) {
       ${hop.byLine ? html`<${Draft} />` : buttons(named.similar)}
       ${hop.byLine && buttons(targets().some(exceptionOf) && named.clear)}
       <span class="gap" />
-      ${buttons(foldable && !hop.byLine && named.fold, hop.cursor >= 0 && named.inText, named.note)}
+      ${buttons(foldable && !hop.byLine && named.fold, hop.cursor >= 0 && named.inText, named.mend, named.note)}
       ${!hop.byLine && buttons(named.unsure, named.skip)}
     </div>
   </footer>`;
