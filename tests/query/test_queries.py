@@ -91,6 +91,8 @@ def test_matches_are_those_of_trying_every_stretch(branches, sentences, in_piece
         ("ki?", ["ki ?"]),
         ("l'wa", ["l' wa"]),
         ("k.", []),
+        ("ki", ["ki"]),
+        ("كيك", ["کیک"]),
         ('"k."', ["kí", "ki"]),
         ('"ki"%d', ["kí", "ki"]),
         ('[word=="?"]', ["?"]),
@@ -100,7 +102,7 @@ def test_matches_are_those_of_trying_every_stretch(branches, sentences, in_piece
     ],
 )
 def test_worked_examples(query, found):
-    corpus = corpus_of("Wa/NOUN kí/V ki/V ?/P", "l'/D wa/NOUN", clitics=("l'",))
+    corpus = corpus_of("Wa/NOUN kí/V ki/V ?/P", "l'/D wa/NOUN کیک/N", clitics=("l'",))
     assert [line.match for line in corpus.search(query)] == found
 
 

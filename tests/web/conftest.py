@@ -62,7 +62,12 @@ def open_tab(browser):
         page = context.new_page()
         origin = server.url.partition("/?")[0]
         page.on("pageerror", lambda error: problems.append(error))
-        page.on("request", lambda sent: sent.url.startswith(origin) or problems.append(sent.url))
+        page.on(
+            "request",
+            lambda sent: (
+                sent.url.removeprefix("blob:").startswith(origin) or problems.append(sent.url)
+            ),
+        )
         page.goto(server.url)
         page.locator("main").wait_for()
         return Tab(page)

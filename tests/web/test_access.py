@@ -2,27 +2,7 @@
 
 from tagsprout.report.html.pages import nth_colour
 from tests.annotating import make_project, text
-from tests.web.tabs import line_answers, word_answers
-
-# Each piece of text that is under 12 px, or under WCAG's contrast of 4.5 with what is behind it.
-HARD_TO_READ = """() => {
-  const paint = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-  const luminance = (...layers) => {
-    for (paint.fillStyle of ["#fff", ...layers]) paint.fillRect(0, 0, 1, 1);
-    const [r, g, b] = [...paint.getImageData(0, 0, 1, 1).data].map((byte) => byte / 255)
-      .map((c) => (c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4));
-    return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
-  };
-  const styles = (e) => (e ? [...styles(e.parentElement), getComputedStyle(e)] : []);
-  return [...document.querySelectorAll("body *")].flatMap((element) => {
-    if (![...element.childNodes].some((node) => node.data?.trim())) return [];
-    const all = styles(element), behind = all.map((style) => style.backgroundColor);
-    const [dark, light] = [luminance(...behind), luminance(...behind, all.at(-1).color)].sort();
-    const faint = light / dark < 4.5 || all.some((style) => style.opacity < 1);
-    return faint || parseFloat(all.at(-1).fontSize) < 12 ? [element.outerHTML] : [];
-  });
-}"""
-SIDEWAYS = "() => document.documentElement.scrollWidth > innerWidth"
+from tests.web.tabs import HARD_TO_READ, SIDEWAYS, line_answers, word_answers
 
 
 def test_the_mouse_alone_reaches_every_kind_of_answer(tab, project):

@@ -11,6 +11,7 @@ from typing import BinaryIO
 
 import numpy as np
 
+from tagsprout.annotate.concordance import loose_spelling
 from tagsprout.commands.export import stored_tagging
 from tagsprout.core.document import Texts
 from tagsprout.core.errors import TagsproutError
@@ -40,7 +41,8 @@ class TaggedCorpus:
 
     def search(self, query: str) -> Matches:
         """The matches of a `query`, which is CQL or a plain phrase."""
-        return find_matches(self.index, query, partial(_split, self.index.text.texts.orthography))
+        split = partial(_split, self.index.text.texts.orthography)
+        return find_matches(self.index, query, split, loose_spelling)
 
     def table(self) -> TokenTable:
         """Columns by name, with a row for each token. `pandas.DataFrame` takes it as it is."""

@@ -2,6 +2,7 @@
 so that a query tests a value once however often it is used."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -61,14 +62,17 @@ class TextIndex:
         sizes = [(len(one.corpus), one.corpus.sentence_count) for one in texts.documents]
         self._tokens, self._sentences = np.cumsum([(0, 0), *sizes], axis=0).T.tolist()
         self.word = Column((*self.corpus.vocabulary.words, ""), self.corpus.word_ids)
+        self._spellings: dict[object, Mapping[str, list[str]]] = {}
 
-    @cached_property
-    def spellings(self) -> dict[str, list[str]]:
-        """The corpus's words, by their lower-case form."""
-        found: dict[str, list[str]] = {}
-        for word in self.corpus.vocabulary.words:
-            found.setdefault(word_key(self.texts.orthography.lower(word)), []).append(word)
-        return found
+    def spelled_like(self, word: str, simplify: Callable[[str], str]) -> list[str]:
+        """The corpus's words that `simplify` makes the same as this one."""
+        if simplify not in self._spellings:
+            groups = defaultdict(list)
+            for known in self.corpus.vocabulary.words:
+                groups[word_key(simplify(known))].append(known)
+            groups.pop("", None)
+            self._spellings[simplify] = groups
+        return self._spellings[simplify].get(word_key(simplify(word_key(word))), [])
 
     @cached_property
     def lemma(self) -> Column:

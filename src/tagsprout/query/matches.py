@@ -11,7 +11,6 @@ import regex
 from tagsprout.core.arrays import Ints
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.notebook import html_table
-from tagsprout.core.vocabulary import word_key
 from tagsprout.query.automaton import find_spans
 from tagsprout.query.cql import (
     ATTRIBUTES,
@@ -102,24 +101,27 @@ class Matches:
         return html_table(Match._fields, self)
 
 
-def find_matches(index: Index, query: str, split: Splitter) -> Matches:
-    """`split` cuts a word of a plain phrase as the texts' words were cut."""
+def find_matches(
+    index: Index, query: str, split: Splitter, loosely: Callable[[str], str]
+) -> Matches:
+    """In a plain phrase, `split` cuts a word as the texts' words were cut. One that the texts lack
+    stands for those that `loosely` spells the same."""
     if len(query) > MAX_LENGTH:
         cause = f"The query is longer than the limit of {MAX_LENGTH:,} characters."
         raise TagsproutError(cause, "Shorten it.")
     if not query.strip():
         raise TagsproutError("The query is empty.", 'Give some words, or CQL such as [tag="NOUN"].')
-    branches = [_phrase(index, query, split)] if is_phrase(query) else parse_query(query)
+    branches = [_phrase(index, query, split, loosely)] if is_phrase(query) else parse_query(query)
     return Matches(index, *find_spans(branches, index))
 
 
-def _phrase(index: Index, phrase: str, split: Splitter) -> Branch:
+def _phrase(index: Index, phrase: str, split: Splitter, loosely: Callable[[str], str]) -> Branch:
     """Each word is taken literally, with or without capitals, and whole or as `split` cuts it."""
-    orthography = index.text.texts.orthography
+    text = index.text
 
     def literal(word: str) -> Comparison:
-        lower = word_key(orthography.lower(word))
-        spellings = index.text.spellings.get(lower, [lower])
+        alike = text.spelled_like(word, text.texts.orthography.lower)
+        spellings = alike or text.spelled_like(word, loosely) or [word]
         return Comparison("word", "|".join(map(regex.escape, spellings)))
 
     def either_way(word: str) -> Alternatives:

@@ -113,9 +113,10 @@ class Session:
         self.concordance = Concordance(answers.anchors.written, analysis.folded)
         corpus, read = texts.corpus, (texts.unmended or texts).corpus
         self._sample = blind_sample(read, ~state.given.in_input, project.run.seed, texts.origins)
-        # Equal layouts number the tokens alike, and equal versions have the same tags and mends.
+        # Equal layouts number the tokens alike, and equal versions have the same basis too.
         self.layout = _digest(corpus.word_ids.tobytes(), corpus.offsets.tobytes())
-        self.version = _digest(self.layout.encode(), repr((self.tagset, texts.mends)).encode())
+        basis = self.tagset, texts.mends, project.manifest.inputs
+        self.version = _digest(self.layout.encode(), repr(basis).encode())
 
     def __enter__(self) -> Self:
         return self

@@ -13,6 +13,7 @@ from tagsprout.annotate.concordance import Order
 from tagsprout.annotate.events import Event
 from tagsprout.session.session import Aside, Queue, Session, StaleError, Submission
 from tagsprout.web import records, views
+from tagsprout.web.messages import plain
 from tagsprout.web.views import Json
 
 Text = Annotated[str, Body(embed=True)]
@@ -92,7 +93,8 @@ def _add_views(route: Route, session: Session) -> None:
         busy = trainer.busy
         known = progress(session.state, trainer.checkpoint)
         drafts = len(session.queue("drafts"))
-        return known | {"learning": busy, "problem": trainer.problem, "drafts": drafts}
+        problem = trainer.problem and plain(trainer.problem)
+        return known | {"learning": busy, "problem": problem, "drafts": drafts}
 
     @route("GET", "/word")
     def word(

@@ -1,12 +1,19 @@
 // Requests to the local server. Each carries the start-up token from the page's address.
 
+import { saveFile } from "./parts/files.js";
+
 const token = new URLSearchParams(location.search).get("token");
+
+// The address of one of the project's own pages, where the annotator was opened from those.
+const [, project] = /^\/projects\/([^/]+)/.exec(location.pathname) ?? [];
+export const projectPage = (tab) => project && `/${location.search}#project=${project}&tab=${tab}`;
 
 async function request(path, options) {
   const headers = { "Content-Type": "application/json", "X-Tagsprout-Token": token };
   let response, text;
   try {
-    response = await fetch(`/api/${path}`, { ...options, headers });
+    response = await fetch(`api/${path}`, { ...options, headers });
+    if (response.headers.has("Content-Disposition")) return await saveFile(response);
     text = await response.text();
   } catch {
     const message = "Tagsprout does not answer. If it has stopped, start it again and open its new address.";

@@ -32,7 +32,7 @@ async function travel(from, to, side, verb) {
   if (step.screen) app.views.similar.restore(step.screen[side]);
   app.receipt = answer?.id ? { verb, answer } : { verb, text: describe(step) };
   if (step.draft || !answer?.id) return undefined;
-  if (app.view === app.views.answers || app.view === app.views.team) return app.view.reload();
+  if ([app.views.answers, app.views.team, app.views.search].includes(app.view)) return app.view.reload();
   if (answer.kind === "retag") return show("tagset");
   return answer.findable ? revisit(answer) : app.view.refresh?.();
 }
@@ -63,5 +63,7 @@ export function resume() {
     sessionStorage.setItem(key, JSON.stringify(where)); // In case a draft of very many lines does not fit.
     sessionStorage.setItem(key, JSON.stringify({ ...where, done: kept(app.done), undone: kept(app.undone) }));
   });
-  return show(view);
+  const asked = location.hash.slice(1); // The project's pages lead to one view or another.
+  history.replaceState(null, "", location.search);
+  return show(app.views[asked]?.title ? asked : view);
 }

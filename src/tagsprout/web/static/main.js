@@ -1,6 +1,6 @@
 // The page's frame: the tabs, the state of saving, and the keys that work everywhere.
 
-import { get } from "./api.js";
+import { get, projectPage } from "./api.js";
 import { redo, resume, undo } from "./history.js";
 import { listen } from "./keys.js";
 import { keyHelp, menu, search } from "./parts/dialogs.js";
@@ -12,6 +12,7 @@ import answers from "./views/answers.js";
 import check from "./views/check.js";
 import { hop } from "./views/hopping.js";
 import read from "./views/read.js";
+import searchView from "./views/search.js";
 import similar from "./views/similar.js";
 import tagset from "./views/tagset.js";
 import team from "./views/team.js";
@@ -19,7 +20,7 @@ import words from "./views/words.js";
 
 const POLL_MS = 1000;
 
-app.views = { words, similar, read, check, answers, team, tagset };
+app.views = { words, similar, read, search: searchView, check, answers, team, tagset };
 
 const globalCommands = [
   { keys: ["Ctrl+z"], label: "Undo", run: undo, terse: true },
@@ -41,6 +42,7 @@ function Top() {
   const { learning, disputes } = app.status;
   return html`<nav>
     <span class=${classes({ brand: true, learning })} title=${learning ? "Learning from your answers" : "Up to date"}>Tagsprout</span>
+    ${projectPage("files") && html`<a class="tab" href=${projectPage("files")}>Project</a><span class="muted" aria-hidden="true">›</span>`}
     ${tabs.map(([name, view]) => html`<button class=${classes({ tab: true, active: view === app.view })}
       aria-current=${view === app.view && "page"} onClick=${() => act(() => show(name))}>${view.title}${view === team && disputes > 0 && html`<small>${disputes}</small>`}</button>`)}
     <${Receipt} />
@@ -76,7 +78,7 @@ function Page() {
       <p>The terminal says when the tagged corpus, the tagger and the report are written. You can close this tab.</p>
     <//>`;
   }
-  if (!app.view) return html`<${Failure} />`;
+  if (!app.view) return app.failure ? html`<${Failure} />` : html`<${Empty} title="Opening the project…" />`;
   return html`
     <${Top} />
     <${Failure} />
@@ -104,6 +106,7 @@ async function poll() {
 }
 
 app.render = () => render(html`<${Page} />`, document.body);
+app.render();
 listen(globalCommands);
 addEventListener("resize", app.render);
 act(async () => {

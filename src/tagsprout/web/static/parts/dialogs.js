@@ -1,6 +1,6 @@
 // The search box, the menu and the list of keys.
 
-import { get, post } from "../api.js";
+import { get, post, projectPage } from "../api.js";
 import { listCommands } from "../keys.js";
 import { act, app, click, show } from "../store.js";
 import { hop, setQueue } from "../views/hopping.js";
@@ -48,7 +48,8 @@ export function search() {
 }
 
 async function finish() {
-  app.finished = await post("finish");
+  if (projectPage("downloads")) location.assign(projectPage("downloads"));
+  else app.finished = await post("finish");
 }
 
 // A dialog that is a form. `send` gets its fields, and the dialog stays open to show why that failed.

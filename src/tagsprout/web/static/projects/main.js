@@ -43,7 +43,7 @@ function Top() {
       ${!shelf.single && html`<a class="tab" href=${place()}>Projects</a><span class="muted" aria-hidden="true">›</span>`}
       <bdi class="name">${name}</bdi>
       ${["files", "settings", "categories", "report"].map(tab)}
-      ${door("Annotate", "")}${door("Search", "#search")}
+      ${door("Annotate", "#words")}${door("Search", "#search")}
       ${["colleagues", "downloads"].map(tab)}`}
     <span class="receipt" role="status"><span>${state.doing ?? (state.said && html`<b>${state.said}</b>`)}</span></span>
     <button onClick=${() => (isRunning() && post("cancel"), act(quit))}>Quit</button>
@@ -75,7 +75,7 @@ function Standing({ project }) {
     ${job?.error ? html`<span class="warning" role="alert"><b>${JOBS[job.kind]} failed.</b> ${job.error}</span>`
       : html`<span class="muted" role="status">${job?.state === "cancelled" && html`<b>Cancelled. </b>`}${text}</span>`}
     <span class="gap" />
-    ${built && !due ? html`<button class="primary" onClick=${click(annotate(""))}>Improve the tags</button>`
+    ${built && !due ? html`<button class="primary" onClick=${click(annotate("#words"))}>Improve the tags</button>`
       : html`<button class="primary" disabled=${!due} onClick=${click(build)}>Build</button>`}
   </div></footer>`;
 }

@@ -1,6 +1,6 @@
 // Corpus queries: a concordance whose chosen matches can be retagged together, or counts.
 
-import { download, post } from "../api.js";
+import { post } from "../api.js";
 import { listCommands } from "../keys.js";
 import { Picker, TagEntry } from "../parts/picker.js";
 import { Button, classes, follow, html, number, plural, Tag, Word } from "../parts/ui.js";
@@ -25,7 +25,10 @@ const picker = new Picker(([tag]) => retag(tag));
 
 async function run(query = found.typed, by = found.by) {
   if (!query.trim()) return Object.assign(found, { query: null, fault: null });
-  const reply = await post("query", { query, by: by || null });
+  const reply = await post("query", { query, by: by || null }).catch((error) => {
+    found.query = null;
+    throw error;
+  });
   Object.assign(found, { fault: null, total: 0, spans: [], counts: [] }, reply, { typed: query, query, by, layout: app.project.layout });
   Object.assign(list, { cursor: 0, chosen: new Set(), target: 0, wantsBox: Boolean(found.fault) });
   app.failure = null;
@@ -77,14 +80,14 @@ const named = () => ({
     run: () => (list.chosen = new Set(list.chosen.size ? [] : found.spans.keys())),
   },
   read: { keys: ["Shift+Enter"], label: "Read there", run: () => show("read", { token: found.spans[list.cursor][0] }) },
-  earlier: { keys: ["ArrowLeft"], label: "Earlier", run: () => moveTo(list.start - PAGE) },
-  later: { keys: ["ArrowRight"], label: "Later", run: () => moveTo(list.start + PAGE) },
+  earlier: { keys: ["ArrowLeft"], label: "Earlier", repeats: true, run: () => moveTo(list.start - PAGE) },
+  later: { keys: ["ArrowRight"], label: "Later", repeats: true, run: () => moveTo(list.start + PAGE) },
 });
 const ways = () => Object.entries(SHOWN_AS).map(([by, label], at) => ({ keys: [`${at + 1}`], label, by, run: () => run(found.query, by) }));
 const exporting = {
   keys: ["5"],
   label: "Spreadsheet",
-  run: async () => (app.receipt = { verb: `Downloaded ${await download("query/export", { query: found.query, by: found.by || null })}` }),
+  run: async () => (app.receipt = { verb: `Downloaded ${await post("query/export", { query: found.query, by: found.by || null })}` }),
 };
 
 function commands() {
@@ -139,7 +142,7 @@ function Hit({ line, row }) {
   const [chosen, cursor] = [list.chosen.has(row), row === list.cursor];
   const aimed = (chosen || (cursor && !list.chosen.size)) && line.tokens.length > 1 ? targets(found.spans[row]) : [];
   const clicked = (event) => act(() => (event.shiftKey || event.target.type === "checkbox" ? toggle(row, event.shiftKey) : (list.cursor = row)));
-  return html`<li class=${classes({ row: true, hit: true, cursor, chosen })} ref=${cursor ? follow : null} onClick=${clicked}>
+  return html`<li class=${classes({ row: true, hit: true, cursor, chosen })} data-repeats ref=${cursor ? follow : null} onClick=${clicked}>
     <input type="checkbox" tabindex="-1" checked=${chosen} aria-label=${`Choose match ${row + 1}`} onMouseDown=${(event) => event.preventDefault()} />
     <span class="cited" title=${`${line.document}, ${line.reference}`}><bdi>${line.reference}</bdi><bdi>${line.document}</bdi></span>
     <div>
@@ -211,8 +214,14 @@ export default {
   View,
   commands,
   refresh,
+  reload: refresh,
+  place: () => found.query,
+  resume: (query) => Object.assign(found, { query, typed: query ?? "" }),
   get picker() {
     return listing() ? picker : undefined;
   },
-  open: () => ((list.wantsBox = !listing()), refresh()),
+  async open() {
+    await refresh();
+    list.wantsBox = !listing();
+  },
 };

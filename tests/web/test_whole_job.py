@@ -1,0 +1,173 @@
+"""From an empty folder to an exported corpus, in Chromium."""
+
+import openpyxl
+
+import tagsprout
+from tagsprout.session.session import Session
+from tests.annotating import HEBREW, make_project, sentences, text
+from tests.web.tabs import HARD_TO_READ, SIDEWAYS, line_answers, word_answers
+
+MARKUP = "<img src=x onerror=alert(1)>"
+PAGES_IDLE = """async () => {
+  const { state } = await import("/static/projects/state.js");
+  do await new Promise((resolve) => setTimeout(resolve, 30)); while (state.busy);
+}"""
+DROP = """(files) => {
+  const dataTransfer = new DataTransfer();
+  for (const [name, content] of files) dataTransfer.items.add(new File([content], name));
+  document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+}"""
+
+
+class Pages:
+    """The project pages, each of which is checked for legibility when it has been used."""
+
+    def __init__(self, tab):
+        self.page = tab.page
+
+    def settle(self):
+        self.page.evaluate(PAGES_IDLE)
+        assert not self.page.evaluate(SIDEWAYS)
+        assert self.page.evaluate(HARD_TO_READ) == []
+
+    def control(self, name):
+        link = self.page.get_by_role("link", name=name, exact=True)
+        return link.or_(self.page.get_by_role("button", name=name, exact=True)).first
+
+    def click(self, *names):
+        for name in names:
+            self.control(name).click()
+            self.settle()
+
+    def press(self, name):
+        """With the keyboard alone."""
+        control = self.control(name)
+        for _ in range(60):
+            if control.evaluate("(control) => control === document.activeElement"):
+                return self.page.keyboard.press("Enter")
+            self.page.keyboard.press("Tab")
+        raise AssertionError(f"The Tab key never reaches {name}.")
+
+    def download(self, name, folder):
+        with self.page.expect_download() as started:
+            self.control(name).click()
+        started.value.save_as(path := folder / started.value.suggested_filename)
+        return path
+
+
+def test_the_whole_job_from_an_empty_folder(opened, open_tab, tmp_path):
+    tab = open_tab(opened)
+    pages, page = Pages(tab), tab.page
+    page.get_by_label("A new project").fill("Tiña #1")
+    pages.click("Create")
+
+    # A spreadsheet whose text column is not clear, a text with a doubtful mark, and a dictionary.
+    rows = "".join(f"{line[::-1]}\t{line}\n" for line in text(30, 1).splitlines())
+    story = text(60) + "ti ka:mba varkis .\nna to:lsta helmis .\nmi zu:ldis na ri:nba .\n"
+    page.evaluate(DROP, [("rows.tsv", rows), (f"{MARKUP}.txt", story)])
+    page.get_by_role("button", name="rows.tsv").click()
+    tab.wait_for(".problem", "column of the text is not clear")
+    page.get_by_label("Column").select_option("2")
+    tab.wait_for(".facts", "30 sentences")
+    (tmp_path / "words.csv").write_text("headword,category\nborel,quality\nkamba,n\n")
+    with page.expect_file_chooser() as chooser:
+        pages.press("Add a dictionary…")
+    chooser.value.set_files(tmp_path / "words.csv")
+    tab.wait_for(".facts", "2 headwords")
+    pages.settle()
+    assert tab.texts(".files bdi") == [f"{MARKUP}.txt", "rows.tsv", "words.csv"]
+
+    pages.click("Settings", "Read it as a letter")
+    assert page.get_by_label("Marks and digits").input_value() == ":"
+    pages.click("Files")
+    pages.press("Build")
+    report = page.frame_locator("iframe").locator("body")
+    report.get_by_text("Parts of speech in 2 texts").wait_for(timeout=300_000)  # It may compile.
+    assert "--" not in report.inner_text() and "tagsprout " not in report.inner_text()
+    project = tagsprout.Project.open(tmp_path / "work/Tiña #1")
+    assert len(tagsprout.search(project.path, '"ka:mba"')) == 1
+
+    pages.click("Categories", "Change quality", "ADJ")
+    assert "quality\tADJ" in project.categories_path.read_text("utf-8-sig")
+    pages.click("Colleagues")
+    page.get_by_label("Your name").fill("Awa")
+    page.keyboard.press("Enter")
+    copy = pages.download("Download a copy", tmp_path)
+    assert copy.name == "Tiña #1-Awa.zip"
+
+    pages.control("Annotate").click()
+    page.get_by_label("Uses of the word").wait_for()
+    tab.go("ti")
+    tab.keys("=det", "Enter")
+    assert word_answers(project) == {"ti": "DET"}
+    pages.control("Project").click()
+
+    # The colleague opens the copy, answers otherwise, and sends theirs back.
+    pages.click("Projects")
+    page.locator("[type=file]").set_input_files(copy)
+    tab.wait_for("nav", "Tiña #1-Awa")
+    with Session(tmp_path / "work/Tiña #1-Awa", "Bo") as theirs:
+        theirs.answer_words({"ti": ["PRON"], "na": ["DET"]})
+    pages.click("Colleagues")
+    returned = pages.download("Download a copy", tmp_path / "returned")
+    pages.click("Projects")
+    page.get_by_text("Tiña #1", exact=True).click()
+    pages.click("Colleagues")
+    page.locator("[type=file]").set_input_files(returned)
+    tab.wait_for(".finding", "Awa and Bo agree on 0% of 1 words")
+    tab.wait_for(".finding", "1 disagreement")
+
+    pages.click("Download")
+    tagged = pages.download("CoNLL-U", tmp_path)
+    assert tagsprout.search(tagged, '"na"').counts("source")[0][0] == "WordAnswer"
+    assert tagsprout.search(tagged, '"borel"').counts("tag")[0][0] == "ADJ"
+    assert openpyxl.load_workbook(pages.download("Excel", tmp_path)).active["A1"].value == "word"
+    pages.control("Quit").click()
+    tab.wait_for("h1", "Everything is saved")
+
+
+def test_chosen_matches_are_retagged_as_one_answer(tab, project, tmp_path):
+    tab.keys("Escape", "f")
+    tab.keys(f'="lo" [word="{MARKUP}" &]', "Enter")
+    assert tab.text(".fault mark") == "]" and MARKUP in tab.text(".fault")
+    tab.page.get_by_label("Query", exact=True).fill('"lo" [word=".*is"]')
+    tab.keys("Enter")
+    total = sum(sentence[0] == ("lo", "PRON") for sentence in sentences())
+    assert tab.text(".outcome b") == f"{total} matches"
+
+    tab.keys(" ", "ArrowDown", "ArrowDown", " ", "=intj", "Enter")
+    assert line_answers(project, "lo") == ["INTJ", "INTJ"] and len(project.log) == 1
+    assert [tags.split()[1] == "INTJ" for tags in tab.texts(".hit mark")[:3]] == [True, False, True]
+    assert tab.page.evaluate(HARD_TO_READ) == [] and not tab.page.evaluate(SIDEWAYS)
+    tab.keys("Control+z")
+    assert line_answers(project, "lo") == [] and "INTJ" not in tab.texts(".hit .tag")
+
+    tab.button("Choose all")
+    tab.page.get_by_label("The word of each match").select_option("last")
+    tab.tag("X")
+    tab.button("Clear")
+    tab.page.get_by_label("A token to add").select_option(label="X")
+    tab.button("Add")
+    tab.click(".query button", "Search")
+    tab.button("By document")
+    assert tab.texts(".counts li")[0].split()[1] == "story.tok"
+    assert len(tagsprout.list_answers(project.path)) == total
+    sheet = openpyxl.load_workbook(Pages(tab).download("5 Spreadsheet", tmp_path)).active
+    assert sheet["A2"].value == "story.tok" and sheet["B2"].value >= total
+
+
+def test_an_open_page_follows_a_rebuild_and_runs_right_to_left(serve, open_tab, tmp_path):
+    project = make_project(tmp_path, text(40).translate(HEBREW))
+    tab = open_tab(serve(project)[1])
+    tab.keys("Escape", "f")
+    tab.page.get_by_label("Query", exact=True).fill("חדש")
+    tab.keys("Enter")
+    assert tab.text(".outcome b") == "0 matches"
+    (tmp_path / "more.tok").write_text("אב חדש גד .\n", encoding="utf-8")
+    tagsprout.induce(tmp_path / "more.tok", project.path)
+    tab.page.set_default_timeout(120_000)
+    tab.wait_for(".outcome b", "1 match")
+    before, after = (tab.find(f".hit .{side} span").bounding_box() for side in ("before", "after"))
+    assert before["x"] > after["x"]
+    tab.keys("=intj", "Enter")
+    assert line_answers(project, "חדש") == ["INTJ"]
