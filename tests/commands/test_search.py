@@ -5,7 +5,7 @@ import pytest
 
 import tagsprout
 from tagsprout.session.session import Session
-from tests.annotating import make_project, written_tags
+from tests.annotating import make_project, text, written_tags
 
 CONLLU = """\
 # newdoc id = hunt
@@ -70,3 +70,13 @@ def test_a_project_is_searched_with_its_answers_and_loads_as_a_table(tmp_path):
         project
     )
     assert (table["document"][3], table["sentence"][3], table["token"][3]) == ("story.tok", 1, 4)
+
+
+def test_a_variant_is_shown_as_written_and_found_by_its_standard_spelling(tmp_path):
+    project = make_project(tmp_path, "tii kamba .\n" + text(30))
+    uses = len(tagsprout.search(project.path, "ti"))
+    with Session(project.path) as session:
+        session.mend(0, 0, ["ti"], everywhere=True)
+    corpus = tagsprout.load_corpus(project.path)
+    assert corpus.search("ti").counts() == [("ti", uses), ("tii", 1)]
+    assert corpus.search('"tii"').starts.tolist() == [0]

@@ -64,6 +64,7 @@ def test_the_whole_job_from_an_empty_folder(opened, open_tab, tmp_path):
     # A spreadsheet whose text column is not clear, a text with a doubtful mark, and a dictionary.
     rows = "".join(f"{line[::-1]}\t{line}\n" for line in text(30, 1).splitlines())
     story = text(60) + "ti ka:mba varkis .\nna to:lsta helmis .\nmi zu:ldis na ri:nba .\n"
+    story += "ti k\u0430mba helkis .\n"  # With a Cyrillic a.
     page.evaluate(DROP, [("rows.tsv", rows), (f"{MARKUP}.txt", story)])
     page.get_by_role("button", name="rows.tsv").click()
     tab.wait_for(".problem", "column of the text is not clear")
@@ -77,7 +78,8 @@ def test_the_whole_job_from_an_empty_folder(opened, open_tab, tmp_path):
     pages.settle()
     assert tab.texts(".files bdi") == [f"{MARKUP}.txt", "rows.tsv", "words.csv"]
 
-    pages.click("Settings", "Read it as a letter")
+    pages.click("Settings", "Read it as a letter", "Count each pair as one word")
+    assert not page.locator(".finding.open").count()
     assert page.get_by_label("Marks and digits").input_value() == ":"
     pages.click("Files")
     pages.press("Build")
@@ -105,7 +107,7 @@ def test_the_whole_job_from_an_empty_folder(opened, open_tab, tmp_path):
     # The colleague opens the copy, answers otherwise, and sends theirs back.
     pages.click("Projects")
     page.locator("[type=file]").set_input_files(copy)
-    tab.wait_for("nav", "Tiña #1-Awa")
+    tab.wait_for("nav .name", "Tiña #1-Awa")
     with Session(tmp_path / "work/Tiña #1-Awa", "Bo") as theirs:
         theirs.answer_words({"ti": ["PRON"], "na": ["DET"]})
     pages.click("Colleagues")
@@ -121,7 +123,8 @@ def test_the_whole_job_from_an_empty_folder(opened, open_tab, tmp_path):
     tagged = pages.download("CoNLL-U", tmp_path)
     assert tagsprout.search(tagged, '"na"').counts("source")[0][0] == "WordAnswer"
     assert tagsprout.search(tagged, '"borel"').counts("tag")[0][0] == "ADJ"
-    assert openpyxl.load_workbook(pages.download("Excel", tmp_path)).active["A1"].value == "word"
+    answers = openpyxl.load_workbook(pages.download("Answers and notes", tmp_path)).active
+    assert ("variant", "k\u0430mba", "kamba") in [row[:3] for row in answers.values]
     pages.control("Quit").click()
     tab.wait_for("h1", "Everything is saved")
 

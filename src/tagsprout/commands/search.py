@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -22,8 +21,10 @@ from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import UPOS
 from tagsprout.formats.conllu.reader import read_details
 from tagsprout.formats.decoding import write_file
+from tagsprout.formats.office.tables import as_cell
 from tagsprout.formats.table import CONLLU, suffix_of
 from tagsprout.formats.wordlists.categories import propose_tags
+from tagsprout.project.building import refresh
 from tagsprout.project.folder import Project
 from tagsprout.project.reading import BY_EXTENSION, ReadOptions, read_string, read_texts
 from tagsprout.query.cql import is_phrase, parse_query
@@ -82,8 +83,6 @@ def search(
 
 
 def _project_index(path: Path, progress: Progress) -> Index:
-    from tagsprout.project.building import refresh
-
     refresh(Project.open(path), progress)
     project = Project.open(path)
     texts = project.read_texts()
@@ -152,10 +151,5 @@ def write_matches(stream: BinaryIO, matches: Matches, by: str | None, suffix: st
     text = io.TextIOWrapper(stream, "utf-8-sig", newline="")
     writer = csv.writer(text, "excel" if suffix == ".csv" else "excel-tab")
     writer.writerow(header)
-    writer.writerows(map(_as_text, row) for row in rows)
+    writer.writerows([as_cell(c) if isinstance(c, str) else c for c in row] for row in rows)
     text.detach()
-
-
-def _as_text(cell: str | int) -> str | int:
-    """An apostrophe keeps a spreadsheet from taking the clitic `=ka` for a formula."""
-    return f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[-=+@]", cell) else cell

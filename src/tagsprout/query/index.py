@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagsprout.core.arrays import Ints
+from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Document, Texts
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.notebook import html_table
@@ -61,14 +62,20 @@ class TextIndex:
         self.corpus = texts.corpus
         sizes = [(len(one.corpus), one.corpus.sentence_count) for one in texts.documents]
         self._tokens, self._sentences = np.cumsum([(0, 0), *sizes], axis=0).T.tolist()
-        self.word = Column((*self.corpus.vocabulary.words, ""), self.corpus.word_ids)
+        written = (
+            Corpus.join([one.corpus for one in texts.documents]) if texts.mends else self.corpus
+        )
+        # They differ where a person has marked a spelling as a variant.
+        self.word, self.standard = (
+            Column((*each.vocabulary.words, ""), each.word_ids) for each in (written, self.corpus)
+        )
         self._spellings: dict[object, Mapping[str, list[str]]] = {}
 
     def spelled_like(self, word: str, simplify: Callable[[str], str]) -> list[str]:
         """The corpus's words that `simplify` makes the same as this one."""
         if simplify not in self._spellings:
             groups = defaultdict(list)
-            for known in self.corpus.vocabulary.words:
+            for known in dict.fromkeys(self.word.values + self.standard.values):
                 groups[word_key(simplify(known))].append(known)
             groups.pop("", None)
             self._spellings[simplify] = groups

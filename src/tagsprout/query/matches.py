@@ -18,6 +18,7 @@ from tagsprout.query.cql import (
     Alternatives,
     Branch,
     Comparison,
+    Logic,
     Series,
     is_phrase,
     parse_query,
@@ -119,10 +120,12 @@ def _phrase(index: Index, phrase: str, split: Splitter, loosely: Callable[[str],
     """Each word is taken literally, with or without capitals, and whole or as `split` cuts it."""
     text = index.text
 
-    def literal(word: str) -> Comparison:
+    def literal(word: str) -> Logic:
         alike = text.spelled_like(word, text.texts.orthography.lower)
         spellings = alike or text.spelled_like(word, loosely) or [word]
-        return Comparison("word", "|".join(map(regex.escape, spellings)))
+        columns = ("word", "standard") if text.texts.mends else ("word",)
+        pattern = "|".join(map(regex.escape, spellings))
+        return Logic("or", tuple(Comparison(column, pattern) for column in columns))
 
     def either_way(word: str) -> Alternatives:
         cuts = dict.fromkeys([(word,), tuple(split(word)) or (word,)])

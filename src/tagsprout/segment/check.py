@@ -44,6 +44,7 @@ class OrthographyFinding:
     fix: str
     applied: bool
     change: Mapping[str, Any] = field(default_factory=dict)  # The fix, as fields of `Orthography`.
+    variants: tuple[tuple[str, str], ...] = ()  # Or each rarer spelling, and its usual one.
 
 
 @dataclass(frozen=True)
@@ -129,6 +130,7 @@ def _look_alikes(words: Counter[str]) -> Iterator[OrthographyFinding]:
             tuple(f"{a} ×{words[a]}, {b} ×{words[b]}" for a, b in pairs[:_EXAMPLES]),
             fix,
             applied=False,
+            variants=tuple(pairs),
         )
 
 

@@ -5,9 +5,11 @@ import zipfile
 from pathlib import Path
 
 from tagsprout.commands.export import export
+from tagsprout.formats.office.workbooks import write_workbook
 from tagsprout.formats.table import WRITABLE, Format, output_format
 from tagsprout.project.copies import pack_copy
 from tagsprout.project.folder import Project
+from tagsprout.project.listing import AnswerRow, list_answers
 from tagsprout.project.results import MODEL, REPORT, newest
 from tagsprout.web.views import Json
 
@@ -34,13 +36,16 @@ def _kind(format: Format) -> str:
 def make_file(
     project: Project, to: str, scratch: Path, annotator: str, writing_system: str | None
 ) -> tuple[str, bytes]:
-    """A name and its content. `to` is a format, the name of a result, or "copy"."""
+    """A name and its content. `to` is a format, the name of a result, "answers" or "copy"."""
     stream = io.BytesIO()
     if to in (MODEL, REPORT):
         return f"{project.name}-{to}", newest(project.path, to).read_bytes()
     if to == "copy":
         pack_copy(project, stream)
         return "-".join(filter(None, [project.name, annotator])) + ".zip", stream.getvalue()
+    if to == "answers":
+        write_workbook(stream, "Answers", AnswerRow._fields, list_answers(project.path))
+        return f"{project.name}-answers.xlsx", stream.getvalue()
     format = output_format(to, None)
     if not format.write_back:
         export(project.path, stream, to, writing_system=writing_system)

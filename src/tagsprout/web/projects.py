@@ -209,6 +209,14 @@ def show_orthography(desk: OpenDesk) -> list[Json]:
     return settings.orthography_view(desk.pending.project())
 
 
+@_ROUTES.post("/variants")
+def mark_variants(
+    shelf: OpenShelf, desk: OpenDesk, pairs: Annotated[list[tuple[str, str]], Body(embed=True)]
+) -> None:
+    project = desk.pending.project()
+    desk.start("respell", partial(settings.mark_variants, project, pairs, shelf.annotator))
+
+
 @_ROUTES.get("/categories")
 def show_categories(desk: OpenDesk) -> Json:
     return settings.categories_view(desk.pending.project())

@@ -1,19 +1,22 @@
 """A project's settings, its orthography check and its category table, to see and to change."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
+import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from tagsprout.annotate.replies import find_tag
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import atomic_write
+from tagsprout.core.progress import Progress
 from tagsprout.core.settings import Orthography, Settings
 from tagsprout.formats.settings import save_settings
 from tagsprout.formats.wordlists.categories import CategoryRow, format_categories, read_categories
 from tagsprout.naming.universals.language import Typology
 from tagsprout.project.building import read_typology
 from tagsprout.project.folder import SETTINGS, UNIVERSALS, Project
+from tagsprout.project.mending import Stretch
 from tagsprout.segment.check import check_orthography
 from tagsprout.web.records import tags_view
 from tagsprout.web.views import Json
@@ -49,7 +52,27 @@ def orthography_view(project: Project) -> list[Json]:
     if not project.manifest.texts:
         return []
     texts = project.read_texts()
-    return list(map(asdict, check_orthography(texts.documents, texts.orthography).findings))
+    views = []
+    for finding in check_orthography(texts.documents, texts.orthography).findings:
+        left = [pair for pair in finding.variants if pair[0] in texts.corpus.vocabulary.ids]
+        applied = finding.applied or (bool(finding.variants) and not left)
+        views.append(asdict(finding) | {"variants": left, "applied": applied})
+    return views
+
+
+def mark_variants(
+    project: Project, pairs: Sequence[tuple[str, str]], annotator: str, progress: Progress
+) -> None:
+    """Each is an answer, as if it had been given in the annotator for all uses of its spelling."""
+    texts, events = project.read_texts(), []
+    for done, (rare, usual) in enumerate(pairs):
+        progress("Marking the variants", done / len(pairs))
+        uses = np.flatnonzero(texts.corpus.word_ids == texts.corpus.vocabulary.ids.get(rare, -1))
+        stretches = (Stretch.behind(texts, token, token) for token in uses[:1].tolist())
+        # A word that is part of a longer written token cannot be respelled alone.
+        alone = (one for one in stretches if len(one.words) == len(one.tokens) == 1)
+        events += [one.ruling(texts, [usual], everywhere=True) for one in alone]
+    project.log.append(replace(event, annotator=annotator) for event in events)
 
 
 def categories_view(project: Project) -> Json:

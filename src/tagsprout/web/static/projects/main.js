@@ -11,7 +11,7 @@ import settings from "./settings.js";
 import { act, annotatorAddress, click, get, isRunning, place, post, refresh, state, upToDate, work } from "./state.js";
 
 const POLL_MS = 1000;
-const JOBS = { build: "Building", adopt: "Building", update: "Bringing the results up to date", open: "Opening", merge: "Merging" };
+const JOBS = { build: "Building", adopt: "Building", update: "Bringing the results up to date", open: "Opening", merge: "Merging", respell: "Saving" };
 const TABS = { files, settings, categories, report, colleagues, downloads };
 
 let awaited = null; // Where the user was when they started a build.

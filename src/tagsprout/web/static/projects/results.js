@@ -30,9 +30,10 @@ const GROUPS = {
   corpus: ["The tagged corpus", "Every word with its tag."],
   lexicon: ["The word list", "Each word with its tags and its count."],
   dictionary: ["Your answers as a dictionary", "The words that you have answered for, with their categories, to import into FLEx."],
-  other: ["The report and the tagger", "The report opens in any browser. The tagger is for other programs."],
+  other: ["The rest", "Your answers and notes as a spreadsheet, the report for any browser, and the tagger for other programs."],
 };
 const OTHERS = [
+  { kind: "other", name: "answers", title: "Answers and notes" },
   { kind: "other", name: "report.html", title: "Report" },
   { kind: "other", name: "tagger.sprout", title: "Tagger" },
 ];

@@ -2,7 +2,7 @@
 
 import { html, Word } from "../parts/ui.js";
 import { Choice, Heading, Tick } from "./parts.js";
-import { act, click, get, post, state } from "./state.js";
+import { act, click, finished, get, post, state } from "./state.js";
 
 const shown = { settings: null, findings: null };
 
@@ -49,15 +49,22 @@ function Facts() {
   </form>`;
 }
 
-const ACCEPTING = { letter: "Read it as a letter", case: "Use Turkic capitals", clitic: "Split them off" };
+const ACCEPTING = { letter: "Read it as a letter", case: "Use Turkic capitals", clitic: "Split them off", "look-alike": "Count each pair as one word" };
+
+async function accept({ variants, change: changes }) {
+  if (!variants.length) return change(changes);
+  await post("variants", { pairs: variants });
+  if (await finished()) state.said = "Saved";
+  return open();
+}
 
 function Finding({ finding }) {
   const { kind, summary, examples, applied, fix } = finding;
-  const offered = !applied && Object.keys(finding.change).length > 0;
+  const offered = !applied && Object.keys(finding.change).length + finding.variants.length > 0;
   return html`<div class=${applied ? "finding" : "finding open"}>
-    <p>${summary}</p>
+    <p>${applied && kind === "look-alike" ? "Each of these pairs counts as one word." : summary}</p>
     <p class="specimens">${examples.map((text) => html`<${Word} text=${text} />`)}</p>
-    ${offered ? html`<button class="primary" onClick=${click(() => change(finding.change))}>${ACCEPTING[kind] ?? "Accept"}</button>`
+    ${offered ? html`<button class="primary" onClick=${click(() => accept(finding))}>${ACCEPTING[kind] ?? "Accept"}</button>`
       : html`<p class="muted">${applied ? "In force." : fix}</p>`}
   </div>`;
 }
