@@ -50,7 +50,8 @@ class Word(NamedTuple):
 
 
 def squeeze(text: str) -> str:
-    return _SPACES.sub(" ", text).strip(" ")
+    is_plain = text.isprintable() and "  " not in text
+    return (text if is_plain else _SPACES.sub(" ", text)).strip(" ")
 
 
 def has_letters(text: str) -> bool:

@@ -253,7 +253,9 @@ def _with_titles(utterances: Sequence[Utterance]) -> list[Utterance]:
     """A text starts where the title changes."""
     titled, current = [], None
     for utterance in utterances:
-        titled.append(utterance._replace(title=None) if utterance.title == current else utterance)
+        titled.append(
+            utterance._replace(title=None) if current and utterance.title == current else utterance
+        )
         current = utterance.title or current
     return titled
 
