@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.settings import Orthography
 from tagsprout.formats import passages
-from tagsprout.formats.plain.lines import has_verse_lines
 from tagsprout.project.reading import read_string, read_texts
+from tagsprout.project.reading.sources import has_verse_lines
 from tests.fieldwork import categorised_sentences, pairs, shown, translated
 
 plain_words = st.text("aeiŋɔʔकक𞤀", min_size=1, max_size=6).map("k{}".format)

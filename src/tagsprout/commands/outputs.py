@@ -14,11 +14,11 @@ from tagsprout.core.tagset import UPOS, Tagset
 from tagsprout.formats.category_names import standard_names
 from tagsprout.formats.decoding import write_file
 from tagsprout.formats.fieldwork.tagged import TaggedDocument
-from tagsprout.formats.fieldwork.words import has_letters
 from tagsprout.formats.table import FLEX, Format
 from tagsprout.formats.wordlists.categories import read_categories
 from tagsprout.formats.wordlists.lift_writer import writing_system_of
 from tagsprout.formats.wordlists.own_names import OwnNames
+from tagsprout.formats.words import has_letters
 from tagsprout.project.reading import ReadOptions
 
 log = logging.getLogger(__name__)

@@ -117,11 +117,11 @@ def _decoded(
         )
         # Text that was sound UTF-8 so far is unlikely to be in a legacy encoding.
         may_be_legacy = is_ascii and before.isascii() and known.name != "windows-1252"
-        option = "`encoding=windows-1252`, for instance" if may_be_legacy else "`encoding=`"
+        option = ", as in `encoding=windows-1252`," if may_be_legacy else " with `encoding=`"
         raise TagsproutError(
             f"The byte 0x{error.object[error.start]:02X} is not valid in the encoding {encoding}.",
-            "Either the file is damaged there, or it has another encoding. Mend that line, or "
-            f"name the encoding with {option}.",
+            "Either the file is damaged there, or it has another encoding. Name the encoding"
+            f"{option} or mend that line.",
             path,
             line + before.replace("\r\n", "\n").replace("\r", "\n").count("\n"),
         ) from error

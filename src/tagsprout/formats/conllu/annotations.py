@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from tagsprout.core.annotations import Annotations, Coverage, Morpheme, Translation
 from tagsprout.core.document import Document
-from tagsprout.formats.fieldwork.words import split_morphemes
 from tagsprout.formats.languages import translation_language
 from tagsprout.formats.recognition import CONLLU_COLUMNS
+from tagsprout.formats.words import split_morphemes
 
 _LEMMA, _MISC = 1, 8  # Counted from FORM.
 _GLOSSES = ("Gloss", "GE", "MGloss")

@@ -3,8 +3,8 @@
 import re
 
 from tagsprout.formats.citations import Citations, file_name, one_line
-from tagsprout.formats.fieldwork.words import join_morphs
 from tagsprout.formats.pieces import TokenNotes
+from tagsprout.formats.words import join_morphs
 
 _LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[A-Za-z0-9]+)*")
 

@@ -18,7 +18,7 @@ from tagsprout.formats.fieldwork.elan_tiers import (
 )
 from tagsprout.formats.fieldwork.flex import flex_morpheme
 from tagsprout.formats.fieldwork.interlinear import Transcript, Utterance, match_words
-from tagsprout.formats.fieldwork.words import (
+from tagsprout.formats.words import (
     Word,
     has_letters,
     hyphenated,

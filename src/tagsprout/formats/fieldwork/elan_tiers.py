@@ -16,8 +16,8 @@ from typing import NamedTuple
 from tagsprout.core.errors import TagsproutError, UnclearPartError
 from tagsprout.formats.category_names import is_known_category
 from tagsprout.formats.decoding import Original
-from tagsprout.formats.fieldwork.words import BOUNDARIES, squeeze
 from tagsprout.formats.languages import translation_language
+from tagsprout.formats.words import BOUNDARIES, squeeze
 from tagsprout.formats.xmltree import Element, elements
 
 MAX_TIERS = 1000

@@ -11,7 +11,7 @@ from tagsprout.core.document import Document, Prose
 from tagsprout.core.garbage import collector_paused
 from tagsprout.formats.decoding import Original, read_bytes
 from tagsprout.formats.fieldwork.interlinear import Transcript, Utterance
-from tagsprout.formats.fieldwork.words import BOUNDARIES, Word, squeeze, stated
+from tagsprout.formats.words import BOUNDARIES, Word, squeeze, stated
 from tagsprout.formats.xmltree import Element, decode_xml, elements
 
 _KIND = "a FLEx interlinear text"

@@ -15,7 +15,7 @@ from tagsprout.formats.decoding import Edit, Original, read_bytes
 from tagsprout.formats.fieldwork.flex import is_guess, items_of, phrases_of, utterance_of
 from tagsprout.formats.fieldwork.interlinear import Transcript
 from tagsprout.formats.fieldwork.tagged import TaggedDocument
-from tagsprout.formats.fieldwork.words import has_letters, stated
+from tagsprout.formats.words import has_letters, stated
 from tagsprout.formats.xmltree import Element, decode_xml, insert_after, remove
 
 _OUR_GUESS = "guessByStatisticalAnalysis"

@@ -15,7 +15,7 @@ from tagsprout.core.annotations import Annotations, Coverage, Translation, count
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import MAX_TOKEN_LENGTH, Document, Prose
 from tagsprout.core.errors import TagsproutError
-from tagsprout.formats.fieldwork.words import Word, has_letters, squeeze, without_boundaries
+from tagsprout.formats.words import Word, has_letters, squeeze, without_boundaries
 
 # Apostrophes, and a click's `!` at a word's start, are letters too often to be cut off.
 _OPENING = regex.compile(r'[\p{Ps}"“”«»‹¿¡…—–]')

@@ -13,7 +13,7 @@ from tagsprout.core.arrays import Bools
 from tagsprout.core.document import Document
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.formats.fieldwork.interlinear import Span
-from tagsprout.formats.fieldwork.words import GUESS_MARK, has_letters
+from tagsprout.formats.words import GUESS_MARK, has_letters
 
 
 class TagNames(Protocol):

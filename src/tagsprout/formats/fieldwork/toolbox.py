@@ -16,7 +16,7 @@ from tagsprout.core.errors import TagsproutError, UnclearPartError
 from tagsprout.formats.decoding import Original, read_bytes
 from tagsprout.formats.fieldwork.interlinear import Transcript, Utterance
 from tagsprout.formats.fieldwork.markers import MarkerField, first_used, list_markers, read_fields
-from tagsprout.formats.fieldwork.words import (
+from tagsprout.formats.words import (
     Word,
     hyphenated,
     join_morphs,

@@ -14,7 +14,7 @@ from tagsprout.core.document import Document, Prose
 from tagsprout.core.errors import TagsproutError
 from tagsprout.formats.decoding import name_of, read_text
 from tagsprout.formats.fieldwork.interlinear import Transcript, Utterance
-from tagsprout.formats.fieldwork.words import has_letters, squeeze
+from tagsprout.formats.words import has_letters, squeeze
 
 # The space after an opening marker belongs to it. `\*` closes a milestone.
 _MARKER = re.compile(r"\\\+?([a-z][a-z0-9-]{0,30}|(?=\*))(?:(\*)|\s?)")

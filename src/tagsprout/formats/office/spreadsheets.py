@@ -13,10 +13,10 @@ from tagsprout.core.annotations import Coverage, Translation, counted
 from tagsprout.core.document import Document, Prose
 from tagsprout.core.errors import TagsproutError, UnclearPartError
 from tagsprout.formats.fieldwork.interlinear import Transcript, Utterance, match_words
-from tagsprout.formats.fieldwork.words import Word, has_letters, split_morphemes, stated
 from tagsprout.formats.languages import translation_language
 from tagsprout.formats.office import headings
 from tagsprout.formats.office.tables import HEADER_DEPTH, Row, heading, is_workbook, read_rows
+from tagsprout.formats.words import Word, has_letters, split_morphemes, stated
 
 _SENTENCE_END = regex.compile(r"\p{STerm}+$")
 _DEEPEST_HEADER = 6  # Further down, `word` is more likely a word of the text, or a gloss.

@@ -5,25 +5,9 @@ from pathlib import Path
 
 from tagsprout.core.annotations import Annotations, Coverage
 from tagsprout.core.document import Prose
-from tagsprout.formats.decoding import name_of, read_blocks, read_text
+from tagsprout.formats.decoding import name_of, read_text
 
-_VERSES = 41_899  # Every file of the eBible corpus has a line for each.
-_LARGEST = 30_000_000  # Bytes, which no Bible passes.
 _RANGE = re.compile(r"(?m)^[^\w\n]*<range>[^\w\n]*$")
-
-
-def has_verse_lines(path: Path) -> bool:
-    """The opening of a whole Bible looks like any text, so this looks at all of the file."""
-    if not path.is_file() or not _VERSES < path.stat().st_size < _LARGEST:
-        return False
-    lines = size = 0
-    for block in read_blocks(path, limited=False):
-        lines, size = lines + block.count(b"\n"), size + len(block)
-        if re.search(rb"\n<range>\r?\n", block):
-            return True
-        if lines > _VERSES or size > _LARGEST:
-            return False
-    return lines == _VERSES
 
 
 def read_lines(path: Path, encoding: str = "utf-8") -> Prose:

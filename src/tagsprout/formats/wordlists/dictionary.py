@@ -14,7 +14,6 @@ from tagsprout.core.vocabulary import word_key
 from tagsprout.formats.category_names import is_known_category
 from tagsprout.formats.decoding import Original, read_bytes
 from tagsprout.formats.fieldwork.markers import MarkerField, first_used, list_markers, read_fields
-from tagsprout.formats.fieldwork.words import squeeze, stated
 from tagsprout.formats.languages import translation_language
 from tagsprout.formats.office import headings
 from tagsprout.formats.office.tables import (
@@ -24,6 +23,7 @@ from tagsprout.formats.office.tables import (
     read_rows,
     report_skipped,
 )
+from tagsprout.formats.words import squeeze, stated
 from tagsprout.formats.xmltree import Element, decode_xml, elements
 
 _FORM_MARKERS = ("lc", "a", "va")  # Citation form, allomorph and variant.

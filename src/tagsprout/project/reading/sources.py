@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -12,15 +13,16 @@ from tagsprout.core.document import Document, Passage, Prose
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import MANIFEST, Files, as_paths
 from tagsprout.core.settings import Settings
-from tagsprout.formats.decoding import name_of, stream_text
+from tagsprout.formats.decoding import name_of, read_blocks, stream_text
 from tagsprout.formats.passages import cut_passages
-from tagsprout.formats.plain.lines import has_verse_lines
 from tagsprout.formats.table import EXTENSIONS, LINES, READABLE, TEXT, Format, format_of, suffix_of
 
 log = logging.getLogger(__name__)
 
 # What a thread is handed: a passage of a plain file, or the whole of another.
 Portion: TypeAlias = Passage | Prose | Document
+_VERSES = 41_899  # Every file of the eBible corpus has a line for each.
+_LARGEST = 30_000_000  # Bytes, which no Bible passes.
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,20 @@ def _guests(format: Format, path: Path) -> list[Format]:
     found = [f for f in READABLE.values() if format is TEXT or suffix_of(path) in f.borrowed]
     # A format that is read whole declares itself, so it goes before those that we infer.
     return sorted(found, key=lambda format: format.streamed)
+
+
+def has_verse_lines(path: Path) -> bool:
+    """The opening of a whole Bible looks like any text, so this looks at all of the file."""
+    if not path.is_file() or not _VERSES < path.stat().st_size < _LARGEST:
+        return False
+    lines = size = 0
+    for block in read_blocks(path, limited=False):
+        lines, size = lines + block.count(b"\n"), size + len(block)
+        if re.search(rb"\n<range>\r?\n", block):
+            return True
+        if lines > _VERSES or size > _LARGEST:
+            return False
+    return lines == _VERSES
 
 
 def _evident_format(head: str, path: Path, guests: list[Format], usual: Format) -> Format:

@@ -2,7 +2,7 @@ import pytest
 
 from tagsprout.core.annotations import Morpheme
 from tagsprout.formats.fieldwork.flex import flex_morpheme
-from tagsprout.formats.fieldwork.words import Word, split_morphemes, stem_category
+from tagsprout.formats.words import Word, split_morphemes, stem_category
 
 
 @pytest.mark.parametrize(
