@@ -1,8 +1,10 @@
 """A project saved in format 1, from an invented text with simulated answers, must keep opening."""
 
+import io
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -74,3 +76,14 @@ print(project.run.new_encoder)
 """
     shown = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
     assert shown.split() == ["7"] * 5
+
+
+def test_it_is_rebuilt_if_its_words_are_now_split_differently(project, monkeypatch):
+    def split_more(text, given):
+        return replace(given, clitics=("+ba",))
+
+    monkeypatch.setattr("tagsprout.project.reading.infer_orthography", split_more)
+    stream = io.BytesIO()
+    tagsprout.export(project.path, stream, "slash")
+    assert b" kam/" in stream.getvalue()
+    assert ("mi", "P", "Lexicon") in written_tags(project)

@@ -31,7 +31,7 @@ from tagsprout.formats.table import CONLLU, FLEX, Format, output_format
 from tagsprout.formats.wordlists.dictionary import read_dictionary
 from tagsprout.formats.wordlists.lift_writer import writing_system_of
 from tagsprout.formats.wordlists.own_names import category_uses
-from tagsprout.project.building import read_answers, refresh
+from tagsprout.project.building import read_answers, rebuild_for_reading, refresh
 from tagsprout.project.folder import Project
 from tagsprout.taggers.model import load_model
 
@@ -98,7 +98,7 @@ def _write(project: Project, format: Format, stream: BinaryIO, writing_system: s
         )
 
 
-def stored_tagging(project: Project, texts: Texts) -> Tagging:
+def stored_tagging(project: Project, texts: Texts, rebuilt: bool = False) -> Tagging:
     """The tags of `tagged.conllu`, with their details."""
     tagset, column = project.settings.tagset, 3 if project.settings.column == "upos" else 4
     known = {source.label: source for source in Source}
@@ -118,7 +118,9 @@ def stored_tagging(project: Project, texts: Texts) -> Tagging:
             sources.append(known.get(source, Source.MODEL))
             confidence.append(chance)
     if len(tags) != len(texts.corpus):
-        raise changed
+        if rebuilt or project.stale:
+            raise changed
+        return stored_tagging(rebuild_for_reading(project), texts, rebuilt=True)
     return Tagging(
         tagset,
         np.array(tags, np.int16),

@@ -60,6 +60,14 @@ def refresh(project: Project, progress: Progress = silent) -> None:
                 log.warning("%s", error)
 
 
+def rebuild_for_reading(project: Project) -> Project:
+    """For results that are up to date, but that an earlier version split into other words."""
+    log.info("The texts are now split into words differently, so the project is rebuilt.")
+    with sole_writer(project.path):
+        rebuild(Project.open(project.path), ALL_CORES, silent)
+    return Project.open(project.path)
+
+
 def rebuild(project: Project, machines: Machines, progress: Progress) -> None:
     progress("Reading", 0)
     texts, threads = project.read_texts(machines), machines.threads
