@@ -31,7 +31,7 @@ def story(tmp_path):
 
 def test_a_concordance_cites_and_translates_its_lines(story):
     first, second = tagsprout.search(story, '[] [lemma="ka"]')
-    assert first[1:] == ("hunt.1", "", "wa =ka", "ruu", "NOUN PART", "dog PL", "The dogs ran.")
+    assert first[1:] == ("hunt.1", "", "wa =ka", "ruu", "NOUN PART", "dog | PL", "The dogs ran.")
     assert (second.document, second.reference, second.translation) == (f"{story}: feast", "2", "")
 
 

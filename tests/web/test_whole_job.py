@@ -138,7 +138,9 @@ def test_chosen_matches_are_retagged_as_one_answer(tab, project, tmp_path):
     total = sum(sentence[0] == ("lo", "PRON") for sentence in sentences())
     assert tab.text(".outcome b") == f"{total} matches"
 
-    tab.keys(" ", "ArrowDown", "ArrowDown", " ", "=intj", "Enter")
+    tab.keys("=intj", "Enter")
+    assert "First tick" in tab.text(".failure") and len(project.log) == 0
+    tab.keys("Escape", " ", "ArrowDown", "ArrowDown", " ", "=intj", "Enter")
     assert line_answers(project, "lo") == ["INTJ", "INTJ"] and len(project.log) == 1
     assert [tags.split()[1] == "INTJ" for tags in tab.texts(".hit mark")[:3]] == [True, False, True]
     assert tab.page.evaluate(HARD_TO_READ) == [] and not tab.page.evaluate(SIDEWAYS)
@@ -172,5 +174,5 @@ def test_an_open_page_follows_a_rebuild_and_runs_right_to_left(serve, open_tab, 
     tab.wait_for(".outcome b", "1 match")
     before, after = (tab.find(f".hit .{side} span").bounding_box() for side in ("before", "after"))
     assert before["x"] > after["x"]
-    tab.keys("=intj", "Enter")
+    tab.keys(" ", "=intj", "Enter")
     assert line_answers(project, "חדש") == ["INTJ"]

@@ -34,8 +34,9 @@ class Column:
         merged = np.array([*(distinct.get(name, -1) for name in names), -1], np.int32)
         return cls((*distinct, ""), merged[ids])
 
-    def text(self, start: int, end: int) -> str:
-        return " ".join([self.values[at] for at in self.ids[start:end].tolist()]).strip()
+    def text(self, start: int, end: int, between: str = " ") -> str:
+        values = [self.values[at] for at in self.ids[start:end].tolist()]
+        return between.join(values).strip() if any(values) else ""
 
     def array(self) -> NDArray[np.object_]:
         return np.array(self.values, object)[self.ids]

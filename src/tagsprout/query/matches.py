@@ -73,7 +73,7 @@ class Matches:
             text.word.text(start, end),
             text.word.text(end, min(last, end + CONTEXT)),
             self.index.column("tag").text(start, end),
-            text.gloss.text(start, end),
+            text.gloss.text(start, end, " | "),  # A gloss may have spaces.
             translation,
         )
 

@@ -58,7 +58,7 @@ function Working({ job }) {
     <span class="muted" role="status">${job.cancelling ? "Stopping after this step…" : job.step}</span>
     <span class="muted">${percent(job.done)}</span>
     <span class="gap" />
-    <button class="outlined" disabled=${job.cancelling} onClick=${cancel}>Cancel</button>
+    ${job.kind !== "merge" && html`<button class="outlined" disabled=${job.cancelling} onClick=${cancel}>Cancel</button>`}
   </div></footer>`;
 }
 

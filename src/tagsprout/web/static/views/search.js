@@ -14,7 +14,7 @@ const EXAMPLES = [
   ['[tag="VERB"] []{0,2} [tag="NOUN"]', "With up to two words between"],
   ['[tag="DET"]? [tag="ADJ"]* [tag="NOUN|PROPN"]+', "Perhaps one, any number, and at least one"],
   ['<s> [tag="VERB"]', "At the start of a sentence"],
-  ['[gloss=".*PL.*"]', "By gloss. There are also lemma and upos."],
+  ['[gloss=".*PL.*"]', "By gloss"],
   ['[source="Model" & tag="VERB"]', "Tags that no person has given"],
 ];
 
@@ -52,9 +52,9 @@ function targets([start, end]) {
 }
 
 async function retag(tag) {
-  if (!listing()) throw new Error("Find some lines first, and choose those that should get the tag.");
-  const rows = list.chosen.size ? [...list.chosen] : [list.cursor];
-  await save("answer/tokens", { tokens: [...new Set(rows.flatMap((row) => targets(found.spans[row])))], tag });
+  // Never the line under the cursor: a new query, typed too soon, must not become an answer.
+  if (!list.chosen.size) throw new Error("First tick the lines that should get the tag.");
+  await save("answer/tokens", { tokens: [...new Set([...list.chosen].flatMap((row) => targets(found.spans[row])))], tag });
   list.chosen = new Set();
   await load();
 }
@@ -132,16 +132,20 @@ function Fault() {
   </div>`;
 }
 
-const Examples = () => html`<div class="list patterns">
-  <p class="muted">Type some words to find them, or describe each word between square brackets. Click an example to try it.</p>
-  ${EXAMPLES.map(([query, meaning]) => html`<p><button class="link" onClick=${click(() => run(query))}><code>${query}</code></button>${meaning}</p>`)}
-</div>`;
+function Examples() {
+  const isUniversal = app.project.tags.some(({ name }) => name === "NOUN");
+  const fitted = EXAMPLES.map(([query, meaning]) => [isUniversal ? query : query.replaceAll("tag", "upos"), meaning]);
+  return html`<div class="list patterns">
+    <p class="muted">Type some words to find them, or describe each word between square brackets, by its word, tag, upos, lemma, gloss or source. Click an example to try it.</p>
+    ${fitted.map(([query, meaning]) => html`<p><button class="link" onClick=${click(() => run(query))}><code>${query}</code></button>${meaning}</p>`)}
+  </div>`;
+}
 
 function Hit({ line, row }) {
   const [start] = found.spans[row];
   const [chosen, cursor] = [list.chosen.has(row), row === list.cursor];
-  const aimed = (chosen || (cursor && !list.chosen.size)) && line.tokens.length > 1 ? targets(found.spans[row]) : [];
-  const clicked = (event) => act(() => (event.shiftKey || event.target.type === "checkbox" ? toggle(row, event.shiftKey) : (list.cursor = row)));
+  const aimed = chosen && line.tokens.length > 1 ? targets(found.spans[row]) : [];
+  const clicked = (event) => act(() => toggle(row, event.shiftKey));
   return html`<li class=${classes({ row: true, hit: true, cursor, chosen })} data-repeats ref=${cursor ? follow : null} onClick=${clicked}>
     <input type="checkbox" tabindex="-1" checked=${chosen} aria-label=${`Choose match ${row + 1}`} onMouseDown=${(event) => event.preventDefault()} />
     <span class="cited" title=${`${line.document}, ${line.reference}`}><bdi>${line.reference}</bdi><bdi>${line.document}</bdi></span>
@@ -178,7 +182,7 @@ function Retagging() {
   const paging = found.spans.length > PAGE;
   return html`<footer class="answer">
     <div class="bar">
-      <b>${list.chosen.size ? `Retag ${number(list.chosen.size)} chosen` : "Retag this line"}</b>
+      <b>${list.chosen.size ? `Retag ${number(list.chosen.size)} chosen` : "Tick lines to retag"}</b>
       ${longest > 1 && html`<select aria-label="The word of each match to retag" value=${list.target} onChange=${aim}>
         ${[...places, ["last", "The last word"], ["all", "Every word"]].map(([value, label]) => html`<option value=${value}>${label}</option>`)}
       </select>`}
