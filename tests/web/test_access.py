@@ -44,6 +44,8 @@ def test_the_mouse_alone_reaches_every_kind_of_answer(tab, project):
     tab.button("Keys")
     tab.click(".dialog button", "In its text")
     assert tab.text(".tab.active") == "Read"
+    tab.click("[type=range]")
+    assert abs(int(tab.text(".heading .muted").partition("%")[0]) - 50) < 3
 
 
 def test_a_persian_keyboard_and_persian_spellings(serve, open_tab, tmp_path):

@@ -129,6 +129,15 @@ def test_one_history_goes_back_and_forth_over_everything(tab, session, project):
         assert state() == later
 
 
+def test_a_redo_never_stands_beside_a_later_answer(tab, session, project):
+    tab.keys("=sym", "Enter", "Control+z")
+    with session.lock:
+        session.answer_words({".": ["PUNCT"]})
+    tab.keys("Control+y")
+    assert "answered again since" in tab.text(".failure")
+    assert word_answers(project) == {".": "PUNCT"}
+
+
 def test_undo_takes_the_typing_and_the_similar_screen_first(tab, project):
     tab.keys("Enter", "/", "=kamba", "Enter", "=no", "Control+z", "+", "ArrowDown", "Space")
     assert tab.find(".similar .left").count() == 1
@@ -184,7 +193,7 @@ def test_the_measured_accuracy_outlasts_a_split_and_a_new_text(
     tab.wait_for(".estimate", accuracy)
     tab.keys("Escape", "t", *["ArrowDown"] * 7, "s")
     tab.keys("=N1 N2", "Enter")
-    tab.wait_for(".estimate", "split since")
+    tab.wait_for(".notices", "split since")
     assert accuracy in tab.text(".estimate")
 
     tab.page.close()
@@ -193,7 +202,7 @@ def test_the_measured_accuracy_outlasts_a_split_and_a_new_text(
     induce([tmp_path / "more.tok"], project.path)
     again = open_tab(serve(project)[1])
     assert "from 30 checks" in again.text(".estimate")
-    assert "The texts have changed since" in again.text(".estimate")
+    assert "The texts have changed since" in again.text(".notices")
 
     report = again.page.context.new_page()
     report.set_viewport_size({"width": 700, "height": 1000})  # The printed part of A4.

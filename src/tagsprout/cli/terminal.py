@@ -13,7 +13,8 @@ from tagsprout.annotate.events import Event
 from tagsprout.annotate.notes import standing_notes
 from tagsprout.annotate.replies import find_tag, parse_reply
 from tagsprout.core.errors import TagsproutError
-from tagsprout.session.session import Aside, Session, StaleError, Submission
+from tagsprout.session.session import Aside, Session
+from tagsprout.session.submissions import StaleError, Submission
 from tagsprout.session.training import offer
 
 PAGE = 20

@@ -10,7 +10,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from types import TracebackType
 from typing import Any, Literal, Self
 
@@ -43,25 +43,11 @@ from tagsprout.project.mending import Stretch, mend_texts
 from tagsprout.project.tagsets import apply_change, plan_change, revert_change
 from tagsprout.session.drafts import Drafts
 from tagsprout.session.state import AnnotationState, Given
+from tagsprout.session.submissions import StaleError, Submission, refuse_overtaken, refuse_unseen
 from tagsprout.session.training import BackgroundTrainer, Checkpoint
 
 Queue = Literal["gain", "frequency", "aside", "split", "drafts"]
 Aside = Literal["skip", "unsure"]
-
-_LOOK_AGAIN = "Look at it as it is now, and then answer again."
-
-
-@dataclass(frozen=True)
-class Submission:
-    """What a page says of an action, so that it counts once and replaces nothing unseen."""
-
-    id: str | None = None  # For its event. A page that hears no reply sends the same id again.
-    seen: int | None = None  # The length of the log when the page fetched what it shows.
-    version: str | None = None  # The session's, at that time.
-
-
-class StaleError(TagsproutError):
-    """What the person was looking at has been changed from elsewhere."""
 
 
 class Session:
@@ -154,7 +140,7 @@ class Session:
         self._read_log()
         done = self.answers.by_id.get(submission.id or "")
         if not done and submission.version not in (None, self.version):
-            raise StaleError("The words or the tags were changed from elsewhere.", _LOOK_AGAIN)
+            raise StaleError("The words or the tags were changed from elsewhere.")
         self._submission = submission
         try:
             yield done
@@ -351,6 +337,7 @@ class Session:
         if event_id not in self.answers.taken_back:
             return None
         event = self.answers.by_id[event_id]
+        refuse_overtaken(self.answers, event)
         redo = self._signed(Event("redo", replaces=tuple(self.answers.taken_back[event_id])))
         if event.kind == "retag":
             apply_change(Project.open(self.project.path), event, redo)
@@ -370,7 +357,10 @@ class Session:
     ) -> Event:
         self._read_log()
         places = self._places(tokens)
-        self._refuse_unseen(kind, entries, places)
+        if self._submission.seen is not None:
+            refuse_unseen(
+                self.answers, self._submission.seen, self.annotator, kind, entries, places
+            )
         if kind == "answer":
             replaces = self.answers.overridden_by(entries, places)
         marks = self.answers.anchors.marks(places, tags) if tokens else ()
@@ -382,23 +372,6 @@ class Session:
         if not all(0 <= token < len(self.texts.corpus) for token in tokens):
             raise TagsproutError("There is no such token.", "Reload the page.")
         return np.array(tokens, np.int64)
-
-    def _refuse_unseen(self, kind: Kind, words: Mapping[str, Entry], tokens: Ints) -> None:
-        """An answer may replace only what its giver could see, and a check is given only once."""
-        answers, seen = self.answers, self._submission.seen
-        if seen is None or kind not in ("answer", "check"):
-            return
-        for event in map(answers.subject, answers.events[seen:]):
-            own = event.annotator == self.annotator
-            if event.kind == kind and (own or kind == "answer"):
-                shared = [word for word in event.entries if word in words]
-                if event.marks and len(tokens):
-                    same = np.flatnonzero(np.isin(answers.place(event).tokens, tokens))
-                    shared += [event.marks[at].spelling for at in same[:1]]
-                if shared:
-                    where = "in another tab" if own else f"by {event.annotator or 'someone else'}"
-                    cause = f"The answer for “{shared[0]}” was changed {where} meanwhile."
-                    raise StaleError(cause, _LOOK_AGAIN)
 
     def _key(self, word: str) -> str:
         return self.analysis.folded.vocabulary.words[self.word_id(word)]

@@ -11,7 +11,8 @@ from fastapi.responses import JSONResponse
 
 from tagsprout.annotate.concordance import Order
 from tagsprout.annotate.events import Event
-from tagsprout.session.session import Aside, Queue, Session, StaleError, Submission
+from tagsprout.session.session import Aside, Queue, Session
+from tagsprout.session.submissions import StaleError, Submission
 from tagsprout.web import records, views
 from tagsprout.web.messages import plain
 from tagsprout.web.views import Json

@@ -38,7 +38,7 @@ async function travel(from, to, side, verb) {
 }
 
 function describe({ event, draft }) {
-  if (event) return "already, in another tab";
+  if (event) return "already";
   return draft ? "a change to the draft" : "a change to this screen";
 }
 

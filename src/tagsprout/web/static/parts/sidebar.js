@@ -12,7 +12,7 @@ export const QUEUES = {
 const Figure = ({ value, label }) => html`<div><b>${value === null ? "–" : number(value)}</b>${label}</div>`;
 
 function Progress({ status }) {
-  const { coverage, estimate, effort, misfits, drafts } = status;
+  const { coverage, estimate, effort } = status;
   const { fewestChecks } = app.project;
   return html`<section class="progress" aria-label="Progress">
     <p><b>${percent(coverage)}</b> of the text is covered by answers</p>
@@ -23,11 +23,18 @@ function Progress({ status }) {
       <${Figure} value=${effort.words_an_hour} label="words an hour" />
     </div>
     ${estimate?.checked >= fewestChecks ? html`<p class="estimate"><b>${percent(estimate.accuracy)}</b> of tags are right<br />
-        <span class="muted">95% interval ${percent(estimate.low)} to ${percent(estimate.high)}, from ${plural(estimate.checked, "check")}</span>
-        ${estimate.caveats.map((caveat) => html`<small>${caveat}</small>`)}</p>`
-      : html`<p><button class="link" onClick=${click(() => show("check"))}>
+        <span class="muted">95% interval ${percent(estimate.low)} to ${percent(estimate.high)}, from ${plural(estimate.checked, "check")}</span></p>`
+      : html`<p class="estimate"><button class="link" onClick=${click(() => show("check"))}>
         ${estimate ? `${estimate.checked} of the ${fewestChecks} checks for a first estimate` : "Measure the accuracy with a blind check"}
       </button></p>`}
+  </section>`;
+}
+
+// These come and go, so they stand below the tags, which must stay put under the mouse.
+function Notices({ status: { estimate, drafts, misfits } }) {
+  const caveats = estimate?.checked >= app.project.fewestChecks ? estimate.caveats : [];
+  return caveats.length + drafts + misfits > 0 && html`<section class="notices">
+    ${caveats.map((caveat) => html`<p>${caveat}</p>`)}
     ${drafts > 0 && html`<p><button class="link" onClick=${click(() => setQueue({ queue: "drafts" }))}>
       ${plural(drafts, "word")} with an unfinished draft</button></p>`}
     ${misfits > 0 && html`<p><button class="link warning" onClick=${click(() => show("answers", "misfits"))}>
@@ -79,7 +86,7 @@ function TagHelp({ tag, blind }) {
   return html`<section class="help" aria-live="polite">
     <p><${Tag} name=${tag.name} /> <span dir="auto">${tag.description}</span></p>
     ${words.map(({ line, given }) => html`<div class=${classes({ guessed: !given })}><${Line} line=${line} tag=${tag.name} /></div>`)}
-    ${guessed && html`<p class="muted">Examples in italics are the model's guesses.</p>`}
+    ${guessed && html`<p class="muted">A dotted line marks the model's guesses.</p>`}
   </section>`;
 }
 
@@ -90,6 +97,7 @@ export function Sidebar() {
     <${Progress} status=${app.status} />
     ${app.view === app.views.words && html`<${Queue} />`}
     ${picker && html`<${Palette} picker=${picker} />`}
+    <${Notices} status=${app.status} />
     ${tag && html`<${TagHelp} tag=${tag} blind=${app.view === app.views.check} />`}
   </aside>`;
 }

@@ -48,7 +48,7 @@ export const Key = ({ name }) =>
 // A command that `repeats` only moves about, so it takes clicks in quick succession.
 export const Button = ({ command, active }) => html`
   <button class=${classes({ active })} aria-pressed=${active} data-repeats=${command.repeats}
-      title=${command.terse && command.keys[0].toUpperCase()} onClick=${click(command.run)}>
+      title=${command.terse ? command.keys[0] : null} onClick=${click(command.run)}>
     ${!command.terse && html`<${Key} name=${command.keys[0]} />`}${command.label}
   </button>`;
 

@@ -117,6 +117,7 @@ function Token({ token }) {
 function View() {
   const { passage } = page;
   const token = current();
+  const slide = (slider) => slider && slider !== document.activeElement && (slider.value = page.token);
   const choose = ({ target }) => {
     const first = Number(target.value);
     target.blur();
@@ -128,6 +129,7 @@ function View() {
       <select aria-label="Text" value=${passage.document} onChange=${choose}>
         ${app.project.documents.map(({ name, first }) => html`<option value=${first}>${name}</option>`)}
       </select>
+      <input type="range" aria-label="Place in the corpus" tabindex="-1" max=${app.project.tokens - 1} ref=${slide} onChange=${choose} />
       <span class="muted">${percent(page.token / app.project.tokens)} through the corpus</span>
       <span class="segments">${[named.goTo, named.earlier, named.later].map((one) => html`<${Button} command=${one} />`)}</span>
     </header>

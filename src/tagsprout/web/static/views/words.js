@@ -79,7 +79,7 @@ function acceptLabel() {
 }
 
 function AnswerBar({ word }) {
-  const buttons = (...some) => some.filter(Boolean).map((command) => html`<${Button} command=${command} />`);
+  const buttons = (...some) => some.filter(Boolean).map((one) => html`<${Button} command=${{ ...one, terse: hop.byLine }} />`);
   const foldable = hop.arrangement.groups.some(({ sample, size }) => sample.length < size);
   return html`<footer class="answer">
     <${Suggestions} suggestions=${word.suggestions} />
