@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain, compress, pairwise
 
 import numpy as np
 
@@ -139,9 +139,9 @@ class Corpus:
     def with_words(self, vocabulary: Vocabulary, word_ids: Ints) -> "Corpus":
         """The same sentences spelled with other words. Unused words leave the vocabulary."""
         used = np.bincount(word_ids, minlength=len(vocabulary)) > 0
-        kept = np.flatnonzero(used).tolist()
-        words = tuple(vocabulary.words[word] for word in kept)
-        typed = tuple(vocabulary.typed[word] for word in kept)
+        words, typed = (
+            tuple(compress(each, used.tolist())) for each in (vocabulary.words, vocabulary.typed)
+        )
         renumbered = (np.cumsum(used) - 1).astype(np.int32)[word_ids]
         return replace(self, vocabulary=Vocabulary(words, typed), word_ids=renumbered)
 

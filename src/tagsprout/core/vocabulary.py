@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
@@ -52,8 +53,7 @@ class Vocabulary:
 
     def find(self, words: Iterable[str]) -> Ints:
         """The id of each key, or -1."""
-        ids = self.ids
-        return np.array([ids.get(word, -1) for word in words], np.int32)
+        return np.fromiter(map(self.ids.get, words, repeat(-1)), np.int32)
 
     def __len__(self) -> int:
         return len(self.words)

@@ -24,7 +24,7 @@ from tagsprout.taggers.crf.features import FIRST, INNER, LAST, SHAPE, WORD, Know
 from tagsprout.taggers.hashing import Keys, KeyTable
 from tagsprout.taggers.tagger import Parts
 
-_SURE = 5  # A word that had one value all these times is not asked about.
+_SURE = 4  # A word that had one value all these times is not asked about.
 
 
 @dataclass(frozen=True, eq=False)

@@ -149,10 +149,7 @@ class Editor:
         asked = np.repeat(np.arange(len(sample)), questions.ends - questions.firsts)
         answers = np.flatnonzero(candidates == right[sample][asked])
         # An edit that cuts too much is no candidate, so its words have no answer.
-        questions = editor._questions(uses.some(sample[asked[answers]]))[0]
-        firsts = np.searchsorted(asked, asked[answers])
-        maxent = Maxent.train(questions, questions.firsts + answers - firsts, seed)
-        return replace(editor, maxent=maxent)
+        return replace(editor, maxent=Maxent.train(questions.some(asked[answers]), answers, seed))
 
     def rewrite(self, uses: Uses, otherwise: str | None = None) -> tuple[list[str], Ints]:
         """Results, and which is each use's. In a group that training lacked, that is `otherwise`,

@@ -22,10 +22,11 @@ from tagsprout.taggers.tagger import Parts
 
 Feature: TypeAlias = Sequence[NDArray[Any]]  # Whole numbers for each question, taken together.
 
-_RATE, _DAMPING, _DROPOUT = 0.15, 0.1, 0.3
+_BLOCK = 8192  # Questions answered at a time: few enough to stay in the cache.
+_RATE, _DAMPING, _DROPOUT = 0.08, 0.1, 0.3
 _VISITS, _MOST_EPOCHS = 3_000_000, 12
 _SETTLED = 2e-3  # A label whose gradient is smaller than this changes no weight.
-_SLIGHT = 0.03  # Smaller weights are dropped, for a smaller, quicker model.
+_SLIGHT = 0.06  # Smaller weights are dropped, for a smaller, quicker model.
 
 
 class Questions(NamedTuple):
@@ -36,8 +37,9 @@ class Questions(NamedTuple):
     ends: Ints
     labels: Ints  # int32: each candidate's labels, which count from 1, and then zeros
 
-    def keys(self, feature: int) -> Keys:
-        return joint_keys(len(self.firsts), feature, *self.features[feature])
+    def some(self, which: NDArray[Any]) -> "Questions":
+        features = [[part[which] for part in parts] for parts in self.features]
+        return Questions(features, self.firsts[which], self.ends[which], self.labels)
 
     @property
     def candidates(self) -> tuple[Ints, Ints, Ints]:
@@ -108,13 +110,26 @@ class Maxent:
 
     def choose(self, questions: Questions) -> Ints:
         """The best row of labels for each question, which must have a candidate."""
-        rows = np.empty((len(questions.features), len(questions.firsts)), np.int32)
-        for feature in range(len(rows)):
-            rows[feature] = self._table.find(questions.keys(feature))
-        best, model = np.empty(rows.shape[1], np.int64), (self.starts, self.labels, self.weights)
-        work = questions.working_space(self._label_count)
-        _choose(np.ascontiguousarray(rows.T), questions.candidates, model, work, best)
-        return best
+        return self._answer(questions)[0]
+
+    def log_odds(self, questions: Questions) -> Floats:
+        """Of each question's last candidate, against its first."""
+        return self._answer(questions)[1]
+
+    def _answer(self, questions: Questions) -> tuple[Ints, Floats]:
+        firsts, ends, labels = questions.candidates
+        best, model = np.empty(len(firsts), np.int64), (self.starts, self.labels, self.weights)
+        work, odds = questions.working_space(self._label_count), np.empty(len(best), np.float32)
+        for start in range(0, len(best), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            rows = np.empty((len(best[block]), len(questions.features)), np.int32)
+            for name, parts in enumerate(questions.features):
+                keys = joint_keys(len(rows), name, *(part[block] for part in parts))
+                rows[:, name] = self._table.find(keys)
+            _choose(
+                rows, (firsts[block], ends[block], labels), model, work, best[block], odds[block]
+            )
+        return best, odds
 
     @cached_property
     def _table(self) -> KeyTable:
@@ -141,8 +156,8 @@ def _seen_pairs(questions: Questions, answers: Ints) -> tuple[Keys, Ints, Ints]:
     feature, in the high half, and a label of an answer that it was seen with."""
     rows = np.empty((len(answers), len(questions.features)), np.int32)
     keys, pairs, count = [], [], 1
-    for feature in range(rows.shape[1]):
-        distinct, which = np.unique(questions.keys(feature), return_inverse=True)
+    for feature, parts in enumerate(questions.features):
+        distinct, which = np.unique(joint_keys(len(rows), feature, *parts), return_inverse=True)
         rows[:, feature] = which + count
         count += len(distinct)
         seen = _distinct((rows[:, feature].astype(np.int64) << 32) + answers)
@@ -203,12 +218,14 @@ def _choose(
     model: tuple[Ints, Ints, Floats],
     work: tuple[Floats, Floats],
     best: Ints,
+    odds: Floats,
 ) -> None:
     firsts, ends, labels = candidates
     for at in range(len(best)):
         for row in rows[min(at + 1, len(best) - 1)]:
             prefetch(model[0], row)
         best[at] = firsts[at] + _score(rows[at], labels[firsts[at] : ends[at]], model, *work)
+        odds[at] = work[1][ends[at] - firsts[at] - 1] - work[1][0]
 
 
 @kernel

@@ -8,7 +8,7 @@ the rules. In training, a piece is known only if another part of the text has it
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
@@ -28,12 +28,13 @@ _PLACES = 1 << 16  # The size of the table of kinds of place.
 _WRONG_SHARE = 0.005  # How often the rules must be wrong at a kind of place for it to be open.
 _BANDS = (1, 2, 3, 6, 20)  # Of a piece's uses.
 _LONG_STRETCH, _LONGEST_STRETCH, _LONGEST_PIECE, _LONGEST_RUN = 300, 600, 24, 12
-# Each run of letters or of kinds that scores a cut: where it starts beside the cut, and its length.
-_LETTERS = np.array([(at, size) for size in (1, 2, 3) for at in range(-size - 1, 2)][1:-1])
-_LETTERS = np.vstack([_LETTERS, [(-2, 1), (-4, 4), (-2, 4), (0, 4)]])
-_KINDS = np.array([(-1, 2), (-2, 3), (-1, 3), (-2, 4), (-3, 6), (-1, 4)])
-_CUT_FEATURES, _PIECE_FEATURES = len(_LETTERS) + len(_KINDS) + 9, 5
-_RATE, _DAMPING, _DROPOUT, _SETTLED = 0.15, 0.1, 0.2, 2e-3
+# The runs of letters, and of kinds, that score a cut: where they start beside it, and the least
+# and the greatest of their lengths.
+_LETTERS = ((-4, 3, 4), (-3, 2, 3), (-2, 1, 4), (-1, 1, 3), (0, 1, 4), (1, 1, 3))
+_KINDS = ((-3, 6, 6), (-2, 3, 4), (-1, 2, 4))
+_CUT_FEATURES = sum(most - least + 1 for _, least, most in _LETTERS + _KINDS) + 9
+_PIECE_FEATURES = 5
+_RATE, _DAMPING, _DROPOUT, _SETTLED = 0.08, 0.1, 0.2, 2e-3
 _VISITS, _MOST_EPOCHS = 1_500_000, 12
 
 
@@ -53,10 +54,15 @@ class _Lexicon(NamedTuple):
     tags: Ints  # int32
 
 
+# With the longest piece, the weights and their `_shift`.
+_Model: TypeAlias = tuple[_Lexicon, int, Floats, np.uint64]
+
+
 class _Lattice(NamedTuple):
     """The candidates in one stretch. Features are places in the weights."""
 
     cut_features: Ints
+    cut_scores: Floats
     piece_features: Ints
     pieces: Ints  # The node at which each starts, in order, and that at which it ends.
     scores: Floats  # Of each piece, with the cut at its end.
@@ -67,6 +73,7 @@ class _Lattice(NamedTuple):
         pieces = nodes * (_LONGEST_PIECE + 2)
         return cls(
             np.zeros((nodes, _CUT_FEATURES), np.uint32),
+            np.zeros(nodes),
             np.zeros((pieces, _PIECE_FEATURES), np.uint32),
             np.zeros((pieces, 2), np.int32),
             np.zeros(pieces),
@@ -102,7 +109,11 @@ class Cutter:
         np.add.at(inside, (np.searchsorted(keys, pieces), folds), 1)
         lexicon = _lexicon(keys, _band(totals[:, None] - inside), usual)
         spans = np.diff(np.flatnonzero(cuts[nodes]))
-        longest = int(np.clip(np.quantile(spans[spans > 1], 0.99) if spans.max() > 1 else 0, 4, 24))
+        longest = int(
+            np.clip(
+                np.quantile(spans[spans > 1], 0.99) if spans.max() > 1 else 0, 4, _LONGEST_PIECE
+            )
+        )
 
         places = int(np.diff(stretches).sum())
         weights = np.zeros(1 << min(max((12 * places).bit_length(), 14), 22), np.float32)
@@ -113,7 +124,10 @@ class Cutter:
         for epoch in range(epochs):
             rate = _RATE * min(1.0, 2 - 2 * epoch / epochs)
             step = rate, random.integers(1 << 63, dtype=np.uint64)
-            order, model = random.permutation(examples), (lexicon, longest, weights)
+            order, model = (
+                random.permutation(examples),
+                (lexicon, longest, weights, _shift(weights)),
+            )
             _descend(row, nodes, cuts, order, model, squares, lattice, step)
         # Rounded as they will be stored, so that a model is the same before and after it is saved.
         weights = weights.astype(np.float16).astype(np.float32)
@@ -123,7 +137,7 @@ class Cutter:
         """Marks the letter that starts each piece, and the place after the last."""
         cuts = row.proposed != UNCUT
         nodes, stretches = _stretches(row, self.open_places, cuts)
-        model = self._lexicon, self.longest, self.weights
+        model = self._lexicon, self.longest, self.weights, _shift(self.weights)
         _search(row, nodes, stretches, model, _Lattice.empty(), cuts)
         return cuts
 
@@ -140,11 +154,16 @@ class Cutter:
     def from_parts(cls, parts: Parts) -> Self:
         keys, weights = parts.array("keys", np.uint64, None), parts.array("weights", "f2", None)
         longest = int(parts.values["longest"])
-        if len(weights).bit_count() != 1 or not 0 < longest <= _LONGEST_PIECE:
+        if len(weights).bit_count() != 1 or len(weights) < 2 or not 0 < longest <= _LONGEST_PIECE:
             raise ValueError("bad cutter")
         open_places = np.unpackbits(parts.array("open", np.uint8, _PLACES // 8)) > 0
         bands, tags = parts.array("bands", "u1", len(keys)), parts.array("tags", "i4", len(keys))
         return cls(open_places, keys, bands, tags, longest, weights.astype(np.float32))
+
+
+def _shift(weights: Floats) -> np.uint64:
+    """What leaves of a feature's key its highest bits, as its place in the weights."""
+    return np.uint64(65 - len(weights).bit_length())
 
 
 def _band(uses: Ints) -> Bytes:
@@ -228,120 +247,102 @@ def _hash_pieces(symbols: Ints, starts: Ints, keys: Keys) -> None:
 
 
 @kernel
-def _key(name: Any, first: Any, second: Any) -> Any:
-    return mix(mix(np.uint64(name) << np.uint64(48), np.uint64(first)), np.uint64(second))
-
-
-@kernel
-def _run(symbols: Ints, kinds: Ints, proposed: Bytes, at: Any, step: Any) -> tuple[Any, Any]:
-    """The key of the mark or the run of letters that goes one way from `at`, and its far end."""
-    key = np.uint64(symbols[at])
-    for _ in range(_LONGEST_RUN):
-        following = at + step
-        if not SPACE < kinds[at] < MARK or not SPACE < kinds[following] < MARK:
-            break
-        if proposed[max(at, following)] != UNCUT:
-            break
-        at = following
-        key = mix(key << np.uint64(1), np.uint64(symbols[at]))
-    return key, at
-
-
-@kernel
-def _describe_cut(row: Row, at: Any, features: Ints, mask: Any) -> None:
+def _describe_cuts(row: Row, nodes: Ints, features: Ints, shift: Any) -> None:
+    """Fills in the features of all the nodes but the first and the last."""
     symbols, kinds, proposed = row
-    rule = np.int64(proposed[at])
-    for index in range(len(_LETTERS)):
-        key = np.uint64(index) << np.uint64(48)
-        for place in range(at + _LETTERS[index, 0], at + _LETTERS[index, 0] + _LETTERS[index, 1]):
-            key = mix(key, np.uint64(symbols[place]))
-        features[index] = key & mask
-    for index in range(len(_KINDS)):
-        key = np.uint64(32 + 2 * index + rule) << np.uint64(48)
-        for place in range(at + _KINDS[index, 0], at + _KINDS[index, 0] + _KINDS[index, 1]):
-            key = mix(key, np.uint64(kinds[place]))
-        features[len(_LETTERS) + index] = key & mask
-    spaced = np.int64(symbols[at - 1] == SPACE)
-    left, start = _run(symbols, kinds, proposed, at - 1 - spaced, np.int64(-1))
-    right, end = _run(symbols, kinds, proposed, at, np.int64(1))
-    before = _run(symbols, kinds, proposed, start - 1 - (symbols[start - 1] == SPACE), np.int64(-1))
-    after = _run(symbols, kinds, proposed, end + 1 + (symbols[end + 1] == SPACE), np.int64(1))
-    shape, name = np.uint64(kinds[start] * 16 + at - start), 64 + 16 * (2 * rule + spaced)
-    following = np.uint64(kinds[end + 1] * 31 + kinds[end + 2])
-    keys = (
-        _key(name, NO_KEY, NO_KEY),
-        _key(name + 1, left, NO_KEY),
-        _key(name + 2, right, NO_KEY),
-        _key(name + 3, left, right),
-        _key(name + 4, before[0], left),
-        _key(name + 5, right, after[0]),
-        _key(name + 6, shape, np.uint64(kinds[at] * 16 + end - at)),
-        _key(name + 7, mix(shape, right), following),
-        _key(name + 8, left, np.uint64(kinds[start] * 31 + kinds[at])),
-    )
-    for index in range(len(keys)):
-        features[len(_LETTERS) + len(_KINDS) + index] = keys[index] & mask
+
+    def run(at: Any, step: int) -> tuple[Any, Any]:
+        """The key of a mark, or of the letters that go one way from `at`, and their far end."""
+        at += step * (symbols[at] == SPACE)
+        key = mix(NO_KEY, np.uint64(symbols[at]))
+        for _ in range(_LONGEST_RUN if SPACE < kinds[at] < MARK else 0):
+            if not SPACE < kinds[at + step] < MARK or proposed[max(at, at + step)] != UNCUT:
+                break
+            at += step
+            key = mix(key, np.uint64(symbols[at]))
+        return key, at
+
+    for node in range(1, len(nodes) - 1):
+        at, index = np.int64(nodes[node]), 0
+        rule = np.int64(proposed[at]) + 2 * (symbols[at - 1] == SPACE)
+        for first, shortest, longest in _LETTERS:
+            key = np.uint64(index) << np.uint64(48)
+            for size in range(longest):
+                key = mix(key, np.uint64(symbols[np.uint64(at + first + size)]))
+                features[node, index] = key >> shift
+                index += size + 1 >= shortest
+        for first, shortest, longest in _KINDS:
+            key = np.uint64(4 * index + rule) << np.uint64(54)
+            for size in range(longest):
+                key = mix(key, np.uint64(kinds[np.uint64(at + first + size)]))
+                features[node, index] = key >> shift
+                index += size + 1 >= shortest
+        (left, start), (right, end) = run(at - 1, -1), run(at, 1)
+        shape = np.uint64(kinds[start] * 16 + at - start)
+        for first_key, second_key in (
+            (NO_KEY, NO_KEY),
+            (left, NO_KEY),
+            (right, NO_KEY),
+            (left, right),
+            (left, run(start - 1, -1)[0]),
+            (right, run(end + 1, 1)[0]),
+            (shape, np.uint64(kinds[at] * 16 + end - at)),
+            (right + shape, np.uint64(kinds[end + 1] * 31 + kinds[end + 2])),
+            (left, np.uint64(kinds[start] * 31 + kinds[at])),
+        ):
+            name = np.uint64(4 * index + rule) << np.uint64(54)
+            features[node, index] = mix(mix(name, first_key), second_key) >> shift
+            index += 1
 
 
 @kernel
-def _fill(
-    row: Row, nodes: Ints, fold: int, model: tuple[_Lexicon, int, Floats], lattice: _Lattice
-) -> int:
-    """Lists the pieces between some nodes, with their features, and returns their number."""
-    (symbols, kinds, proposed), ((slots, bands, tags), longest, weights) = row, model
-    features, pieces = lattice.piece_features, lattice.pieces
-    mask, count = np.uint64(len(weights) - 1), 0
-    for node in range(1, len(nodes) - 1):
-        _describe_cut(row, np.int64(nodes[node]), lattice.cut_features[node], mask)
+def _score_cuts(features: Ints, count: int, weights: Floats, scores: Floats) -> None:
+    scores[0] = scores[count - 1] = 0
+    for node in range(1, count - 1):
+        score = np.float32(0)
+        for index in range(_CUT_FEATURES):
+            score += weights[features[node, index]]
+        scores[node] = score
+
+
+@kernel
+def _list_pieces(row: Row, nodes: Ints, fold: Any, model: _Model, lattice: _Lattice) -> int:
+    """Lists and scores the pieces between some nodes, and returns their number."""
+    (symbols, kinds, proposed), ((slots, bands, tags), longest, weights, shift) = row, model
+    _, of_cut, features, pieces, scores = lattice
+    count = 0
     for first in range(len(nodes) - 1):
         key, start, last, length, inner = NO_KEY, nodes[first], int(nodes[first]), 0, 0
         for end in range(first + 1, len(nodes)):
             if end - first > longest and (inner or (first and proposed[start] == UNCUT)):
                 break
             for at in range(nodes[end - 1], nodes[end]):
-                if symbols[at] != SPACE:
-                    key, last, length = mix(key, np.uint64(symbols[at])), at, length + 1
-            piece = find(slots, key)
+                if symbols[np.uint64(at)] != SPACE:
+                    key, last, length = mix(key, np.uint64(symbols[np.uint64(at)])), at, length + 1
+            piece = np.uint32(find(slots, key))
             band = np.int64(bands[piece, fold])
             edges = 3 * np.int64(proposed[start]) + proposed[nodes[end]]
+            span = 4 * edges + min(inner, 3)
+            # A known piece is scored as itself, and an unknown one by its ends.
+            opening = np.int64(symbols[start]) * 31 + symbols[start + 1]
+            closing = np.int64(symbols[last - 1]) * 31 + symbols[last]
             keys = (
-                _key(1, band, min(length, 15)),
-                _key(2, band, 4 * edges + min(inner, 3)),
-                _key(3, key, edges),
-                _key(4, tags[piece], 2 * edges + (length > 3)),
-                _key(5, band, 16 * edges + min(length, 8)),
+                16 * band + min(length, 15),
+                64 * band + span,
+                (np.int64(piece) << 40 if band else opening) * 16 + edges,
+                (2 * tags[piece] + (length > 3) if band else closing) * 16 + edges,
+                64 * (8 * band + min(length, 7) if band else kinds[start] * 31 + kinds[last])
+                + span,
             )
-            if not band:
-                ending = np.int64(symbols[last - 1]) * 31 + symbols[last]
-                keys = (
-                    keys[0],
-                    keys[1],
-                    _key(6, symbols[start] * 31 + symbols[start + 1], edges),
-                    _key(7, ending, edges),
-                    _key(8, kinds[start] * 31 + kinds[last], 4 * edges + min(inner, 3)),
-                )
+            score = of_cut[end]
             for index in range(_PIECE_FEATURES):
-                features[count, index] = keys[index] & mask
-            pieces[count, 0], pieces[count, 1] = first, end
+                name = np.uint64(2 * index + (band > 0)) << np.uint64(60)
+                features[count, index] = mix(name, np.uint64(keys[index])) >> shift
+                score += weights[features[count, index]]
+            pieces[count, 0], pieces[count, 1], scores[count] = first, end, score
             count += 1
             inner += proposed[nodes[end]] != UNCUT
     return count
-
-
-@kernel
-def _score(
-    lattice: _Lattice, nodes: int, count: int, weights: Floats, of_cut: Floats, kept: float
-) -> None:
-    """`kept` is the share of the cuts' features that were not dropped."""
-    of_cut[:nodes] = 0
-    for node in range(1, nodes - 1):
-        for index in range(_CUT_FEATURES):
-            of_cut[node] += weights[lattice.cut_features[node, index]]
-    for piece in range(count):
-        score = of_cut[lattice.pieces[piece, 1]] / kept
-        for index in range(_PIECE_FEATURES):
-            score += weights[lattice.piece_features[piece, index]]
-        lattice.scores[piece] = score
 
 
 @kernel
@@ -349,20 +350,21 @@ def _search(
     row: Row,
     nodes: Ints,
     stretches: Ints,
-    model: tuple[_Lexicon, int, Floats],
+    model: _Model,
     lattice: _Lattice,
     cuts: Bools,
 ) -> None:
     best, back = np.empty(_LONGEST_STRETCH + 2), np.zeros(_LONGEST_STRETCH + 2, np.int32)
+    cut_features, of_cut, _, pieces, scores = lattice
     for stretch in range(len(stretches)):
         own = nodes[stretches[stretch, 0] : stretches[stretch, 1] + 1]
-        count = _fill(row, own, np.int64(0), model, lattice)  # type: ignore[arg-type]
-        _score(lattice, len(own), count, model[2], best, 1.0)
-        best[1 : len(own)] = -np.inf
-        for piece in range(count):
-            first, end = lattice.pieces[piece, 0], lattice.pieces[piece, 1]
-            if best[first] + lattice.scores[piece] > best[end]:
-                best[end], back[end] = best[first] + lattice.scores[piece], first
+        _describe_cuts(row, own, cut_features, model[3])
+        _score_cuts(cut_features, len(own), model[2], of_cut)
+        best[0], best[1 : len(own)] = 0, -np.inf
+        for piece in range(_list_pieces(row, own, np.int64(0), model, lattice)):
+            first, end = pieces[piece, 0], pieces[piece, 1]
+            if best[first] + scores[piece] > best[end]:
+                best[end], back[end] = best[first] + scores[piece], first
         chosen = len(own) - 1
         for node in range(len(own) - 1, 0, -1):
             cuts[own[node]] = node == chosen
@@ -393,7 +395,7 @@ def _descend(
     nodes: Ints,
     cuts: Bools,
     examples: Ints,
-    model: tuple[_Lexicon, int, Floats],
+    model: _Model,
     squares: Floats,
     lattice: _Lattice,
     step: tuple[float, Any],
@@ -404,7 +406,13 @@ def _descend(
     next_cut = np.zeros(_LONGEST_STRETCH + 2, np.int64)
     for example in range(len(examples)):
         own = nodes[examples[example, 0] : examples[example, 1] + 1]
-        size, count = len(own), _fill(row, own, examples[example, 2], model, lattice)
+        size = len(own)
+        _describe_cuts(row, own, lattice.cut_features, model[3])
+        draw = _drop(lattice.cut_features[:size], draw)
+        _score_cuts(lattice.cut_features, size, weights, lattice.cut_scores)
+        for node in range(size):
+            lattice.cut_scores[node] /= 1 - _DROPOUT
+        count = _list_pieces(row, own, examples[example, 2], model, lattice)
         following, missing = size - 1, 0
         for node in range(size - 2, -1, -1):
             next_cut[node] = following if cuts[own[node]] else 0
@@ -413,8 +421,6 @@ def _descend(
             missing -= next_cut[pieces[piece, 0]] == pieces[piece, 1]
         if missing:  # A right piece is too long to be a candidate.
             continue
-        draw = _drop(lattice.cut_features[:size], draw)
-        _score(lattice, size, count, weights, forward, 1 - _DROPOUT)
         forward[:size], backward[:size] = -1e30, -1e30
         forward[0] = backward[size - 1] = 0
         for piece in range(count):

@@ -1,15 +1,17 @@
 """Mends the sentence ends that the rules found, with a classifier (Reynar and Ratnaparkhi 1997).
 
-It is asked only at the kinds of place where training showed the rules to be wrong.
+It is asked only at the kinds of place where training showed the rules to be wrong. How sure it
+must be to overrule them is found by cross-validation.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from tagsprout.core.arrays import Bools, Ints
+from tagsprout.core.arrays import Bools, Floats, Ints
 from tagsprout.taggers.choosing.maxent import Maxent, Questions, joint_keys
 from tagsprout.taggers.choosing.windows import SEEN_SMALL, USUAL_TAG, Window, WordTypes
 from tagsprout.taggers.crf.features import FIRST, LAST, LENGTH, SHAPE, WORD
@@ -17,7 +19,10 @@ from tagsprout.taggers.hashing import Keys, KeyTable
 from tagsprout.taggers.spellings import Kind
 from tagsprout.taggers.tagger import Parts
 
-_WRONG_SHARE, _LEAST_ERRORS = 0.005, 2  # Of the rules, at a kind of place that is asked about.
+_WRONG_SHARE = 0.002  # Of the rules, at a kind of place that is asked about.
+_FOLDS = 5
+_THRESHOLDS = (0, -0.5, 0.5, -1, 1, -1.5, 1.5, -2.5, 2.5)  # In log odds.
+_CAUTION = 0.005  # The F1 that a threshold must gain for each unit that it lies from 0.
 _DISTANCES = (2, 3, 4, 6, 9, 14, 20, 30)  # In tokens, from another sentence end.
 _ANSWERS = np.array([[1], [2]], np.int32)  # The sentence goes on, or ends.
 
@@ -67,6 +72,8 @@ class RuledSentences(NamedTuple):
             (place, words[2], self.spaced[tokens + 1]),
             (place, tags[-1], self.spaced[tokens - 1]),
             (words[0], words[-2], since),
+            (place, since, until),
+            (words[1], words[0], tags[-1]),
             *((near(LAST + size, at),) for at in (-1, 0) for size in (1, 2)),
             *((near(FIRST + size, 1), shapes[1]) for size in (1, 2)),
         ]
@@ -80,6 +87,7 @@ _SEEN = WORD, SHAPE, USUAL_TAG
 class SentenceEnder:
     open_places: Keys
     maxent: Maxent
+    thresholds: Floats  # The log odds for an end, where the rules have none, and where they do.
 
     @classmethod
     def train(cls, text: RuledSentences, right: Bools, seed: int) -> Self | None:
@@ -87,28 +95,52 @@ class SentenceEnder:
         places, free = text.places(), ~text.fixed[:-1]
         kinds, which = np.unique(places, return_inverse=True)
         errors = np.bincount(which, (right != text.ends)[:-1] & free, len(kinds))
-        is_open = errors >= np.maximum(_LEAST_ERRORS, _WRONG_SHARE * np.bincount(which))
+        is_open = errors >= _WRONG_SHARE * np.bincount(which)
         tokens = np.flatnonzero(is_open[which] & free)
         if not len(tokens):
             return None
-        return cls(
-            kinds[is_open], Maxent.train(text.questions(tokens, places), right[tokens], seed)
+        questions, answers, odds = (
+            text.questions(tokens, places),
+            right[tokens],
+            np.zeros(len(tokens)),
         )
+        folds = tokens * _FOLDS // len(right)
+        for held_out in (folds == fold for fold in range(_FOLDS)):
+            maxent = Maxent.train(questions.some(~held_out), answers[~held_out], seed)
+            odds[held_out] = maxent.log_odds(questions.some(held_out))
+        choices = np.array(list(product(_THRESHOLDS, repeat=2)), np.float32)
+        scores = [_f1(_overruled(text.ends, tokens, odds, each), right) for each in choices]
+        best = choices[np.argmax(scores - _CAUTION * np.abs(choices).sum(axis=1))]
+        return cls(kinds[is_open], Maxent.train(questions, answers, seed), best)
 
     def ends(self, text: RuledSentences) -> Bools:
-        places, ends = text.places(), text.ends.copy()
+        places = text.places()
         tokens = np.flatnonzero((self._open.find(places) > 0) & ~text.fixed[:-1])
-        if len(tokens):
-            ends[tokens] = self.maxent.choose(text.questions(tokens, places))
-        return ends
+        odds = self.maxent.log_odds(text.questions(tokens, places))
+        return _overruled(text.ends, tokens, odds, self.thresholds)
 
     @cached_property
     def _open(self) -> KeyTable:
         return KeyTable.of(self.open_places, np.ones(len(self.open_places), np.int32))
 
     def to_parts(self) -> Parts:
-        return Parts({"open": self.open_places}, {}).joined(maxent=self.maxent)
+        return Parts({"open": self.open_places, "thresholds": self.thresholds}, {}).joined(
+            maxent=self.maxent
+        )
 
     @classmethod
     def from_parts(cls, parts: Parts) -> Self:
-        return cls(parts.array("open", np.uint64, None), Maxent.from_parts(parts.part("maxent")))
+        maxent = Maxent.from_parts(parts.part("maxent"))
+        return cls(parts.array("open", np.uint64, None), maxent, parts.scores("thresholds", 2))
+
+
+def _overruled(ends: Bools, tokens: Ints, odds: Floats, thresholds: Floats) -> Bools:
+    ends = ends.copy()
+    ends[tokens] = odds > thresholds[ends[tokens].astype(np.intp)]
+    return ends
+
+
+def _f1(found: Bools, right: Bools) -> float:
+    """A sentence is right if both its ends are."""
+    agree = (found == right)[found | right]
+    return 2 * np.sum(agree & np.append(True, agree[:-1])) / (found.sum() + right.sum())

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, compress, pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -12,7 +12,7 @@ from tagsprout.core.annotations import BY_TOKEN
 from tagsprout.core.arrays import Ints
 from tagsprout.core.document import Document, Multiwords
 from tagsprout.core.tagset import UNTAGGED
-from tagsprout.core.vocabulary import Vocabulary, word_key
+from tagsprout.core.vocabulary import Vocabulary
 
 Words: TypeAlias = tuple[str, ...]
 WHOLE = -1
@@ -70,11 +70,16 @@ def split_tokens(document: Document, splits: Sequence[Words], chosen: Ints) -> D
 
 def extended(vocabulary: Vocabulary, words: Sequence[str]) -> tuple[Vocabulary, Ints]:
     """The vocabulary with these words too, and the id of each."""
-    new = {word_key(word): word for word in dict.fromkeys(words)}
-    new = {key: word for key, word in new.items() if key not in vocabulary.ids}
-    ids = vocabulary.ids | {key: at for at, key in enumerate(new, len(vocabulary))}
-    both = Vocabulary((*vocabulary.words, *new), (*vocabulary.typed, *new.values()))
-    return both, np.array([ids[word_key(word)] for word in words], np.int32)
+    ids = dict.fromkeys(words, 0)
+    own, places = Vocabulary.intern(ids)
+    found, known = np.full(len(own), -1, np.int32), own.find(vocabulary.words)
+    found[known[known >= 0]] = np.flatnonzero(known >= 0)
+    new = found < 0
+    found[new] = np.arange(len(vocabulary), len(vocabulary) + new.sum())
+    ids.update(zip(list(ids), found[places].tolist(), strict=True))
+    keys, typed = (tuple(compress(each, new.tolist())) for each in (own.words, own.typed))
+    both = Vocabulary(vocabulary.words + keys, vocabulary.typed + typed)
+    return both, np.fromiter(map(ids.__getitem__, words), np.int32)
 
 
 def piece_ends(token: str, words: Words) -> Sequence[int]:
