@@ -199,6 +199,12 @@ def test_without_either_it_trains_and_says_what_it_could_not_learn(tmp_path, cap
     assert words[0][4:] == ("zorbak", "Number=Plur", None)
 
 
+def test_a_joiner_that_ends_the_treebanks_words_is_kept(model, tmp_path):
+    joined = trained(tmp_path, treebank().replace("aki", "ak\u200c"), TrainOptions())
+    assert forms(joined, "zorbak\u200c quandar.") == ["zorbak\u200c|quandar|."]
+    assert forms(model, "zorbak\u200c quandar.") == ["zorbak|quandar|."]
+
+
 @pytest.mark.parametrize("sentences", [1, 2, 5])
 def test_a_tiny_treebank_trains(tmp_path, sentences):
     assert forms(trained(tmp_path, treebank(sentences)), TEXT)[0].startswith("zorbak|")

@@ -22,6 +22,7 @@ from tagsprout.formats.table import FORMATS
 from tagsprout.formats.wordlists.lexicon import read_lexicon
 from tagsprout.project.reading import ReadOptions, read_corpus, read_texts
 from tagsprout.project.reading.machines import Machines
+from tagsprout.project.train.splitting import with_unseen_letters
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +71,8 @@ def read_training_data(
     corpus = texts.corpus if tagged else texts.corpus.without_tags()
     sentence_counts = [document.corpus.sentence_count for document in texts.documents]
     more = read_corpus(raw, raw_reading, texts.orthography, machines) if tagged and raw else None
-    settings = replace(settings, orthography=(more or texts).orthography)
+    orthography = with_unseen_letters(texts.documents, (more or texts).orthography)
+    settings = replace(settings, orthography=orthography)
 
     place = tagged[0] if len(tagged) == 1 else None
     if lexicon_path is None and not (corpus.tags >= 0).any():

@@ -4,12 +4,12 @@ import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
 from tagsprout.core.arrays import Bools, Ints
-from tagsprout.core.characters import LETTER, UNSPACED, unicode_flags
+from tagsprout.core.characters import GAP, INVISIBLE, LETTER, UNSPACED, unicode_flags
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Document
 from tagsprout.core.settings import Orthography
@@ -57,6 +57,14 @@ def learn_splitting(
     shown = shown[tokens.select(shown).sample(_MOST_TOKENS, _STRETCHES)]
     spaced = np.concatenate([np.asarray(spacings[at]) for at in shown.tolist()])
     return _train(tokens.select(shown), spaced, orthography, seed)
+
+
+def with_unseen_letters(documents: Sequence[Document], orthography: Orthography) -> Orthography:
+    """The rules drop such things as a joiner at a word's end. A treebank's own must stay."""
+    words = (one.corpus.vocabulary.words for one in documents if one.format == "conllu")
+    characters = sorted(set("".join(chain.from_iterable(words))))
+    dropped = (one for one in characters if unicode_flags(one) & (GAP | INVISIBLE) and one > " ")
+    return orthography.with_letters("".join(dropped)) if orthography.infer else orthography
 
 
 def _spacings(document: Document) -> Iterator[list[bool] | None]:
