@@ -22,6 +22,12 @@ def require(present, reason):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_state(tmp_path_factory):
+    """Keeps the records of what the tests write out of the user's own folder."""
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+
+
 @pytest.fixture(scope="session")
 def shared():
     require(SHARED.is_dir(), "needs the corpora and samples in ../shared")

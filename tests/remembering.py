@@ -1,7 +1,9 @@
 """A tiny project, and a person's ways of working on it, for the tests of what a project keeps."""
 
+import re
 import shutil
 from functools import cache
+from pathlib import Path
 
 import tagsprout
 from tagsprout.project.folder import Project
@@ -57,3 +59,18 @@ def names(project):
 def answer(project, word, *tags):
     with Session(project) as session:
         session.answer_words({word: tags})
+
+
+def retag(path, token, tag):
+    """Correct one token of a CoNLL-U, word/TAG or vertical file, and touch nothing else."""
+    cell = {".conllu": r"(?m)^\d+\t[^\t]+\t[^\t]+\t([^\t]+)", ".pos": r"\S+/(\S+)"}
+    content = Path(path).read_text("utf-8")
+    pattern = cell.get(Path(path).suffix, r"(?m)^[^<\s]+\t(\S+)")
+    start, end = list(re.finditer(pattern, content))[token].span(1)
+    write(Path(path), content[:start] + tag + content[end:])
+
+
+def relist(path, word, tags):
+    """Change a word's tags in a TSV lexicon, and leave the rest of its row."""
+    content = Path(path).read_text("utf-8")
+    write(Path(path), re.sub(rf"(?m)^{re.escape(word)}\t[^\t]*", f"{word}\t{tags}", content))

@@ -58,7 +58,7 @@ def test_top_lists_different_sequences_best_first(model, tmp_path):
     assert [block[2] for block in lines] == ["# rank = 1", "# rank = 2", "# rank = 3"]
     chances = [float(block[3].removeprefix("# probability = ")) for block in lines]
     assert chances == sorted(chances, reverse=True) and sum(chances) <= 1.001
-    assert len({tuple(row.split("\t")[3] for row in block[4:]) for block in lines}) == 3
+    assert len({tuple(row.split("\t")[3] for row in block[5:]) for block in lines}) == 3
     assert (
         lines[0][4:] == tagged(model, tmp_path / "a.txt", details=True).decode().split("\n")[2:-2]
     )

@@ -23,15 +23,17 @@ ANSWER = Event("answer", {"mi": Entry(("PRON",))})
 def build(path, *texts, content="one", fail=None, options=None, **extras):
     """What `induce` does with the folder, with none of its analysis."""
     given = {"text": texts, "lexicon": [extras.pop("lexicon")] if "lexicon" in extras else []}
-    with prepare_project(
-        path, given, Treatment(vars(options or ReadOptions())), **extras
-    ) as project:
-        project.read_texts()
-        with project.new_results() as results:
-            for name in RESULTS:
-                (results / name).write_text(content)
-                if fail:
-                    raise fail
+    with (
+        prepare_project(path, given, Treatment(vars(options or ReadOptions())), **extras) as (
+            project,
+            _,
+        ),
+        project.new_results() as results,
+    ):
+        for name in RESULTS:
+            (results / name).write_text(content)
+            if fail:
+                raise fail
     return Project.open(path)
 
 
@@ -184,7 +186,7 @@ def test_an_encoder_folder_is_found_from_any_directory(tmp_path, text, monkeypat
     monkeypatch.chdir(tmp_path)
     (tmp_path / "models" / "xlmr").mkdir(parents=True)
     for given, kept in [("models/xlmr", str(tmp_path.resolve() / "models/xlmr")), ("a/b", "a/b")]:
-        with prepare_project(Path("p"), {"text": [text]}, encoder=given) as made:
+        with prepare_project(Path("p"), {"text": [text]}, encoder=given) as (made, _):
             assert made.run.encoder == kept
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -26,6 +27,16 @@ class Placed:
     names: list[str]
     tags: Ints
     standing: Bools
+
+    @cached_property
+    def by_word(self) -> dict[str, list[int]]:
+        """The marks that give way to a later answer about their word: those read from a file."""
+        found: dict[str, list[int]] = {}
+        for at, mark in enumerate(self.event.marks if "file" in self.event.details else ()):
+            opens = mark.spelling.isupper() or not any(map(str.isalnum, mark.before))
+            for word in {mark.spelling, mark.spelling.lower() if opens else mark.spelling}:
+                found.setdefault(word, []).append(at)
+        return found
 
 
 @dataclass(frozen=True)
@@ -109,6 +120,9 @@ class Answers:
             self.placed[event.id] = self.place(event)
             self.placed[event.id].standing[:] = True
         for old in filter(None, map(self.placed.get, replaced)):
+            for word, entry in event.entries.items():
+                for at in old.by_word.get(word, ()):
+                    old.standing[at] &= old.event.marks[at].tag in entry.tags
             if not old.event.entries.keys().isdisjoint(event.entries):
                 old.standing[:] = False  # A word's lines go with the answer that they were part of.
             elif event.marks:
@@ -149,7 +163,9 @@ class Answers:
         self, words: Iterable[str], tokens: Ints, kind: str = "answer"
     ) -> tuple[str, ...]:
         """The standing answers that a new one about these words and tokens would replace."""
+        words = list(words)
         ids = [event.id for word in words for event in self.by_word.get(word, ())]
+        ids += [p.event.id for p in self.placed.values() if any(w in p.by_word for w in words)]
         if len(tokens):
             wanted = np.zeros(len(self.anchors.corpus) + 1, bool)  # The last is for `NOWHERE`.
             wanted[tokens] = True
@@ -199,6 +215,18 @@ class Answers:
         np.add.at(votes, np.searchsorted(disputed, tokens[involved]), table[tags[involved]])
         rows[disputed] = len(table) + np.arange(len(disputed))
         return Labels(self.tagset, np.vstack([table, normalise_rows(votes)]), rows)
+
+    def words_ever_answered(self) -> set[str]:
+        """Case-folded, and including those whose answers were undone."""
+        return {word.casefold() for e in self.events if e.kind == "answer" for word in e.entries}
+
+    def tokens_ever_tagged(self) -> Bools:
+        """Including those whose answers were undone."""
+        tagged = np.zeros(len(self.anchors.corpus) + 1, bool)  # The last is for `NOWHERE`.
+        for event in self.events:
+            if event.marks and event.kind in ("answer", "check"):
+                tagged[self.anchors.place(event.marks)] = True
+        return tagged[:-1]
 
     def needing_review(self) -> list[str]:
         """The words last answered with a tag that has been split since, oldest first."""

@@ -31,6 +31,11 @@ class TagHistory:
     def former_names(self) -> list[str]:
         return [name for name in self.successors if name not in self.tagset and self.today(name)]
 
+    @property
+    def accepted(self) -> Tagset:
+        """The names that a file may use: today's, and the former ones that still mean something."""
+        return Tagset((*self.tagset.tags, *map(Tag, self.former_names)))
+
     def today(self, name: str, passed: frozenset[str] = frozenset()) -> tuple[str, ...]:
         """What a name means now: one tag, several after a split, or none."""
         if name in self.tagset:

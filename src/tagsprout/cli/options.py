@@ -32,7 +32,10 @@ LexiconFile = Annotated[
     typer.Option("--lexicon", metavar="FILE", help="Words and their tags, never overruled."),
 ]
 Reviewed = Annotated[
-    bool, typer.Option("--reviewed", help="You have checked every tag here, the model's included.")
+    bool | None,
+    typer.Option(
+        "--reviewed/--unreviewed", help="You have checked every tag here, the model's included."
+    ),
 ]
 Seed = Annotated[int, typer.Option("--seed", min=0, help="The same seed gives the same bytes.")]
 Threads = Annotated[int | None, typer.Option("--threads", min=1, help="All cores by default.")]

@@ -104,6 +104,7 @@ def audit(
     sections: Annotated[
         int | None, typer.Option(min=2, max=500, help="Measure drift over this many equal parts.")
     ] = None,
+    reviewed: options.Reviewed = None,
     output: options.Output = None,
     *,
     reading: options.Reading,
@@ -122,6 +123,7 @@ def audit(
             top=top,
             words=word or (),
             sections=sections,
+            reviewed=reviewed,
             reading=reading.following(given),
             orthography=given.orthography,
             seed=seed,

@@ -94,6 +94,7 @@ def train(
     rules: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Rules for Brill's tagger to use instead.")
     ] = None,
+    reviewed: options.Reviewed = None,
     *,
     reading: options.Reading,
     letters: options.Letters = "",
@@ -113,6 +114,7 @@ def train(
             raw=raw or (),
             lexicon=lexicon,
             rules=rules,
+            reviewed=reviewed,
             settings=replace(given, orthography=given.orthography.with_letters(letters)),
             reading=reading,
             machines=machines,

@@ -23,8 +23,15 @@ from tagsprout.evaluate.drift import Drift, find_drift
 from tagsprout.evaluate.folds import split_folds, tagged_sentences
 from tagsprout.evaluate.lines import Line, line_of
 from tagsprout.evaluate.suspects import SecondOpinion, rank_suspects
-from tagsprout.project.reading import BY_EXTENSION, NO_SETTINGS, ReadOptions, read_tagged
+from tagsprout.project.reading import (
+    BY_EXTENSION,
+    NO_SETTINGS,
+    ReadOptions,
+    find_files,
+    read_tagged,
+)
 from tagsprout.project.reading.places import Place, places_of
+from tagsprout.project.returns.authorship import without_guesses
 from tagsprout.report.html.charts import line_chart
 from tagsprout.report.html.pages import TEMPLATES, direction, render, tag_colours
 from tagsprout.taggers.crf_training import CrfOptions, train_crf
@@ -86,6 +93,7 @@ def audit(
     top: int = 100,
     words: Sequence[str] = (),
     sections: int | None = None,
+    reviewed: bool | None = None,
     reading: ReadOptions = BY_EXTENSION,
     orthography: Orthography = NO_SETTINGS,
     seed: int = 0,
@@ -99,13 +107,15 @@ def audit(
         top: How many likely errors to give.
         words: The words whose drift to give. By default, those that drift most.
         sections: How many equal parts to compare. By default the files, if there are a few.
+        reviewed: A person has checked every tag. Otherwise our own guesses are left out.
         reading: How to read the files, where their extensions are not enough.
         orthography: The language's letters, sentence ends and case folding.
         seed: The same seed and input give the same result.
         threads: How many to use. By default, one for each core.
         progress: Called with the name of each step and the share of the work that is done.
     """
-    texts = read_tagged(paths, reading, orthography)
+    files = find_files(paths)
+    texts = without_guesses(read_tagged(files, reading, orthography), files, reviewed)
     corpus = texts.corpus
     section_of, names = _sections(texts, sections)
     drift = find_drift(corpus, section_of, DRIFTING_WORDS, [_word_id(corpus, w) for w in words])

@@ -1,6 +1,6 @@
 """A project's corpus or lexicon in the user's format."""
 
-import hashlib
+import logging
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -20,12 +20,12 @@ from tagsprout.commands.outputs import (
 from tagsprout.core.casing import fold_capitals
 from tagsprout.core.document import Texts
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import refuse_project_files
+from tagsprout.core.files import digest_of
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.progress import Progress, silent
 from tagsprout.core.tagset import UNTAGGED
 from tagsprout.formats.conllu.reader import parse_details
-from tagsprout.formats.decoding import read_text, write_file
+from tagsprout.formats.decoding import read_text
 from tagsprout.formats.pieces import with_taggings
 from tagsprout.formats.table import CONLLU, FLEX, Format, output_format
 from tagsprout.formats.wordlists.dictionary import read_dictionary
@@ -33,6 +33,8 @@ from tagsprout.formats.wordlists.lift_writer import writing_system_of
 from tagsprout.formats.wordlists.own_names import category_uses
 from tagsprout.project.building import read_answers, rebuild_for_reading, refresh
 from tagsprout.project.folder import Project
+from tagsprout.project.results import keep_aside
+from tagsprout.project.returns.ledger import Ledger
 from tagsprout.taggers.model import load_model
 
 
@@ -53,31 +55,51 @@ def export(
     opened = Project.open(project)
     target = Path(output) if isinstance(output, str) else output
     format = output_format(to, target)
-    refresh(opened, progress=progress)
+    # The lexicon that format 1 wrote has no checks.
+    refresh(opened, progress, anyway=bool(format.write_lexicon) and not _has_checks(opened))
     opened = Project.open(project)
     if format.write_back:
         return _write_back(opened, format, target)
-    if not isinstance(target, Path):
-        _write(opened, format, target, writing_system)
-        return []
-    _refuse_to_overwrite(opened, target)
-    with write_file(target) as file:
-        _write(opened, format, file, writing_system)
-    return [target]
+    if isinstance(target, Path):
+        _refuse_to_overwrite(opened, target)
+    ledger, made_from = Ledger(opened.path, exporting=True), _users_files(opened)
+    if format.write and format is not CONLLU:
+        texts = opened.read_texts()
+        tagging = stored_tagging(opened, texts)
+        with ledger.writing(target, format, made_from, (texts.corpus, tagging.authors)) as stream:
+            format.write(stream, with_notes(read_answers(opened, texts)), tagging)
+    else:
+        with ledger.writing(target, format, made_from) as stream:
+            _write(opened, format, stream, writing_system)
+    return [target] if isinstance(target, Path) else []
+
+
+def _has_checks(project: Project) -> bool:
+    path = project.lexicon_path
+    return path.exists() and b"check" in path.read_bytes().partition(b"\n")[0]
+
+
+def _users_files(project: Project) -> list[Path]:
+    """The project's copies of them, and the files themselves."""
+    own = [file for file in project.manifest.inputs if file.given or not file.written]
+    originals = [project.path / file.origin for file in own if file.origin]
+    return [file.path_in(project.path) for file in own] + originals
 
 
 def _refuse_to_overwrite(project: Project, output: Path) -> None:
-    """The project keeps no paths, so an input is known by its content."""
-    refuse_project_files(output)
-    if output.is_file():
-        inputs = project.manifest.inputs
-        with output.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
-        # An input that has been edited since still has its name.
-        names = {PurePosixPath(each.name).name for each in inputs}
-        if output.name in names or any(digest.startswith(each.digest) for each in inputs):
-            cause = "This file has the name or the content of an input, so it is left as it is."
-            raise TagsproutError(cause, "Give `output=` another name, or delete the file.", output)
+    """What we wrote may be written over. An input may not, and any other file is kept aside."""
+    if Ledger(project.path).refuse_if_changed(output) or not output.is_file():
+        return
+    inputs = project.manifest.inputs
+    # An input that has been moved and edited since still has its name.
+    names = {PurePosixPath(file.name).name for file in inputs}
+    digests = {digest for file in inputs for digest in (file.digest, file.given) if digest}
+    if output.name in names or digest_of(output) in digests:
+        cause = "This file has the name or the content of an input, so it is left as it is."
+        raise TagsproutError(cause, "Give `output=` another name, or delete the file.", output)
+    if output.stat().st_size:
+        copy = keep_aside(project.path, output)
+        logging.getLogger(__name__).info("The earlier %s is kept as %s.", output, copy)
 
 
 def _write(project: Project, format: Format, stream: BinaryIO, writing_system: str | None) -> None:
@@ -91,11 +113,6 @@ def _write(project: Project, format: Format, stream: BinaryIO, writing_system: s
         entries = _answered_words(project)
         language = choose_writing_system(writing_system, map(project.copy_of, sources))
         format.write_dictionary(stream, entries, language)
-    elif format.write:
-        texts = project.read_texts()
-        format.write(
-            stream, with_notes(read_answers(project, texts)), stored_tagging(project, texts)
-        )
 
 
 def stored_tagging(project: Project, texts: Texts, rebuilt: bool = False) -> Tagging:
@@ -145,7 +162,8 @@ def _write_back(project: Project, format: Format, output: Path | BinaryIO) -> li
             project.path,
         )
     check = partial(_refuse_to_overwrite, project)
-    return write_back(files, format, project.categories_path, output, check)
+    how = Ledger(project.path, exporting=True), _users_files(project), texts.orthography
+    return write_back(files, format, project.categories_path, output, check, *how)
 
 
 def _answered_words(project: Project) -> Mapping[str, Sequence[str]]:

@@ -6,7 +6,6 @@
 import re
 import tempfile
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from pydoc_data.topics import topics
 from typing import Any
@@ -64,6 +63,7 @@ def induce(
         namer: "learned", at first, or "universals".
         ignore_tags: Neither keep nor learn from the tags that these texts have.
         reviewed: A person has checked every tag in these files, the model's included.
+            `False` says that they are our output with corrections, where that is in doubt.
         settings: A `settings.toml` to take the place of the project's.
         tagset: "input" takes the categories of the texts and dictionaries as the tags.
         letters: Marks and digits that are parts of words.
@@ -91,16 +91,16 @@ def induce(
         {role: as_paths(files or ()) for role, files in given.items()},
         treatment,
         settings=None if settings is None else Path(settings),
+        letters=letters,
+        machines=machines,
         namer=namer,
         seed=seed,
         encoder=encoder,
-    ) as project:
-        chosen = project.settings
-        chosen = replace(chosen, orthography=chosen.orthography.with_letters(letters))
-        if (treatment.reading.get("column") or "").lower() == "xpos":
-            chosen = replace(chosen, column="xpos")
-        project = project.with_settings(chosen)
-        rebuild(with_own_tagset(project) if tagset else project, machines, progress)
+    ) as (project, read):
+        if tagset:
+            rebuild(with_own_tagset(project), machines, progress)
+        else:
+            rebuild(project, machines, progress, read)
     return Project.open(output)
 
 

@@ -67,7 +67,7 @@ def remove_inputs(
             raise TagsproutError(cause, "Add another text first.", path)
         digests = {file.digest for file in going} - {file.digest for file in staying}
         held = [file for file in going if file.digest in digests and file.path_in(path).exists()]
-        only = [file for file in held if original_state(file, path) != "same"]
+        only = [file for file in held if file.given or original_state(file, path) != "same"]
         if only and not force:
             raise OnlyCopyError(
                 f"The project may have the only copy of {', '.join(file.name for file in only)}.",

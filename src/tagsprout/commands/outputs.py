@@ -7,12 +7,14 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+import numpy as np
+
 from tagsprout.core.document import Document
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.labels import Tagging
+from tagsprout.core.labels import Source, Tagging
+from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import UPOS, Tagset
 from tagsprout.formats.category_names import standard_names
-from tagsprout.formats.decoding import write_file
 from tagsprout.formats.fieldwork.tagged import TaggedDocument
 from tagsprout.formats.table import FLEX, Format
 from tagsprout.formats.wordlists.categories import read_categories
@@ -20,6 +22,7 @@ from tagsprout.formats.wordlists.lift_writer import writing_system_of
 from tagsprout.formats.wordlists.own_names import OwnNames
 from tagsprout.formats.words import has_letters
 from tagsprout.project.reading import ReadOptions
+from tagsprout.project.returns.ledger import Ledger
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +52,10 @@ def write_back(
     format: Format,
     table: Path | None,
     output: Path | BinaryIO,
-    check: Callable[[Path], None],
+    check: Callable[[Path], object],
+    ledger: Ledger,
+    made_from: Sequence[Path],
+    orthography: Orthography,
 ) -> list[Path]:
     """Copies of the files with their tags added. `check` may first refuse any of their paths."""
     several = (
@@ -64,6 +70,7 @@ def write_back(
         paths = _paths_in(output, [file.name for file in files]) if into_folder else [output]
     for path in paths:
         check(path)
+        ledger.refuse_if_changed(path)
 
     names = own_names(files[0].tagging.tagset, (file.document for file in files), format, table)
     tagged = [TaggedDocument.of(file.document, file.tagging, names) for file in files]
@@ -72,10 +79,14 @@ def write_back(
         format.write_back(file.path, tags, **file.reading.for_format(format))
         for file, tags in zip(files, tagged, strict=True)
     ]
-    if not isinstance(output, Path):
-        output.write(copies[0])
-    for path, data in zip(paths, copies, strict=False):
-        with write_file(path) as stream:
+    targets: Sequence[Path | BinaryIO] = paths or [output]
+    for target, file, data in zip(targets, files, copies, strict=True):
+        # A category of the file's own stays as it is, whichever tag was chosen for it.
+        corpus, learned = file.document.corpus, file.tagging.sources == Source.INPUT
+        own = (corpus.tags >= 0) & (learned if ledger.exporting else True)
+        sources = np.where(own, Source.INPUT, file.tagging.authors)
+        how = (corpus, sources), file.reading, orthography
+        with ledger.writing(target, format, made_from, *how) as stream:
             stream.write(data)
     if paths and paths != [output]:
         log.info("Wrote %d %s file(s) in %s.", len(paths), format.title, output)

@@ -1,19 +1,25 @@
 """Shows how files are understood before anything is built on them, or converts them."""
 
 import re
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
+
+from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import File, Files, refuse_to_overwrite
+from tagsprout.core.labels import Source
 from tagsprout.core.settings import Orthography, TagColumn
 from tagsprout.formats.decoding import read_blocks, write_file
 from tagsprout.formats.table import CONLLU, STREAM_WRITABLE, suffix_of
 from tagsprout.formats.wordlists.dictionary import read_dictionary
 from tagsprout.project.reading import BY_EXTENSION, NO_SETTINGS, ReadOptions, find_files, read_texts
 from tagsprout.project.reading.summary import FileSummary, summarise, summarise_dictionary
+from tagsprout.project.returns.authorship import authorships
+from tagsprout.project.returns.ledger import Ledger
 
 
 def read_files(
@@ -82,7 +88,15 @@ def convert_files(
     refuse_to_overwrite(target if isinstance(target, Path) else None, paths)
     documents = read_texts(paths, reading, orthography).documents
     column: TagColumn = "xpos" if (reading.column or "").lower() == "xpos" else "upos"
-    with write_file(target) if isinstance(target, Path) else nullcontext(target) as stream:
+    # The other formats have no room for the marks of our guesses, so a record is kept of them.
+    sources = [one.sources for one in authorships(documents, paths, reviewed=False)]
+    tagged = Corpus.join([document.corpus for document in documents]), np.concatenate(sources)
+    writing: AbstractContextManager[BinaryIO]
+    if (tagged[1] == Source.INPUT).all():
+        writing = write_file(target) if isinstance(target, Path) else nullcontext(target)
+    else:
+        writing = Ledger().writing(target, format, paths, tagged, ReadOptions(column=column))
+    with writing as stream:
         format.write(stream, documents, None, column=column)
     # CoNLL-U is copied whole, with the columns and comments that we do not read.
     return [

@@ -2,8 +2,9 @@
 
 import io
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing, nullcontext
+from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -20,11 +21,11 @@ from tagsprout.core.progress import Progress, silent
 from tagsprout.core.settings import Orthography, TagColumn
 from tagsprout.formats.citations import Layout, UniqueNames, file_label
 from tagsprout.formats.conllu import ranked_bytes
-from tagsprout.formats.decoding import write_file
 from tagsprout.formats.table import CONLLU, FLEX, Format, format_of, output_format, suffix_of
 from tagsprout.project.reading import ALL_CORES, BY_EXTENSION, read_source, require_words
 from tagsprout.project.reading.machines import Machines, Shards
 from tagsprout.project.reading.sources import Portion, ReadOptions, find_files, open_sources
+from tagsprout.project.returns.ledger import Ledger
 from tagsprout.taggers.model import Model, load_model
 
 MAX_TOP = 100
@@ -130,10 +131,11 @@ def tag_files(
         progress: Called with the name of each step and the share of the work that is done.
     """
     model, paths = Path(model), as_paths(paths)
-    files = find_files(paths)
+    files, ledger = find_files(paths), Ledger.of_model(model)
     if isinstance(output, str | Path):
         output = Path(output)
         refuse_to_overwrite(output, [model, *paths])
+        ledger.refuse_if_changed(output)
     # A table of tokens is often named .tsv, so that extension does not call for a lexicon.
     by_name = None if isinstance(output, Path) and suffix_of(output) == ".tsv" else output
     format = output_format(options.to, by_name, CONLLU)
@@ -147,17 +149,23 @@ def tag_files(
         table = model / "categories.tsv" if model.is_dir() else None
         with closing(machines.map(job.tagged, tasks)) as parts:
             if format.write_back:
-                _write_back(parts, files, job, format, table, output, [model, *paths])
+                _write_back(parts, files, job, format, table, output, [model, *paths], ledger)
             else:
-                _write_words(parts, files, job, format, table, output)
-    elif not isinstance(output, Path):
-        _write(output, machines.map(job, tasks), files)
-    elif machines.uses_dask and (output.is_file() or not output.exists()):
+                with ledger.writing(output, format, files) as file:
+                    _write_words(parts, files, job, format, table, file)
+        return
+    column = _COLUMNS.get((reading.column or "").lower(), loaded.settings.column)
+    writing = ledger.writing(output, format, files, reading=ReadOptions(column=column))
+    if (
+        isinstance(output, Path)
+        and machines.uses_dask
+        and (output.is_file() or not output.exists())
+    ):
         recipe = model_file.read_bytes() + repr((reading, options)).encode()
-        with Shards(output, recipe) as shards, write_file(output) as file:
+        with Shards(output, recipe) as shards, writing as file:
             _write(file, shards.map(job, tasks, machines), files)
     else:
-        with write_file(output) as file:
+        with writing as file:
             _write(file, machines.map(job, tasks), files)
 
 
@@ -169,6 +177,7 @@ def _write_back(
     table: Path | None,
     output: Path | BinaryIO,
     inputs: Sequence[Path],
+    ledger: Ledger,
 ) -> None:
     from tagsprout.commands.outputs import TaggedFile, write_back
 
@@ -180,7 +189,8 @@ def _write_back(
                 cause, "Choose another format, such as `to=conllu`.", document.name
             )
         tagged.append(TaggedFile(path.name, path, job.reading, document, tagging))
-    write_back(tagged, format, table, output, lambda path: refuse_to_overwrite(path, inputs))
+    check = partial(refuse_to_overwrite, inputs=inputs)
+    write_back(tagged, format, table, output, check, ledger, files, job.orthography)
 
 
 def _write_words(
@@ -189,7 +199,7 @@ def _write_words(
     job: _Job,
     format: Format,
     table: Path | None,
-    output: Path | BinaryIO,
+    output: BinaryIO,
 ) -> None:
     """The lexicon of the tagged text, or those of its words that the model's lexicon has."""
     from tagsprout.commands import outputs
@@ -216,8 +226,7 @@ def _write_words(
         whole = Tagging(model.tagset, tags, confidence, origins)
         write_words(lexicon := io.BytesIO(), fold_capitals(corpus, job.orthography), whole)
         format.write_lexicon(data, lexicon.getvalue())
-    with write_file(output) if isinstance(output, Path) else nullcontext(output) as stream:
-        stream.write(data.getvalue())
+    output.write(data.getvalue())
 
 
 def _model_of_project(folder: Path) -> Path:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 BY_SENTENCE = ("titles", "references", "speakers", "times", "translations")
-BY_TOKEN = ("glosses", "lemmas", "morphemes")
+BY_TOKEN = ("glosses", "lemmas", "morphemes", "our_tags")
 
 
 class Translation(NamedTuple):
@@ -57,6 +57,8 @@ class Annotations:
     glosses: Mapping[int, str] = field(default_factory=dict)
     lemmas: Mapping[int, str] = field(default_factory=dict)
     morphemes: Mapping[int, tuple[Morpheme, ...]] = field(default_factory=dict)
+    # What a field file has in the place where we write tags, with any mark of a guess.
+    our_tags: Mapping[int, str] = field(default_factory=dict)
 
     @property
     def describes_sentences(self) -> bool:

@@ -82,6 +82,16 @@ class Tagging:
     sources: Ints | None = None  # int8 values of `Source`
     columns: Mapping[str, Column] = field(default_factory=dict)  # Any of lemma, feats and xpos.
 
+    @property
+    def authors(self) -> Ints:
+        """The sources, but `MODEL` where it chose among several tags that a person gave."""
+        if self.sources is None:
+            return np.zeros(len(self.tags), np.int8)
+        unsure = (
+            False if self.confidence is None else self.confidence < 0.995
+        )  # 1, but for rounding.
+        return np.where(unsure, Source.MODEL, self.sources)
+
 
 @dataclass(frozen=True, eq=False)
 class Ranking:

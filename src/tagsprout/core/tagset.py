@@ -1,6 +1,8 @@
 """A set of tags: Universal Dependencies' own, or the user's."""
 
 import difflib
+import string
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +13,12 @@ from tagsprout.core.arrays import Floats
 
 UNTAGGED = -1
 MAX_TAGS = 1000
+
+
+def check_of(name: str) -> str:
+    """Three characters that change with the name, for files that must show a correction."""
+    signs, number = string.ascii_letters + string.digits, zlib.crc32(name.encode(errors="replace"))
+    return signs[number % 26] + signs[number // 26 % 62] + signs[number // (26 * 62) % 62]
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from tagsprout.evidence.lexicon import LexiconSource
 
 SOURCES: tuple[type[EvidenceSource], ...] = (
     AnswerSource,
-    LexiconSource,
     InputTagSource,
+    LexiconSource,
     EncoderSource,
     HintSource,
     DictionarySource,

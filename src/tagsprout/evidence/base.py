@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagsprout.annotate.answers import Answers
-from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.arrays import Bools, Floats, Ints
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Texts
 from tagsprout.core.labels import Labels, Source
@@ -45,6 +45,7 @@ class Inputs:
     cache: Path  # A folder for what is slow to compute and safe to delete.
     encoder: str | None = None
     threads: int | None = None
+    repeated: Bools | None = None  # The own tags that we wrote from an entry for their word.
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,9 +1,11 @@
 """The tags and categories that the texts already have."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
+from tagsprout.core.arrays import Bools
 from tagsprout.core.labels import Labels, Source
 from tagsprout.core.progress import Progress
 from tagsprout.core.tagset import UNTAGGED, Tagset
@@ -22,6 +24,12 @@ class InputTagSource(EvidenceSource):
         renamed = Labels(history.tagset, history.table(former.names), rows)
         others = corpus.with_tags(corpus.tagset, np.where(rows >= 0, UNTAGGED, corpus.tags))
         self.labels = renamed.over(corpus_labels(others, history.tagset, inputs.categories))
+        self.repeated = np.zeros(len(rows), bool) if inputs.repeated is None else inputs.repeated
 
     def evidence(self, analysis: Analysis, progress: Progress) -> Iterator[Evidence]:
-        yield Evidence(Source.INPUT, tokens=self.labels)
+        yield Evidence(Source.INPUT, tokens=self.among(~self.repeated))
+        if (self.labels.rows[self.repeated] >= 0).any():
+            yield Evidence(Source.LEXICON, tokens=self.among(self.repeated))
+
+    def among(self, tokens: Bools) -> Labels:
+        return replace(self.labels, rows=np.where(tokens, self.labels.rows, -1))

@@ -33,6 +33,7 @@ class Word(NamedTuple):
     analysed: str = ""
     morphemes: Sequence[Morpheme] = ()
     lemma: str = ""
+    our_tag: str = ""  # As we wrote it or as it was corrected, with any mark of a guess.
 
     @classmethod
     def of(

@@ -7,13 +7,14 @@ import os
 import sys
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, BinaryIO
 
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import atomic_write, digest_of
+from tagsprout.formats.decoding import find_encoding
 from tagsprout.project.manifest import Role, StoredFile
 from tagsprout.project.reading import find_files
 
@@ -45,6 +46,7 @@ class Arrival:
     path: Path
     file: StoredFile
     earlier: StoredFile | None = None  # The input whose place it takes.
+    in_folder: bool = False  # It was found in a folder, and not named.
 
 
 def origin_of(path: Path, project: Path) -> str | None:
@@ -62,13 +64,15 @@ def original_state(file: StoredFile, project: Path) -> str:
     if file.origin is None:
         return "unknown"
     digest = digest_of(project / file.origin)
-    return "gone" if digest is None else "same" if digest == file.digest else "changed"
+    return (
+        "gone" if digest is None else "same" if digest == (file.given or file.digest) else "changed"
+    )
 
 
 def name_files(
     given: Mapping[Role, Sequence[Path]], project: Path
-) -> Iterator[tuple[Role, str, Path]]:
-    """Each file, with its role and its path below the folder that was given."""
+) -> Iterator[tuple[Role, str, Path, bool]]:
+    """Each file, with its role and its path below the folder that was given, if one was."""
     for role, paths in given.items():
         for path in paths:
             if path.is_dir() and project.exists() and path.samefile(project):
@@ -78,20 +82,25 @@ def name_files(
                 raise TagsproutError("There is no such file.", "Check the path.", path)
             for file in find_files([path]):
                 name = file.relative_to(path).as_posix() if path.is_dir() else file.name
-                yield role, "stdin.txt" if str(file) == "-" else name, file
+                yield role, "stdin.txt" if str(file) == "-" else name, file, path.is_dir()
 
 
 def _is_readable(path: Path) -> bool:
     return str(path) == "-" or (path.exists() and not path.is_dir())
 
 
-def copy_in(project: Path, role: Role, name: str, path: Path) -> Arrival:
+def copy_in(
+    project: Path, role: Role, name: str, path: Path, stream: BinaryIO | None = None
+) -> Arrival:
     """Copies lie under their digest, so a changed text never replaces its earlier self."""
     arriving = project / "inputs" / f".{uuid.uuid4().hex[:8]}.partial"
     digest = hashlib.sha256()
-    opened = nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb")
-    with opened as stream, atomic_write(arriving) as copy:
-        while block := stream.read(1 << 20):
+    stream = stream or (sys.stdin.buffer if str(path) == "-" else None)
+    with (
+        nullcontext(stream) if stream else path.open("rb") as source,
+        atomic_write(arriving) as copy,
+    ):
+        while block := source.read(1 << 20):
             digest.update(block)
             copy.write(block)
     file = StoredFile(name, digest.hexdigest()[:16], role, origin=origin_of(path, project))
@@ -106,7 +115,7 @@ def find_earlier(
     """Pair each file with the input that it is a version of, and drop mere copies."""
 
     def moved(old: StoredFile, new: StoredFile) -> bool:
-        return old.digest == new.digest and original_state(old, project) != "same"
+        return (old.given or old.digest) == new.digest and original_state(old, project) != "same"
 
     def same_name(old: StoredFile, new: StoredFile) -> bool:
         # Two texts may well share a name, so where we know both places their words decide.
@@ -118,7 +127,7 @@ def find_earlier(
         return old.origin is not None and old.origin == new.origin
 
     def untouched(old: StoredFile, new: StoredFile) -> bool:
-        return old.digest == new.digest and same_place(old, new)
+        return (old.given or old.digest) == new.digest and same_place(old, new)
 
     free, found = list(stored), list(arrivals)
     for test in (untouched, moved, same_place, same_name):
@@ -128,7 +137,7 @@ def find_earlier(
             if not arrival.earlier and (old := next(matches, None)):
                 free.remove(old)
                 found[at] = replace(arrival, earlier=old)
-    known = {(file.role, file.digest): file for file in free}
+    known = {(file.role, key): file for file in free for key in (file.digest, file.given)}
     known |= {(one.file.role, one.file.digest): one.file for one in found if one.earlier}
     kept = []
     for arrival in found:
@@ -143,16 +152,37 @@ def find_earlier(
     return kept
 
 
-def treated(arrival: Arrival, treatment: Treatment, stored: Sequence[StoredFile]) -> Arrival:
+def treated(
+    project: Path, arrival: Arrival, treatment: Treatment, stored: Sequence[StoredFile]
+) -> Arrival:
     """A file is read as its earlier version was, or else as the files of its kind beside it."""
     file, earlier = arrival.file, arrival.earlier
     if like := earlier or next((old for old in stored if _are_siblings(old, file)), None):
         file = replace(file, reading=like.reading)
-    if earlier:
-        # A review covers only the version that was reviewed.
-        reviewed = earlier.reviewed and earlier.digest == file.digest
-        file = replace(file, ignore_tags=earlier.ignore_tags, reviewed=reviewed)
+        if "encoding" not in treatment.reading:
+            _refuse_converted(project, like, arrival)
+    if earlier and file.digest == earlier.given:
+        file = replace(earlier, origin=file.origin)
+    elif earlier and file.digest == earlier.digest:
+        file = replace(earlier, name=file.name, origin=file.origin)
+    elif earlier:  # A review covers only the version that was reviewed.
+        file = replace(file, ignore_tags=earlier.ignore_tags)
     return replace(arrival, file=treatment.of(file))
+
+
+def _refuse_converted(project: Path, old: StoredFile, new: Arrival) -> None:
+    """A legacy encoding would read a file that is now UTF-8 as nonsense, and without an error."""
+
+    def is_utf8(file: StoredFile) -> bool:
+        with suppress(UnicodeDecodeError, OSError):
+            text = file.path_in(project).read_bytes().decode()
+            return not text.isascii() and not text.startswith("\ufeff")
+        return False
+
+    encoding = old.reading.encoding
+    if find_encoding(encoding).name != "utf-8" and is_utf8(new.file) and not is_utf8(old):
+        cause = f"This file looks like UTF-8, and {old.name} was read as {encoding}."
+        raise TagsproutError(cause, f"Give `encoding=utf-8` or `encoding={encoding}`.", new.path)
 
 
 def _are_siblings(old: StoredFile, new: StoredFile) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, get_args
+from typing import Any, BinaryIO, get_args
 
 import numpy as np
 
@@ -15,23 +15,24 @@ from tagsprout.annotate.estimate import FEWEST_CHECKS, Estimate, blind_sample, e
 from tagsprout.annotate.notes import with_notes, word_notes
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Texts
-from tagsprout.core.errors import FileInUseError
+from tagsprout.core.errors import FileInUseError, TagsproutError
 from tagsprout.core.files import File, atomic_write
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.core.progress import Progress, part_of, silent
 from tagsprout.core.shell import argument
-from tagsprout.core.tagset import UNTAGGED
-from tagsprout.evidence.base import Evidence, InputFile, Inputs
+from tagsprout.core.vocabulary import word_key
+from tagsprout.evidence.base import Evidence, InputFile, Inputs, by_people
 from tagsprout.formats.conllu import write_conllu
-from tagsprout.formats.conllu.reader import read_details
 from tagsprout.formats.decoding import read_text
 from tagsprout.formats.office.tables import as_cell
+from tagsprout.formats.wordlists.checks import row_check
 from tagsprout.formats.wordlists.lexicon import write_lexicon
 from tagsprout.naming.analysis import Analysis
 from tagsprout.naming.universals.language import Typology
 from tagsprout.naming.universals.parsing import parse_universals
 from tagsprout.pipeline.induction import FittedTagger, fit_tagger, prepare
+from tagsprout.project.conflicts import conflicts, own_tags
 from tagsprout.project.folder import SETTINGS, UNIVERSALS, Project, sole_writer
 from tagsprout.project.manifest import Role, StoredFile
 from tagsprout.project.mending import mend_texts, mender_of, standing_mends
@@ -39,6 +40,8 @@ from tagsprout.project.reading import ALL_CORES, read_beside
 from tagsprout.project.reading.machines import Machines
 from tagsprout.project.reading.summary import describe_formats
 from tagsprout.project.results import LEXICON, MODEL, REPORT, TAGGED
+from tagsprout.project.returns.alignment import align, word_keys
+from tagsprout.project.returns.corrections import read_tagged_result, take_in_edits
 from tagsprout.report.page import expected_accuracy, render_report
 from tagsprout.taggers.model import save_model
 from tagsprout.taggers.splitting.multiwords import MultiwordSplitter
@@ -46,13 +49,13 @@ from tagsprout.taggers.splitting.multiwords import MultiwordSplitter
 log = logging.getLogger(__name__)
 
 
-def refresh(project: Project, progress: Progress = silent) -> None:
+def refresh(project: Project, progress: Progress = silent, anyway: bool = False) -> None:
     """Brings the results up to date with the answers and settings, if they lag behind."""
-    if project.stale:
+    if anyway or project.stale:
         with sole_writer(project.path):
             project = Project.open(project.path)  # The run that we waited for may have done it.
             try:
-                if project.stale:
+                if anyway or project.stale:
                     rebuild(project, ALL_CORES, progress)
             except FileInUseError as error:
                 if project.stale:
@@ -68,9 +71,13 @@ def rebuild_for_reading(project: Project) -> Project:
     return Project.open(project.path)
 
 
-def rebuild(project: Project, machines: Machines, progress: Progress) -> None:
+def rebuild(
+    project: Project, machines: Machines, progress: Progress, texts: Texts | None = None
+) -> None:
+    """Make the results again. Hold the project's lock, and give `texts` if they are read."""
     progress("Reading", 0)
-    texts, threads = project.read_texts(machines), machines.threads
+    texts, threads = texts or project.read_texts(machines), machines.threads
+    take_in_edits(project, partial(read_answers, project, texts))
     for line in describe_formats(texts.documents):
         log.info("%s", line)
     with project.new_results() as folder:
@@ -83,6 +90,24 @@ def rebuild(project: Project, machines: Machines, progress: Progress) -> None:
         )
         progress("Writing the results", 0.85)
         write_results(folder, project, texts, analysis, evidence, fitted)
+        tagging = _with_checks(fitted.tagging, inputs.answers)
+        news = _changes(project, analysis.corpus, tagging) if project.inducing else None
+    if news:
+        log.info("%s", news)
+
+
+def _changes(project: Project, corpus: Corpus, tagging: Tagging) -> str:
+    """How the tags differ from those of the last run."""
+    try:
+        written = Project.open(project.path)
+        old = read_tagged_result(written, written.tagged_path).corpus
+    except TagsproutError:
+        return f"Tagged {len(corpus):,} words."
+    partners = align(word_keys(corpus), word_keys(old))
+    kept = partners >= 0
+    changed = np.count_nonzero(kept & (old.tags_in(tagging.tagset)[partners] != tagging.tags))
+    news = f", and {np.count_nonzero(~kept):,} words are new" * (not kept.all())
+    return f"{changed:,} of {np.count_nonzero(kept):,} tags changed{news}."
 
 
 def read_answers(project: Project, texts: Texts) -> Answers:
@@ -100,6 +125,7 @@ def read_inputs(project: Project, texts: Texts, threads: int | None = None) -> I
             f"{misfits:,}",
             argument(project.path),
         )
+    own, repeated = own_tags(project, texts, answers)
     return Inputs(
         texts=texts,
         settings=replace(project.settings, orthography=texts.orthography),
@@ -109,7 +135,8 @@ def read_inputs(project: Project, texts: Texts, threads: int | None = None) -> I
             for role in get_args(Role)
             if role != "text"
         },
-        own_tags=_own_tags(project, texts),
+        own_tags=own,
+        repeated=repeated,
         categories=project.categories_path,
         cache=project.cache,
         encoder=project.run.encoder,
@@ -121,16 +148,6 @@ def _input_file(project: Project, file: StoredFile, texts: Texts) -> InputFile:
     path = project.copy_of(file)
     read = partial(read_beside, path, file.reading, texts.orthography)
     return InputFile(file.name, path, file.reading.encoding, read, file.reviewed)
-
-
-def _own_tags(project: Project, texts: Texts) -> Corpus:
-    """The corpus, less the tags that are ignored, and those that are marked as a model's."""
-    dropped = [
-        file.ignore_tags | (read_details(document)[0] == Source.MODEL.label) & (not file.reviewed)
-        for file, document in zip(project.manifest.texts, texts.documents, strict=True)
-    ]
-    corpus = texts.corpus
-    return corpus.with_tags(corpus.tagset, np.where(np.concatenate(dropped), UNTAGGED, corpus.tags))
 
 
 def prepare_inputs(
@@ -169,7 +186,18 @@ def write_results(
             file, with_notes(answers), tagging, details=True, column=analysis.settings.column
         )
     with atomic_write(folder / LEXICON) as file:
-        write_words(file, analysis.folded, tagging, word_notes(answers))
+        given = [(one.source, one.words) for one in by_people(evidence)]
+        write_words(file, analysis.folded, tagging, word_notes(answers), given)
+    own = [one.tokens for one in evidence if one.source == Source.INPUT and one.tokens]
+    apart = [
+        m for tags in own for m in conflicts(answers, tags, analysis.folded, texts.orthography)
+    ]
+    if apart:
+        log.info(
+            f"The texts' own tags conflict with the answers about {len(apart):,} words, such as"
+            f" {', '.join(each.word for each in apart[:10])}, and stand."
+            f" `tagsprout answers {argument(project.path)} --misfits` lists them."
+        )
     report = render_report(
         texts,
         analysis,
@@ -179,7 +207,7 @@ def write_results(
         measured=_measured(project, texts, answers, fitted.tagging),
         trust=fitted.trust,
         sections=[one.section for one in evidence if one.section],
-        misfits=list(answers.misfits(texts.corpus.vocabulary.ids)),
+        misfits=[*answers.misfits(texts.corpus.vocabulary.ids), *apart],
     )
     with atomic_write(folder / REPORT) as file:
         file.write(report.encode())
@@ -215,9 +243,13 @@ def _with_checks(tagging: Tagging, answers: Answers) -> Tagging:
 
 
 def write_words(
-    file: BinaryIO, corpus: Corpus, tagging: Tagging, notes: Mapping[str, str] | None = None
+    file: BinaryIO,
+    corpus: Corpus,
+    tagging: Tagging,
+    notes: Mapping[str, str] | None = None,
+    given: Sequence[tuple[Source, Lexicon]] = (),
 ) -> None:
-    """Each word with the tags that its tokens got, commonest word and commonest tag first."""
+    """Each word, commonest first, with its entry as it was `given`, or else its tokens' tags."""
     names, counts = tagging.tagset.names, corpus.counts
     keys = corpus.word_ids.astype(np.int64) * len(names) + tagging.tags
     pairs, uses = np.unique(keys, return_counts=True)
@@ -229,14 +261,30 @@ def write_words(
     confidence = np.bincount(corpus.word_ids, tagging.confidence) / counts
     # A word is a person's work only if all of its tokens are.
     sources = np.full(len(counts), max(Source), np.int8)
-    np.minimum.at(sources, corpus.word_ids, np.asarray(tagging.sources))
+    np.minimum.at(sources, corpus.word_ids, tagging.authors.astype(np.int8))
     typed, listed = corpus.vocabulary.typed, list(found)
     entries = {typed[word]: Entry(tuple(has), tuple(has.values())) for word, has in found.items()}
+    figures = (
+        counts[listed].tolist(),
+        confidence[listed].round(3).tolist(),
+        sources[listed].tolist(),
+    )
+    rows: dict[str, tuple[Any, ...]] = dict(zip(entries, zip(*figures, strict=True), strict=True))
+    for source, lexicon in given:
+        for word, entry in lexicon.entries.items():
+            # An answer is listed even when its text has gone. A lexicon is its own list.
+            if (at := corpus.vocabulary.ids.get(word)) is not None or source == Source.WORD_ANSWER:
+                name = word if at is None else typed[at]
+                entries[name], rows[name] = entry, (*rows.get(name, (0, 1.0))[:2], source)
     columns = {
-        "count": counts[listed].tolist(),
-        "confidence": confidence[listed].round(3).tolist(),
-        "source": [Source(source).label for source in sources[listed].tolist()],
+        "count": [row[0] for row in rows.values()],
+        "confidence": [row[1] for row in rows.values()],
+        "source": [Source(row[2]).label for row in rows.values()],
+        "check": [
+            row_check(word, " ".join(entry.tags), rows[word][2] == Source.MODEL)
+            for word, entry in entries.items()
+        ],
     }
     if notes:
-        columns["note"] = [as_cell(notes.get(corpus.vocabulary.words[at], "")) for at in listed]
+        columns["note"] = [as_cell(notes.get(word_key(word), "")) for word in entries]
     write_lexicon(file, Lexicon(entries), columns)

@@ -10,7 +10,9 @@ from tagsprout.annotate.events import Event, Mark
 from tagsprout.annotate.notes import standing_notes
 from tagsprout.core.casing import fold_capitals
 from tagsprout.core.files import File
-from tagsprout.project.building import read_answers
+from tagsprout.evidence.input_tags import InputTagSource
+from tagsprout.project.building import read_inputs
+from tagsprout.project.conflicts import conflicts
 from tagsprout.project.folder import Project
 from tagsprout.project.mending import describe_mend
 
@@ -31,10 +33,13 @@ def list_answers(path: File) -> list[AnswerRow]:
     """What stands in the project at `path`: word answers, tokens, checks, mends and notes."""
     project = Project.open(path)
     texts = project.read_texts()
-    answers = read_answers(project, texts)
+    inputs = read_inputs(project, texts)
+    answers = inputs.answers
     history = answers.history
-    words = fold_capitals(texts.corpus, texts.orthography).vocabulary.ids
-    reasons = {(m.event.id, m.mark or m.word): m.reason for m in answers.misfits(words)}
+    folded, own = fold_capitals(texts.corpus, texts.orthography), InputTagSource(inputs)
+    apart = conflicts(answers, own.among(~own.repeated), folded, texts.orthography)
+    misfits = [*apart, *answers.misfits(folded.vocabulary.ids)]
+    reasons = {(m.event.id, m.mark or m.word): m.reason for m in misfits}
 
     def today(*tags: str) -> str:
         return " ".join(new for tag in tags for new in history.today(tag) or [tag])

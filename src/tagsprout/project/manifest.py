@@ -38,6 +38,8 @@ class StoredFile:
     ignore_tags: bool = False
     reviewed: bool = False  # A person has checked every tag in it, the model's included.
     origin: str | None = None  # Where the user's own file was, as a path from the project.
+    written: Digest | None = None  # Our record of it, if it is our own output.
+    given: Digest | None = None  # That of the user's own file, if ours is a later version.
 
     def path_in(self, project: Path) -> Path:
         return project / "inputs" / self.digest / PurePosixPath(self.name).name

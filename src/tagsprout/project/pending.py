@@ -14,6 +14,8 @@ from pydantic import TypeAdapter, ValidationError
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import atomic_write, digest_of
 from tagsprout.core.progress import Progress
+from tagsprout.project.adding import Arrival
+from tagsprout.project.arrivals import take_in
 from tagsprout.project.building import rebuild
 from tagsprout.project.folder import (
     SETTINGS,
@@ -73,6 +75,7 @@ class PendingInputs:
                 raise TagsproutError(f"The project has this already, as {twin.name}.", "", name)
         earlier = next((file for file in inputs if file.name == name), StoredFile(name, digest))
         file = replace(earlier, digest=digest, role=role, reviewed=False, origin=None)
+        file = replace(file, written=None, given=None)
         file.path_in(self.path).parent.mkdir(parents=True, exist_ok=True)
         arrived.replace(file.path_in(self.path))
         self._save(self.changes() | {name: file})
@@ -96,8 +99,17 @@ class PendingInputs:
         with sole_writer(self.path):
             open_or_create(self.path)
             project, built, changes = self.project(), self.built(), self.changes()
+            arrivals = [
+                Arrival(new.path_in(self.path), new, built.get(name))
+                for name, new in changes.items()
+                if new
+            ]
+            staying = tuple(file for name, file in built.items() if changes.get(name, file))
             if not project.manifest.texts:
                 raise TagsproutError("The project has no text.", "Add one under Files.")
+            project = replace(project, manifest=replace(project.manifest, inputs=staying))
+            # The page cannot ask, so a file that may be our output counts as that.
+            project, _ = take_in(project, arrivals, ALL_CORES, reviewed=False)
             rebuild(with_own_tagset(project) if own_tagset else project, ALL_CORES, progress)
             self._save({})
             self._delete_unused([built[name] for name, new in changes.items() if new is None])

@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from tagsprout.annotate.retagging import TagHistory
+from tagsprout.core.document import Texts
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import MANIFEST, atomic_write, is_project, refuse_project_files
 from tagsprout.formats.settings import read_settings
 from tagsprout.project import adding
-from tagsprout.project.adding import Treatment
+from tagsprout.project.adding import Arrival, Treatment
+from tagsprout.project.arrivals import take_in
 from tagsprout.project.folder import (
     LOCK,
     SETTINGS,
@@ -26,6 +28,8 @@ from tagsprout.project.folder import (
 )
 from tagsprout.project.given_settings import merge_settings, summarise
 from tagsprout.project.manifest import Manifest, Role
+from tagsprout.project.reading import ALL_CORES
+from tagsprout.project.reading.machines import Machines
 from tagsprout.project.results import RESULTS
 
 logger = logging.getLogger(__name__)
@@ -41,43 +45,63 @@ def prepare_project(
     treatment: Treatment = Treatment(),  # noqa: B008
     *,
     settings: Path | None = None,
+    letters: str = "",
+    machines: Machines = ALL_CORES,
     **run: Any,
-) -> Iterator[Project]:
-    """The project as it will be once `new_results` succeeds. Until then, the old one stands.
+) -> Iterator[tuple[Project, Texts]]:
+    """The project as it will be once `new_results` succeeds, and its texts.
 
-    `run` has the fields of `RunOptions`. Those that are `None` stay as they were.
+    Until then the old one stands. `run` has fields of `RunOptions`, and those that are `None` stay
+    as they were.
     """
     if not given.get("text") and not is_project(path):
         raise TagsproutError("No text is given.", "Name a file, a folder, or - for standard input.")
     named = list(adding.name_files(given, path))
-    _refuse_own_results(path, [file for _, _, file in named])
+    _refuse_own_results(path, [file for _, _, file, _ in named])
     if (encoder := run.get("encoder")) and Path(encoder).is_dir():
         # From another directory, `models/xlmr` would be taken for a Hugging Face name.
         run["encoder"] = str(Path(encoder).resolve())
     with _removed_on_failure(path):
         earlier = open_or_create(path)
         project = _with_settings(path, earlier, settings)
+        chosen = project.settings
+        chosen = replace(chosen, orthography=chosen.orthography.with_letters(letters))
+        if (treatment.reading.get("column") or "").lower() == "xpos":
+            chosen = replace(chosen, column="xpos")
         stored = earlier.inputs
         if given.get("classifier"):  # The encoder has only one.
             stored = tuple(file for file in stored if file.role != "classifier")
-        arrivals = [adding.copy_in(path, *one) for one in named]
-        arrivals = adding.find_earlier(path, stored, arrivals)
-        if not named and treatment != Treatment():
-            if treatment.reviewed:
-                remedy = "Name the files that you have checked."
-                raise TagsproutError("`reviewed=` is given with no file.", remedy)
-            arrivals = [adding.Arrival(file.path_in(path), file, file) for file in earlier.texts]
-        arrivals = [adding.treated(one, treatment, stored) for one in arrivals]
-        inputs, arrivals = adding.joined(stored, arrivals)
-        adding.announce(path, inputs, arrivals)
         options = replace(earlier.run, **{k: v for k, v in run.items() if v is not None})
-        manifest = replace(project.manifest, inputs=inputs, run=options)
-        originals = {one.file.path_in(path): one.path for one in arrivals}
+        manifest = replace(project.manifest, inputs=stored, run=options)
+        project = replace(project, manifest=manifest).with_settings(chosen)
+        arrivals = _arrivals(project, named, treatment)
+        originals = {one.file.path_in(path).parent: one.path for one in arrivals}
         try:
-            yield replace(project, manifest=manifest)
+            yield take_in(project, arrivals, machines, treatment.reviewed)
         except TagsproutError as error:
-            error.path = originals.get(Path(error.path or ""), error.path)
+            error.path = originals.get(Path(error.path or "").parent, error.path)
             raise
+
+
+def _arrivals(
+    project: Project, named: Sequence[tuple[Role, str, Path, bool]], treatment: Treatment
+) -> list[Arrival]:
+    path, stored = project.path, project.manifest.inputs
+    # A lexicon or a translation that lies among the texts is not one of them.
+    others = {file.origin for file in stored if file.role != "text"}
+    others |= {adding.origin_of(file, path) for role, _, file, _ in named if role != "text"}
+    arrivals = [
+        replace(adding.copy_in(path, role, name, file), in_folder=in_folder)
+        for role, name, file, in_folder in named
+        if not (role == "text" and in_folder and adding.origin_of(file, path) in others)
+    ]
+    arrivals = adding.find_earlier(path, stored, arrivals)
+    if not named and treatment != Treatment():
+        if treatment.reviewed:
+            remedy = "Name the files that you have checked."
+            raise TagsproutError("`reviewed=` is given with no file.", remedy)
+        arrivals = [Arrival(file.path_in(path), file, file) for file in project.manifest.texts]
+    return [adding.treated(path, one, treatment, stored) for one in arrivals]
 
 
 def _with_settings(path: Path, manifest: Manifest, given: Path | None) -> Project:
@@ -137,6 +161,9 @@ def _removed_on_failure(project: Path) -> Iterator[None]:
                     for added in {*project.glob("*" if new else "inputs/*")} - before:
                         shutil.rmtree(added) if added.is_dir() else added.unlink()
                 raise
+            used = {file.path_in(project).parent for file in Manifest.read(project).inputs}
+            for unused in {*project.glob("inputs/*")} - before - used:
+                shutil.rmtree(unused, ignore_errors=True)
     finally:
         if not is_project(project):
             with suppress(OSError):  # Another run has been waiting, and has begun.

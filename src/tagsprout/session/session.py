@@ -37,9 +37,16 @@ from tagsprout.core.lexicon import Entry
 from tagsprout.core.progress import Progress, part_of, silent
 from tagsprout.core.tagset import Tagset
 from tagsprout.core.vocabulary import word_key
-from tagsprout.project.building import prepare_inputs, read_inputs, refresh, write_results
+from tagsprout.project.building import (
+    prepare_inputs,
+    read_answers,
+    read_inputs,
+    refresh,
+    write_results,
+)
 from tagsprout.project.folder import Project, stored_settings
 from tagsprout.project.mending import Stretch, mend_texts
+from tagsprout.project.returns.corrections import take_in_edits
 from tagsprout.project.tagsets import apply_change, plan_change, revert_change
 from tagsprout.session.drafts import Drafts
 from tagsprout.session.state import AnnotationState, Given
@@ -76,6 +83,7 @@ class Session:
 
     def _load(self, project: Project, progress: Progress = silent) -> None:
         texts = self.texts
+        take_in_edits(project, lambda: read_answers(project, texts))
         inputs = read_inputs(project, texts)
         while texts is not (mended := mend_texts(texts, inputs.answers.mends)):
             texts, inputs = mended, read_inputs(project, mended)
@@ -111,6 +119,7 @@ class Session:
         self.trainer.stop()
         current = Project.open(self.project.path)
         if current.same_inputs(self.project):
+            take_in_edits(current, lambda: read_answers(current, self.texts))
             self._read_log()
             self.trainer.stop()  # Someone's mend will have started another.
             self.trainer.catch_up()

@@ -41,7 +41,7 @@ class AnnotationState:
         self.unsure_tokens = np.zeros(len(self.folded), bool)
         self.fixed = given.in_input.copy()  # Tagged one by one, apart from their word's lines.
         for placed in answers.placed.values():
-            if placed.event.kind != "check" and not placed.event.entries:
+            if placed.event.kind != "check" and not placed.event.entries and not placed.by_word:
                 marked = self.unsure_tokens if placed.event.kind == "unsure" else self.fixed
                 marked[placed.tokens[placed.standing & (placed.tokens != NOWHERE)]] = True
         self.answered_words = self._words(by_word.words.entries)

@@ -64,7 +64,8 @@ def test_details_join_misc_and_replace_earlier_ones():
     texts = read_string(awkward("X", "TagSource=Model|Gloss=x|TagConfidence=0.10"), format="conllu")
     lines = written(texts, nouns(texts), details=True).splitlines(keepends=True)
     details = "TagSource=Lexicon|TagConfidence=0.93"
-    assert lines[4:8] == [
+    assert lines[4:9] == [
+        f"# upos_checks = {'jGq' * 5}\n",
         row("1-2", "del", misc="SpaceAfter=No"),
         row(1, "de", "NOUN", f"Gloss=x|{details}"),
         row(2, "el", "NOUN", details),
@@ -75,7 +76,7 @@ def test_details_join_misc_and_replace_earlier_ones():
 def test_raw_text_gets_new_rows():
     texts = read_string("mi\u200e  be\u0301\nsu.")
     assert written(texts, nouns(texts)) == (
-        "# sent_id = text-1\n# text = mi bé su.\n"
+        "# sent_id = text-1\n# text = mi bé su.\n# upos_checks = jGqjGqjGqjGq\n"
         + row(1, "mi", "NOUN")
         + row(2, "bé", "NOUN")
         + row(3, "su", "NOUN", "SpaceAfter=No")

@@ -120,7 +120,7 @@ def test_columns_with_no_header(read, row):
 @pytest.mark.parametrize("name", ["lexicon.tsv", "lexicon.xlsx"])
 def test_awkward_words_stay_text_in_and_out(read, name):
     lexicon = Lexicon.of((word, ["X"]) for word in AWKWARD)
-    columns = {"count": range(len(lexicon)), "source": ["Model"] * len(lexicon)}
+    columns = {"count": range(len(lexicon)), "source": ["Lexicon"] * len(lexicon)}
     data = written(lexicon, columns=columns, spreadsheet=name.endswith("xlsx"))
     assert read(data, name=name) == lexicon
 

@@ -15,6 +15,7 @@ from tagsprout.core.tagset import UNTAGGED, UPOS, Tagset
 from tagsprout.formats.cells import Lines
 from tagsprout.formats.citations import Citations, Layout, one_line
 from tagsprout.formats.conllu.amending import with_amended_rows
+from tagsprout.formats.conllu.checks import check_comments, has_checks, with_checks
 from tagsprout.formats.conllu.comments import after_text, misc_of, new_document
 from tagsprout.formats.conllu.reader import CONFIDENCE, MISC, OTHER_COLUMNS, SOURCE, TAG_COLUMNS
 from tagsprout.formats.pieces import (
@@ -41,7 +42,12 @@ def conllu_bytes(document: Document, tagging: Tagging | None, layout: Layout) ->
         citations, given = Citations(document, layout), tagging is not None
         yield from (_new_rows(piece, citations, given) for piece in pieces(document, tagging))
     elif tagging and len(document.corpus):
-        yield from (_retagged(piece, layout) for piece in pieces(document, tagging))
+        parts = (_retagged(piece, layout) for piece in pieces(document, tagging))
+        if layout.details or has_checks(document.text):
+            comments = check_comments(tagging, document.corpus.offsets, layout.column)
+            yield with_checks(b"".join(parts), comments)
+        else:
+            yield from parts
     else:
         yield document.text.encode()
 
@@ -59,6 +65,8 @@ def ranked_bytes(
             if tagging.tags[first] == UNTAGGED:  # This sentence has no more sequences.
                 break
             comments, rows = versions[rank][sentence]
+            if checks := re.search(rb"(?m)^# [ux]pos_checks.*\n", comments):  # They go last.
+                comments, rows = comments[: checks.start()], checks[0] + rows
             for comment in re.findall(rb"(?m)^#.*", comments):
                 if rank and comment.startswith(b"# sent_id"):
                     yield b"%s-r%d\n" % (comment, rank + 1)
@@ -140,6 +148,11 @@ def _new_rows(piece: Piece, citations: Citations, tagged: bool) -> bytes:
     ids[header], ids[header + 1], ids[header + 2], ids[ends_of_text] = _comments(
         piece, citations, strings
     )
+    if tagged:
+        checks = check_comments(piece.tagging, piece.offsets, citations.layout.column)
+        after = [strings[at] + c for at, c in zip(ids[ends_of_text].tolist(), checks, strict=True)]
+        ids[ends_of_text] = len(strings) + sentences
+        strings += after
     ids[in_table] = spell(place, lambda key: f"{key + 1}\t", strings)
     spans[in_table + 1] = piece.spans
     if lemmas:

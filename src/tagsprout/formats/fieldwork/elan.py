@@ -169,9 +169,10 @@ def _word(place: Place) -> Word:
         Morpheme("", "", _take(each, "category")) for each in next(_below(place, "category"), [])
     ]
     word = Word.of(_take(place, "words"), morphs, stem_category(own), _first([place], "gloss"))
-    ours = stated(_first([place], OUR_TAGS))
+    ours = _first([place], OUR_TAGS)
     return word._replace(
-        category=word.category or ours,
+        category=word.category or stated(ours),
+        our_tag=ours,
         analysed=word.form if place.tier.kind == OUR_WORDS else word.analysed,
         lemma=_first([place], "headword") or word.lemma,
     )

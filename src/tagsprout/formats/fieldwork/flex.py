@@ -11,7 +11,7 @@ from tagsprout.core.document import Document, Prose
 from tagsprout.core.garbage import collector_paused
 from tagsprout.formats.decoding import Original, read_bytes
 from tagsprout.formats.fieldwork.interlinear import Transcript, Utterance
-from tagsprout.formats.words import BOUNDARIES, Word, squeeze, stated
+from tagsprout.formats.words import BOUNDARIES, GUESS_MARK, Word, squeeze, stated
 from tagsprout.formats.xmltree import Element, decode_xml, elements
 
 _KIND = "a FLEx interlinear text"
@@ -21,6 +21,8 @@ _ROLES = {
     "word": {"txt": "words", "punct": "words", "gls": "gloss", "pos": "category"},
     "morph": {"txt": "morphemes", "cf": "headword", "gls": "gloss", "msa": "category"},
 }
+
+OUR_GUESS = "guessByStatisticalAnalysis"
 
 
 @collector_paused()
@@ -136,7 +138,10 @@ def _word(word: Element) -> Word:
         return Word(punctuation)
     form = form or "".join(morph.form.strip("-") for morph in morphs)
     category = next(filter(None, approved), "")
-    return Word.of(form, morphs, category, values["gls"])._replace(analysed=form)
+    ours = (item for item in items_of(word, "pos") if item.get("analysisStatus") == OUR_GUESS)
+    guess = next((item.text.strip() + GUESS_MARK for item in ours), "")
+    read = Word.of(form, morphs, category, values["gls"])
+    return read._replace(analysed=form, our_tag=guess)
 
 
 def _morph(morph: Element) -> Morpheme:

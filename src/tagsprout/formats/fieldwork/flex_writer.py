@@ -12,13 +12,11 @@ from xml.sax.saxutils import escape, quoteattr
 
 from tagsprout.core.garbage import collector_paused
 from tagsprout.formats.decoding import Edit, Original, read_bytes
-from tagsprout.formats.fieldwork.flex import is_guess, items_of, phrases_of, utterance_of
+from tagsprout.formats.fieldwork.flex import OUR_GUESS, is_guess, items_of, phrases_of, utterance_of
 from tagsprout.formats.fieldwork.interlinear import Transcript
 from tagsprout.formats.fieldwork.tagged import TaggedDocument
 from tagsprout.formats.words import has_letters, stated
 from tagsprout.formats.xmltree import Element, decode_xml, insert_after, remove
-
-_OUR_GUESS = "guessByStatisticalAnalysis"
 
 
 @collector_paused()
@@ -66,7 +64,7 @@ def _category_language(phrases: Sequence[Element]) -> str:
     morphs = (morph for word in words for morph in word.children("morphemes", "morph"))
     for holders, kind in ((words, "pos"), (morphs, "msa"), ([*words, *phrases], "gls")):
         for item in (item for holder in holders for item in items_of(holder, kind)):
-            if item.text.strip() and item.get("analysisStatus") != _OUR_GUESS:
+            if item.text.strip() and item.get("analysisStatus") != OUR_GUESS:
                 return item.get("lang") or "en"
     return "en"
 
@@ -91,7 +89,7 @@ class _Editor:
         existing, guess = items_of(word, "pos"), self.tagged.is_guess(tokens)
         if any(stated(old.text) and not is_guess(old) for old in existing):
             return []
-        ours = [old for old in existing if old.get("analysisStatus") == _OUR_GUESS]
+        ours = [old for old in existing if old.get("analysisStatus") == OUR_GUESS]
         name, analysed = self.tagged.tag(tokens), _is_analysed(word)
         # The joined tags of several tokens would become a category of their own.
         if analysed and (guess or len(tokens) > 1):
@@ -130,7 +128,7 @@ class _Editor:
         if (name, guess) not in self.items:
             # The names that stand in for missing ones are FLEx's English abbreviations.
             language = quoteattr(self.language if is_own else "en")
-            status = f' analysisStatus="{_OUR_GUESS}"' * guess
+            status = f' analysisStatus="{OUR_GUESS}"' * guess
             self.items[name, guess] = (
                 f'<item type="pos" lang={language}{status}>{escape(name)}</item>'
             )

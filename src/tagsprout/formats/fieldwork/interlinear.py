@@ -95,6 +95,7 @@ class Transcript:
         annotations = replace(
             annotations,
             glosses={at: squeeze(word.gloss) for at, word in words if word.gloss},
+            our_tags={at: squeeze(word.our_tag) for at, word in words if word.our_tag.strip("*_ ")},
             lemmas={at: word.lemma for at, word in words if word.lemma},
             morphemes={at: tuple(word.morphemes) for at, word in words if word.morphemes},
         )
@@ -184,7 +185,7 @@ def _find_in_order(forms: Sequence[str], text: str) -> list[Span] | None:
 def _cut_punctuation(at: int, word: Word, letters: str) -> Iterator[tuple[Span, Word]]:
     form, start, end = word.form, 0, len(word.form)
     is_bare = form[0].isalnum() and form[-1].isalnum()
-    if is_bare or ((word.category or word.gloss) and _MARK.fullmatch(form)):
+    if is_bare or ((word.category or word.gloss or word.our_tag) and _MARK.fullmatch(form)):
         yield (at, at + end), word
         return
     kept = letters + word.analysed[:1] + word.analysed[-1:]

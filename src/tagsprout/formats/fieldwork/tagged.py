@@ -39,9 +39,8 @@ class TaggedDocument:
     def of(cls, document: Document, tagging: Tagging, own_names: TagNames) -> "TaggedDocument":
         """Where a person gave a word several tags, the choice among them is a guess. A category
         that the file has is written as it stands, so it leaves nothing to choose."""
-        sources, chosen = np.asarray(tagging.sources), np.asarray(tagging.confidence) < 1
-        stated = (sources == Source.INPUT) & (document.corpus.tags >= 0)
-        return cls(document, tagging, (sources == Source.MODEL) | (chosen & ~stated), own_names)
+        stated = (np.asarray(tagging.sources) == Source.INPUT) & (document.corpus.tags >= 0)
+        return cls(document, tagging, (tagging.authors == Source.MODEL) & ~stated, own_names)
 
     @cached_property
     def _starts(self) -> list[int]:

@@ -256,7 +256,9 @@ def _word(
         category = stem_category(morphs)
     else:
         category = stem_category([Morpheme("", "", each) for each in categories])
-    return Word.of(form, morphs, category or stated(ours), join_morphs(glosses))
+    return Word.of(form, morphs, category or stated(ours), join_morphs(glosses))._replace(
+        our_tag=ours
+    )
 
 
 def _align(text: str, line: str) -> list[list[str]]:

@@ -3,8 +3,9 @@
 import difflib
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,6 +15,7 @@ from tagsprout.core.tagset import MAX_TAGS, UPOS, Tagset
 from tagsprout.core.vocabulary import word_key
 from tagsprout.formats.office import headings
 from tagsprout.formats.office.tables import HEADER_DEPTH, Row, from_cell, read_rows, report_skipped
+from tagsprout.formats.wordlists.checks import PEOPLES_ROWS, RowKind, kinds_of, our_header
 
 _NUMBER = r"(?:\d{1,30}(?:[.,]\d{1,30})?|\.\d{1,30})(?:[eE][-+]?\d{1,2})?%?"
 _WEIGHT = re.compile(rf"\(?({_NUMBER})\)?[,;]?")
@@ -32,14 +34,34 @@ class _LexiconColumns:
     weights: Sequence[int] = ()
 
 
-def read_lexicon(path: Path, tagset: Tagset | None, encoding: str = "utf-8") -> Lexicon:
-    """Read TSV, CSV or `.xlsx`. With no `tagset`, the file's own tags are taken as typed."""
-    rows = read_rows(path, encoding, delimiters="\t;, ", headed=headings.TAG)
+def read_lexicon(
+    path: Path,
+    tagset: Tagset | None,
+    encoding: str = "utf-8",
+    kinds: Collection[RowKind] = PEOPLES_ROWS,
+    written: Path | None = None,
+) -> Lexicon:
+    """Read TSV, CSV or `.xlsx`. With no `tagset`, the file's own tags are taken as typed.
+
+    Only rows of these `kinds` are read, so by default our own guesses are left out. `written` is
+    what we wrote, for a table that has no checks.
+    """
+    rows = _rows_of(path, encoding)
     if rows and rows[0].cells[0].startswith(("<?xml", "<lift", "\\_sh", "\\lx")):
         remedy = "If it is a LIFT or Toolbox dictionary, give it to `dictionary=`."
         raise TagsproutError("This is not a table of words and tags.", remedy, path)
-    uncommented = [row for row in rows if not row.cells[0].startswith("# ")]
-    layout, rows = _find_layout(uncommented, tagset or UPOS)
+    header = our_header(rows)
+    if not header and "own" not in kinds:
+        return Lexicon()
+    layout, rows = _find_layout(rows, tagset or UPOS)
+    if header:
+        each = kinds_of(rows, header, _rows_of(written, "utf-8") if written else ())
+        # The weights that we wrote were those of other tags.
+        rows = [
+            _without(row, layout.weights) if kind == "changed" and _has_counts(row, layout) else row
+            for row, kind in zip(rows, each, strict=True)
+            if kind in kinds
+        ]
     found: dict[str, dict[str, float | None]] = {}
     skipped = []
     for row in rows:
@@ -50,7 +72,7 @@ def read_lexicon(path: Path, tagset: Tagset | None, encoding: str = "utf-8") -> 
             merged = found.setdefault(word_key(word), {})
             earlier = merged.get(tag)
             merged[tag] = earlier if weight is None else weight + (earlier or 0)
-    if not found:
+    if not found and not header:
         raise TagsproutError(
             "No word in this lexicon has a tag.",
             "Write a word, a tab and its tag on each line.",
@@ -64,6 +86,25 @@ def read_lexicon(path: Path, tagset: Tagset | None, encoding: str = "utf-8") -> 
         )
     report_skipped(skipped, "a word, a tab and a known tag")
     return Lexicon({word: _entry(tags) for word, tags in found.items()})
+
+
+def is_our_lexicon(path: Path, encoding: str = "utf-8") -> bool:
+    with suppress(TagsproutError):
+        return our_header(_rows_of(path, encoding)) is not None
+    return False
+
+
+def _rows_of(path: Path, encoding: str) -> list[Row]:
+    rows = read_rows(path, encoding, delimiters="\t;, ", headed=headings.TAG)
+    return [row for row in rows if not row.cells[0].startswith("# ")]
+
+
+def _has_counts(row: Row, layout: _LexiconColumns) -> bool:
+    return all(piece.isdigit() for at in layout.weights for piece in row[at].split())
+
+
+def _without(row: Row, columns: Sequence[int]) -> Row:
+    return replace(row, cells=tuple(c * (at not in columns) for at, c in enumerate(row.cells)))
 
 
 def _find_layout(rows: list[Row], tagset: Tagset) -> tuple[_LexiconColumns, list[Row]]:

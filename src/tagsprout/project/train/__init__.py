@@ -82,6 +82,7 @@ def train(
     lexicon: File | None = None,
     rules: File | None = None,
     settings: Settings | None = None,
+    reviewed: bool | None = None,
     reading: ReadOptions = BY_EXTENSION,
     machines: Machines = ALL_CORES,
     progress: Progress = silent,
@@ -95,6 +96,7 @@ def train(
         lexicon: A table of words and their tags, which are never overruled.
         rules: A file of rules for Brill's tagger, which then learns none.
         settings: The orthography and the tagset.
+        reviewed: A person has checked every tag. Otherwise our own guesses are left out.
         reading: How to read the files, where their extensions are not enough.
         machines: The threads to use.
         progress: Called with the name of each step and the share of the work that is done.
@@ -106,7 +108,7 @@ def train(
         raise TagsproutError("`also=` learns from tagged text.", "Name a tagged CoNLL-U file.")
     progress("Reading", 0)
     files = as_paths(tagged), as_paths(raw), Path(lexicon) if lexicon else None
-    data = read_training_data(*files, settings or Settings(), reading, machines)
+    data = read_training_data(*files, settings or Settings(), reading, machines, reviewed)
     if "xpos" in options.also and data.settings.column == "xpos":
         raise TagsproutError("The tags are already those of XPOS.", "Take xpos out of `also=`.")
     training = Training(

@@ -2,9 +2,10 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -19,9 +20,11 @@ from tagsprout.core.lexicon import Lexicon
 from tagsprout.core.settings import Settings
 from tagsprout.core.tagset import MAX_TAGS, UNTAGGED, UPOS, Tagset
 from tagsprout.formats.table import FORMATS
+from tagsprout.formats.wordlists.checks import ALL_ROWS, PEOPLES_ROWS
 from tagsprout.formats.wordlists.lexicon import read_lexicon
-from tagsprout.project.reading import ReadOptions, read_corpus, read_texts
+from tagsprout.project.reading import ReadOptions, find_files, read_corpus, read_texts
 from tagsprout.project.reading.machines import Machines
+from tagsprout.project.returns.authorship import without_guesses
 from tagsprout.project.train.splitting import with_unseen_letters
 
 log = logging.getLogger(__name__)
@@ -56,6 +59,7 @@ def read_training_data(
     settings: Settings,
     reading: ReadOptions,
     machines: Machines,
+    reviewed: bool | None = None,
 ) -> TrainingData:
     if not tagged and not raw:
         raise TagsproutError("There is no text to train on.", "Name a tagged file or folder.")
@@ -67,7 +71,9 @@ def read_training_data(
     elif column == "upos":
         settings = replace(settings, column="upos")
 
-    texts = read_texts(tagged or raw, reading, settings.orthography, machines)
+    files = find_files(tagged or raw)
+    texts = read_texts(files, reading, settings.orthography, machines)
+    texts = without_guesses(texts, files, reviewed) if tagged else texts
     corpus = texts.corpus if tagged else texts.corpus.without_tags()
     sentence_counts = [document.corpus.sentence_count for document in texts.documents]
     more = read_corpus(raw, raw_reading, texts.orthography, machines) if tagged and raw else None
@@ -83,7 +89,9 @@ def read_training_data(
             place,
         )
     corpus = _in_declared_tags(corpus, settings.tagset, place)
-    lexicon = _read_lexicon(lexicon_path, corpus.tagset, settings.tagset, reading.encoding)
+    kinds = ALL_ROWS if reviewed else PEOPLES_ROWS
+    read = partial(read_lexicon, encoding=reading.encoding, kinds=kinds)
+    lexicon = _read_lexicon(lexicon_path, corpus.tagset, settings.tagset, read)
     tagset = _tagset(corpus.tagset, lexicon, settings.tagset)
     corpus = corpus.with_tags(tagset, corpus.tags_in(tagset))
     documents = _with_tags(texts.documents, corpus) if tagged else []
@@ -115,22 +123,24 @@ def _in_declared_tags(corpus: Corpus, declared: Tagset, place: Path | None) -> C
     return corpus.with_tags(tagset, ids[corpus.tags])
 
 
-def _read_lexicon(path: Path | None, used: Tagset, declared: Tagset, encoding: str) -> Lexicon:
+def _read_lexicon(
+    path: Path | None, used: Tagset, declared: Tagset, read: Callable[..., Lexicon]
+) -> Lexicon:
     if path is None:
         return Lexicon()
     if declared != UPOS or (used and all(name in UPOS for name in used.names)):
-        return read_lexicon(path, declared, encoding)
+        return read(path, declared)
     # The lexicon may bring tags of its own, but neither another case nor a slip makes one.
-    as_typed = read_lexicon(path, None, encoding)
+    as_typed = read(path, None)
     uses, known = _tag_uses(as_typed), used or UPOS
     new = [name for name in sorted(uses) if not known.match(name)]
     if not used and 2 * len(new) > len(uses):
         return as_typed
     if not used and all(_is_slip(name, uses[name]) for name in new):
-        return read_lexicon(path, UPOS, encoding)
+        return read(path, UPOS)
     if new:
         log.info("The lexicon brings tags of its own: %s", " ".join(new[:20]))
-    return read_lexicon(path, Tagset.of([*known.names, *new]), encoding)
+    return read(path, Tagset.of([*known.names, *new]))
 
 
 def _is_slip(tag: str, uses: int) -> bool:

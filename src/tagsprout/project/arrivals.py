@@ -1,0 +1,406 @@
+"""Sees from their words which new files are texts that the project has, so that none is doubled.
+
+Our own output gives up its corrections as answers. It becomes an input only for text that is new.
+"""
+
+import io
+import logging
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+
+from tagsprout.annotate.retagging import TagHistory
+from tagsprout.core.annotations import BY_SENTENCE
+from tagsprout.core.arrays import Bools, Ints
+from tagsprout.core.document import Document, Texts
+from tagsprout.core.errors import TagsproutError
+from tagsprout.core.labels import Source, Tagging
+from tagsprout.formats.conllu import write_conllu
+from tagsprout.formats.table import FORMATS, SPREADSHEET, format_of
+from tagsprout.formats.wordlists.lexicon import is_our_lexicon, read_lexicon
+from tagsprout.project import adding
+from tagsprout.project.adding import Arrival
+from tagsprout.project.building import read_answers
+from tagsprout.project.folder import Project
+from tagsprout.project.manifest import StoredFile
+from tagsprout.project.reading import ReadOptions, read_texts
+from tagsprout.project.reading.machines import Machines
+from tagsprout.project.results import keep_aside
+from tagsprout.project.returns.alignment import align, in_runs, word_keys
+from tagsprout.project.returns.authorship import Authorship, Recogniser, by_record, of_input
+from tagsprout.project.returns.corrections import Corrections, against_first_format, strange_tags
+from tagsprout.project.returns.ledger import Ledger, Record
+
+logger = logging.getLogger(__name__)
+
+_MOSTLY, _NEARLY_ALL = 0.5, 0.9
+_MANY_GUESSES = 20
+
+
+@dataclass(eq=False)
+class _Text:
+    file: StoredFile
+    document: Document
+    found: Authorship
+    arrival: Arrival | None  # None if the project has it already.
+    record: Record | None = None
+    untouched: bool = False  # It has the very bytes that we wrote.
+    exported: bool = False  # By this project.
+    repeats: list["_Text"] = field(default_factory=list)  # The texts that our output is of.
+    mended: Document | None = None  # With the words that our output has for it.
+
+    @cached_property
+    def keys(self) -> Ints:
+        return word_keys((self.mended or self.document).corpus)
+
+
+def take_in(
+    project: Project, arrivals: Sequence[Arrival], machines: Machines, reviewed: bool | None = None
+) -> tuple[Project, Texts]:
+    """The project with the arrivals among its inputs, and its texts.
+
+    `reviewed` is `None` where the user has not said whether the tags in them are checked.
+    """
+    recogniser = Recogniser([arrival.path for arrival in arrivals], project.path)
+    arrivals, lists = _without_word_lists(project, arrivals, recogniser, reviewed)
+    again = [one.file for one in arrivals if one.file == one.earlier]
+    tried, arrivals = _with(project, [one for one in arrivals if one.file != one.earlier])
+    texts = tried.read_texts(machines)
+    by_name = {one.file.name: one for one in arrivals}
+    all_texts = [
+        _identified(tried, file, document, by_name.get(file.name), recogniser, reviewed)
+        for file, document in zip(
+            tried.manifest.texts, (texts.unmended or texts).documents, strict=True
+        )
+    ]
+    for text, mended in zip(all_texts, texts.documents, strict=True):
+        text.mended = None if text.found.ours else mended
+    all_texts = _pair_versions(project.path, all_texts, again)
+    history = TagHistory.of(project.settings.tagset, project.log.read())
+    returned = _settle_returns(project, all_texts, history)
+
+    settled = [text.arrival for text in all_texts if text.arrival]
+    order = {name: at for at, name in enumerate(by_name)}
+    kept = settled + [one for one in arrivals if one.file.role != "text"]
+    kept.sort(key=lambda one: order.get(one.file.name, len(order)))
+    gone = {text.file for text in returned if text.repeats and not text.arrival}
+    gone -= {one.earlier for one in kept}
+    stored = tuple(file for file in project.manifest.inputs if file not in gone)
+    project, arrivals = _with(
+        replace(project, manifest=replace(project.manifest, inputs=stored)), kept
+    )
+    adding.announce(project.path, project.manifest.inputs, arrivals)
+    if _as_read(project) != _as_read(tried):
+        texts = project.read_texts(machines)
+    _log_corrections(project, texts, returned, lists)
+    return project, texts
+
+
+def _with(project: Project, arrivals: Sequence[Arrival]) -> tuple[Project, list[Arrival]]:
+    inputs, named = adding.joined(project.manifest.inputs, arrivals)
+    return replace(project, manifest=replace(project.manifest, inputs=inputs)), named
+
+
+def _as_read(project: Project) -> list[object]:
+    return [(file.name, file.digest, file.reading) for file in project.manifest.texts]
+
+
+def _without_word_lists(
+    project: Project, arrivals: Sequence[Arrival], recogniser: Recogniser, reviewed: bool | None
+) -> tuple[list[Arrival], list[Arrival]]:
+    """Those that may be inputs, read as we wrote them if we did, and the lexicons that are ours."""
+    kept, lists = [], []
+    for arrival in arrivals:
+        file, copy = arrival.file, arrival.file.path_in(project.path)
+        records = recogniser.known(arrival.path, file.digest) if file.role == "text" else []
+        is_table = format_of(copy) is SPREADSHEET or any(r.format == "tsv" for r in records)
+        if (file.role == "lexicon" or (file.role == "text" and is_table)) and is_our_lexicon(copy):
+            # We write UTF-8, whatever the texts beside it are in.
+            arrival = replace(arrival, file=replace(file, reading=ReadOptions()))
+            lists.append(arrival)
+            if file.role == "text":
+                continue
+            arrival = _still_reviewed(project.path, arrival)
+        elif file.role == "lexicon" and is_our_lexicon(copy, file.reading.encoding):
+            lists.append(arrival)
+        elif file.role == "lexicon" and not file.reviewed and file != arrival.earlier:
+            _refuse_unmarked_guesses(project, arrival)
+        elif records and not FORMATS[records[0].format].read:
+            logger.info("%s is Tagsprout's own output, and is left out.", arrival.path)
+            continue
+        elif records and records[0].reading and not arrival.earlier:
+            arrival = replace(
+                arrival, file=replace(file, reading=ReadOptions(**records[0].reading))
+            )
+        kept.append(arrival)
+    return kept, lists
+
+
+def _guessed(path: Path) -> dict[str, tuple[str, ...]]:
+    with suppress(TagsproutError):
+        return {w: e.tags for w, e in read_lexicon(path, None, kinds=["guess"]).entries.items()}
+    return {}
+
+
+def _still_reviewed(project: Path, arrival: Arrival) -> Arrival:
+    """A review stands for a later version of the table that has no new guesses."""
+    file, earlier = arrival.file, arrival.earlier
+    if earlier and earlier.reviewed and earlier.digest != file.digest:
+        before, now = (_guessed(each.path_in(project)) for each in (earlier, file))
+        if now and now.keys() <= before.keys():
+            return replace(arrival, file=replace(file, reviewed=True))
+    return arrival
+
+
+def _refuse_unmarked_guesses(project: Project, arrival: Arrival) -> None:
+    """Without its last columns, our lexicon is known only by having the model's tags."""
+    if guessed := _guessed(project.lexicon_path) if project.lexicon_path.exists() else {}:
+        file = arrival.file
+        entries = read_lexicon(file.path_in(project.path), None, file.reading.encoding).entries
+        shared = entries.keys() & guessed.keys()
+        same = sum(entries[word].tags == guessed[word] for word in shared)
+        if same >= max(_MANY_GUESSES, _NEARLY_ALL * len(shared), _MOSTLY * len(guessed)):
+            raise TagsproutError(
+                f"This has {same:,} of the project's guesses, without the columns that mark them.",
+                "Give `reviewed=` if every row is checked. Otherwise delete the other rows, or"
+                " keep the column `check`.",
+                arrival.path,
+            )
+
+
+def _identified(
+    project: Project,
+    file: StoredFile,
+    document: Document,
+    arrival: Arrival | None,
+    recogniser: Recogniser,
+    reviewed: bool | None,
+) -> _Text:
+    if arrival is None or file.written:
+        return _Text(file, document, of_input(project.path, file, document), arrival)
+    # The user's own file does not become ours by being given again.
+    own = arrival.earlier and arrival.earlier.digest == file.digest
+    answer = False if file.ignore_tags else reviewed
+    record = None if own else recogniser.recognise(document, arrival.path, file.digest, answer)
+    found = against_first_format(project, document, by_record(document, record))
+    ledger = Ledger(project.path)
+    known = [record] if record else recogniser.known(arrival.path, file.digest) * found.ours
+    exported = any(one.exported and ledger.named(one.name) for one in known)
+    untouched = any(one.is_untouched(arrival.path, file.digest) for one in known)
+    if record:
+        ledger.keep(record)
+        arrival = replace(arrival, file=replace(file, written=record.name))
+    return _Text(arrival.file, document, found, arrival, record, untouched, exported)
+
+
+def _shares(new: Sequence[_Text], old: Sequence[_Text]) -> tuple[Ints, Bools, Ints]:
+    """For each new token: which old text has it, or -1; whether past doubt; and its own text."""
+    keys = [[text.keys for text in texts] for texts in (new, old)]
+    mine, theirs = (np.repeat(np.arange(len(each)), list(map(len, each))) for each in keys)
+    partners = align(*map(np.concatenate, keys))
+    shortest = min(filter(None, map(len, keys[1])), default=0)
+    return np.append(theirs, -1)[partners], in_runs(partners, max(shortest, 3)), mine
+
+
+def _pair_versions(project: Path, texts: list[_Text], again: Sequence[StoredFile]) -> list[_Text]:
+    """Find the earlier version of a file that was moved and edited, and drop resaved copies."""
+    new = [t for t in texts if t.arrival and not t.arrival.earlier and not t.found.ours]
+    plain = {(t.document.format, t.document.text): t for t in reversed(texts) if t not in new}
+    gone = []
+    for text in new:
+        first = plain.setdefault((text.document.format, text.document.text), text)
+        whole = FORMATS[text.document.format].streamed and text.file.reading == first.file.reading
+        if first is not text and whole and adding.original_state(first.file, project) != "gone":
+            logger.info("%s is a copy of %s, and is left out.", text.file.name, first.file.name)
+            gone.append(text)
+    new, names = [t for t in new if t not in gone], {_base(text.file) for text in new}
+    old = [t for t in texts if not t.arrival and not t.found.ours and t.file not in again]
+    lost = [t for t in old if adding.original_state(t.file, project) == "gone"]
+    if new and (old := [text for text in old if text in lost or _base(text.file) in names]):
+        which, sure, own = _shares(new, old)
+        for at, text in enumerate(new):
+            loose, solid = (
+                np.bincount(which[(own == at) & tokens], minlength=len(old))
+                for tokens in (which >= 0, sure)
+            )
+            earlier = old[best := int(loose.argmax())]
+            named, size = _base(earlier.file) == _base(text.file), len(earlier.keys)
+            shared = (loose if named and size < 30 else solid)[best] / max(size, 1)
+            alike = earlier.document.format == text.document.format and earlier not in gone
+            if text.arrival and alike and (named or earlier in lost) and shared > _MOSTLY:
+                file = replace(text.arrival.file, name=text.arrival.path.name)
+                file = replace(file, ignore_tags=file.ignore_tags or earlier.file.ignore_tags)
+                if file.reading == ReadOptions():
+                    file = replace(file, reading=replace(earlier.file.reading, encoding="utf-8"))
+                text.arrival = Arrival(text.arrival.path, file, earlier.file)
+                gone.append(earlier)
+    return [text for text in texts if text not in gone]
+
+
+def _base(file: StoredFile) -> str:
+    return PurePosixPath(file.name).name
+
+
+def _settle_returns(project: Project, texts: list[_Text], history: TagHistory) -> list[_Text]:
+    """Our outputs, each with the texts that it repeats. `texts` is left with what is an input."""
+    # Output that came in before its own text gives way to it.
+    others_came = any(text.arrival and not text.found.ours for text in texts)
+    returned = [
+        text
+        for text in sorted(texts, key=lambda text: text.arrival is not None)
+        if text.found.ours and (text.arrival or (others_came and text.document.tokenised))
+    ]
+    known = [text for text in texts if text not in returned]
+    for text in returned:
+        corpus = text.document.corpus
+        if known and len(corpus):
+            which, sure, _ = _shares([text], known)
+            counts = np.bincount(which[sure], minlength=len(known))
+            sizes = np.array([len(other.keys) for other in known])
+            excerpt = counts.sum() >= _NEARLY_ALL * len(corpus)
+            repeated = (counts > 0) & (excerpt | (counts >= _MOSTLY * sizes))
+            text.repeats = [other for other, is_so in zip(known, repeated, strict=True) if is_so]
+        if not text.repeats:
+            # An export that lies among the texts does not bring back one that was taken out.
+            idle = text.exported and not text.found.changed.any() and not text.file.reviewed
+            if idle and text.arrival and text.arrival.in_folder and not text.arrival.earlier:
+                logger.info("%s is an earlier export, and is left out.", text.arrival.path)
+                texts.remove(text)
+                text.arrival = None
+            else:
+                known.append(text)
+            continue
+        texts.remove(text)
+        strange = [] if text.file.ignore_tags else strange_tags(text.found, history)
+        if text.arrival and _is_newer_version(text, bool(strange)):
+            earlier = text.repeats[0]
+            given = earlier.file.given or earlier.file.digest
+            file = replace(earlier.file, digest=text.file.digest, given=given)
+            file = replace(file, written=text.file.written, reviewed=False)
+            with text.file.path_in(project.path).open("rb") as stream:
+                adding.copy_in(project.path, file.role, file.name, text.arrival.path, stream)
+            before = earlier.arrival.earlier if earlier.arrival else earlier.file
+            earlier.arrival = Arrival(text.arrival.path, file, before)
+            continue
+        if strange and text.arrival:
+            raise TagsproutError(
+                f"The project's tagset lacks {', '.join(strange[:10])}.",
+                "Correct that in the file, or add it with `tagsprout tagset PROJECT add`.",
+                text.arrival.path,
+            )
+        shared = np.append(repeated, False)[which].astype(np.int64)
+        fresh = 2 * np.add.reduceat(shared, corpus.offsets[:-1]) < corpus.lengths
+        if text.exported:  # The user's own file may have lost these sentences since.
+            theirs = text.found.changed | (text.found.sources == Source.INPUT) | (corpus.tags < 0)
+            fresh &= np.logical_or.reduceat(theirs, corpus.offsets[:-1])
+        if fresh.any():
+            texts.append(_new_part(project, text, fresh))
+        if text.arrival and not text.untouched:
+            keep_aside(project.path, text.file.path_in(project.path))
+    return returned + [old for text in returned if (old := _earlier_output(project, text))]
+
+
+def _is_newer_version(text: _Text, has_categories: bool) -> bool:
+    """Whether it is our copy of the user's own field file, with more changed than tags."""
+    if len(text.repeats) > 1 or not FORMATS[text.document.format].write_back:
+        return False
+    earlier, record = text.repeats[0], text.record
+    new, old = text.document, earlier.document
+    if new.format != old.format or text.untouched:
+        return False
+    if record and not earlier.file.given and earlier.file.digest not in record.made_from:
+        return False  # The user's file has moved on since.
+    notes = (*BY_SENTENCE, "glosses", "lemmas", "morphemes")
+    same = all(getattr(new.annotations, name) == getattr(old.annotations, name) for name in notes)
+    return has_categories or not same or new.text.split() != old.text.split()
+
+
+def _new_part(project: Project, text: _Text, sentences: Bools) -> _Text:
+    """The sentences that the project lacks, as a file of their own."""
+    found, column, whole = text.found, project.settings.column, io.BytesIO()
+    sure = np.ones(len(found.corpus), np.float32)
+    tagging = Tagging(found.corpus.tagset, found.corpus.tags, sure, found.sources)
+    write_conllu(whole, [text.document], tagging, details=True, column=column)
+    blocks = re.findall(rb"(?m)(?:^#.*\n)*(?:^[0-9].*\n)+", whole.getvalue())
+    part = io.BytesIO(b"".join(b + b"\n" for b, new in zip(blocks, sentences, strict=True) if new))
+    name = f"{PurePosixPath(text.file.name).stem}-new.conllu"
+    arrival = adding.copy_in(project.path, "text", name, Path("-"), part)
+    file = replace(arrival.file, reviewed=text.file.reviewed, ignore_tags=text.file.ignore_tags)
+    return _Text(file, text.document, found, replace(arrival, file=file))
+
+
+def _earlier_output(project: Project, text: _Text) -> _Text | None:
+    """Our output that this takes the place of, if that must go or has a review to hand on."""
+    earlier = text.arrival.earlier if text.arrival else None
+    if not earlier or not (
+        text.repeats or (earlier.reviewed and earlier.digest != text.file.digest)
+    ):
+        return None
+    reading, orthography = earlier.reading.following(project.settings), project.settings.orthography
+    (document,) = read_texts(project.copy_of(earlier), reading, orthography).documents
+    found = of_input(project.path, earlier, document)
+    return (
+        _Text(earlier, document, found, None, repeats=text.repeats or [text])
+        if found.ours
+        else None
+    )
+
+
+def _log_corrections(
+    project: Project, texts: Texts, returned: Sequence[_Text], lists: Sequence[Arrival]
+) -> None:
+    if not returned and not lists:
+        return
+    answers = read_answers(project, texts)
+    corpus, firsts = answers.anchors.corpus, answers.anchors.firsts
+    keys, places = word_keys(corpus), {d.name: at for at, d in enumerate(texts.documents)}
+
+    def corrections(file: StoredFile, arrival: Arrival | None) -> Corrections:
+        path = arrival.path if arrival else project.path / (file.origin or "")
+        return Corrections(project, answers, file.name, file.digest, path)
+
+    for arrival in lists:
+        file = arrival.file
+        copy = file.path_in(project.path)
+        taken = corrections(file, arrival).of_words(copy, file.reading.encoding)
+        if file.role == "text":
+            keep_aside(project.path, copy)
+        guesses = 0 if file.reviewed and file.role == "lexicon" else len(_guessed(copy))
+        _tell(arrival, "", taken, guesses)
+    # What the project had goes first, so that what has just come overrides it.
+    for text in sorted(returned, key=lambda text: text.arrival is not None):
+        file, found = text.file, text.found
+        if file.ignore_tags or not (text.arrival or text.repeats):
+            continue
+        numbers = [places.get(other.file.name) for other in text.repeats or [text]]
+        spans = [np.arange(firsts[at], firsts[at + 1]) for at in numbers if at is not None]
+        tokens = np.concatenate(spans) if len(spans) == len(numbers) else np.arange(len(keys))
+        partners = np.append(tokens, -1)[align(word_keys(found.corpus), keys[tokens])]
+        # The review of a new text stays with that text, as its own tags do.
+        also = found.guesses & (file.reviewed and bool(text.repeats))
+        if not text.exported:  # A colleague's file may have a person's tags that we lack.
+            lacking = (corpus.tags < 0) & ~answers.tokens_ever_tagged()
+            also |= (found.sources >= Source.INPUT) & lacking[partners]
+        taken = corrections(file, text.arrival).of_tokens(found, partners, also)
+        if text.arrival:
+            news = ", and its text is not added again" if text.repeats else ""
+            _tell(text.arrival, news, taken, 0 if file.reviewed else int(found.guesses.sum()))
+            if text.repeats and (apart := int((partners < 0).sum())):
+                logger.info(
+                    f"{apart:,} of its words are not in those texts. Whole new sentences are"
+                    " added, but a word must be changed in your own file, or in the annotator."
+                )
+
+
+def _tell(arrival: Arrival, news: str, taken: int, guesses: int) -> None:
+    rest = f" Its {guesses:,} unchanged guesses stay guesses, unless you give `reviewed=`."
+    logger.info(
+        "%s",
+        f"{arrival.path} is Tagsprout's own output{news}. Tags taken in as answers: {taken:,}."
+        + rest * bool(guesses),
+    )

@@ -1,0 +1,29 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tagsprout.project.returns.alignment import align, align_tagged
+
+keys = st.lists(st.integers(1, 5), max_size=40).map(lambda each: np.array(each, np.uint16))
+
+
+@given(keys, keys)
+def test_only_equal_tokens_are_paired(new, old):
+    partners = align(new, old)
+    assert (new[partners >= 0] == old[partners[partners >= 0]]).all()
+
+
+@given(st.integers(0, 10**6))
+def test_moved_deleted_and_inserted_stretches_are_followed(seed):
+    random = np.random.default_rng(seed)
+    old = random.permutation(2000).astype(np.uint16) + 1
+    stretches = np.split(np.arange(2000), np.sort(random.choice(200, 8, replace=False)) * 10)
+    stretches.append(np.full(25, -1))
+    truth = np.concatenate([stretches[at] for at in random.permutation(10)[:8]])
+    assert (align(np.where(truth >= 0, old[truth], 9999).astype(np.uint16), old) == truth).all()
+
+
+def test_a_respelled_word_goes_by_its_place_and_a_split_one_by_its_tag():
+    old, new = np.array([1, 2, 3, 4, 5], np.uint16), np.array([1, 9, 3, 7, 8, 5], np.uint16)
+    partners = align_tagged(new, old, np.array([1, 1, 1, 2, 3, 1]), np.array([1, 1, 1, 3, 1]))
+    assert partners.tolist() == [0, 1, 2, -1, 3, 4]

@@ -1,0 +1,276 @@
+"""When our output comes back, a changed tag is the person's and a guess is still a guess."""
+
+import io
+import re
+import shutil
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+import tagsprout
+from tagsprout import TagsproutError
+from tagsprout.project.folder import Project
+from tagsprout.project.reading import read_texts
+from tagsprout.project.returns import ledger
+from tagsprout.project.returns.authorship import without_guesses
+from tagsprout.session.session import Session
+from tests.annotating import sentences, text
+from tests.fieldwork import eaf, flextext, item, words
+from tests.remembering import add, answer, names, peoples, relist, retag, rows, said, write
+
+SUFFIXES = [".conllu", ".pos", ".vrt"]
+
+
+def a_guess(project, skip=0):
+    return [at for at, row in enumerate(rows(project)) if row[2] == "Model"][skip]
+
+
+def kept(path, reviewed=None):
+    """The tags that `train` and `audit` would use."""
+    corpus = without_guesses(read_texts(path), [Path(path)], reviewed).corpus
+    return {at: corpus.tagset.names[tag] for at, tag in enumerate(corpus.tags) if tag >= 0}
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_a_corrected_export_gives_its_correction_and_nothing_else(work, suffix):
+    before, size, token = peoples(work), len(rows(work)), a_guess(work)
+    tagsprout.export(work, f"out{suffix}")
+    retag(copy := shutil.copy(f"out{suffix}", f"mine{suffix}"), token, "INTJ")
+    add(work, copy)
+    assert names(work) == ["a.txt", "known.tsv"] and len(rows(work)) == size
+    assert [row[:1] + row[2:] for row in {*peoples(work)} ^ {*before}] == [
+        (token, "INTJ", "TokenAnswer")
+    ]
+    assert kept(copy) == {row[0]: row[2] for row in peoples(work)}
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_new_text_that_we_tagged_joins_as_guesses_until_it_is_reviewed(work, suffix):
+    size = len(rows(work))
+    tagsprout.tag_files(work, write(Path("b.txt"), "zabo kamba varkis.\n"), new := f"new{suffix}")
+    with pytest.raises(TagsproutError, match="own guesses"):
+        tagsprout.train(new)
+    with pytest.raises(TagsproutError, match="own guesses"):
+        tagsprout.audit(new)
+    assert len(kept(new, reviewed=True)) == 4
+    retag(new, 0, "INTJ")
+    assert kept(new) == {0: "INTJ"}
+    add(work, new)
+    assert [row[2] for row in rows(work)[size:]] == ["TokenAnswer", "Model", "Model", "Model"]
+    add(work, new, reviewed=True)
+    reviewed = rows(work)[size:]
+    assert "Model" not in [row[2] for row in reviewed]
+
+    tagsprout.tag_files(work, "b.txt", new)  # The review outlasts a fresh output of that name.
+    add(work, new, "b.txt")
+    assert names(work) == ["a.txt", "known.tsv", "b.txt"]
+    assert [row[1] for row in rows(work)[size:]] == [row[1] for row in reviewed]
+    assert "Model" not in [row[2] for row in rows(work)[size:]]
+
+
+def test_output_is_known_from_a_pipe_and_from_a_model_with_no_project(work):
+    tagsprout.export(work, piped := io.BytesIO(), "slash")
+    Path("piped.txt").write_bytes(piped.getvalue())
+    assert len(kept("piped.txt")) == len(peoples(work))
+
+    shutil.copy(work / "tagger.sprout", "alone.sprout")
+    gold = write(Path("gold.conllu"), "1\tmi\t_\tPRON\t_\t_\t_\t_\t_\t_\n\n" * 2)
+    shutil.rmtree(work)
+    tagsprout.tag_files("alone.sprout", gold, "again.conllu")
+    assert Path("again.conllu").read_text() == gold.read_text()
+    retag("again.conllu", 1, "X")
+    assert (kept("again.conllu"), kept(gold)) == ({1: "X"}, {0: "PRON", 1: "PRON"})
+
+
+def test_a_file_that_may_be_ours_or_a_persons_is_asked_about(work):
+    tagsprout.export(work, "out.pos")
+    shutil.copy("out.pos", "gold.pos")
+    for skip in range(20):
+        retag("gold.pos", a_guess(work, skip), "INTJ")
+    with pytest.raises(TagsproutError, match=r"`reviewed=`.*`unreviewed=`"):
+        add(work, "gold.pos")
+    assert len(kept("gold.pos", reviewed=False)) == len(peoples(work)) + 20
+    write(Path("other.pos"), re.sub("/[A-Z]+", "/X", Path("out.pos").read_text()))
+    assert len(kept("other.pos")) == len(rows(work))
+
+
+def test_output_too_long_to_compare_is_all_guesses_or_else_asked_about(work, monkeypatch):
+    monkeypatch.setattr(ledger, "MOST_BYTES", 400)
+    tagsprout.tag_files(work, "texts/a.txt", "long.pos")
+    with pytest.raises(TagsproutError, match="own guesses"):
+        kept("long.pos")
+    retag("long.pos", -2, "INTJ")
+    with pytest.raises(TagsproutError, match="too long"):
+        kept("long.pos")
+
+
+def test_corrections_are_found_among_other_edits_of_conllu(work):
+    tagsprout.tag_files(work, write(Path("b.txt"), "lo desba helkis.\nsu varkis."), "b.conllu")
+    lines = [line.split("\t") for line in Path("b.conllu").read_text().split("\n")]
+    first = [row for row in lines if len(row) == 10][:4]
+    first[0][3], first[2][1] = "INTJ", "helqis"
+    at = lines.index(first[1])
+    lines.insert(at + 1, ["3", "=ba", "_", "SYM", *"______"])
+    first[2][0], first[3][0] = "4", "5"
+    added = "1\tzabo\t_\tX\t_\t_\t_\t_\t_\t_\n\n"
+    write(Path("b.conllu"), "\n".join(map("\t".join, lines)) + added)
+    assert kept("b.conllu") == {0: "INTJ", 2: "SYM", 8: "X"}
+
+
+def test_converting_our_output_does_not_make_its_guesses_a_persons(work):
+    tagsprout.convert_files(work / "tagged.conllu", "plain.pos")
+    assert len(kept("plain.pos")) == len(peoples(work))
+
+
+def test_exports_among_the_texts_never_become_texts(work):
+    before, b = rows(work), write(Path("b.txt"), text(4, seed=9))
+    for name in ("a.conllu", "a.pos", "a.vrt", "a.jsonl", "words.tsv", "words.xlsx"):
+        tagsprout.export(work, f"texts/{name}")
+    shutil.move("known.tsv", "texts")
+    add(work, "texts", lexicon="texts/known.tsv")
+    assert (names(work), rows(work)) == (["a.txt", "known.tsv"], before)
+    assert len(list(work.glob("inputs/*"))) == 2
+
+    # Nor do they bring back what the user's own text has lost.
+    write(Path("texts/a.txt"), text(20))
+    tagsprout.tag_files(work, ["texts/a.txt", b], "texts/both.conllu")
+    add(work, "texts")
+    assert names(work) == ["a.txt", "known.tsv", "both-new.conllu"]
+    assert [row[0] for row in rows(work)] == (text(20) + text(4, seed=9)).split()
+
+
+def test_the_later_word_wins_over_what_was_read_back(work):
+    tagsprout.export(work, "out.conllu")
+    retag("out.conllu", [row[0] for row in rows(work)].index("ko"), "SYM")
+    add(work, "out.conllu", reviewed=True)
+    assert len(peoples(work)) == len(rows(work))
+    with Session(work) as session:
+        session.answer_words({"ko": ["INTJ"], "ti": ["X"]})
+        session.answer_lines("su", "PART", {})
+    add(work, "out.conllu", reviewed=True)
+    assert [{tag for tag, _ in said(work, w)} for w in ("ko", "ti", "su")] == [
+        {"INTJ"},
+        {"X"},
+        {"PART"},
+    ]
+
+
+def test_in_a_new_project_answers_are_kept_and_give_way_to_later_ones(work):
+    tagsprout.export(work, "out.conllu")
+    add("Q", "out.conllu")
+    assert [row[:3] for row in peoples("Q")] == [row[:3] for row in peoples(work)]
+    answer("Q", "ti", "INTJ")
+    assert said("Q", "ti") == {("INTJ", "WordAnswer")}
+
+
+def test_an_answer_that_conflicts_with_a_texts_own_tag_is_listed(work, caplog):
+    add(work, write(Path("gold.pos"), "ti/INTJ zabo/NOUN\n"))
+    assert ("INTJ", "Input") in said(work, "ti")
+    assert "1 as INTJ" in tagsprout.list_answers(work)[0].misfit and "conflict" in caplog.text
+
+
+def test_a_lexicon_read_back_gives_only_its_changed_rows(work):
+    answer(work, "lo", "NOUN", "VERB", "SYM")
+    before = peoples(work)
+    tagsprout.export(work, "words.tsv")
+    assert re.search(r"(?m)^lo\tNOUN VERB SYM\t\t.*WordAnswer", Path("words.tsv").read_text())
+    add(work, lexicon="words.tsv")
+    assert peoples(work) == before
+    for word in ("ti", "mi", "ko"):
+        relist("words.tsv", word, "INTJ")
+    add(work, lexicon="words.tsv")
+    assert said(work, "ti") | said(work, "mi") | said(work, "ko") == {("INTJ", "WordAnswer")}
+    assert {source for _, source in said(work, "su")} == {"Model"}
+
+    answer(work, "ti", "X")
+    relist("words.tsv", "pe", "SYM")
+    add(work, lexicon="words.tsv", reviewed=True)
+    assert said(work, "ti") == {("X", "WordAnswer")} and len(peoples(work)) == len(rows(work))
+    relist("words.tsv", "na", "SYM")
+    add(work, lexicon="words.tsv")
+    assert len(peoples(work)) == len(rows(work))
+
+
+def test_a_workbook_is_read_back_after_sorting_and_one_without_its_marks_is_asked_about(work):
+    tagsprout.export(work, "words.xlsx")
+    header, *body = map(list, openpyxl.load_workbook("words.xlsx").active.values)
+    book = openpyxl.Workbook()
+    for row in [header, *reversed(body), ["zabo", "X"]]:
+        book.active.append([row[0], "SYM X", *row[2:]] if row[0] == "lo" else row)
+    book.save("sorted.xlsx")
+    add(work, lexicon="sorted.xlsx")
+    answers = {row.word: row.tags for row in tagsprout.list_answers(work)}
+    assert answers == {"ti": "DET", "lo": "SYM X", "zabo": "X"}
+    lines = (work / "lexicon.tsv").read_text().splitlines()
+    write(Path("bare.tsv"), "\n".join("\t".join(line.split("\t")[:2]) for line in lines))
+    with pytest.raises(TagsproutError, match="`reviewed=`"):
+        add(work, lexicon="bare.tsv")
+
+
+def test_edits_in_the_projects_own_results_are_taken_in_or_kept_aside(work, caplog):
+    token = [row[0] for row in rows(work)].index("su")
+    retag(work / "tagged.conllu", token, "INTJ")
+    relist(work / "lexicon.tsv", "ko", "SYM")
+    tagsprout.export(work, "out.pos")
+    assert rows(work)[token][1:] == ("INTJ", "TokenAnswer")
+    assert said(work, "ko") == {("SYM", "WordAnswer")} and not Project.open(work).stale
+
+    relist(work / "lexicon.tsv", "pe", "ADPP")
+    add(work)
+    assert "'ADPP' is not in the tagset" in caplog.text
+    assert any("ADPP" in copy.read_text() for copy in work.glob("backups/*/lexicon.tsv"))
+
+
+def test_a_correction_to_no_tag_of_the_project_stops_the_run(work):
+    tagsprout.export(work, "out.conllu")
+    retag("out.conllu", 0, "NUON")
+    with pytest.raises(TagsproutError, match="lacks NUON"):
+        add(work, "out.conllu")
+
+
+STORY = [[word for word, _ in sentence[:-1]] for sentence in sentences(3, seed=7)]
+FIELD_FILES = {
+    ".flextext": flextext(
+        *(words(*(item("txt", w) for w in line)) + item("gls", "Some day") for line in STORY)
+    ),
+    ".eaf": eaf(
+        ("tx", "", "", [(f"a{n}", (n, n + 1), " ".join(line)) for n, line in enumerate(STORY)]),
+        ("ft", "tx", "Symbolic_Association", [("b0", "a0", "Some day")]),
+    ),
+    ".db": "\\_sh v3.0\n"
+    + "".join(f"\\ref {n}\n\\tx {' '.join(s)}\n\\ft Some day\n\n" for n, s in enumerate(STORY)),
+}
+
+
+@pytest.mark.parametrize("suffix", FIELD_FILES)
+def test_a_corrected_field_file_is_not_written_over_until_it_is_taken_in(work, suffix):
+    size, story = len(rows(work)), write(Path(f"story{suffix}"), FIELD_FILES[suffix])
+    add(work, story)
+    before, out = peoples(work), Path(f"tagged{suffix}")
+    for _ in range(2):
+        tagsprout.export(work, out)
+    add(work, out)
+    assert peoples(work) == before
+
+    # The first guess is corrected, and its mark is left on.
+    guess = r'(?<=Analysis">)\w+' if suffix == ".flextext" else r"(?<=[ >])\w+(?=\?[ <\n])"
+    corrected = re.sub(guess, "SYM", out.read_text(), count=1)
+    write(out, corrected)
+    with pytest.raises(TagsproutError, match=r"changed since.*tagsprout induce"):
+        tagsprout.export(work, out)
+    with pytest.raises(TagsproutError, match="changed since"):
+        tagsprout.tag_files(work, story, out)
+    add(work, out)
+    assert [row[2:] for row in {*peoples(work)} ^ {*before}] == [("SYM", "TokenAnswer")]
+
+    before = peoples(work)
+    tagsprout.export(work, out)
+    write(out, out.read_text().replace("Some day", "One day"))
+    add(work, out)
+    add(work, story)
+    (translation,) = Project.open(work).read_texts().documents[1].translations[0]
+    assert translation.text == "One day" and peoples(work) == before
+    assert names(work) == ["a.txt", "known.tsv", story.name]
+    add(work, out, reviewed=True)
+    assert "Model" not in [row[2] for row in rows(work)[size:]]

@@ -1,0 +1,98 @@
+"""A project remembers its inputs, and how each is read."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import tagsprout
+from tagsprout import ReadOptions, TagsproutError
+from tagsprout.project.folder import Project
+from tagsprout.session.session import Session
+from tests.annotating import text
+from tests.remembering import add, names, rows, said, write
+
+
+def test_a_new_text_joins_the_earlier_inputs_and_the_run_says_so(work, caplog):
+    size = len(rows(work))
+    add(work, write(Path("new.txt"), "mi zabo ti."), seed=4)
+    assert names(work) == ["a.txt", "known.tsv", "new.txt"]
+    assert [row[2] for row in rows(work)[size:]] == ["Lexicon", "Model", "WordAnswer", "Model"]
+    assert caplog.messages[0] == "Adding new.txt."
+    assert caplog.messages[-1].endswith(f"of {size} tags changed, and 4 words are new.")
+    assert add(work).run.seed == 4
+    assert caplog.messages[-1] == f"0 of {size + 4} tags changed."
+
+
+def test_each_input_keeps_how_it_is_read(work):
+    legacy, gold = Path("old/b.txt"), write(Path("gold.pos"), "zabo/INTJ\n")
+    write(legacy, "").write_text("mi bé.", encoding="cp1252")
+    add(work, legacy, reading=ReadOptions(encoding="cp1252"))
+    add(work, gold, ignore_tags=True)
+    Path("old/c.txt").write_text("su çà.", encoding="cp1252")
+    add(work, "old", write(gold, "zabo/INTJ mi/X\n"))
+    assert said(work, "bé") and said(work, "çà") and said(work, "mi") == {("PRON", "Lexicon")}
+    with pytest.raises(TagsproutError, match="looks like UTF-8"):
+        add(work, write(legacy, "mi bé su."))
+    tagsprout.change_input(work, "gold.pos", ignore_tags=False)
+    assert said(work, "zabo") == {("INTJ", "Input")}
+
+
+def test_the_command_changes_only_the_options_that_are_typed(work, run):
+    Path("b.txt").write_text("mi bé.", encoding="cp1252")
+    add(work, "b.txt", reading=ReadOptions(encoding="cp1252"), seed=4)
+    lexicons = [write(Path(f"{tag}.tsv"), f"bé\t{tag}\n{tag}\t{tag}") for tag in ("X", "SYM")]
+    write(Path("b.txt"), "mi bé X SYM.")
+    options = ["--encoding", "utf-8", "--lexicon", lexicons[0], "--lexicon", lexicons[1]]
+    assert "Replacing b.txt." in run("induce", "b.txt", "-o", work, *options).stderr
+    assert (said(work, "X"), said(work, "SYM")) == ({("X", "Lexicon")}, {("SYM", "Lexicon")})
+    assert "bé\tX SYM\t" in (work / "lexicon.tsv").read_text() and Project.open(work).run.seed == 4
+    Path("b.txt").unlink()
+    assert "b.txt\ttext\t\t" in run("inputs", work).stdout
+    assert "--force" in run("inputs", work, "remove", "b.txt", stdin="", fails=True).stderr
+
+
+def test_dictionaries_and_hints_all_count(work):
+    dictionaries = [write(Path(f"{w}.tsv"), f"headword\tpos\n{w}\tintj\n") for w in ("ko", "pe")]
+    tagged = "".join(f"{word}/X " for word, *_ in rows(work))
+    hints = [write(Path("one.pos"), tagged), write(Path("two.pos"), tagged.replace("X", "SYM"))]
+    add(work, dictionary=dictionaries, hints=hints)
+    assert {tag for word in ("ko", "pe") for tag, _ in said(work, word)} == {"INTJ"}
+    assert all(hint.name in (work / "report.html").read_text() for hint in hints)
+
+
+def test_a_renamed_copied_or_resaved_file_never_doubles_its_text(work):
+    size = len(rows(work))
+    Path("texts/a.txt").rename("texts/story.txt")
+    shutil.copy("texts/story.txt", "texts/z copy.txt")
+    Path("texts/windows.txt").write_text(text(24), encoding="utf-8-sig", newline="\r\n")
+    add(work, "texts")
+    assert (names(work), len(rows(work))) == (["story.txt", "known.tsv"], size)
+    shutil.rmtree("texts")
+    add(work, write(Path("final.txt"), text(25)))
+    assert names(work) == ["final.txt", "known.tsv"]
+    add(work, write(Path("mailed/final.txt"), text(26)))
+    assert [row[0] for row in rows(work)] == text(26).split()
+
+
+def test_two_texts_of_one_name_both_stay(work):
+    add(work, write(Path("other/a.txt"), text(5, seed=3)))
+    assert names(work) == ["a.txt", "known.tsv", "other/a.txt"]
+
+
+def test_a_file_that_left_stays_until_it_is_removed_and_its_answers_stay_after(work, caplog):
+    size = len(rows(work))
+    add(work, write(Path("texts/b.txt"), "mi zabo."))
+    with Session(work) as session:
+        session.answer_tokens({size + 1: "INTJ"})
+    Path("texts/b.txt").unlink()
+    add(work, "texts")
+    assert "Missing from where it was: b.txt" in caplog.text and said(work, "zabo")
+    with pytest.raises(tagsprout.OnlyCopyError):
+        tagsprout.remove_inputs(work, "b.txt")
+    tagsprout.remove_inputs(work, ["b.txt", "known.tsv"], force=True)
+    assert len(rows(work)) == size and len(list(work.glob("inputs/*"))) == 1
+    with pytest.raises(TagsproutError, match="no text"):
+        tagsprout.remove_inputs(work, "a.txt")
+    add(work, write(Path("b.txt"), "mi zabo."))
+    assert said(work, "zabo") == {("INTJ", "TokenAnswer")}
