@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import safetensors.numpy
@@ -30,11 +30,13 @@ from tagsprout.core.parallel import ordered_map
 from tagsprout.core.settings import Settings
 from tagsprout.core.tagset import MAX_TAGS, Tagset
 from tagsprout.taggers import METHODS
-from tagsprout.taggers.columns import ColumnFiller
-from tagsprout.taggers.splitting.mending import Mender
-from tagsprout.taggers.splitting.multiwords import MultiwordSplitter
-from tagsprout.taggers.splitting.running_text import TextSplitter
 from tagsprout.taggers.tagger import BaseTagger, Parts
+
+if TYPE_CHECKING:  # A model that lacks these does without their code, and so starts sooner.
+    from tagsprout.taggers.columns import ColumnFiller
+    from tagsprout.taggers.splitting.mending import Mender
+    from tagsprout.taggers.splitting.multiwords import MultiwordSplitter
+    from tagsprout.taggers.splitting.running_text import TextSplitter
 
 FORMAT_VERSION = 2
 _SIGNS_OF_DAMAGE = (
@@ -48,25 +50,29 @@ _SIGNS_OF_DAMAGE = (
 _KEY = "tagsprout"
 _SUREST_CHOICE = 0.99
 _OPTIONAL = {
-    "multiwords": MultiwordSplitter,
-    "splitter": TextSplitter,
-    "columns": ColumnFiller,
-    "mender": Mender,
+    "multiwords": "splitting.multiwords:MultiwordSplitter",
+    "splitter": "splitting.running_text:TextSplitter",
+    "columns": "columns:ColumnFiller",
+    "mender": "splitting.mending:Mender",
 }
 _BLOCK_CELLS = 10_000_000  # A longer corpus is tagged in blocks of this many tokens x tags.
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """A word in the lexicon gets one of its tags there, whatever the tagger would prefer."""
+    """A word in the lexicon gets one of its tags there, whatever the tagger would prefer.
+
+    `splitter` finds the tokens and sentences of raw text, `multiwords` the words inside those
+    tokens, and `columns` their lemmas, features and XPOS. Each is `None` if it was not learned.
+    """
 
     tagger: BaseTagger
     settings: Settings = field(default_factory=Settings)
     lexicon: Lexicon = field(default_factory=Lexicon)
-    multiwords: MultiwordSplitter | None = None
-    splitter: TextSplitter | None = None
-    columns: ColumnFiller | None = None
-    mender: Mender | None = None
+    multiwords: "MultiwordSplitter | None" = None
+    splitter: "TextSplitter | None" = None
+    columns: "ColumnFiller | None" = None
+    mender: "Mender | None" = None
 
     @property
     def tagset(self) -> Tagset:
@@ -197,7 +203,11 @@ def _assemble(contents: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -
         for word, tags, weights in contents["lexicon"]
     }
     parts, orthography = Parts(arrays, contents), settings.orthography
-    more = {name: parts.optional(name, kind, orthography) for name, kind in _OPTIONAL.items()}
+    more = {
+        name: resolve_name(f"{__package__}.{code}").from_parts(parts.part(name), orthography)
+        for name, code in _OPTIONAL.items()
+        if name in contents
+    }
     model = Model(tagger, settings, Lexicon(entries), **more)
     if not set(map(type, entries)) <= {str} or not (model._lexicon_table >= 0).all():
         raise ValueError("bad lexicon")

@@ -14,8 +14,8 @@ from tagsprout.taggers.model import Model
 from tagsprout.taggers.splitting.multiwords import MultiwordSplitter
 from tagsprout.taggers.splitting.words import WHOLE, pieces_of, split_tokens
 
-SPLITS = {"do": ["de", "o"], "á": ["a", "a"], "dámo": ["dá", "me", "o"]}
-SPLITTER = MultiwordSplitter(Orthography()).with_splits(SPLITS)
+SPLITS = {"do": ("de", "o"), "á": ("a", "a"), "dámo": ("dá", "me", "o")}
+SPLITTER = MultiwordSplitter(Orthography(), SPLITS)
 TEXT = "Do mar á casa, dámo. Ven do, DO mar."
 WORDS = "De o mar a a casa , dá me o . Ven de o , DE O mar .".split()  # noqa: SIM905
 
@@ -73,10 +73,10 @@ def test_one_use_is_split_among_others_and_glosses_follow_their_tokens():
 @pytest.mark.parametrize("normal_form", ["NFC", "NFD"])
 def test_range_lines_are_written_and_read_back(model, normal_form):
     output = tagged(model, unicodedata.normalize(normal_form, TEXT))
-    rows = [line.split("\t") for line in output.split("\n\n")[1].split("\n")]
-    assert rows[1] == ["# text = Ven do, DO mar."]
-    assert rows[3] == ["2-3", "do", *"_" * 7, "SpaceAfter=No"]
-    assert rows[4:6] == [["2", "de", "_", "ADP", *"_" * 6], ["3", "o", "_", "DET", *"_" * 6]]
+    rows = [line.split("\t") for line in output.split("\n\n")[1].split("\n") if "\t" in line]
+    assert "\n# text = Ven do, DO mar.\n" in output
+    assert rows[1] == ["2-3", "do", *"_" * 7, "SpaceAfter=No"]
+    assert rows[2:4] == [["2", "de", "_", "ADP", *"_" * 6], ["3", "o", "_", "DET", *"_" * 6]]
     document = read_string(output, format="conllu").documents[0]
     assert document.forms() == WORDS
     assert document.multiwords.words.tolist() == [[0, 2], [3, 5], [7, 10], [12, 14], [15, 17]]

@@ -77,7 +77,8 @@ class SplitGuesser:
         owners = starts.searchsorted(cuts) - 1
         inner: dict[int, list[int]] = {}
         for word, at in zip(new[owners].tolist(), (cuts - starts[owners]).tolist(), strict=True):
-            inner.setdefault(word, [0]).append(at)
+            if not any(map(str.isspace, types.words[word][at - 1 : at + 1])):
+                inner.setdefault(word, [0]).append(at)
         tokens = (types.orthography.lower(types.words[word]) for word in inner)
         pieces = [
             tuple([token[start:end] for start, end in pairwise([*places, len(token)])])

@@ -18,6 +18,7 @@ from tagsprout.core.arrays import Ints
 from tagsprout.core.characters import code_points
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Document, Texts
+from tagsprout.core.labels import Column
 from tagsprout.core.settings import Orthography
 from tagsprout.core.spans import corpus_of
 from tagsprout.core.vocabulary import word_key
@@ -85,12 +86,6 @@ class MultiwordSplitter:
         places = [splitter.ambiguous[found[at][0]].index(found[at][1]) for at in asked.tolist()]
         return replace(splitter, chooser=Maxent.train(questions, questions.firsts + places, seed))
 
-    def with_splits(self, splits: Mapping[str, Sequence[str]]) -> Self:
-        """These tokens always get these words. A token that is given one word stays whole."""
-        fold = self._fold
-        given = {fold(token): tuple(map(fold, words)) for token, words in splits.items()}
-        return replace(self, listed={**self.listed, **given})
-
     def split(self, document: Document) -> Document:
         """A document that came in words is left as it is."""
         corpus = document.corpus
@@ -129,10 +124,11 @@ class MultiwordSplitter:
         self, tokens: Corpus, corpus: Corpus, offsets: Ints
     ) -> tuple[list[tuple[str, Words]], dict[str, list[Reading]]]:
         """Each token with its words, and each token's readings, the commonest first."""
-        written, words = (
-            np.array(list(map(self._fold, each.vocabulary.words)), object)[each.word_ids].tolist()
-            for each in (tokens, corpus)
-        )
+        # Tokens are looked up by their keys, so spellings that share a key count as one.
+        keys = Spellings.of(tokens.vocabulary.words, self.orthography).lower.tolist()
+        spelled = dict(zip(keys, map(self._fold, tokens.vocabulary.words), strict=True))
+        written = Column([spelled[key] for key in keys], tokens.word_ids).tolist()
+        words = Column(list(map(self._fold, corpus.vocabulary.words)), corpus.word_ids).tolist()
         spans = list(pairwise(offsets.tolist()))
         found = [(token, tuple(words[a:b])) for token, (a, b) in zip(written, spans, strict=True)]
         examples, readings = dict(zip(found, spans, strict=True)), defaultdict(list)
@@ -145,13 +141,13 @@ class MultiwordSplitter:
     def _table(self) -> tuple[KeyTable, list[int], list[Words]]:
         """Entry `e` has the `readings` from `firsts[e]` up to `firsts[e + 1]`. Entry 0 has none.
 
-        The ambiguous tokens come first, so that the chooser's labels outlast `with_splits`.
+        The ambiguous tokens come first, and in order, since their places are the chooser's labels.
         """
         tokens = [*sorted(self.ambiguous), *self.listed]
         entries = [*map(self.ambiguous.__getitem__, sorted(self.ambiguous))]
         entries += [(words,) for words in self.listed.values()]
         keys = Spellings.of(tokens, self.orthography).lower
-        table = KeyTable.of(keys[::-1].copy(), np.arange(len(keys), 0, -1))  # Later ones win.
+        table = KeyTable.of(keys, np.arange(1, len(keys) + 1))
         firsts = np.cumsum([0, 0, *map(len, entries)]).tolist()
         return table, firsts, list(chain.from_iterable(entries))
 
