@@ -38,6 +38,23 @@ def test_each_input_keeps_how_it_is_read(work):
     assert said(work, "zabo") == {("INTJ", "Input")}
 
 
+def test_options_for_one_text_reach_no_other(work):
+    row = "1\t{}\t_\tINTJ\t{}\t_\t_\t_\t_\t_\n\n".format
+    add(work, write(Path("before.conllu"), row("zabo", "X")))
+    how = ReadOptions(encoding="cp1252", column="xpos")
+    add(work, write(Path("fine.conllu"), row("zibo", "SYM")), reading=how)
+    project = add(work, write(Path("after.conllu"), row("zébo", "_")))
+    corpus = project.read_texts().corpus
+    assert corpus.words(len(corpus) - 1, len(corpus)) == ["zébo"]
+    assert [corpus.tagset.names[tag] for tag in corpus.tags[-3:]] == ["INTJ", "SYM", "INTJ"]
+
+
+def test_the_users_own_columns_stay_in_the_category_table(work):
+    table = write(work / "categories.tsv", "category\ttags\twhy\nn\tNOUN\tAwa says so\n")
+    add(work, write(Path("gold.pos"), "zabo/n zibo/v"))
+    assert "Awa says so" in table.read_text() and "zibo" in table.read_text()
+
+
 def test_the_command_changes_only_the_options_that_are_typed(work, run):
     Path("b.txt").write_text("mi bé.", encoding="cp1252")
     add(work, "b.txt", reading=ReadOptions(encoding="cp1252"), seed=4)

@@ -1,6 +1,7 @@
 """A project saved in format 1, from an invented text with simulated answers, must keep opening."""
 
 import io
+import json
 import shutil
 import subprocess
 import sys
@@ -12,9 +13,11 @@ import pytest
 import tagsprout
 from tagsprout.project.building import refresh
 from tagsprout.project.folder import Project
+from tagsprout.project.manifest import Manifest
 from tagsprout.project.reading import read_string
 from tagsprout.taggers.model import load_model
 from tests.annotating import written_tags
+from tests.remembering import add, relist, retag
 
 SAVED = Path(__file__).parents[1] / "fixtures" / "project-format-1"
 
@@ -42,6 +45,41 @@ def test_its_answers_give_the_same_tags_again(project):
         ("lo", "P", "TokenAnswer"),
         (".", "SYM", "TokenAnswer"),
     }
+
+
+def test_it_is_migrated_whole_and_its_log_is_kept_as_it_was(project):
+    assert json.loads((project.path / "tagsprout.json").read_text())["format"] == 2
+    kept = project.path / "backups" / "format-1" / "answers.sqlite"
+    assert kept.read_bytes() == (SAVED / "answers.sqlite").read_bytes()
+    assert len(project.log.read()) == 8
+    inputs = [(one.name, one.role) for one in tagsprout.list_inputs(project.path)]
+    assert inputs == [("story.txt", "text"), ("known.tsv", "lexicon")]
+
+
+def test_each_of_its_inputs_keeps_the_options_that_all_had(tmp_path):
+    fields = json.loads((SAVED / "tagsprout.json").read_text())
+    fields["read_options"] |= {"encoding": "cp1252", "tier": "tx"}
+    fields["run"] |= {"ignore_tags": True, "seed": 5}
+    fields["extras"]["hints"] = {"name": "other.pos", "digest": "ab"}
+    (tmp_path / "tagsprout.json").write_text(json.dumps(fields))
+    manifest = Manifest.read(tmp_path)
+    assert [(f.role, f.reading.encoding, f.reading.tier) for f in manifest.inputs] == [
+        ("text", "cp1252", "tx"),
+        ("lexicon", "cp1252", None),
+        ("hints", "cp1252", None),
+    ]
+    assert (manifest.run.seed, manifest.texts[0].ignore_tags) == (5, True)
+
+
+def test_corrections_to_its_results_are_found_though_they_have_no_checks(project, tmp_path):
+    token = [source for *_, source in written_tags(project)].index("Model")
+    retag(tagged := shutil.copy(SAVED / "tagged.conllu", tmp_path), token, "INTJ")
+    relist(words := shutil.copy(SAVED / "lexicon.tsv", tmp_path), "su", "SYM")
+    size = len(written_tags(project))
+    add(project.path, tagged, lexicon=words)
+    by_word, by_token = project.log.read(after=8)
+    assert (list(by_word.entries), [mark.tag for mark in by_token.marks]) == (["su"], ["INTJ"])
+    assert len(written_tags(project)) == size
 
 
 def test_its_tagger_still_loads(project):

@@ -31,6 +31,7 @@ from tagsprout.formats.wordlists.classes import read_classes
 from tagsprout.project.reading import BY_EXTENSION, NO_SETTINGS, ReadOptions, read_tagged
 from tagsprout.project.reading.places import places_of
 from tagsprout.project.results import MODEL, TAGGED
+from tagsprout.project.returns.ledger import Ledger
 from tagsprout.taggers import COLUMNS
 from tagsprout.taggers.model import Model, load_model
 
@@ -154,11 +155,14 @@ _CLASS_ROW = re.compile(r"word\tclass|[01]+\t[^\t\n]+\t\d+$", re.M)
 
 
 def in_column_of(predictions: Sequence[Path], reading: ReadOptions) -> ReadOptions:
-    """A model or project that tags XPOS is scored against XPOS."""
+    """A model or project that tags XPOS, or a file that it tagged, is scored against XPOS."""
     for path in predictions:
         model = path / MODEL if _is_project(path) else path
         if reading.column is None and _is_model(model):
             reading = reading.following(load_model(model).settings)
+        elif reading.column is None and path.is_file():
+            written = [record.reading.get("column") for record in Ledger().at(path)]
+            reading = replace(reading, column="xpos") if written[:1] == ["xpos"] else reading
     return reading
 
 

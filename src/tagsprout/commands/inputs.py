@@ -76,7 +76,11 @@ def remove_inputs(
             )
         logging.getLogger(__name__).info("Removing %s.", ", ".join(file.name for file in going))
         _rebuild(opened, staying, progress)
-        for digest in digests:
+        # Their earlier versions go too, unless they may be those of an input that stays.
+        called = {file.path_in(path).name for file in going}
+        called -= {file.path_in(path).name for file in staying}
+        digests |= {copy.parent.name for copy in path.glob("inputs/*/*") if copy.name in called}
+        for digest in digests - {key for file in staying for key in (file.digest, file.given)}:
             shutil.rmtree(path / "inputs" / digest, ignore_errors=True)
     return Project.open(project)
 

@@ -18,7 +18,8 @@ MANIFEST = "tagsprout.json"  # It makes a folder a project.
 # SQLite keeps its journals beside the log, under longer names.
 _PROJECT_FILES = re.compile(
     r"tagsprout\.json|answers\.sqlite(-\w+)?|(settings|universals)\.toml|(categories|lexicon)\.tsv"
-    r"|tagged\.conllu|tagger\.sprout|report\.html|inputs|backups|written|cache|\.complete|\.lock",
+    r"|tagged\.conllu|tagger\.sprout|report\.html|inputs|backups|written|cache"
+    r"|pending\.json|drafts|\.complete|\.lock",
     re.IGNORECASE,
 )
 _PATIENCE = 2  # Seconds. A virus scanner or an indexer lets go of a file sooner than that.

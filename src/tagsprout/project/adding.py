@@ -155,22 +155,27 @@ def find_earlier(
 def treated(
     project: Path, arrival: Arrival, treatment: Treatment, stored: Sequence[StoredFile]
 ) -> Arrival:
-    """A file is read as its earlier version was, or else as the files of its kind beside it."""
+    """A file is read as its earlier version was, or else as its like in the folder given."""
     file, earlier = arrival.file, arrival.earlier
-    if like := earlier or next((old for old in stored if _are_siblings(old, file)), None):
-        file = replace(file, reading=like.reading)
-        if "encoding" not in treatment.reading:
-            _refuse_converted(project, like, arrival)
+    siblings = (old for old in stored if arrival.in_folder and _are_siblings(old, file))
+    if like := earlier or next(siblings, None):
+        encoding = like.reading.encoding
+        if "encoding" not in treatment.reading and _is_converted(project, like, file):
+            if earlier:
+                cause = f"This file looks like UTF-8, and it was read as {encoding} before."
+                remedy = f"Give `encoding=utf-8` or `encoding={encoding}`."
+                raise TagsproutError(cause, remedy, arrival.path)
+            encoding = file.reading.encoding
+        reading = replace(like.reading, encoding=encoding)
+        file = replace(file, reading=reading, ignore_tags=like.ignore_tags)
     if earlier and file.digest == earlier.given:
         file = replace(earlier, origin=file.origin)
     elif earlier and file.digest == earlier.digest:
         file = replace(earlier, name=file.name, origin=file.origin)
-    elif earlier:  # A review covers only the version that was reviewed.
-        file = replace(file, ignore_tags=earlier.ignore_tags)
     return replace(arrival, file=treatment.of(file))
 
 
-def _refuse_converted(project: Path, old: StoredFile, new: Arrival) -> None:
+def _is_converted(project: Path, old: StoredFile, new: StoredFile) -> bool:
     """A legacy encoding would read a file that is now UTF-8 as nonsense, and without an error."""
 
     def is_utf8(file: StoredFile) -> bool:
@@ -179,10 +184,8 @@ def _refuse_converted(project: Path, old: StoredFile, new: Arrival) -> None:
             return not text.isascii() and not text.startswith("\ufeff")
         return False
 
-    encoding = old.reading.encoding
-    if find_encoding(encoding).name != "utf-8" and is_utf8(new.file) and not is_utf8(old):
-        cause = f"This file looks like UTF-8, and {old.name} was read as {encoding}."
-        raise TagsproutError(cause, f"Give `encoding=utf-8` or `encoding={encoding}`.", new.path)
+    legacy = find_encoding(old.reading.encoding).name != "utf-8"
+    return legacy and is_utf8(new) and not is_utf8(old)
 
 
 def _are_siblings(old: StoredFile, new: StoredFile) -> bool:

@@ -22,6 +22,7 @@ from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.formats.conllu import write_conllu
 from tagsprout.formats.table import FORMATS, SPREADSHEET, format_of
+from tagsprout.formats.wordlists.checks import RowKind
 from tagsprout.formats.wordlists.lexicon import is_our_lexicon, read_lexicon
 from tagsprout.project import adding
 from tagsprout.project.adding import Arrival
@@ -141,10 +142,14 @@ def _without_word_lists(
     return kept, lists
 
 
-def _guessed(path: Path) -> dict[str, tuple[str, ...]]:
-    with suppress(TagsproutError):
-        return {w: e.tags for w, e in read_lexicon(path, None, kinds=["guess"]).entries.items()}
+def _listed(path: Path, encoding: str, kinds: Sequence[RowKind]) -> dict[str, tuple[str, ...]]:
+    with suppress(TagsproutError):  # The run reports a bad table when it reads it with the tagset.
+        return {w: e.tags for w, e in read_lexicon(path, None, encoding, kinds).entries.items()}
     return {}
+
+
+def _guessed(path: Path, encoding: str = "utf-8") -> dict[str, tuple[str, ...]]:
+    return _listed(path, encoding, ["guess"])
 
 
 def _still_reviewed(project: Path, arrival: Arrival) -> Arrival:
@@ -159,11 +164,11 @@ def _still_reviewed(project: Path, arrival: Arrival) -> Arrival:
 
 def _refuse_unmarked_guesses(project: Project, arrival: Arrival) -> None:
     """Without its last columns, our lexicon is known only by having the model's tags."""
-    if guessed := _guessed(project.lexicon_path) if project.lexicon_path.exists() else {}:
+    if guessed := _guessed(project.lexicon_path):
         file = arrival.file
-        entries = read_lexicon(file.path_in(project.path), None, file.reading.encoding).entries
+        entries = _listed(file.path_in(project.path), file.reading.encoding, ["own"])
         shared = entries.keys() & guessed.keys()
-        same = sum(entries[word].tags == guessed[word] for word in shared)
+        same = sum(entries[word] == guessed[word] for word in shared)
         if same >= max(_MANY_GUESSES, _NEARLY_ALL * len(shared), _MOSTLY * len(guessed)):
             raise TagsproutError(
                 f"This has {same:,} of the project's guesses, without the columns that mark them.",
@@ -375,6 +380,8 @@ def _log_corrections(
     # What the project had goes first, so that what has just come overrides it.
     for text in sorted(returned, key=lambda text: text.arrival is not None):
         file, found = text.file, text.found
+        if file.ignore_tags and text.arrival and found.changed.any():
+            logger.info("%s has corrections, but its tags are ignored.", text.arrival.path)
         if file.ignore_tags or not (text.arrival or text.repeats):
             continue
         numbers = [places.get(other.file.name) for other in text.repeats or [text]]

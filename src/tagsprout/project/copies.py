@@ -10,8 +10,9 @@ from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import MANIFEST
 from tagsprout.formats.office.archives import open_archive
 from tagsprout.project.folder import ANSWERS, CATEGORIES, SETTINGS, UNIVERSALS, Project
-from tagsprout.project.manifest import Manifest
+from tagsprout.project.manifest import Manifest, StoredFile
 from tagsprout.project.pending import safe_name
+from tagsprout.project.returns.ledger import WRITTEN
 
 # The log goes last, since closing any handle of a file drops the process's locks on it.
 _OWN_FILES = (SETTINGS, CATEGORIES, UNIVERSALS, ANSWERS)
@@ -21,12 +22,18 @@ def pack_copy(project: Project, stream: BinaryIO) -> None:
     # Where the originals lie is no business of the colleague's.
     inputs = tuple(replace(file, origin=None) for file in project.manifest.inputs)
     files = [*dict.fromkeys(map(project.copy_of, inputs)), *map(project.path.joinpath, _OWN_FILES)]
+    files[:0] = {project.path / _record_of(file) for file in inputs if file.written}
     packing = zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False)
     with packing as archive, project.log.locked():
         manifest = replace(project.manifest, inputs=inputs, basis="", results={})
         archive.writestr(f"{project.name}/{MANIFEST}", manifest.to_json())
         for file in filter(Path.exists, files):
             archive.write(file, project.name / file.relative_to(project.path))
+
+
+def _record_of(file: StoredFile) -> str:
+    """It says which of the tags in our own output are guesses."""
+    return f"{WRITTEN}/{file.written}.safetensors"
 
 
 def unpack_copy(packed: Path, folder: Path) -> None:
@@ -56,4 +63,6 @@ def unpack_copy(packed: Path, folder: Path) -> None:
                 cause = f"This copy lacks {file.name}, or has it under a name that cannot be used."
                 raise TagsproutError(cause, "Ask for a new copy.")
             extract(kept[0], copy)
+            if roots[0] / _record_of(file) in members:
+                extract(roots[0] / _record_of(file), folder / _record_of(file))
     Project.open(folder, migrate=False).log.read()

@@ -109,7 +109,7 @@ class Project:
         given = [file.reading for file in self.manifest.texts]
         options = [each.following(self.settings) for each in given]
         texts = read_texts(paths, options, orthography, machines)
-        if any(tag.upos not in (None, tag.name) for tag in self.settings.tagset.tags):
+        if any(tag.upos for tag in self.settings.tagset.tags):
             # CoNLL-U with no XPOS may have UPOS, from which such tags can learn.
             bare = [each.format == "conllu" and not each.corpus.tagset for each in texts.documents]
             again = [own if b else o for own, o, b in zip(given, options, bare, strict=True)]

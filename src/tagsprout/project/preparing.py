@@ -13,6 +13,7 @@ from tagsprout.core.document import Texts
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import MANIFEST, atomic_write, is_project, refuse_project_files
 from tagsprout.formats.settings import read_settings
+from tagsprout.formats.table import CONLLU, FORMATS, format_of
 from tagsprout.project import adding
 from tagsprout.project.adding import Arrival, Treatment
 from tagsprout.project.arrivals import take_in
@@ -27,7 +28,7 @@ from tagsprout.project.folder import (
     stored_settings,
 )
 from tagsprout.project.given_settings import merge_settings, summarise
-from tagsprout.project.manifest import Manifest, Role
+from tagsprout.project.manifest import Manifest, Role, StoredFile
 from tagsprout.project.reading import ALL_CORES
 from tagsprout.project.reading.machines import Machines
 from tagsprout.project.results import RESULTS
@@ -66,9 +67,10 @@ def prepare_project(
         project = _with_settings(path, earlier, settings)
         chosen = project.settings
         chosen = replace(chosen, orthography=chosen.orthography.with_letters(letters))
-        if (treatment.reading.get("column") or "").lower() == "xpos":
-            chosen = replace(chosen, column="xpos")
-        stored = earlier.inputs
+        stored, column = earlier.inputs, (treatment.reading.get("column") or "").lower()
+        if column == "xpos" and chosen.column != column:
+            # The texts that followed the settings go on being read as they were.
+            chosen, stored = replace(chosen, column="xpos"), tuple(map(_held_to_upos, stored))
         if given.get("classifier"):  # The encoder has only one.
             stored = tuple(file for file in stored if file.role != "classifier")
         options = replace(earlier.run, **{k: v for k, v in run.items() if v is not None})
@@ -81,6 +83,13 @@ def prepare_project(
         except TagsproutError as error:
             error.path = originals.get(Path(error.path or "").parent, error.path)
             raise
+
+
+def _held_to_upos(file: StoredFile) -> StoredFile:
+    format = FORMATS.get(file.reading.format or "") or format_of(Path(file.name))
+    if file.role != "text" or file.reading.column or format is not CONLLU:
+        return file
+    return replace(file, reading=replace(file.reading, column="upos"))
 
 
 def _arrivals(
@@ -138,7 +147,7 @@ def _refuse_own_results(project: Path, inputs: Sequence[Path]) -> None:
         if file.exists() and any(map(file.samefile, results)):
             raise TagsproutError(
                 "This run would overwrite this input with its own result.",
-                "Copy the file to another name, and give that.",
+                "Leave it out, since every run takes in what you have corrected there.",
                 file,
             )
 

@@ -10,6 +10,7 @@ import pytest
 
 import tagsprout
 from tagsprout import TagsproutError
+from tagsprout.project.copies import pack_copy, unpack_copy
 from tagsprout.project.folder import Project
 from tagsprout.project.reading import read_texts
 from tagsprout.project.returns import ledger
@@ -116,6 +117,22 @@ def test_corrections_are_found_among_other_edits_of_conllu(work):
     added = "1\tzabo\t_\tX\t_\t_\t_\t_\t_\t_\n\n"
     write(Path("b.conllu"), "\n".join(map("\t".join, lines)) + added)
     assert kept("b.conllu") == {0: "INTJ", 2: "SYM", 8: "X"}
+
+
+def test_a_file_that_we_tagged_is_scored_in_the_column_that_we_wrote(work):
+    gold = write(Path("gold.conllu"), "1\tmi\t_\tX\tSYM\t_\t_\t_\t_\t_\n\n")
+    tagsprout.tag_files(work, gold, "out.conllu", reading=tagsprout.ReadOptions(column="xpos"))
+    assert tagsprout.evaluate_tags(gold, "out.conllu").to_json()["accuracy"] == 0
+
+
+def test_a_colleagues_copy_knows_which_tags_of_our_output_are_a_persons(work):
+    add(work, write(Path("gold.pos"), "zabo/INTJ zibo/_ mi/_ ka/_"))
+    tagsprout.export(work, "out.pos")
+    with Path("Q.zip").open("wb") as packed:
+        pack_copy(add("Q", "out.pos"), packed)
+    unpack_copy(Path("Q.zip"), Path("far/away/R"))
+    add("far/away/R")
+    assert peoples("far/away/R") == peoples("Q") and said("Q", "zabo") == {("INTJ", "Input")}
 
 
 def test_converting_our_output_does_not_make_its_guesses_a_persons(work):

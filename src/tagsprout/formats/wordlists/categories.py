@@ -22,6 +22,7 @@ class CategoryRow(NamedTuple):
     tags: tuple[str, ...]
     proposed: tuple[str, ...]
     examples: str = ""
+    notes: tuple[tuple[str, str], ...] = ()  # The user's own columns, each with its heading.
 
 
 def tag_name(category: str) -> str:
@@ -67,7 +68,13 @@ def read_categories(path: Path, tagset: Tagset) -> dict[str, CategoryRow]:
             continue
         proposed = propose_tags(category, tagset)
         tags = proposed if typed == offered else _typed_tags(category, typed, row, tagset)
-        if table.setdefault(category, CategoryRow(tags, proposed, examples)).tags != tags:
+        headings = enumerate([*header.cells, *[""] * len(row.cells)][: len(row.cells)])
+        notes = tuple(
+            (name or f"column {at + 1}", from_cell(row.cells[at]))
+            for at, name in headings
+            if at not in columns and row.cells[at]
+        )
+        if table.setdefault(category, CategoryRow(tags, proposed, examples, notes)).tags != tags:
             cause = f"An earlier row gives the category '{category}' other tags."
             raise row.error(cause, "Keep one row, with all its tags in one cell.")
     return table
@@ -86,7 +93,9 @@ def _typed_tags(category: str, typed: str, row: Row, tagset: Tagset) -> tuple[st
 
 def format_categories(table: Mapping[str, CategoryRow]) -> bytes:
     """With a byte order mark, without which Excel would not read it as UTF-8."""
-    lines = [_HEADER]
+    own = list(dict.fromkeys(name for row in table.values() for name, _ in row.notes))
+    lines = [(*_HEADER, *own)]
     for category, row in table.items():
-        lines.append((category, ", ".join(row.tags), ", ".join(row.proposed), row.examples))
+        cells = category, ", ".join(row.tags), ", ".join(row.proposed), row.examples
+        lines.append((*cells, *(dict(row.notes).get(name, "") for name in own)))
     return "".join("\t".join(map(as_cell, line)) + "\n" for line in lines).encode("utf-8-sig")

@@ -204,6 +204,8 @@ def of_input(project: Path, file: StoredFile, document: Document) -> Authorship:
         return authorship(document)
     if record := Ledger(project).named(file.written):
         return by_record(document, record)
+    if our_tags_of(document):
+        return authorship(document)
     # The record is lost, but the corrections are in the log.
     nothing = np.zeros(len(document.corpus), np.int8)
     return Authorship(document.corpus, nothing, nothing > 0)

@@ -32,7 +32,7 @@ from tagsprout.core.labels import Source
 from tagsprout.core.settings import Orthography
 from tagsprout.formats.conllu.checks import has_checks
 from tagsprout.formats.decoding import read_blocks, write_file
-from tagsprout.formats.table import FORMATS, Format
+from tagsprout.formats.table import CONLLU, FORMATS, Format
 from tagsprout.project.reading import BY_EXTENSION, NO_SETTINGS, ReadOptions, read_texts
 from tagsprout.project.reading.machines import Machines
 from tagsprout.project.returns.alignment import align, fingerprints, tag_keys, word_keys
@@ -192,7 +192,8 @@ class Ledger:
             head, whole = _head(tee.blocks, most)
             digest, places, stamp = _digest(head) if whole else None, [], ""
         if not format.write_back:
-            reading = ReadOptions(format.name if format.read else None, column=reading.column)
+            column = reading.column if format is CONLLU else None
+            reading = ReadOptions(format.name if format.read else None, column=column)
         sources = [key for path in made_from for key in self._keys(path, whole)]
         fields = digest, stamp, places, sources, asdict(reading), time.time(), self.exporting
         record = Record(format.name, *fields)
