@@ -1,5 +1,6 @@
 """A project's corpus or lexicon in the user's format."""
 
+import io
 import logging
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -24,6 +25,7 @@ from tagsprout.core.files import digest_of
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.progress import Progress, silent
 from tagsprout.core.tagset import UNTAGGED
+from tagsprout.formats.conllu import write_conllu
 from tagsprout.formats.conllu.reader import parse_details
 from tagsprout.formats.decoding import read_text
 from tagsprout.formats.pieces import with_taggings
@@ -105,7 +107,7 @@ def _refuse_to_overwrite(project: Project, output: Path) -> None:
 def _write(project: Project, format: Format, stream: BinaryIO, writing_system: str | None) -> None:
     if format is CONLLU:
         # A CoNLL-U input keeps its spellings in the project, but the format requires NFC.
-        stream.write(unicodedata.normalize("NFC", read_text(project.tagged_path)).encode())
+        stream.write(unicodedata.normalize("NFC", _conllu(project)).encode())
     elif format.write_lexicon:
         format.write_lexicon(stream, project.lexicon_path.read_bytes())
     elif format.write_dictionary:
@@ -113,6 +115,16 @@ def _write(project: Project, format: Format, stream: BinaryIO, writing_system: s
         entries = _answered_words(project)
         language = choose_writing_system(writing_system, map(project.copy_of, sources))
         format.write_dictionary(stream, entries, language)
+
+
+def _conllu(project: Project) -> str:
+    """What format 1 stored has neither stable ids nor citations, so its tags are written afresh."""
+    if _has_checks(project):
+        return read_text(project.tagged_path)
+    texts, stream = project.read_texts(), io.BytesIO()
+    tagging = stored_tagging(project, texts)
+    write_conllu(stream, texts.documents, tagging, True, project.settings.column)
+    return stream.getvalue().decode()
 
 
 def stored_tagging(project: Project, texts: Texts, rebuilt: bool = False) -> Tagging:
