@@ -19,14 +19,18 @@ from tagsprout.commands.outputs import (
     write_back,
 )
 from tagsprout.core.casing import fold_capitals
+from tagsprout.core.characters import code_points
 from tagsprout.core.document import Texts
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import digest_of
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.progress import Progress, silent
+from tagsprout.core.spans import intern_spans
 from tagsprout.core.tagset import UNTAGGED
+from tagsprout.core.vocabulary import word_key
+from tagsprout.formats.cells import Lines
 from tagsprout.formats.conllu import write_conllu
-from tagsprout.formats.conllu.reader import parse_details
+from tagsprout.formats.conllu.reader import ID, MISC, TAG_COLUMNS, parse_details
 from tagsprout.formats.decoding import read_text
 from tagsprout.formats.pieces import with_taggings
 from tagsprout.formats.table import CONLLU, FLEX, Format, output_format
@@ -129,32 +133,33 @@ def _conllu(project: Project) -> str:
 
 def stored_tagging(project: Project, texts: Texts, rebuilt: bool = False) -> Tagging:
     """The tags of `tagged.conllu`, with their details."""
-    tagset, column = project.settings.tagset, 3 if project.settings.column == "upos" else 4
+    tagset, column = project.settings.tagset, TAG_COLUMNS[project.settings.column]
     known = {source.label: source for source in Source}
     changed = TagsproutError(
         "This file no longer matches the project's texts.",
         "Make corrections with `tagsprout annotate`. Delete the file to have it written again.",
         project.tagged_path,
     )
-    tags, sources, confidence = [], [], []
-    for line in read_text(project.tagged_path).split("\n"):
-        cells = line.split("\t")
-        if cells[0].isdigit():
-            source, chance = parse_details(cells[-1])
-            if len(cells) != 10 or cells[column] not in tagset or not source:
-                raise changed
-            tags.append(tagset.ids[cells[column]])
-            sources.append(known.get(source, Source.MODEL))
-            confidence.append(chance)
+    codes = code_points(read_text(project.tagged_path))
+    lines = Lines.of(codes)
+    numbers, ids = intern_spans(codes, lines.cells(rows := np.flatnonzero(lines.tab_count), ID))
+    rows = rows[np.array([number.isdigit() for number in numbers.words], bool)[ids]]
+    names, tags = intern_spans(codes, lines.cells(rows, column))
+    cells, ids = intern_spans(codes, lines.cells(rows, MISC))
+    details = [parse_details(cell) for cell in cells.words]
+    named = {word_key(name): at for name, at in tagset.ids.items()}
+    whole = (lines.tab_count[rows] == MISC).all() and all(source for source, _ in details)
+    if not whole or any(name not in named for name in names.words):
+        raise changed
     if len(tags) != len(texts.corpus):
         if rebuilt or project.stale:
             raise changed
         return stored_tagging(rebuild_for_reading(project), texts, rebuilt=True)
     return Tagging(
         tagset,
-        np.array(tags, np.int16),
-        np.array(confidence, np.float32),
-        np.array(sources, np.int8),
+        np.array([named[name] for name in names.words], np.int16)[tags],
+        np.array([chance for _, chance in details], np.float32)[ids],
+        np.array([known.get(source, Source.MODEL) for source, _ in details], np.int8)[ids],
     )
 
 

@@ -265,10 +265,11 @@ def _part(tagging: Tagging, tokens: slice) -> Tagging:
 
 def spell(keys: Ints, spelling: Callable[[int], str], strings: list[str]) -> Ints:
     """Add a string for each distinct key to `strings`, and say where each key's string is."""
+    keys = keys.astype(np.intp, copy=False)  # Counting and indexing would each convert them.
     used = np.bincount(keys) > 0
     places = np.cumsum(used, dtype=np.int32) + (len(strings) - 1)
     strings.extend(spelling(key) for key in np.flatnonzero(used).tolist())
-    return places[keys]
+    return places.take(keys)
 
 
 def splice(codes: Ints, spans: Ints, strings: Sequence[str], ids: Ints) -> bytes:
@@ -276,9 +277,17 @@ def splice(codes: Ints, spans: Ints, strings: Sequence[str], ids: Ints) -> bytes
     data = np.frombuffer("\0".join(["", *strings, ""]).encode(errors="replace"), np.uint8)
     edges = np.flatnonzero(data == 0)
     spans, ids = np.ascontiguousarray(spans, np.int32), np.ascontiguousarray(ids, np.int32)
-    size = 4 * int((spans[:, 1] - spans[:, 0]).sum()) + int(np.diff(edges)[ids].sum())
+    size = _most_bytes(spans, edges, ids)
     output = np.empty(size, np.uint8)
     return output[: _splice(codes, spans, data, edges, ids, output)].tobytes()
+
+
+@kernel
+def _most_bytes(spans: Ints, edges: Ints, ids: Ints) -> int:
+    size = 0
+    for row in range(len(ids)):
+        size += 4 * (spans[row, 1] - spans[row, 0]) + edges[ids[row] + 1] - edges[ids[row]]
+    return size
 
 
 @kernel

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagsprout.core.arrays import Bools, Ints
-from tagsprout.core.characters import code_points
+from tagsprout.core.characters import code_points, text_of
 from tagsprout.core.document import Document
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.settings import TagColumn
@@ -36,13 +36,24 @@ def has_checks(text: str) -> bool:
     return "pos_checks" in text and bool(_COMMENT.search(text))
 
 
+def check_codes(tagging: Tagging) -> Ints:
+    """The code points of the three characters of each word in turn."""
+    codes = [check_of(name) for name in (*tagging.tagset.names, "_")]
+    table = np.array([*codes, *(code[0].upper() + code[1:] for code in codes)], "U3")
+    rows = tagging.tags % len(codes)
+    if tagging.sources is not None:
+        rows = rows + len(codes) * (tagging.authors != Source.MODEL)
+    return table.view(np.uint32).reshape(-1, 3).take(rows, axis=0).ravel()
+
+
+def check_opening(column: TagColumn) -> str:
+    return f"# {column}_checks = "
+
+
 def check_comments(tagging: Tagging, offsets: Ints, column: TagColumn) -> list[str]:
     """One for each sentence."""
-    codes = [check_of(name) for name in (*tagging.tagset.names, "_")]
-    table = np.array([codes, [code[0].upper() + code[1:] for code in codes]], "S3")
-    whose = (tagging.authors != Source.MODEL).astype(np.int8)
-    checks = table[whose, tagging.tags].tobytes().decode()
-    return [f"# {column}_checks = {checks[a:b]}\n" for a, b in pairwise((3 * offsets).tolist())]
+    checks, opening = text_of(check_codes(tagging)), check_opening(column)
+    return [f"{opening}{checks[a:b]}\n" for a, b in pairwise((3 * offsets).tolist())]
 
 
 def with_checks(conllu: bytes, comments: list[str]) -> bytes:

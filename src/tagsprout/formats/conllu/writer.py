@@ -15,7 +15,13 @@ from tagsprout.core.tagset import UNTAGGED, UPOS, Tagset
 from tagsprout.formats.cells import Lines
 from tagsprout.formats.citations import Citations, Layout, one_line
 from tagsprout.formats.conllu.amending import with_amended_rows
-from tagsprout.formats.conllu.checks import check_comments, has_checks, with_checks
+from tagsprout.formats.conllu.checks import (
+    check_codes,
+    check_comments,
+    check_opening,
+    has_checks,
+    with_checks,
+)
 from tagsprout.formats.conllu.comments import after_text, misc_of, new_document
 from tagsprout.formats.conllu.reader import CONFIDENCE, MISC, OTHER_COLUMNS, SOURCE, TAG_COLUMNS
 from tagsprout.formats.pieces import (
@@ -148,11 +154,6 @@ def _new_rows(piece: Piece, citations: Citations, tagged: bool) -> bytes:
     ids[header], ids[header + 1], ids[header + 2], ids[ends_of_text] = _comments(
         piece, citations, strings
     )
-    if tagged:
-        checks = check_comments(piece.tagging, piece.offsets, citations.layout.column)
-        after = [strings[at] + c for at, c in zip(ids[ends_of_text].tolist(), checks, strict=True)]
-        ids[ends_of_text] = len(strings) + sentences
-        strings += after
     ids[in_table] = spell(place, lambda key: f"{key + 1}\t", strings)
     spans[in_table + 1] = piece.spans
     if lemmas:
@@ -164,6 +165,14 @@ def _new_rows(piece: Piece, citations: Citations, tagged: bool) -> bytes:
         ids[at - 2] = spell(keys, lambda key: _range(*divmod(key, width)), strings)
         spans[at - 1] = piece.multiwords.spans
         ids[at - 1] = spell(1 * piece.space_after[ends - 1], _RANGE_ENDS.__getitem__, strings)
+    if tagged:
+        # The checks are spliced from after the text, in the row that opens the sentence's table.
+        opening, at = check_opening(citations.layout.column), ends_of_text + 1
+        ids[ends_of_text] = spell(ids[ends_of_text], lambda key: strings[key] + opening, strings)
+        ids[at] = spell(ids[at], lambda key: f"\n{strings[key]}", strings)
+        spans[at] = len(codes) + 3 * np.column_stack([piece.offsets[:-1], piece.offsets[1:]])
+        codes = np.concatenate([codes, check_codes(piece.tagging)])
+        codes.flags.writeable = False  # The kernel is compiled for text that is read-only.
 
     rows = splice(codes, spans, strings, ids)
     if all(unicodedata.is_normalized("NFC", text) for text in (piece.text, "\n".join(strings))):

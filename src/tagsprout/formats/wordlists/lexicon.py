@@ -7,20 +7,21 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.core.tagset import MAX_TAGS, UPOS, Tagset
 from tagsprout.core.vocabulary import word_key
 from tagsprout.formats.office import headings
-from tagsprout.formats.office.tables import HEADER_DEPTH, Row, from_cell, read_rows, report_skipped
+from tagsprout.formats.office.tables import HEADER_DEPTH, Row, read_rows, report_skipped
 from tagsprout.formats.wordlists.checks import PEOPLES_ROWS, RowKind, kinds_of, our_header
 
 _NUMBER = r"(?:\d{1,30}(?:[.,]\d{1,30})?|\.\d{1,30})(?:[eE][-+]?\d{1,2})?%?"
 _WEIGHT = re.compile(rf"\(?({_NUMBER})\)?[,;]?")
 _WEIGHTED_TAG = re.compile(rf"(.+?)[:=(]({_NUMBER})\)?[,;]?")
 _OTHER_DELIMITER = re.compile(r"(?<=\w)[,;](?=.)\s*|\s+")
+_FIGURE = re.compile(r"\d+(\.\d+)?")
 _LONGEST_CELL = 20_000
 _NO_TAG = ("_", "?")
 
@@ -286,10 +287,10 @@ def write_lexicon_workbook(stream: BinaryIO, table: bytes) -> None:
     header, *rows = (
         line.split("\t") for line in re.split("\r?\n", table.decode("utf-8-sig").rstrip("\r\n"))
     )
-    figures = {at for at, name in enumerate(header) if name in ("count", "confidence")}
-
-    def typed(at: int, cell: str) -> str | float:
-        cell = from_cell(cell) if header[at : at + 1] == ["note"] else cell
-        return float(cell) if at in figures and re.fullmatch(r"\d+(\.\d+)?", cell) else cell
-
-    write_workbook(stream, "Lexicon", header, ([typed(*c) for c in enumerate(row)] for row in rows))
+    figures = [at for at, name in enumerate(header) if name in ("count", "confidence")]
+    typed: list[list[Any]] = rows
+    for row in typed:
+        for at in figures:
+            if at < len(row) and _FIGURE.fullmatch(row[at]):
+                row[at] = float(row[at])
+    write_workbook(stream, "Lexicon", header, typed)

@@ -30,6 +30,7 @@ from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import atomic_write, digest_of, is_project, refuse_project_files
 from tagsprout.core.labels import Source
 from tagsprout.core.settings import Orthography
+from tagsprout.core.shell import argument
 from tagsprout.formats.conllu.checks import has_checks
 from tagsprout.formats.decoding import read_blocks, write_file
 from tagsprout.formats.table import CONLLU, FORMATS, Format
@@ -153,11 +154,12 @@ class Ledger:
         taken = (folder / kind / digest for folder in folders for kind in ("inputs", "backups"))
         if any(record.digest == digest for record in records) or any(map(Path.exists, taken)):
             return True
-        given = f"--lexicon {output}" if records[0].format in ("tsv", "xlsx") else output
+        given = "--lexicon " * (records[0].format in ("tsv", "xlsx")) + argument(output)
         raise TagsproutError(
             "This file has changed since Tagsprout wrote it, so it is left as it is.",
             f"Take its corrections in with `tagsprout induce {given} -o"
-            f" {self.project or 'PROJECT'}`, or give `output=` another name, or delete it.",
+            f" {argument(self.project or 'PROJECT')}`, or give `output=` another name, or"
+            " delete it.",
             output,
         )
 
