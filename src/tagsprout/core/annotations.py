@@ -60,11 +60,13 @@ class Annotations:
     # What a field file has in the place where we write tags, with any mark of a guess.
     our_tags: Mapping[int, str] = field(default_factory=dict)
 
+    coverage: Coverage = field(default_factory=Coverage)
+    # Where tags go in the file, for its format's writer, which then need not parse it again.
+    places: Any = field(default=None, compare=False, repr=False)
+
     @property
     def describes_sentences(self) -> bool:
         return any(getattr(self, name) for name in BY_SENTENCE)
-
-    coverage: Coverage = field(default_factory=Coverage)
 
     @classmethod
     def join(

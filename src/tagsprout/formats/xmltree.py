@@ -36,6 +36,10 @@ class Element:
             return self.content[0]
         return "".join(part if isinstance(part, str) else part.text for part in self.content)
 
+    def emptied(self) -> "Element":
+        """Its place and attributes, which are small enough to keep."""
+        return Element(self.name, self.attributes, self.start, self.end)
+
     def get(self, attribute: str) -> str:
         return self.attributes.get(attribute, "")
 

@@ -51,7 +51,7 @@ def test_the_sample_gives_its_speech_once_and_no_markers(shared):
 def test_the_sample_comes_back_with_two_tiers_added(shared, save, tier):
     path = shared / "samples/elan/test.eaf"
     text = tagged(read_elan(path, tier), answered=[0])
-    after = write_elan(path, text, tier)
+    after = write_elan(path, text)
     assert only_adds_lines(path.read_bytes(), after)
     parsed = pympi.Eaf(str(save(after)), suppress_version_warning=True)
     name = tier or "Person1 (Utterance)"
@@ -61,7 +61,7 @@ def test_the_sample_comes_back_with_two_tiers_added(shared, save, tier):
     again = read_elan(save(after), tier)
     assert shown(again)[0] == "How/NOUN do you read this ?"
     assert again.spans.tolist() == text.document.spans.tolist()
-    assert write_elan(save(after), tagged(again, answered=[0]), tier) == after
+    assert write_elan(save(after), tagged(again, answered=[0])) == after
 
 
 def test_speakers_are_merged_by_time_with_their_analyses(save):

@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 import pytest
 from hypothesis import given
 
+from tagsprout.core.errors import TagsproutError
 from tagsprout.formats.fieldwork.flex import read_flex
 from tagsprout.formats.fieldwork.flex_writer import write_flex
 from tests.fieldwork import (
@@ -59,8 +60,14 @@ def test_the_apalai_text_comes_back_with_only_guesses_added(shared, save):
     # Of the 54 words with no category, 52 have an analysis, with which FLEx would approve a guess.
     assert re.subn(guess, b"", after) == (path.read_bytes(), 2)
     assert shown(read_flex(save(after))) == shown(document)
-    again = write_flex(save(after), tagged(document, "VERB"))
+    again = write_flex(save(after), tagged(read_flex(save(after)), "VERB"))
     assert again == after.replace(b">NOUN<", b">VERB<")
+
+
+def test_a_file_that_changed_since_it_was_read_is_not_written_into(save):
+    document = read_flex(save(flextext(words(item("txt", "mi")))))
+    with pytest.raises(TagsproutError, match="changed while"):
+        write_flex(save(flextext(words(item("txt", "kami")))), tagged(document))
 
 
 def test_a_word_without_a_category_takes_its_stems(save):

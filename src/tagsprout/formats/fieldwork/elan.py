@@ -12,6 +12,7 @@ from tagsprout.formats.decoding import read_bytes
 from tagsprout.formats.fieldwork.elan_tiers import (
     OUR_TAGS,
     Annotation,
+    Outline,
     Tier,
     choose_tiers,
     read_outline,
@@ -26,7 +27,7 @@ from tagsprout.formats.words import (
     stated,
     stem_category,
 )
-from tagsprout.formats.xmltree import decode_xml
+from tagsprout.formats.xmltree import Element, decode_xml
 
 OUR_WORDS = "tagsprout-words"
 
@@ -47,8 +48,8 @@ class _Turn(NamedTuple):
 @collector_paused()
 def read_elan(path: Path, tier: str | None = None, letters: str = "") -> Prose | Document:
     """The speakers' utterances in order of time. See `choose_tiers` for `tier`."""
-    outline = read_outline(decode_xml(read_bytes(path), path))
-    turns = turns_of(choose_tiers(outline.tiers, tier, path))
+    outline = read_outline(original := decode_xml(read_bytes(path), path))
+    turns = _turns(choose_tiers(outline.tiers, tier, path))
     utterances = [turn.utterance for turn in turns]
     for titles in [tier for tier in outline.tiers if tier.role == "title" and tier.has_text][:1]:
         titles.read_as = "title"
@@ -56,9 +57,36 @@ def read_elan(path: Path, tier: str | None = None, letters: str = "") -> Prose |
             each._replace(title=titles.annotations[0].value) for each in utterances[:1]
         ]
     divided = any(utterance.words for utterance in utterances)
-    return Transcript.of(utterances).read(
-        path, "elan", letters, divided, _coverage(outline.tiers, turns)
-    )
+    transcript, coverage = Transcript.of(utterances), _coverage(outline.tiers, turns)
+    places = transcript.places(original, *_for_writing(outline, turns))
+    return transcript.read(path, "elan", letters, divided, coverage, places)
+
+
+class TierPlace(NamedTuple):
+    element: Element  # With its attributes, and none of its annotations.
+    ids: list[str]
+
+
+class TurnPlace(NamedTuple):
+    utterance: TierPlace
+    words: TierPlace | None
+
+
+class FilePlaces(NamedTuple):
+    tiers: list[Element]
+    declarations: list[Element]
+    our_ids: set[str]
+
+
+def _for_writing(outline: Outline, turns: Sequence[_Turn]) -> tuple[list[TurnPlace], FilePlaces]:
+    tiers = {tier: tier.element.emptied() for tier in outline.tiers}
+
+    def place(found: Sequence[Place]) -> TierPlace:
+        return TierPlace(tiers[found[0].tier], [each.annotation.id for each in found])
+
+    markup = [TurnPlace(place([t.place]), place(t.words) if t.words else None) for t in turns]
+    ours = {a.id for tier in tiers for a in tier.annotations if a.id.startswith("tagsprout")}
+    return markup, FilePlaces(list(tiers.values()), outline.declarations, ours)
 
 
 def _coverage(tiers: Sequence[Tier], turns: Sequence[_Turn]) -> Coverage:
@@ -70,7 +98,7 @@ def _coverage(tiers: Sequence[Tier], turns: Sequence[_Turn]) -> Coverage:
     return Coverage(used, tuple(left_out), tuple(tier.name for tier in filled))
 
 
-def turns_of(chosen: Sequence[Tier]) -> list[_Turn]:
+def _turns(chosen: Sequence[Tier]) -> list[_Turn]:
     turns = []
     for tier in chosen:
         spoken = tier.parent if tier.parent and tier.holds_words else tier

@@ -1,91 +1,100 @@
 """Tags written into a copy of an ELAN file, as tiers of their own."""
 
 from collections import defaultdict
+from collections.abc import Iterable
+from html import escape
+from itertools import count
 from pathlib import Path
-from xml.sax.saxutils import escape, quoteattr
+from xml.sax.saxutils import quoteattr
 
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.garbage import collector_paused
 from tagsprout.formats.decoding import Edit, Original, read_bytes
-from tagsprout.formats.fieldwork.elan import OUR_WORDS, Place, turns_of
+from tagsprout.formats.fieldwork.elan import OUR_WORDS, FilePlaces, TierPlace
 from tagsprout.formats.fieldwork.elan_tiers import (
     OUR_TAGS,
-    Outline,
-    Tier,
-    choose_tiers,
-    read_outline,
-)
-from tagsprout.formats.fieldwork.interlinear import (
-    Transcript,
 )
 from tagsprout.formats.fieldwork.tagged import TaggedDocument
-from tagsprout.formats.xmltree import decode_xml, insert_after, remove
+from tagsprout.formats.xmltree import Element, decode_xml, indent_of, insert_after, remove
 
 _OUR_CONSTRAINTS = {OUR_WORDS: "Symbolic_Subdivision", OUR_TAGS: "Symbolic_Association"}
 
 
 @collector_paused()
-def write_elan(path: Path, tagged: TaggedDocument, tier: str | None = None) -> bytes:
-    """The file, with a tier of tags under each tier of words, which is added where it lacks."""
+def write_elan(path: Path, tagged: TaggedDocument, **reading: str | None) -> bytes:
+    """The file, with a tier of tags under each tier of words, which is added where it lacks.
+
+    The options for `reading` have done their work already.
+    """
     original = decode_xml(read_bytes(path), path)
-    outline = read_outline(original)
-    turns = turns_of(choose_tiers(outline.tiers, tier, path))
-    transcript = Transcript.of([turn.utterance for turn in turns])
-    new = _NewTiers(outline)
-    for turn, span, word_spans in zip(turns, transcript.spans, transcript.word_spans, strict=True):
-        for (word_tier, word), word_span in zip(turn.words, word_spans, strict=False):
-            if tokens := tagged.words(word_span):
-                new.add_tag(word_tier, word_tier.name, word.id, tagged.marked(tokens))
-        if not turn.words:
-            previous = ""
-            for token in tagged.tokens(span):
-                name, previous = new.add_word(turn.place, previous, tagged.form(token))
-                new.add_tag(turn.place.tier, name, previous, tagged.marked([token]))
-    return original.edited(new.edits(original), "xmlcharrefreplace")
+    places = tagged.places_in(original)
+    new = _NewTiers(original, places.outline)
+    for span, word_spans, (utterance, words) in places.utterances:
+        if words:
+            found = zip(words.ids, map(tagged.words, word_spans), strict=False)
+            tags = [(word, tagged.marked(tokens)) for word, tokens in found if tokens]
+            new.add_tags(words.element, words.element.get("TIER_ID"), tags)
+        elif tokens := tagged.tokens(span):
+            name, ids = new.add_words(utterance, map(tagged.form, tokens))
+            tags = [(word, tagged.marked([token])) for word, token in zip(ids, tokens, strict=True)]
+            new.add_tags(utterance.element, name, tags)
+    return original.edited(new.edits(), "xmlcharrefreplace")
 
 
 class _NewTiers:
     """Our ids are not of ELAN's form `a12`, so its count of used ids can stay as it is."""
 
-    def __init__(self, outline: Outline) -> None:
-        self.outline = outline
-        self.names = {tier.name for tier in outline.tiers if tier.kind != OUR_TAGS}
-        self.ids = {each.id for tier in outline.tiers for each in tier.annotations}
+    def __init__(self, original: Original, outline: FilePlaces) -> None:
+        self.original, self.outline = original, outline
+        self.earlier = [t for t in outline.tiers if t.get("LINGUISTIC_TYPE_REF") == OUR_TAGS]
+        self.names = {tier.get("TIER_ID") for tier in outline.tiers if tier not in self.earlier}
+        self.free_ids = (own for n in count(1) if (own := f"tagsprout{n}") not in outline.our_ids)
+        self.indent = indent_of(original, outline.tiers[-1])
         # By the tier's name, type, parent and participant.
         self.annotations: dict[tuple[str, str, str, str], list[str]] = defaultdict(list)
-        self.count = 0
 
-    def add_word(self, utterance: Place, previous: str, form: str) -> tuple[str, str]:
-        """Returns the names of its tier and of its annotation."""
-        self.count += 1
-        while (own := f"tagsprout{self.count}") in self.ids:
-            self.count += 1
-        link = f' PREVIOUS_ANNOTATION="{previous}"' if previous else ""
-        markup = _annotation(own, utterance.annotation.id, form, link)
-        return self._add(utterance.tier, OUR_WORDS, utterance.tier.name, markup), own
+    def add_words(self, utterance: TierPlace, forms: Iterable[str]) -> tuple[str, list[str]]:
+        """Returns the names of their tier and of their annotations."""
+        ids: list[str] = []
+        markup = []
+        for form, own in zip(forms, self.free_ids, strict=False):
+            link = f' PREVIOUS_ANNOTATION="{ids[-1]}"' if ids else ""
+            markup.append(self._annotation(own, utterance.ids[0], form, link))
+            ids.append(own)
+        return self._add(
+            utterance.element, OUR_WORDS, utterance.element.get("TIER_ID"), markup
+        ), ids
 
-    def add_tag(self, speaker: Tier, word_tier: str, word: str, tag: str) -> None:
-        self._add(speaker, OUR_TAGS, word_tier, _annotation(f"tagsprout-tag-{word}", word, tag))
+    def add_tags(self, speaker: Element, word_tier: str, tags: list[tuple[str, str]]) -> None:
+        if markup := [self._annotation(f"tagsprout-tag-{word}", word, tag) for word, tag in tags]:
+            self._add(speaker, OUR_TAGS, word_tier, markup)
 
-    def _add(self, speaker: Tier, kind: str, parent: str, markup: list[str]) -> str:
+    def _add(self, speaker: Element, kind: str, parent: str, markup: list[str]) -> str:
         name = f"{kind}@{parent.removeprefix(OUR_WORDS + '@')}"
         while name in self.names:
             name += "+"
-        self.annotations[name, kind, parent, speaker.element.get("PARTICIPANT")] += markup
+        self.annotations[name, kind, parent, speaker.get("PARTICIPANT")] += markup
         return name
 
-    def edits(self, original: Original) -> list[Edit]:
-        tiers = self.outline.tiers
-        lines = []
+    def _annotation(self, own: str, parent: str, value: str, link: str = "") -> str:
+        line = f"{self.indent}    "
+        identity = f'ANNOTATION_ID="{escape(own)}" ANNOTATION_REF="{escape(parent)}"{link}'
+        return (
+            f"    <ANNOTATION>{line}    <REF_ANNOTATION {identity}>"
+            f"{line}        <ANNOTATION_VALUE>{escape(value, quote=False)}</ANNOTATION_VALUE>"
+            f"{line}    </REF_ANNOTATION>{line}</ANNOTATION>"
+        )
+
+    def edits(self) -> list[Edit]:
+        lines, original = [], self.original
         for (name, kind, parent, participant), markup in self.annotations.items():
             speaker = f" PARTICIPANT={quoteattr(participant)}" if participant else ""
             family = f"PARENT_REF={quoteattr(parent)}{speaker} TIER_ID={quoteattr(name)}"
             lines += [f'<TIER LINGUISTIC_TYPE_REF="{kind}" {family}>', *markup, "</TIER>"]
         parents = {parent for _, _, parent, _ in self.annotations}
-        earlier = [t for t in tiers if t.kind == OUR_TAGS and t.parent and t.parent.name in parents]
         return [
-            *(remove(original, tier.element) for tier in earlier),
-            insert_after(original, tiers[-1].element, lines),
+            *(remove(original, tier) for tier in self.earlier if tier.get("PARENT_REF") in parents),
+            insert_after(original, self.outline.tiers[-1], lines),
             *self._declare(original, {kind for _, kind, _, _ in self.annotations}),
         ]
 
@@ -110,14 +119,3 @@ class _NewTiers:
             insert_after(original, types[-1], new_types),
             insert_after(original, declared[-1], constraints),
         ]
-
-
-def _annotation(own: str, parent: str, value: str, link: str = "") -> list[str]:
-    identity = f"ANNOTATION_ID={quoteattr(own)} ANNOTATION_REF={quoteattr(parent)}{link}"
-    return [
-        "    <ANNOTATION>",
-        f"        <REF_ANNOTATION {identity}>",
-        f"            <ANNOTATION_VALUE>{escape(value)}</ANNOTATION_VALUE>",
-        "        </REF_ANNOTATION>",
-        "    </ANNOTATION>",
-    ]

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from tagsprout.core.annotations import Coverage, Morpheme, Translation, counted
 from tagsprout.core.document import Document, Prose
@@ -28,10 +29,23 @@ OUR_GUESS = "guessByStatisticalAnalysis"
 @collector_paused()
 def read_flex(path: Path, letters: str = "") -> Prose | Document:
     """Each phrase is a sentence. Analyses that no person has approved give no category."""
-    items = _Items()
-    utterances = list(_utterances(decode_xml(read_bytes(path), path), items))
-    divided = any(utterance.words for utterance in utterances)
-    return Transcript.of(utterances).read(path, "flex", letters, divided, items.coverage())
+    original, items = decode_xml(read_bytes(path), path), _Items()
+    markup: list[PhrasePlace] = []
+    transcript = Transcript.of(list(_utterances(original, items, markup)))
+    divided = any(utterance.words for utterance in transcript.utterances)
+    places = transcript.places(original, markup, items.category_language())
+    return transcript.read(path, "flex", letters, divided, items.coverage(), places)
+
+
+class WordPlace(NamedTuple):
+    last: Element  # Its last child.
+    guesses: list[Element]  # Its `pos` items, none of which has a person's category.
+    analysed: bool  # FLEx may make an approved analysis of it.
+
+
+class PhrasePlace(NamedTuple):
+    words: list[WordPlace | None]  # None for punctuation, and for a word that has its category.
+    undivided: Element | None  # The phrase itself, if it has no words.
 
 
 class _Items:
@@ -39,17 +53,25 @@ class _Items:
 
     def __init__(self) -> None:
         self.kinds: dict[tuple[str, str, str], None] = {}
-        self.guesses = 0
+        self.guesses, self.of_categories = 0, ""
 
     def note(self, element: Element, level: str) -> None:
         for child in element.children():
             if child.name == "item" and child.content:
                 kind = child.get("type")
                 self.kinds[level, kind, child.get("lang")] = None
-                self.guesses += kind == "pos" and is_guess(child)
+                if kind == "pos" and is_guess(child):
+                    self.guesses += 1
+                elif kind in ("pos", "msa"):
+                    self.of_categories = self.of_categories or child.get("lang")
             elif child.name in ("words", "morphemes"):
                 for part in child.children():
                     self.note(part, "word" if child.name == "words" else "morph")
+
+    def category_language(self) -> str:
+        """FLEx looks a category's name up in this writing system."""
+        of_glosses = (language for _, kind, language in self.kinds if kind == "gls")
+        return self.of_categories or next(of_glosses, "") or "en"
 
     def coverage(self) -> Coverage:
         used, left_out, seen = {}, [], set()
@@ -70,14 +92,19 @@ class _Items:
         return Coverage(used, tuple(left_out))
 
 
-def _utterances(original: Original, items: _Items) -> Iterator[Utterance]:
-    """A text ends after its phrases do, and its title may stand on either side of them."""
+def _utterances(
+    original: Original, items: _Items, markup: list[PhrasePlace]
+) -> Iterator[Utterance]:
+    """A text ends after its phrases do, and its title may stand on either side of them. ELAN, and
+    old versions of FLEx, call a phrase `word`, so its place tells what it is."""
     held: list[Utterance] = []
     for element in elements(original, "document", {"phrases", "interlinear-text"}, _KIND):
         if element.name == "phrases":
             for phrase in element.children():
                 items.note(phrase, "phrase")
-                held.append(utterance_of(phrase))
+                held.append(_utterance(phrase))
+                words = list(map(_place, phrase.children("words", "word")))
+                markup.append(PhrasePlace(words, None if words else phrase))
         elif held:
             items.note(element, "text")
             titles = _values(element)
@@ -87,10 +114,24 @@ def _utterances(original: Original, items: _Items) -> Iterator[Utterance]:
     yield from held
 
 
-def phrases_of(original: Original) -> Iterator[Element]:
-    """ELAN, and old versions of FLEx, call a phrase `word`, so its place tells what it is."""
-    for phrases in elements(original, "document", {"phrases"}, _KIND):
-        yield from phrases.children()
+def _place(word: Element) -> WordPlace | None:
+    existing = items_of(word, "pos", "punct")
+    if any(
+        old.get("type") == "punct" or (stated(old.text) and not is_guess(old)) for old in existing
+    ):
+        return None
+    children = word.children()
+    return WordPlace(children[-1].emptied(), existing, _is_analysed(word)) if children else None
+
+
+def _is_analysed(word: Element) -> bool:
+    """The importer needs an approved gloss or morphemes, and a guess at those covers the gloss."""
+    for analysis in word.children("morphemes"):
+        if analysis.get("analysisStatus") == "guess":
+            return False
+        if not is_guess(analysis) and analysis.children("morph"):
+            return True
+    return any(not is_guess(gloss) for gloss in items_of(word, "gls"))
 
 
 def items_of(element: Element, *types: str) -> list[Element]:
@@ -110,7 +151,7 @@ def is_guess(element: Element) -> bool:
     return element.get("analysisStatus").startswith("guess")
 
 
-def utterance_of(phrase: Element) -> Utterance:
+def _utterance(phrase: Element) -> Utterance:
     values = _values(phrase)
     words = [_word(word) for word in phrase.children("words", "word")]
     free = [item for item in items_of(phrase, "gls") if item.text.strip()]

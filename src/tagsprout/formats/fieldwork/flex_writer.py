@@ -6,16 +6,18 @@ on such a word a guess would become a person's. It makes any category whose name
 """
 
 from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
 from tagsprout.core.garbage import collector_paused
 from tagsprout.formats.decoding import Edit, Original, read_bytes
-from tagsprout.formats.fieldwork.flex import OUR_GUESS, is_guess, items_of, phrases_of, utterance_of
-from tagsprout.formats.fieldwork.interlinear import Transcript
+from tagsprout.formats.fieldwork.flex import (
+    OUR_GUESS,
+    WordPlace,
+    items_of,
+)
 from tagsprout.formats.fieldwork.tagged import TaggedDocument
-from tagsprout.formats.words import has_letters, stated
+from tagsprout.formats.words import has_letters
 from tagsprout.formats.xmltree import Element, decode_xml, insert_after, remove
 
 
@@ -23,17 +25,14 @@ from tagsprout.formats.xmltree import Element, decode_xml, insert_after, remove
 def write_flex(path: Path, tagged: TaggedDocument) -> bytes:
     """The file, with a `pos` item on each word that lacks one. FLEx gives punctuation none."""
     original = decode_xml(read_bytes(path), path)
-    phrases = list(phrases_of(original))
-    transcript = Transcript.of([utterance_of(phrase) for phrase in phrases])
-    editor = _Editor(original, tagged, _category_language(phrases))
-    edits = []
-    for phrase, span, spans in zip(phrases, transcript.spans, transcript.word_spans, strict=True):
-        words = phrase.children("words", "word")
-        for word, word_span in zip(words, spans, strict=True):
-            if (tokens := tagged.words(word_span)) and not items_of(word, "punct"):
+    places = tagged.places_in(original)
+    editor, edits = _Editor(original, tagged, places.outline), []
+    for span, word_spans, phrase in places.utterances:
+        for word, word_span in zip(phrase.words, word_spans, strict=True):
+            if word and (tokens := tagged.words(word_span)):
                 edits += editor.add_category(word, tokens)
-        if not words and (tokens := list(tagged.tokens(span))):
-            edits.append(editor.add_words(phrase, tokens))
+        if phrase.undivided and (tokens := list(tagged.tokens(span))):
+            edits.append(editor.add_words(phrase.undivided, tokens))
     return original.edited(edits, "xmlcharrefreplace")
 
 
@@ -58,46 +57,23 @@ def describe_import(outcomes: Counter[tuple[str, str]]) -> str:
     return " ".join(sentence for sentence, applies in sentences.items() if applies)
 
 
-def _category_language(phrases: Sequence[Element]) -> str:
-    """FLEx looks a category's name up in this writing system."""
-    words = [word for phrase in phrases for word in phrase.children("words", "word")]
-    morphs = (morph for word in words for morph in word.children("morphemes", "morph"))
-    for holders, kind in ((words, "pos"), (morphs, "msa"), ([*words, *phrases], "gls")):
-        for item in (item for holder in holders for item in items_of(holder, kind)):
-            if item.text.strip() and item.get("analysisStatus") != OUR_GUESS:
-                return item.get("lang") or "en"
-    return "en"
-
-
-def _is_analysed(word: Element) -> bool:
-    """Whether FLEx may make an approved analysis of it. The morphemes' guess covers the gloss."""
-    for analysis in word.children("morphemes"):
-        if analysis.get("analysisStatus") == "guess":
-            return False
-        if not is_guess(analysis) and analysis.children("morph"):
-            return True
-    return any(not is_guess(gloss) for gloss in items_of(word, "gls"))
-
-
 class _Editor:
     def __init__(self, original: Original, tagged: TaggedDocument, language: str) -> None:
         self.original, self.tagged, self.language = original, tagged, language
         self.items: dict[tuple[str, bool], str] = {}
 
-    def add_category(self, word: Element, tokens: list[int]) -> list[Edit]:
-        """A person's category stays. So does FLEx's guess, unless a person has answered since."""
-        existing, guess = items_of(word, "pos"), self.tagged.is_guess(tokens)
-        if any(stated(old.text) and not is_guess(old) for old in existing):
-            return []
+    def add_category(self, word: WordPlace, tokens: list[int]) -> list[Edit]:
+        """FLEx's own guess stays, unless a person has answered since."""
+        existing, guess = word.guesses, self.tagged.is_guess(tokens)
         ours = [old for old in existing if old.get("analysisStatus") == OUR_GUESS]
-        name, analysed = self.tagged.tag(tokens), _is_analysed(word)
+        name, analysed = self.tagged.tag(tokens), word.analysed
         # The joined tags of several tokens would become a category of their own.
         if analysed and (guess or len(tokens) > 1):
             self.tagged.outcomes["withheld", name] += 1
             return [remove(self.original, old) for old in ours]
         item = self._item(name, guess, analysed)
         if not existing:
-            return [insert_after(self.original, word.children()[-1], [item])]
+            return [insert_after(self.original, word.last, [item])]
         if guess and any(old.text.strip() for old in existing if old not in ours):
             return []
         first, *others = existing

@@ -1,12 +1,13 @@
 """What FLEx, ELAN, Toolbox and spreadsheets share: utterances of glossed, categorised words."""
 
 import re
+import zlib
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import regex
@@ -15,6 +16,7 @@ from tagsprout.core.annotations import Annotations, Coverage, Translation, count
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import MAX_TOKEN_LENGTH, Document, Prose
 from tagsprout.core.errors import TagsproutError
+from tagsprout.formats.decoding import Original
 from tagsprout.formats.words import Word, has_letters, squeeze, without_boundaries
 
 # Apostrophes, and a click's `!` at a word's start, are letters too often to be cut off.
@@ -39,6 +41,14 @@ class Utterance(NamedTuple):
     title: str | None = None  # Given where a text starts.
 
 
+class Places(NamedTuple):
+    """Each utterance's span, its words' spans, and what its format's writer needs of its markup."""
+
+    utterances: Sequence[tuple[Span, Sequence[Span], Any]]
+    outline: Any  # What the writer needs of the file as a whole.
+    checksum: int
+
+
 @dataclass(frozen=True)
 class Transcript:
     """Utterances laid out as one text, a line each. Readers and writers share these positions."""
@@ -59,8 +69,18 @@ class Transcript:
             at += len(line) + 1
         return cls(utterances, "".join(lines), spans, word_spans)
 
+    def places(self, original: Original, markup: Sequence[Any], outline: Any) -> Places:
+        utterances = list(zip(self.spans, self.word_spans, markup, strict=True))
+        return Places(utterances, outline, zlib.crc32(original.utf8))
+
     def read(
-        self, path: Path, format_name: str, letters: str, divided: bool, coverage: Coverage
+        self,
+        path: Path,
+        format_name: str,
+        letters: str,
+        divided: bool,
+        coverage: Coverage,
+        places: Places | None = None,
     ) -> Prose | Document:
         """The file's own words if it has `divided` its text into words, and otherwise prose."""
         kept = [at for at, span in enumerate(self.spans) if _MARK.search(self.text, *span)]
@@ -74,7 +94,7 @@ class Transcript:
                 coverage,
                 left_out=(*coverage.left_out, counted(untold, "translation", "with no text")),
             )
-        annotations = replace(self._by_utterance(kept), coverage=coverage)
+        annotations = replace(self._by_utterance(kept), coverage=coverage, places=places)
         if not divided:
             spans = tuple(self.spans[at] for at in kept)
             return Prose(str(path), format_name, self.text, spans, annotations)
@@ -90,7 +110,7 @@ class Transcript:
             )
         except TagsproutError as error:
             raise TagsproutError(error.cause, error.remedy, path) from error
-        places = np.array([span for span, _ in tokens], np.int64)
+        spans_of_tokens = np.array([span for span, _ in tokens], np.int64)
         words = list(enumerate(word for _, word in tokens))
         annotations = replace(
             annotations,
@@ -99,7 +119,7 @@ class Transcript:
             lemmas={at: word.lemma for at, word in words if word.lemma},
             morphemes={at: tuple(word.morphemes) for at, word in words if word.morphemes},
         )
-        return Document(str(path), format_name, self.text, corpus, places, annotations)
+        return Document(str(path), format_name, self.text, corpus, spans_of_tokens, annotations)
 
     def _by_utterance(self, kept: Sequence[int]) -> Annotations:
         said = list(enumerate(self.utterances[at] for at in kept))

@@ -1,5 +1,6 @@
 """What the writers of field files share: a document's tags, by their place in its text."""
 
+import zlib
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
@@ -11,8 +12,10 @@ import numpy as np
 
 from tagsprout.core.arrays import Bools
 from tagsprout.core.document import Document
+from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Source, Tagging
-from tagsprout.formats.fieldwork.interlinear import Span
+from tagsprout.formats.decoding import Original
+from tagsprout.formats.fieldwork.interlinear import Places, Span
 from tagsprout.formats.words import GUESS_MARK, has_letters
 
 
@@ -69,6 +72,13 @@ class TaggedDocument:
             for tag, word, category, guess, kept in dict.fromkeys(rows)
         }
         return list(map(names.__getitem__, rows))
+
+    def places_in(self, original: Original) -> Places:
+        places = self.document.annotations.places
+        if places.checksum != zlib.crc32(original.utf8):
+            cause = "This file changed while it was being tagged."
+            raise TagsproutError(cause, "Run the command again.", original.path)
+        return places
 
     def tokens(self, span: Span) -> range:
         return range(bisect_left(self._starts, span[0]), bisect_left(self._starts, span[1]))
