@@ -68,16 +68,15 @@ def take_in(
     `reviewed` is `None` where the user has not said whether the tags in them are checked.
     """
     recogniser = Recogniser([arrival.path for arrival in arrivals], project.path)
-    arrivals, lists = _without_word_lists(project, arrivals, recogniser, reviewed)
+    arrivals, lists = _without_word_lists(project, arrivals, recogniser)
     again = [one.file for one in arrivals if one.file == one.earlier]
     tried, arrivals = _with(project, [one for one in arrivals if one.file != one.earlier])
     texts = tried.read_texts(machines)
     by_name = {one.file.name: one for one in arrivals}
+    documents = zip(tried.manifest.texts, (texts.unmended or texts).documents, strict=True)
     all_texts = [
         _identified(tried, file, document, by_name.get(file.name), recogniser, reviewed)
-        for file, document in zip(
-            tried.manifest.texts, (texts.unmended or texts).documents, strict=True
-        )
+        for file, document in documents
     ]
     for text, mended in zip(all_texts, texts.documents, strict=True):
         text.mended = None if text.found.ours else mended
@@ -112,7 +111,7 @@ def _as_read(project: Project) -> list[object]:
 
 
 def _without_word_lists(
-    project: Project, arrivals: Sequence[Arrival], recogniser: Recogniser, reviewed: bool | None
+    project: Project, arrivals: Sequence[Arrival], recogniser: Recogniser
 ) -> tuple[list[Arrival], list[Arrival]]:
     """Those that may be inputs, read as we wrote them if we did, and the lexicons that are ours."""
     kept, lists = [], []

@@ -118,13 +118,6 @@ def read_answers(project: Project, texts: Texts) -> Answers:
 def read_inputs(project: Project, texts: Texts, threads: int | None = None) -> Inputs:
     """What the project has for the sources of evidence to draw on."""
     answers = read_answers(project, texts)
-    if misfits := sum(1 for _ in answers.misfits(texts.corpus.vocabulary.ids)):
-        log.info(
-            "%s of the answers no longer fit the texts or the tagset. They are kept, and"
-            " `tagsprout answers %s --misfits` lists them.",
-            f"{misfits:,}",
-            argument(project.path),
-        )
     own, repeated = own_tags(project, texts, answers)
     return Inputs(
         texts=texts,
@@ -154,6 +147,13 @@ def prepare_inputs(
     project: Project, inputs: Inputs, progress: Progress = silent
 ) -> tuple[Analysis, list[Evidence]]:
     """The pipeline's `prepare`, with the project's own copy of the universals if it has one."""
+    if misfits := sum(1 for _ in inputs.answers.misfits(inputs.texts.corpus.vocabulary.ids)):
+        log.info(
+            "%s of the answers no longer fit the texts or the tagset. They are kept, and"
+            " `tagsprout answers %s --misfits` lists them.",
+            f"{misfits:,}",
+            argument(project.path),
+        )
     path = project.path / UNIVERSALS
     source = None if project.settings_are_new else project.path / SETTINGS
     typology = read_typology(path if path.exists() else None, project.settings.facts, source)

@@ -17,6 +17,7 @@ from tagsprout.formats.office.tables import HEADER_DEPTH, Row
 RowKind = Literal["own", "changed", "entry", "summary", "guess"]
 ALL_ROWS: tuple[RowKind, ...] = get_args(RowKind)
 PEOPLES_ROWS = ALL_ROWS[:-1]
+_PEOPLE = {source.label for source in Source if source != Source.MODEL}
 _FIGURES = ("count", "confidence")
 
 
@@ -61,14 +62,14 @@ def kinds_of(rows: Sequence[Row], header: Row, earlier: Sequence[Row] = ()) -> l
         if not _is_check(check):
             if before.get(figures(row, header), tags) != tags or not source:
                 return "changed"
-            return "guess" if source == Source.MODEL.label else repeated
+            return repeated if source in _PEOPLE else "guess"
         guess = check[0].islower()
         now = row_check(word, tags, guess)
         # Spreadsheets rewrite figures, and words that look like formulas.
         mangled = re.search(r"\d|^[#=+'-]|\ufffd|\?", word)
         if now[:3] != check[:3] or (now != check and not mangled):
             return "changed"
-        confirmed = header.columns(["source"]) and source != Source.MODEL.label
+        confirmed = header.columns(["source"]) and (not source or source in _PEOPLE)
         return repeated if not guess else "changed" if confirmed else "guess"
 
     return list(map(kind, rows))
