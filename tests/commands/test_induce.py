@@ -71,7 +71,7 @@ def test_the_lexicon_counts_every_token_and_reads_back(project, text, tmp_path):
         line.split("\t") for line in project.lexicon_path.read_text("utf-8").split("\n")
     )
     assert sum(int(row[header.index("count")]) for row in rows[:-1]) == len(rows_of(project))
-    again = induce(text, tmp_path / "again", lexicon=project.lexicon_path)
+    again = induce(text, tmp_path / "again", lexicon=project.lexicon_path, reviewed=True)
     assert all("TagSource=Lexicon" in row[9] for row in rows_of(again) if not row[1].isupper())
 
 

@@ -93,6 +93,8 @@ def convert_files(
     tagged = Corpus.join([document.corpus for document in documents]), np.concatenate(sources)
     writing: AbstractContextManager[BinaryIO]
     if (tagged[1] == Source.INPUT).all():
+        if isinstance(target, Path):
+            Ledger().hand_over(target)
         writing = write_file(target) if isinstance(target, Path) else nullcontext(target)
     else:
         writing = Ledger().writing(target, format, paths, tagged, ReadOptions(column=column))

@@ -7,7 +7,6 @@ import io
 import logging
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -21,9 +20,7 @@ from tagsprout.core.document import Document, Texts
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.formats.conllu import write_conllu
-from tagsprout.formats.table import FORMATS, SPREADSHEET, format_of
-from tagsprout.formats.wordlists.checks import RowKind
-from tagsprout.formats.wordlists.lexicon import is_our_lexicon, read_lexicon
+from tagsprout.formats.table import FORMATS
 from tagsprout.project import adding
 from tagsprout.project.adding import Arrival
 from tagsprout.project.building import read_answers
@@ -36,11 +33,11 @@ from tagsprout.project.returns.alignment import align, in_runs, word_keys
 from tagsprout.project.returns.authorship import Authorship, Recogniser, by_record, of_input
 from tagsprout.project.returns.corrections import Corrections, against_first_format, strange_tags
 from tagsprout.project.returns.ledger import Ledger, Record
+from tagsprout.project.returns.sorting import guessed_words, sort_out
 
 logger = logging.getLogger(__name__)
 
 _MOSTLY, _NEARLY_ALL = 0.5, 0.9
-_MANY_GUESSES = 20
 
 
 @dataclass(eq=False)
@@ -68,7 +65,7 @@ def take_in(
     `reviewed` is `None` where the user has not said whether the tags in them are checked.
     """
     recogniser = Recogniser([arrival.path for arrival in arrivals], project.path)
-    arrivals, lists = _without_word_lists(project, arrivals, recogniser)
+    arrivals, lists = sort_out(project, arrivals, recogniser)
     again = [one.file for one in arrivals if one.file == one.earlier]
     tried, arrivals = _with(project, [one for one in arrivals if one.file != one.earlier])
     texts = tried.read_texts(machines)
@@ -108,73 +105,6 @@ def _with(project: Project, arrivals: Sequence[Arrival]) -> tuple[Project, list[
 
 def _as_read(project: Project) -> list[object]:
     return [(file.name, file.digest, file.reading) for file in project.manifest.texts]
-
-
-def _without_word_lists(
-    project: Project, arrivals: Sequence[Arrival], recogniser: Recogniser
-) -> tuple[list[Arrival], list[Arrival]]:
-    """Those that may be inputs, read as we wrote them if we did, and the lexicons that are ours."""
-    kept, lists = [], []
-    for arrival in arrivals:
-        file, copy = arrival.file, arrival.file.path_in(project.path)
-        records = recogniser.known(arrival.path, file.digest) if file.role == "text" else []
-        is_table = format_of(copy) is SPREADSHEET or any(r.format == "tsv" for r in records)
-        if (file.role == "lexicon" or (file.role == "text" and is_table)) and is_our_lexicon(copy):
-            # We write UTF-8, whatever the texts beside it are in.
-            arrival = replace(arrival, file=replace(file, reading=ReadOptions()))
-            lists.append(arrival)
-            if file.role == "text":
-                continue
-            arrival = _still_reviewed(project.path, arrival)
-        elif file.role == "lexicon" and is_our_lexicon(copy, file.reading.encoding):
-            lists.append(arrival)
-        elif file.role == "lexicon" and not file.reviewed and file != arrival.earlier:
-            _refuse_unmarked_guesses(project, arrival)
-        elif records and not FORMATS[records[0].format].read:
-            logger.info("%s is Tagsprout's own output, and is left out.", arrival.path)
-            continue
-        elif records and records[0].reading and not arrival.earlier:
-            arrival = replace(
-                arrival, file=replace(file, reading=ReadOptions(**records[0].reading))
-            )
-        kept.append(arrival)
-    return kept, lists
-
-
-def _listed(path: Path, encoding: str, kinds: Sequence[RowKind]) -> dict[str, tuple[str, ...]]:
-    with suppress(TagsproutError):  # The run reports a bad table when it reads it with the tagset.
-        return {w: e.tags for w, e in read_lexicon(path, None, encoding, kinds).entries.items()}
-    return {}
-
-
-def _guessed(path: Path, encoding: str = "utf-8") -> dict[str, tuple[str, ...]]:
-    return _listed(path, encoding, ["guess"])
-
-
-def _still_reviewed(project: Path, arrival: Arrival) -> Arrival:
-    """A review stands for a later version of the table that has no new guesses."""
-    file, earlier = arrival.file, arrival.earlier
-    if earlier and earlier.reviewed and earlier.digest != file.digest:
-        before, now = (_guessed(each.path_in(project)) for each in (earlier, file))
-        if now and now.keys() <= before.keys():
-            return replace(arrival, file=replace(file, reviewed=True))
-    return arrival
-
-
-def _refuse_unmarked_guesses(project: Project, arrival: Arrival) -> None:
-    """Without its last columns, our lexicon is known only by having the model's tags."""
-    if guessed := _guessed(project.lexicon_path):
-        file = arrival.file
-        entries = _listed(file.path_in(project.path), file.reading.encoding, ["own"])
-        shared = entries.keys() & guessed.keys()
-        same = sum(entries[word] == guessed[word] for word in shared)
-        if same >= max(_MANY_GUESSES, _NEARLY_ALL * len(shared), _MOSTLY * len(guessed)):
-            raise TagsproutError(
-                f"This has {same:,} of the project's guesses, without the columns that mark them.",
-                "Give `reviewed=` if every row is checked. Otherwise delete the other rows, or"
-                " keep the column `check`.",
-                arrival.path,
-            )
 
 
 def _identified(
@@ -374,7 +304,7 @@ def _log_corrections(
         taken = corrections(file, arrival).of_words(copy, file.reading.encoding)
         if file.role == "text":
             keep_aside(project.path, copy)
-        guesses = 0 if file.reviewed and file.role == "lexicon" else len(_guessed(copy))
+        guesses = 0 if file.reviewed and file.role == "lexicon" else len(guessed_words(copy))
         _tell(arrival, "", taken, guesses)
     # What the project had goes first, so that what has just come overrides it.
     for text in sorted(returned, key=lambda text: text.arrival is not None):

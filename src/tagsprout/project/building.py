@@ -32,10 +32,10 @@ from tagsprout.naming.analysis import Analysis
 from tagsprout.naming.universals.language import Typology
 from tagsprout.naming.universals.parsing import parse_universals
 from tagsprout.pipeline.induction import FittedTagger, fit_tagger, prepare
-from tagsprout.project.conflicts import conflicts, own_tags
 from tagsprout.project.folder import SETTINGS, UNIVERSALS, Project, sole_writer
 from tagsprout.project.manifest import Role, StoredFile
 from tagsprout.project.mending import mend_texts, mender_of, standing_mends
+from tagsprout.project.own_tags import conflicts, own_tags
 from tagsprout.project.reading import ALL_CORES, read_beside
 from tagsprout.project.reading.machines import Machines
 from tagsprout.project.reading.summary import describe_formats

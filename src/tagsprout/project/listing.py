@@ -12,9 +12,9 @@ from tagsprout.core.casing import fold_capitals
 from tagsprout.core.files import File
 from tagsprout.evidence.input_tags import InputTagSource
 from tagsprout.project.building import read_inputs
-from tagsprout.project.conflicts import conflicts
 from tagsprout.project.folder import Project
 from tagsprout.project.mending import describe_mend
+from tagsprout.project.own_tags import conflicts
 
 
 class AnswerRow(NamedTuple):

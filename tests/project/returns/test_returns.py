@@ -261,6 +261,15 @@ FIELD_FILES = {
 
 
 @pytest.mark.parametrize("suffix", FIELD_FILES)
+def test_a_field_file_with_nothing_but_guesses_can_be_reviewed(work, suffix):
+    story = re.sub(r"\b(ti|mi)\b", "na", FIELD_FILES[suffix])
+    tagsprout.tag_files(work, write(Path(f"story{suffix}"), story), out := f"tagged{suffix}")
+    with pytest.raises(TagsproutError, match="own guesses"):
+        kept(out)
+    assert len(kept(out, reviewed=True)) == sum(map(len, STORY))
+
+
+@pytest.mark.parametrize("suffix", FIELD_FILES)
 def test_a_corrected_field_file_is_not_written_over_until_it_is_taken_in(work, suffix):
     size, story = len(rows(work)), write(Path(f"story{suffix}"), FIELD_FILES[suffix])
     add(work, story)

@@ -81,7 +81,9 @@ def read_toolbox(
     records = records_of(Original.of(read_bytes(path), encoding, path), tier)
     utterances = [utterance_of(record) for record in records]
     divided = any(
-        word.category or word.gloss or word.morphemes for each in utterances for word in each.words
+        word.category or word.gloss or word.morphemes or word.our_tag
+        for each in utterances
+        for word in each.words
     )
     return Transcript.of(utterances).read(path, "toolbox", letters, divided, _coverage(records))
 

@@ -33,7 +33,7 @@ def _word_check(word: str) -> str:
 
 def our_header(rows: Sequence[Row]) -> Row | None:
     def is_ours(row: Row) -> bool:
-        marked = row.columns(["check"]) or row.columns(["source"])
+        marked = row.columns(["check"]) or (row.columns(["source"]) and row.columns(_FIGURES))
         return bool(marked and row.columns(["word"]) and row.columns(["tags"]))
 
     header = next(filter(is_ours, rows[:HEADER_DEPTH]), None)
@@ -62,7 +62,7 @@ def kinds_of(rows: Sequence[Row], header: Row, earlier: Sequence[Row] = ()) -> l
         if not _is_check(check):
             if before.get(figures(row, header), tags) != tags or not source:
                 return "changed"
-            return repeated if source in _PEOPLE else "guess"
+            return "guess" if source.casefold() == Source.MODEL.label.casefold() else repeated
         guess = check[0].islower()
         now = row_check(word, tags, guess)
         # Spreadsheets rewrite figures, and words that look like formulas.

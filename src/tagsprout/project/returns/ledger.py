@@ -163,6 +163,11 @@ class Ledger:
             output,
         )
 
+    def hand_over(self, output: Path) -> None:
+        """Before a file that needs no record takes the place of one that may have had one."""
+        if self.refuse_if_changed(output):
+            (_users_folder() / f"{self.places(output)[0]}.safetensors").unlink(missing_ok=True)
+
     @contextmanager
     def writing(
         self,
