@@ -201,3 +201,10 @@ def test_mends_and_notes_reach_the_exports_the_model_and_a_colleague(tmp_path):
     assert "\n3-4\ttikamba\t" in (tmp_path / "out.conllu").read_text()
     kinds = [row.kind for row in tagsprout.list_answers(theirs) if not row.misfit]
     assert kinds[-5:] == ["variant", "join", "split", "note", "note"]
+
+    # A variant is written as it is spelled, and a correction to it must find its way back.
+    tagged = project.tagged_path.read_text().replace("\tkamab\t_\tINTJ", "\tkamab\t_\tX")
+    project.tagged_path.write_text(tagged)
+    tagsprout.induce([], project.path)
+    rows = tagsprout.list_answers(project.path)
+    assert [row.tags for row in rows if row[:2] == ("token", "kamab")] == ["X"]

@@ -291,7 +291,7 @@ def _log_corrections(
     if not returned and not lists:
         return
     answers = read_answers(project, texts)
-    corpus, firsts = answers.anchors.corpus, answers.anchors.firsts
+    corpus, firsts = answers.anchors.written, answers.anchors.firsts
     keys, places = word_keys(corpus), {d.name: at for at, d in enumerate(texts.documents)}
 
     def corrections(file: StoredFile, arrival: Arrival | None) -> Corrections:

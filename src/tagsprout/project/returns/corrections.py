@@ -160,7 +160,7 @@ def take_in_edits(project: Project, read_answers: Callable[[], Answers]) -> None
             else:
                 document = read_tagged_result(project, copy)
                 found = against_first_format(project, document, authorship(document))
-                partners = align(word_keys(document.corpus), word_keys(answers.anchors.corpus))
+                partners = align(word_keys(document.corpus), word_keys(answers.anchors.written))
                 if not found.ours:
                     raise TagsproutError("It has lost its marks of which tags are guesses.", "")
                 taken = corrections.of_tokens(found, partners)
