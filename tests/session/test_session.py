@@ -143,7 +143,8 @@ def test_answers_survive_added_and_edited_texts(project, tmp_path):
     (tmp_path / "story.tok").write_text("mi new .\n" + text().partition("\n")[2])
     induce([tmp_path / "added.tok", tmp_path / "story.tok"], project.path)
     assert tags_of(project, "ko") == {("X", "WordAnswer")}
-    assert written_tags(project)[-2][1:] == ("INTJ", "TokenAnswer")
+    story = len((tmp_path / "story.tok").read_text().split())
+    assert written_tags(project)[story - 2][1:] == ("INTJ", "TokenAnswer")
     assert [row.tags for row in list_answers(project.path) if row.misfit] == ["SYM"]
 
 
