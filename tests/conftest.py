@@ -59,3 +59,18 @@ def run():
         return done
 
     return run_command
+
+
+@pytest.fixture(scope="session")
+def unanswered(tmp_path_factory):
+    from tests.annotating import make_project
+
+    return make_project(tmp_path_factory.mktemp("unanswered")).path
+
+
+@pytest.fixture
+def project(unanswered, tmp_path):
+    """A copy of one small project in the invented language, which has no answers yet."""
+    from tagsprout.project.folder import Project
+
+    return Project.open(shutil.copytree(unanswered, tmp_path / "project"))

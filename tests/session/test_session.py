@@ -17,16 +17,6 @@ from tests.annotating import make_project, sentences, text, written_tags
 GOLD = [tag for sentence in sentences() for _, tag in sentence]
 
 
-@pytest.fixture(scope="module")
-def fresh(tmp_path_factory):
-    return make_project(tmp_path_factory.mktemp("fresh")).path
-
-
-@pytest.fixture
-def project(fresh, tmp_path):
-    return Project.open(shutil.copytree(fresh, tmp_path / "project"))
-
-
 def tags_of(project, word):
     return {(tag, source) for other, tag, source in written_tags(project) if other == word}
 

@@ -1,14 +1,11 @@
-import shutil
 import threading
 from contextlib import ExitStack
 
 import pytest
 
-from tagsprout.project.folder import Project
 from tagsprout.web.annotator import Annotator
 from tagsprout.web.server import Server, listen
 from tagsprout.web.shelf import Shelf
-from tests.annotating import make_project
 from tests.web.tabs import Tab
 
 
@@ -39,16 +36,6 @@ def _run(served, stack):
     stack.callback(thread.join)
     stack.callback(server.stop)
     return server
-
-
-@pytest.fixture(scope="session")
-def unanswered(tmp_path_factory):
-    return make_project(tmp_path_factory.mktemp("unanswered")).path
-
-
-@pytest.fixture
-def project(unanswered, tmp_path):
-    return Project.open(shutil.copytree(unanswered, tmp_path / "project"))
 
 
 @pytest.fixture
