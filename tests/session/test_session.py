@@ -230,7 +230,7 @@ def test_each_change_of_tagset_is_undone_with_its_category_table(project):
         for event in (answer, *reversed(changes)):
             session.undo(event.id)
         assert session.tagset == project.settings.tagset
-        assert project.categories_path.read_text() == table
+        assert project.categories_path.read_text("utf-8-sig") == table
         assert session.answers.lexicon().entries["mi"].tags == ("PRON",)
         for event in changes:
             session.redo(event.id)

@@ -22,7 +22,7 @@ def test_the_mouse_alone_reaches_every_kind_of_answer(tab, project):
     tab.tag("SYM")
     tab.button("the rest")
     tab.tag("INTJ")
-    assert tab.text(".draft") == "1 line X 1 line SYM the rest INTJ"
+    assert tab.text(".draft") == "1 line SYM 1 line X the rest INTJ"
     tab.click(".kwic .line")
     tab.button("Back to the default")
     tab.button("Save all lines")
