@@ -14,7 +14,7 @@ from tagsprout.evaluate.measures import accuracy, calibration_error
 from tagsprout.naming.analysis import Analysis
 from tagsprout.naming.universals.language import Typology
 from tagsprout.pipeline.induction import analyse, fit_tagger
-from training.treebanks import Treebank, held_out_weights
+from training.treebanks import Treebank, held_out_combiner, held_out_weights
 
 
 def analysed(treebank: Treebank, corpus: Corpus | None = None, **options) -> Analysis:
@@ -22,9 +22,12 @@ def analysed(treebank: Treebank, corpus: Corpus | None = None, **options) -> Ana
     weights = held_out_weights(treebank.fold)
     if not weights.exists():
         sys.exit("First run: python -m training.namer ../shared/corpora/ud --hold-out 0 1 2 3 4")
+    combiner = held_out_combiner(treebank.fold)
+    if not combiner.exists():
+        sys.exit("First run: python -m training.combiner ../shared/corpora/{field,ud,more} --folds")
     text = treebank.gold() if corpus is None else corpus
     options.setdefault("typology", Typology(held_out(treebank.fold)))
-    return analyse(text, weights=weights, threads=1, **options)
+    return analyse(text, weights=weights, combiner=combiner, threads=1, **options)
 
 
 def print_table(header: list[str], rows: dict[str, list[float]], places: int = 1) -> None:

@@ -13,9 +13,10 @@ from tagsprout.annotate.speaker import tag_by_shape
 from tagsprout.core.arrays import Ints
 from tagsprout.core.settings import Settings
 from tagsprout.core.tagset import UPOS
+from tagsprout.naming.analysis import Analysis
 from tagsprout.pipeline.induction import fit_tagger
 from tagsprout.project.reading import read_string
-from tagsprout.report.page import MEASUREMENTS, PERCENTILES
+from tagsprout.report.forecast import MEASUREMENTS, PERCENTILES
 from training.treebanks import Sentence, Treebank
 
 SIZES = (100, 1000, 3000, None)
@@ -44,7 +45,14 @@ def gold_spans(sentences: list[Sentence]) -> list[tuple[tuple[int, int], int]]:
 
 
 def measure(treebank: Treebank, sentences: list[Sentence], namer: str) -> tuple[int, float, float]:
-    """The number of tokens, the shape baseline's accuracy and ours."""
+    analysis, *scores = tag_raw_text(treebank, sentences, namer)
+    return len(analysis.corpus), *scores
+
+
+def tag_raw_text(
+    treebank: Treebank, sentences: list[Sentence], namer: str
+) -> tuple[Analysis, float, float]:
+    """The text's analysis, the shape baseline's accuracy and ours."""
     texts = read_string("\n".join(sentence.text for sentence in sentences))
     spans = list(map(tuple, texts.documents[0].spans.tolist()))
     gold = gold_spans(sentences)
@@ -55,7 +63,7 @@ def measure(treebank: Treebank, sentences: list[Sentence], namer: str) -> tuple[
 
     analysis = analysed(treebank, texts.corpus, settings=Settings(texts.orthography), namer=namer)
     tags = fit_tagger(analysis, [], threads=1).tagging.tags
-    return len(texts.corpus), score(tag_by_shape(texts.corpus)), score(tags)
+    return analysis, score(tag_by_shape(texts.corpus)), score(tags)
 
 
 def main() -> None:
@@ -64,6 +72,8 @@ def main() -> None:
     parser.add_argument("--namer", default="learned")
     parser.add_argument("--write", action="store_true", help="update what the report tells users")
     options = parser.parse_args()
+    if options.write and options.namer == "learned":
+        parser.error("benchmarks.forecast writes the forecast for the learned namer")
     measured = {}
     for treebank in treebanks(options.quick):
         sentences = treebank.sentences()

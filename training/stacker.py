@@ -68,7 +68,11 @@ def run_trials(treebank: Treebank, treebanks: Sequence[Treebank]) -> Iterator[Tr
             signals = read_signals(
                 analysis.folded, analysis.clusterings, analysis.beliefs, weak_labels
             )
-            count = TOKENS * (ENCODER_WEIGHT if weak_labels.calibrated else 1) * (1 if size else 2)
+            count = (
+                TOKENS
+                * (ENCODER_WEIGHT if weak_labels.kind == "encoder" else 1)
+                * (1 if size else 2)
+            )
             tokens = random.choice(np.flatnonzero(tags >= 0), count)
             yield record({treebank.fold, lender.fold}, signals, tags, tokens)
 

@@ -32,7 +32,7 @@ def encoder_labels(treebank: Treebank, sampled: Ints, words: int) -> WeakLabels:
     )
     rows = np.full(words, -1, np.int32)
     rows[sampled] = np.arange(len(sampled))
-    return WeakLabels("encoder", Labels(UPOS, probabilities, rows), calibrated=True)
+    return WeakLabels("encoder", Labels(UPOS, probabilities, rows), "encoder")
 
 
 def quick_tagger(gold: Corpus) -> BaseTagger:

@@ -2,12 +2,13 @@ import random
 
 import pytest
 
+from tagsprout.core.annotations import Translation
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.settings import Settings
 from tagsprout.core.tagset import UPOS, Tag, Tagset
 from tagsprout.evidence.categories import corpus_labels
-from tagsprout.evidence.dictionary import apply_dictionary
+from tagsprout.evidence.dictionary import apply_dictionary, glosses_from
 from tagsprout.formats.wordlists.dictionary import Dictionary, Headword
 from tagsprout.morphology import induce_morphology
 
@@ -48,6 +49,24 @@ def test_inflection_chooses_among_finer_tags():
     entries = applied(HEADWORDS, tagset=tagset).words.entries
     assert entries[NOUNS[0]].tags == ("SG", "PL")
     assert entries[f"{NOUNS[0]}lar"].tags == ("PL", "SG")
+
+
+def test_the_headword_that_a_text_gives_for_a_word_is_joined_exactly():
+    dictionary = Dictionary("words.tsv", tuple(HEADWORDS))
+    lemmas = {1: f"{VERBS[5]}mek₂", 4: f"{NOUNS[7]}-", 7: "unlisted"}
+    text = TEXT, induce_morphology(TEXT), Settings()
+    entries = apply_dictionary(dictionary, *text, lemmas=lemmas).words.entries
+    words = f"{NOUNS[0]}lar", UNLISTED[0], f"{NOUNS[1]}lar"
+    assert [entries[word].tags for word in words] == [("VERB",), ("NOUN",), ("NOUN",)]
+
+
+def test_an_entry_with_no_category_lends_its_gloss_to_its_forms():
+    meanings = (Translation("Haus", "xx"), Translation("house, home", "en"))
+    glosses = {Headword(noun, ""): meanings for noun in NOUNS[1:]}
+    glosses[Headword(NOUNS[0], "n")] = meanings
+    dictionary = Dictionary("words.tsv", tuple(glosses), glosses)
+    found = glosses_from(dictionary, TEXT, induce_morphology(TEXT), Settings(), {})
+    assert found == {6 * at + form: "house" for at in range(1, 30) for form in (0, 1)}
 
 
 def test_coverage():

@@ -11,8 +11,8 @@ from tagsprout.core.settings import Settings
 from tagsprout.core.tagset import UPOS, Tagset
 from tagsprout.evidence.base import Section
 from tagsprout.evidence.dictionary import Coverage
+from tagsprout.pipeline.combiner.blending import Trust
 from tagsprout.pipeline.induction import analyse
-from tagsprout.pipeline.stacking.blending import Trust
 from tagsprout.project.reading import read_string
 from tagsprout.report.page import render_report
 from tagsprout.report.word_map import embed

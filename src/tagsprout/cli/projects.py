@@ -49,6 +49,23 @@ def induce(
         list[Path] | None,
         typer.Option(metavar="FILE", help="Another tagger's tags for the same text."),
     ] = None,
+    translation: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A translation, matched by id, verse or line."),
+    ] = None,
+    translation_language: Annotated[
+        str | None,
+        typer.Option(metavar="CODE", help="en, fr, es, pt, ru or id, if it is not found rightly."),
+    ] = None,
+    translation_tagger: Annotated[
+        Path | None, typer.Option(metavar="MODEL", help="For translations in any other language.")
+    ] = None,
+    translations: Annotated[
+        bool | None, typer.Option(help="Learn from the translations, as at first.")
+    ] = None,
+    glosses: Annotated[
+        bool | None, typer.Option(help="Learn from the glosses, as at first.")
+    ] = None,
     encoder: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="A pretrained encoder's Hugging Face name, or folder."),
@@ -85,6 +102,11 @@ def induce(
             lexicon=lexicon,
             dictionary=dictionary,
             hints=hints,
+            translation=translation,
+            translation_language=translation_language,
+            translation_tagger=translation_tagger,
+            translations=translations,
+            glosses=glosses,
             encoder=encoder,
             encoder_classifier=encoder_classifier,
             namer=namer if "namer" in typed else None,

@@ -34,6 +34,11 @@ def induce(
     lexicon: Files | None = None,
     dictionary: Files | None = None,
     hints: Files | None = None,
+    translation: Files | None = None,
+    translation_language: str | None = None,
+    translation_tagger: File | None = None,
+    translations: bool | None = None,
+    glosses: bool | None = None,
     encoder: str | None = None,
     encoder_classifier: File | None = None,
     namer: str | None = None,
@@ -58,6 +63,12 @@ def induce(
         lexicon: Tables of words and their tags, which are never overruled.
         dictionary: Headwords and their categories, which also reach inflected forms.
         hints: Another tagger's output for the same text.
+        translation: Translations in files of their own, matched by id, by verse or line by line.
+        translation_language: The translations' language, in place of the one that their words
+            suggest. "" goes back to that.
+        translation_tagger: A model for translations and glosses in any other language.
+        translations: Whether to use translations, as at first.
+        glosses: Whether to use glosses, as at first.
         encoder: A pretrained encoder's Hugging Face name, or its folder. "" is none.
         encoder_classifier: The UPOS classifier for an encoder other than XLM-R base.
         namer: "learned", at first, or "universals".
@@ -83,6 +94,8 @@ def induce(
         "lexicon": lexicon,
         "dictionary": dictionary,
         "hints": hints,
+        "translation": translation,
+        "tagger": translation_tagger,
         "classifier": encoder_classifier,
     }
     treatment = Treatment(_named_fields(reading), ignore_tags, reviewed)
@@ -96,6 +109,9 @@ def induce(
         namer=namer,
         seed=seed,
         encoder=encoder,
+        translations=True if translation and translations is None else translations,
+        glosses=glosses,
+        translation_language="" if translation_tagger else translation_language,
     ) as (project, read):
         if tagset:
             rebuild(with_own_tagset(project), machines, progress)

@@ -21,7 +21,7 @@ class Input:
     """A file that a project is built from."""
 
     name: str
-    role: str  # text, lexicon, dictionary, hints, translation or classifier
+    role: str  # text, lexicon, dictionary, hints, translation, tagger or classifier
     reading: ReadOptions
     ignore_tags: bool
     reviewed: bool

@@ -23,6 +23,11 @@ def softmax(scores: Floats) -> Floats:
     return normalise_rows(np.exp(scores - scores.max(axis=-1, keepdims=True)))
 
 
+def sum_by(groups: Ints, rows: Floats, size: int) -> Floats:
+    """The sum of the rows in each of `size` groups."""
+    return np.column_stack([np.bincount(groups, column, size) for column in rows.T])
+
+
 def group_ids(keys: Iterable[Hashable]) -> Ints:
     """The same number for equal keys."""
     ids: dict[Hashable, int] = {}

@@ -253,3 +253,11 @@ class Texts:
     mends: tuple[str, ...] = ()  # The ids of their events.
     unmended: "Texts | None" = None
     origins: Ints | None = None  # For each word, the first of `unmended` that it was made from.
+
+    def by_token(self, find: Callable[[Annotations], Mapping[int, str]]) -> list[dict[int, str]]:
+        """What `find` gives for each document, by the tokens of the whole `corpus`."""
+        firsts = np.cumsum([0, *(len(each.corpus) for each in self.documents)]).tolist()
+        return [
+            {first + token: value for token, value in find(document.annotations).items()}
+            for document, first in zip(self.documents, firsts, strict=False)
+        ]

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,11 @@ from tagsprout.core.labels import Labels, Source
 from tagsprout.core.lexicon import MINOR_TAG, Lexicon
 from tagsprout.core.progress import Progress
 from tagsprout.core.settings import Settings
+from tagsprout.evidence.metalanguages import Metalanguage
+from tagsprout.evidence.parallel.counterparts import Counterparts
 from tagsprout.naming.analysis import Analysis
+
+Kind = Literal["hints", "encoder", "translations", "glosses", "dictionary"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +42,7 @@ class Inputs:
     settings: Settings
     answers: Answers
     # Every role, each with its files in the order first given: "lexicon", "dictionary", "hints",
-    # "translation" and "classifier".
+    # "translation", "tagger" and "classifier".
     files: Mapping[str, Sequence[InputFile]]
     own_tags: Corpus  # The texts, with only those of their tags that count as a person's.
     categories: Path  # The user's table from their files' categories to tags.
@@ -46,15 +50,23 @@ class Inputs:
     encoder: str | None = None
     threads: int | None = None
     repeated: Bools | None = None  # The own tags that we wrote from an entry for their word.
+    translations: bool = True  # Whether to use them.
+    glosses: bool = True
+    metalanguage: Metalanguage | None = None  # Their language, if the user has stated it.
 
 
 @dataclass(frozen=True, eq=False)
 class WeakLabels:
-    """A distribution over UPOS for some or all tokens, which may be of any quality."""
+    """A distribution over UPOS for some or all tokens, which may be of any quality.
+
+    What a row lacks of one is doubt that the source has anything to say of that token.
+    """
 
     name: str  # As a sentence would call them: "the hints in faroese.conllu".
     labels: Labels
-    calibrated: bool = False  # Whether their model learned its confidence across many languages.
+    kind: Kind = "hints"  # The combiner has learned what each kind is good for.
+    views: tuple[Floats, ...] = ()  # Further tables of tags, with the rows of `labels`.
+    cues: Floats | None = None  # And figures from 0 to 1 about each of those rows.
 
 
 class Section(NamedTuple):
@@ -78,6 +90,7 @@ class Evidence:
     tokens: Labels | None = None
     weak_labels: WeakLabels | None = None
     features: Floats | None = None  # A row for each folded word. Like words have like rows.
+    counterparts: Counterparts | None = None
     section: Section | None = None
 
     @property
@@ -118,6 +131,10 @@ class EvidenceSource(ABC):
 def by_people(evidence: Iterable[Evidence]) -> list[Evidence]:
     """The evidence that a person gave. Each outranks those before it."""
     return sorted((one for one in evidence if one.source != Source.MODEL), key=lambda e: e.source)
+
+
+def counterparts_in(evidence: Iterable[Evidence]) -> Counterparts | None:
+    return next((one.counterparts for one in evidence if one.counterparts), None)
 
 
 def people_labels(

@@ -5,6 +5,7 @@ categories are not the tagset, and it covers only part of any text.
 """
 
 import logging
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,13 +14,15 @@ from pathlib import Path
 import numpy as np
 
 from tagsprout.core.corpus import Corpus
+from tagsprout.core.labels import Labels
 from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.core.progress import Progress
 from tagsprout.core.settings import Orthography, Settings
-from tagsprout.core.tagset import Tagset
+from tagsprout.core.tagset import UPOS, Tagset
 from tagsprout.core.vocabulary import word_key
-from tagsprout.evidence.base import Evidence, EvidenceSource, Inputs, Section
+from tagsprout.evidence.base import Evidence, EvidenceSource, Inputs, Section, WeakLabels
 from tagsprout.evidence.categories import map_categories
+from tagsprout.evidence.glosses import gloss_evidence, gloss_language
 from tagsprout.formats.wordlists.dictionary import Dictionary, Headword, read_dictionary
 from tagsprout.morphology import Morphology, Side
 from tagsprout.morphology.headwords import Lemma, analyse_words
@@ -67,16 +70,23 @@ class DictionarySource(EvidenceSource):
     def __init__(self, inputs: Inputs) -> None:
         read = [read_dictionary(file.path, file.encoding) for file in inputs.files["dictionary"]]
         headwords = tuple(headword for one in read for headword in one.headwords)
-        self.dictionary = (
-            Dictionary(" and ".join(d.name for d in read), headwords) if read else None
-        )
-        self.table = inputs.categories
+        glosses = {headword: found for one in read for headword, found in one.glosses.items()}
+        name = " and ".join(one.name for one in read)
+        self.dictionary = Dictionary(name, headwords, glosses) if read else None
+        self.inputs = inputs
 
     def evidence(self, analysis: Analysis, progress: Progress) -> Iterator[Evidence]:
-        if self.dictionary:
-            yield apply_dictionary(
-                self.dictionary, analysis.folded, analysis.morphology, analysis.settings, self.table
-            )
+        inputs, dictionary = self.inputs, self.dictionary
+        if dictionary is None:
+            return
+        texts = inputs.texts.by_token(lambda annotations: annotations.lemmas)
+        lemmas = {token: lemma for text in texts for token, lemma in text.items()}
+        text = analysis.folded, analysis.morphology, analysis.settings
+        if any(headword.category for headword in dictionary.headwords):
+            yield apply_dictionary(dictionary, *text, inputs.categories, lemmas)
+        if inputs.glosses and (glosses := glosses_from(dictionary, *text, lemmas)):
+            name = f"{dictionary.name}'s glosses"
+            yield gloss_evidence(analysis.folded, [glosses], inputs.metalanguage, name)
 
 
 Sources = list[tuple[Headword, float]]  # The headwords that a word may be a form of.
@@ -88,8 +98,13 @@ def apply_dictionary(
     morphology: Morphology,
     settings: Settings,
     table: Path | None = None,
+    lemmas: Mapping[int, str] | None = None,
 ) -> Evidence:
-    """Weighted tags for the headwords and their forms. `table` is the user's category table."""
+    """Weighted tags for the headwords and their forms.
+
+    `table` is the user's category table, and `lemmas` are the headwords that the text itself
+    gives for some tokens.
+    """
     orthography = settings.orthography
     stems = [each for each in dictionary.headwords if each.kind in ("word", "clitic")]
     examples = defaultdict(list)
@@ -98,10 +113,7 @@ def apply_dictionary(
             examples[headword.category].append(headword.form)
     categories = map_categories(examples, settings.tagset, table)
     weights = _weigh_senses([each for each in stems if each.category in categories], orthography)
-    sources: dict[str, Sources] = defaultdict(list)
-    for headword, weight in weights.items():
-        sources[headword.form].append((headword, weight))
-    sources |= _reach(dictionary, weights, folded, morphology, orthography)
+    sources = _sources(dictionary, weights, folded, morphology, orthography, lemmas or {})
     entries = {
         word: _entry(word, found, categories, settings.tagset, orthography)
         for word, found in sources.items()
@@ -113,7 +125,67 @@ def apply_dictionary(
     )
     coverage = _coverage(dictionary.name, lexicon, sources, folded, orthography, uses)
     logging.getLogger(__name__).info(coverage.describe()[0])
-    return Evidence(words=lexicon, section=Section("dictionary", "Dictionary", coverage))
+    shares = lexicon.table(settings.tagset) @ settings.tagset.to_upos
+    own = [any(_is_headword(w, h, orthography) for h, _ in found) for w, found in sources.items()]
+    labels = Labels(UPOS, shares, lexicon.rows(folded, orthography))
+    weak_labels = WeakLabels(dictionary.name, labels, "dictionary", cues=np.c_[own].astype("f4"))
+    section = Section("dictionary", "Dictionary", coverage)
+    return Evidence(words=lexicon, weak_labels=weak_labels, section=section)
+
+
+def glosses_from(
+    dictionary: Dictionary,
+    folded: Corpus,
+    morphology: Morphology,
+    settings: Settings,
+    lemmas: Mapping[int, str],
+) -> dict[int, str]:
+    """By token, the first gloss of each entry that has no category, in the likeliest language."""
+    entries = {
+        headword.form: glosses
+        for headword, glosses in reversed(list(dictionary.glosses.items()))
+        if not headword.category and headword.kind in ("word", "clitic")
+    }
+    by_label: dict[str, dict[str, str]] = defaultdict(dict)
+    for form, glosses in entries.items():
+        for text, label in glosses:
+            by_label[label].setdefault(form, re.split("[,;]", text)[0])
+    if not by_label:
+        return {}
+    chosen = max(by_label.values(), key=lambda g: (bool(gloss_language([*g.values()])), len(g)))
+    orthography = settings.orthography
+    weights = _weigh_senses([Headword(form, "") for form in chosen], orthography)
+    sources = _sources(dictionary, weights, folded, morphology, orthography, lemmas)
+    meanings = {_lower(form, orthography): gloss for form, gloss in chosen.items()}
+    found = [
+        meanings[_lower(max(each, key=lambda source: source[1])[0].form, orthography)]
+        for each in sources.values()
+    ]
+    rows = Lexicon(dict.fromkeys(sources, Entry(()))).rows(folded, orthography)
+    return {token: found[row] for token, row in enumerate(rows.tolist()) if row >= 0}
+
+
+def _sources(
+    dictionary: Dictionary,
+    weights: Mapping[Headword, float],
+    folded: Corpus,
+    morphology: Morphology,
+    orthography: Orthography,
+    lemmas: Mapping[int, str],
+) -> dict[str, Sources]:
+    """By word. The linguist's own analysis of a word takes the place of our guesses."""
+    listed: dict[str, Sources] = defaultdict(list)
+    for headword, weight in weights.items():
+        listed[headword.form].append((headword, weight))
+    analysed: dict[str, Sources] = defaultdict(list)
+    uses = Counter(zip(folded.word_ids[list(lemmas)].tolist(), lemmas.values(), strict=True))
+    for (word, lemma), count in uses.items():
+        form = word_key(lemma.strip("-=*₀₁₂₃₄₅₆₇₈₉"))
+        for headword, weight in listed.get(
+            form if form in listed else _lower(form, orthography), []
+        ):
+            analysed[folded.vocabulary.words[word]].append((headword, count * weight))
+    return {**listed, **_reach(dictionary, weights, folded, morphology, orthography), **analysed}
 
 
 def _weigh_senses(headwords: Sequence[Headword], orthography: Orthography) -> dict[Headword, float]:

@@ -10,6 +10,7 @@ no category left is never given.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -50,6 +51,7 @@ class Analysis:
     morphology: Morphology
     typology: Typology
     learned: LearnedNamer | None  # None where the universals name the words.
+    combiner: Path | None = None  # Weights in place of the shipped ones, as a benchmark needs.
 
     @cached_property
     def beliefs(self) -> Floats:

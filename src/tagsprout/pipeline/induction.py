@@ -31,8 +31,10 @@ from tagsprout.morphology import induce_morphology
 from tagsprout.naming.analysis import Analysis
 from tagsprout.naming.learned import SHIPPED_WEIGHTS, LearnedNamer, load_ensemble
 from tagsprout.naming.universals.language import Typology
+from tagsprout.pipeline.combiner.blending import Blend, Trust, blend
+from tagsprout.pipeline.combiner.signals import Cases
 from tagsprout.pipeline.spreading import type_features
-from tagsprout.pipeline.stacking.blending import Blend, Trust, blend
+from tagsprout.pipeline.stacking import blending as stacking
 from tagsprout.taggers import DEFAULT_METHOD
 from tagsprout.taggers.hmm import train_hmm
 from tagsprout.taggers.model import Model
@@ -61,6 +63,7 @@ def analyse(
     *,
     namer: str = "learned",
     weights: Path = SHIPPED_WEIGHTS,
+    combiner: Path | None = None,
     typology: Typology | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -80,7 +83,7 @@ def analyse(
     learned = None
     if namer == "learned":
         learned = LearnedNamer.of(folded, clusterings, morphology, load_ensemble(weights))
-    return Analysis(corpus, folded, settings, clusterings, morphology, typology, learned)
+    return Analysis(corpus, folded, settings, clusterings, morphology, typology, learned, combiner)
 
 
 def prepare(
@@ -88,7 +91,7 @@ def prepare(
 ) -> tuple[Analysis, list[Evidence]]:
     """All that comes before the tagger: the text's analysis, and every source's evidence."""
     sources = [source(inputs) for source in SOURCES]
-    corpus, split = inputs.texts.corpus, 0.2 if inputs.encoder else 1
+    corpus, split = inputs.texts.corpus, 0.2 if inputs.encoder else 0.9
     analysis = analyse(
         corpus,
         inputs.settings,
@@ -114,7 +117,12 @@ def combine_evidence(
     """Folded words x the settings' tags, and how the weak labels went in."""
     folded, tagset = analysis.folded, analysis.settings.tagset
     weak_labels = [one.weak_labels for one in evidence if one.weak_labels]
-    blended = blend(folded, analysis.clusterings, analysis.beliefs, weak_labels, people)
+    own = [each for each in weak_labels if each.kind in ("translations", "glosses")]
+    blended = blend(analysis, own, people)
+    if outside := [each for each in weak_labels if each.kind in ("hints", "encoder")]:
+        ours = blended.beliefs if own else analysis.beliefs
+        stacked = stacking.blend(folded, analysis.clusterings, ours, outside, people)
+        blended = replace(stacked, trust=blended.trust + stacked.trust)
     said = _by_word(folded, people)
     soft = (one.labels(analysis) for one in evidence if one.source == Source.MODEL)
     listed = sum((_by_word(folded, labels) for labels in soft), np.zeros_like(said))
@@ -177,12 +185,30 @@ def fit_tagger(
     entries = {word: entry for e in by_people(evidence) for word, entry in e.words.entries.items()}
     model = Model(tagger, settings, Lexicon(entries))
     tagging = model.tag(corpus, details=True, threads=threads, allowed=people)
-    return FittedTagger(model, replace(tagging, sources=sources), beliefs, blended.trust)
+    tagging = _by_own_glosses(replace(tagging, sources=sources), analysis, evidence, guesses)
+    return FittedTagger(model, tagging, beliefs, blended.trust)
 
 
 def check_namer(namer: str) -> None:
     if namer not in NAMERS:
         raise TagsproutError(f"There is no namer {namer!r}.", f"Choose {' or '.join(NAMERS)}.")
+
+
+def _by_own_glosses(
+    tagging: Tagging, analysis: Analysis, evidence: Sequence[Evidence], guesses: Labels
+) -> Tagging:
+    """The tagger sees no glosses, so where they tell a word's uses apart, the beliefs stand."""
+    words, chosen = analysis.folded.word_ids, np.zeros(len(tagging.tags), bool)
+    for one in evidence:
+        if one.weak_labels and one.weak_labels.kind == "glosses":
+            cases = Cases.of(words, rows := one.weak_labels.labels.rows)
+            chosen |= (np.bincount(cases.words, cases.rows >= 0) > 1)[words] & (rows >= 0)
+    if not len(tokens := np.flatnonzero(chosen & (tagging.sources == Source.MODEL))):
+        return tagging
+    tags, confidence = np.array(tagging.tags), np.array(tagging.confidence)
+    shares = guesses.table[guesses.rows[tokens]]
+    tags[tokens], confidence[tokens] = shares.argmax(axis=1), shares.max(axis=1)
+    return replace(tagging, tags=tags, confidence=confidence)
 
 
 def _by_word(corpus: Corpus, labels: Labels) -> Floats:

@@ -20,9 +20,12 @@ from tagsprout.core.files import File, atomic_write
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.core.progress import Progress, part_of, silent
+from tagsprout.core.settings import Orthography
 from tagsprout.core.shell import argument
 from tagsprout.core.vocabulary import word_key
-from tagsprout.evidence.base import Evidence, InputFile, Inputs, by_people
+from tagsprout.evidence.base import Evidence, InputFile, Inputs, by_people, counterparts_in
+from tagsprout.evidence.metalanguages import Metalanguage, language_code, own_tagger, shipped
+from tagsprout.evidence.parallel.counterparts import Counterparts
 from tagsprout.formats.conllu import write_conllu
 from tagsprout.formats.decoding import read_text
 from tagsprout.formats.office.tables import as_cell
@@ -42,7 +45,8 @@ from tagsprout.project.reading.summary import describe_formats
 from tagsprout.project.results import LEXICON, MODEL, REPORT, TAGGED
 from tagsprout.project.returns.alignment import align, word_keys
 from tagsprout.project.returns.corrections import read_tagged_result, take_in_edits
-from tagsprout.report.page import expected_accuracy, render_report
+from tagsprout.report.forecast import expected_accuracy, grounds_of
+from tagsprout.report.page import render_report
 from tagsprout.taggers.model import save_model
 from tagsprout.taggers.splitting.multiwords import MultiwordSplitter
 
@@ -134,12 +138,23 @@ def read_inputs(project: Project, texts: Texts, threads: int | None = None) -> I
         cache=project.cache,
         encoder=project.run.encoder,
         threads=threads,
+        translations=project.run.translations,
+        glosses=project.run.glosses,
+        metalanguage=_stated_language(project),
     )
+
+
+def _stated_language(project: Project) -> Metalanguage | None:
+    if code := project.run.translation_language:
+        return shipped(language_code(code))
+    taggers = project.manifest.in_role("tagger")
+    return own_tagger(project.copy_of(taggers[0])) if taggers else None
 
 
 def _input_file(project: Project, file: StoredFile, texts: Texts) -> InputFile:
     path = project.copy_of(file)
-    read = partial(read_beside, path, file.reading, texts.orthography)
+    orthography = Orthography() if file.role == "translation" else texts.orthography
+    read = partial(read_beside, path, file.reading, orthography)
     return InputFile(file.name, path, file.reading.encoding, read, file.reviewed)
 
 
@@ -187,7 +202,9 @@ def write_results(
         )
     with atomic_write(folder / LEXICON) as file:
         given = [(one.source, one.words) for one in by_people(evidence)]
-        write_words(file, analysis.folded, tagging, word_notes(answers), given)
+        write_words(
+            file, analysis.folded, tagging, word_notes(answers), given, counterparts_in(evidence)
+        )
     own = [one.tokens for one in evidence if one.source == Source.INPUT and one.tokens]
     apart = [
         m for tags in own for m in conflicts(answers, tags, analysis.folded, texts.orthography)
@@ -203,8 +220,8 @@ def write_results(
         analysis,
         tagging,
         fitted.beliefs,
-        expected=expected_accuracy(len(texts.corpus), project.run.namer),
         measured=_measured(project, texts, answers, fitted.tagging),
+        expected=expected_accuracy(grounds_of(analysis, evidence), project.run.namer),
         trust=fitted.trust,
         sections=[one.section for one in evidence if one.section],
         misfits=[*answers.misfits(texts.corpus.vocabulary.ids), *apart],
@@ -248,6 +265,7 @@ def write_words(
     tagging: Tagging,
     notes: Mapping[str, str] | None = None,
     given: Sequence[tuple[Source, Lexicon]] = (),
+    counterparts: Counterparts | None = None,
 ) -> None:
     """Each word, commonest first, with its entry as it was `given`, or else its tokens' tags."""
     names, counts = tagging.tagset.names, corpus.counts
@@ -287,4 +305,7 @@ def write_words(
     }
     if notes:
         columns["note"] = [as_cell(notes.get(word_key(word), "")) for word in entries]
+    if counterparts:
+        ids = corpus.vocabulary.find(map(word_key, entries)).tolist()
+        columns["translations"] = [as_cell(", ".join(counterparts.of_word(at))) for at in ids]
     write_lexicon(file, Lexicon(entries), columns)

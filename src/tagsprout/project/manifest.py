@@ -13,7 +13,7 @@ from tagsprout.project.reading import ReadOptions
 
 FORMAT_VERSION = 2
 
-Role = Literal["text", "lexicon", "dictionary", "hints", "translation", "classifier"]
+Role = Literal["text", "lexicon", "dictionary", "hints", "translation", "tagger", "classifier"]
 # Projects are passed around, so a digest must not be a path.
 Digest = Annotated[str, Field(pattern="^[0-9a-f]+$")]
 
@@ -25,6 +25,9 @@ class RunOptions:
     namer: str = "learned"
     seed: int = 0
     encoder: str | None = None
+    translations: bool = True
+    glosses: bool = True
+    translation_language: str = ""  # With none, it is found from the words.
 
 
 @dataclass(frozen=True)

@@ -71,8 +71,9 @@ def prepare_project(
         if column == "xpos" and chosen.column != column:
             # The texts that followed the settings go on being read as they were.
             chosen, stored = replace(chosen, column="xpos"), tuple(map(_held_to_upos, stored))
-        if given.get("classifier"):  # The encoder has only one.
-            stored = tuple(file for file in stored if file.role != "classifier")
+        for role in ("tagger", "classifier"):  # A project has only one of each.
+            if given.get(role):
+                stored = tuple(file for file in stored if file.role != role)
         options = replace(earlier.run, **{k: v for k, v in run.items() if v is not None})
         manifest = replace(project.manifest, inputs=stored, run=options)
         project = replace(project, manifest=manifest).with_settings(chosen)

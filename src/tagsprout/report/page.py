@@ -1,6 +1,5 @@
 """Puts the report's parts together."""
 
-import json
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,16 +16,13 @@ from tagsprout.evidence.base import Section
 from tagsprout.naming.analysis import Analysis
 from tagsprout.naming.universals.membership import Membership
 from tagsprout.naming.universals.namer import Naming, explain, sample
-from tagsprout.pipeline.stacking.blending import Trust
+from tagsprout.pipeline.combiner.blending import Trust
 from tagsprout.report import overview, word_map
+from tagsprout.report.forecast import FORECAST_KINDS
 from tagsprout.report.html.pages import TEMPLATES, direction, render, tag_colours
 from tagsprout.report.tagged import TaggedText, largest
 from tagsprout.report.tags import tag_cards, tag_classes
 from tagsprout.segment.check import check_orthography
-
-# Written by `python -m benchmarks.raw_text --write`.
-MEASUREMENTS = Path(__file__).with_name("forecast.json")
-PERCENTILES = (10, 50, 90)
 
 
 def render_report(
@@ -44,7 +40,7 @@ def render_report(
     """The page, which names no folder and no time, so that the same input gives the same bytes.
 
     `beliefs` are folded words x tags. `expected` is the 10th, 50th and 90th percentile of other
-    languages' accuracy on raw text of this size. `sections` come from the sources of evidence.
+    languages' accuracy on like grounds. `sections` come from the sources of evidence.
     """
     space_after = np.concatenate([document.space_after for document in texts.documents])
     text = TaggedText(analysis.corpus, analysis.folded, space_after, tagging)
@@ -63,6 +59,9 @@ def render_report(
         measured=measured,
         sources=overview.sources(text),
         trust=trust,
+        forecast_kinds=FORECAST_KINDS,
+        beyond_forecast=any(one.name == "dictionary" for one in sections)
+        or any(one.kind not in FORECAST_KINDS for one in trust),
         misfits=misfits,
         samples=overview.sample_sentences(text),
         cards=tag_cards(text, classes, beliefs, analysis.morphology),
@@ -96,14 +95,3 @@ def _visible(character: str) -> str:
     if kind in "CZ":
         return f"U+{ord(character):04X}"
     return f"◌{character}" if kind == "M" else character
-
-
-def expected_accuracy(words: int, namer: str) -> tuple[float, float, float]:
-    """A poor, a typical and a good language's accuracy on raw text of about this size.
-
-    Past the sizes that were measured, the nearest one stands.
-    """
-    rows = np.array(json.loads(MEASUREMENTS.read_bytes())[namer])
-    sizes, *shares = rows.T
-    low, typical, high = (float(np.interp(np.log(words), np.log(sizes), s)) for s in shares)
-    return low, typical, high

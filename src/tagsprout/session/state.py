@@ -11,7 +11,7 @@ from tagsprout.core.arrays import Bools, Ints
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.lexicon import Entry
 from tagsprout.evidence.answers import ANSWERED, answer_evidence
-from tagsprout.evidence.base import Evidence, by_people, people_labels
+from tagsprout.evidence.base import Evidence, by_people, counterparts_in, people_labels
 from tagsprout.naming.analysis import Analysis
 
 
@@ -21,6 +21,7 @@ class Given:
     def __init__(self, analysis: Analysis, evidence: Iterable[Evidence]) -> None:
         self.analysis = analysis
         self.evidence = [one for one in evidence if one.source not in ANSWERED]
+        self.counterparts = counterparts_in(self.evidence)
         _, sources = people_labels(analysis, self.evidence)
         self.in_input = sources == Source.INPUT
         self.untagged = sources == Source.MODEL

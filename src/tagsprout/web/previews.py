@@ -25,7 +25,7 @@ LONGEST_SENTENCE = 80
 
 
 def preview(project: Project, file: StoredFile) -> Json:
-    if file.role == "classifier":
+    if file.role in ("tagger", "classifier"):
         return {"problem": "It holds no text to show."}
     try:
         with notices() as said:

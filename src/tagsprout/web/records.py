@@ -57,7 +57,8 @@ def project_view(session: Session) -> Json:
         "layout": session.layout,
         "tags": tags_view(session.tagset),
         "glossed": any(document.glosses for document in documents),
-        "translated": any(document.translations for document in documents),
+        "translated": bool(session.state.given.counterparts)
+        or any(document.translations for document in documents),
         "upos": UPOS.names,
         "fewestChecks": FEWEST_CHECKS,
         "longestNote": MAX_NOTE_LENGTH,

@@ -38,6 +38,7 @@ def lines(session: Session, tokens: Ints, width: int = CONTEXT_WORDS) -> list[Js
             "tag": session.tagset.names[tag],
             "source": Source(source).label,
             "fixed": bool(session.state.fixed[token]),
+            "marked": _marked(session, token),
         }
         for token, tag, source in zip(tokens.tolist(), tagging.tags, tagging.sources, strict=True)
     ]
@@ -47,6 +48,13 @@ def blind_line(session: Session, token: int, width: int = CONTEXT_WORDS) -> Json
     before, word, after = session.concordance.line(token, width)
     line = {"token": token, "before": before, "word": word, "after": after}
     return line | asdict(session.answers.anchors.cite(token))
+
+
+def _marked(session: Session, token: int) -> list[str]:
+    """The translations of the token's sentence, in parts. The odd ones are its counterparts."""
+    shown = session.answers.anchors.cite(token).translation or ""
+    counterparts = session.state.given.counterparts
+    return counterparts.mark(token, shown) if counterparts else [shown]
 
 
 def example(session: Session, word: int, tag: int | None = None) -> Json:
@@ -72,6 +80,7 @@ def word_view(
     )
     samples = session.concordance.samples(tokens, groups)
     suggestions, draft = session.trainer.suggestions, session.drafts.get(names[word])
+    counterparts = session.state.given.counterparts
     return {
         "name": names[word],
         "count": len(tokens),
@@ -82,6 +91,7 @@ def word_view(
         "lines": lines(session, np.concatenate(samples) if groups else tokens[:FIRST_LINES]),
         "suggestions": list(map(asdict, offer(suggestions, word, names[word], session.tagset))),
         "likely": _likely(session, suggestions.beliefs[word]),
+        "translations": counterparts.of_word(word) if counterparts else [],
         "upcoming": [names[other] for other in waiting if other != word],
         **_earlier_answer(session, word, tokens),
         "basis": [event.id for event in session.answers.by_word.get(names[word], ())],
@@ -244,6 +254,7 @@ def _tokens(session: Session, tokens: Ints) -> list[Json]:
             "confidence": float(tagging.confidence[at]),
             "likely": _likely(session, beliefs[folded.word_ids[token]]),
             "gloss": session.answers.anchors.cite(token).gloss,
+            "marked": _marked(session, token),
         }
         for at, token in enumerate(tokens.tolist())
     ]

@@ -134,7 +134,7 @@ def test_consistency_is_agreement_between_uses_beyond_chance():
 @pytest.mark.parametrize("words", [["mi"], [".", "!"], ["mi", "ka", "su"]])
 def test_a_tiny_text_gets_finite_beliefs(words):
     analysis = analyse(Corpus.from_words([words]))
-    weak_labels = replace(hints([7] * len(words)), calibrated=True)
+    weak_labels = replace(hints([7] * len(words)), kind="encoder")
     blended = blend(analysis.folded, analysis.clusterings, analysis.beliefs, [weak_labels])
     assert np.allclose(blended.beliefs.sum(axis=1), 1)
     assert 0 <= blended.trust[0].text <= 1

@@ -49,7 +49,7 @@ def encoder_evidence(name: str, folded: Corpus, tokens: Ints, said: dict[str, Fl
     vectors = np.zeros((len(folded.vocabulary), said["vectors"].shape[1]), np.float32)
     vectors[np.unique(folded.word_ids[tokens])] = said["vectors"]
     shown = Path(name).name if Path(name).is_absolute() else name
-    labels = WeakLabels(f"the encoder {shown}", Labels(UPOS, said["shares"], rows), calibrated=True)
+    labels = WeakLabels(f"the encoder {shown}", Labels(UPOS, said["shares"], rows), "encoder")
     return Evidence(weak_labels=labels, features=vectors)
 
 

@@ -72,9 +72,13 @@ def pass_messages(adjacency: Adjacency, messages: Floats) -> Floats:
 def context_fit(graph: WordGraph, given: Floats, scores: Floats) -> Floats:
     """How well each tag would suit each word's neighbours, by this text's own tag bigrams."""
     beliefs = np.where(given.any(axis=1, keepdims=True), given, softmax(scores))
-    tokens = beliefs * graph.counts[:, None].astype(np.float32)
+    return bigram_fit(graph.sides, graph.counts, beliefs)
+
+
+def bigram_fit(sides: Sequence[Adjacency], counts: Ints, beliefs: Floats) -> Floats:
+    tokens = beliefs * counts[:, None].astype(np.float32)
     fit = np.zeros_like(beliefs)
-    for side in graph.sides:
+    for side in sides:
         beside = aggregate(side, beliefs)
         pairs = tokens.T @ beside + 0.5
         chance = np.outer(pairs.sum(axis=1), pairs.sum(axis=0)) / pairs.sum()

@@ -1,79 +1,26 @@
 """One way in for every set of weak labels: judge it, check it against any answers, and blend."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from tagsprout.core.arrays import Floats, Ints, normalise_rows, softmax
+from tagsprout.core.arrays import Floats, Ints, normalise_rows, softmax, sum_by
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels
-from tagsprout.core.tagset import UPOS, Tagset
+from tagsprout.core.tagset import UPOS
 from tagsprout.core.vocabulary import WordClasses
 from tagsprout.evidence.base import WeakLabels
-from tagsprout.pipeline.stacking.signals import Cases, Signals, read_signals, sum_by
+from tagsprout.pipeline.combiner.blending import Blend, Trust
+from tagsprout.pipeline.combiner.signals import Cases
+from tagsprout.pipeline.stacking.signals import Signals, read_signals
 from tagsprout.pipeline.stacking.stacker import load_stacker
 
-_VERDICTS = ((75, "a great deal"), (50, "in part"), (35, "only a little"), (0, "hardly at all"))
 # How far answers may move the weight of the weak labels, in log-odds, and the spread of its prior.
 SHIFTS = np.linspace(-8, 8, 65)
 SHIFT_SPREAD = 0.7
 # Between sets of weak labels, 15 points more trust give ten times the say.
 PRECEDENCE = np.log(10) / 0.15
 UNSEEN_WORD = 0.01  # The say that is left to them on a word of which they have no weak label.
-
-
-@dataclass(frozen=True, eq=False)
-class Trust:
-    """Estimates made without gold labels. Every figure is a share, from 0 to 1."""
-
-    name: str
-    text: float  # How many of these weak labels are right.
-    words: Floats  # The same for each word; NaN where there is no weak label of it.
-    coverage: float  # Tokens that have a weak label.
-    confidence: float | None  # Their own, if they give any.
-    consistency: float  # Two uses of a word get the same tag, beyond chance.
-    class_agreement: float  # Two words of one of our classes get the same tag, beyond chance.
-    changed: float  # Tokens whose likeliest tag they change.
-    answers: int  # The number of answered words that they were checked against.
-
-    def describe(self) -> list[str]:
-        """A verdict and then its grounds, as plain sentences."""
-        percent = round(self.text * 20) * 5
-        verdict = next(words for least, words in _VERDICTS if percent >= least)
-        grounds = [
-            f"their consistency across a word's uses ({self.consistency:.0%} beyond chance)",
-            f"their agreement with our word classes ({self.class_agreement:.0%} beyond chance)",
-            "their agreement with our own guesses",
-        ]
-        if self.confidence is not None:
-            grounds.insert(0, f"their own confidence ({self.confidence:.0%})")
-        if self.answers:
-            grounds.append(f"your tags for {self.answers:,} of the words")
-        return [
-            f"We trust {self.name} {verdict}: we estimate that about "
-            f"{percent}% of those tags are right.",
-            f"The estimate comes from {', '.join(grounds[:-1])} and {grounds[-1]}.",
-            f"They cover {self.coverage:.0%} of the text, and outweigh our own guess for "
-            f"{self.changed:.0%} of it.",
-        ]
-
-
-@dataclass(frozen=True, eq=False)
-class Blend:
-    beliefs: Floats  # Words x UPOS.
-    trust: tuple[Trust, ...]
-    cases: Cases
-    likelihood_ratios: (
-        Floats  # Cases x UPOS: how much likelier a tag is there than in the word's other uses.
-    )
-
-    def in_context(self, beliefs: Floats, tagset: Tagset) -> Labels:
-        """Labels for every token, from the words' final beliefs and the weak labels of each use."""
-        likelihood_ratios = self.likelihood_ratios @ tagset.to_upos.T
-        likelihood_ratios[:, [tag.upos is None for tag in tagset.tags]] = 1
-        table = normalise_rows(beliefs[self.cases.words] * likelihood_ratios)
-        return Labels(tagset, table.astype(np.float32), self.cases.of_token)
 
 
 def blend(

@@ -9,38 +9,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagsprout.core.arrays import Floats, Ints, group_ids, normalise_rows
+from tagsprout.core.arrays import Floats, Ints, group_ids, normalise_rows, sum_by
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.tagset import UPOS
 from tagsprout.core.vocabulary import WordClasses
 from tagsprout.evidence.base import WeakLabels
+from tagsprout.pipeline.combiner.signals import Cases
 
 ENDING = 3
 MANY_USES = 30  # More uses tell us no more, so a large text looks like the ones we trained on.
 MANY_WORDS = 10_000  # Likewise.
 _CLOSED = [UPOS.ids[tag] for tag in ("ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ")]
-
-
-@dataclass(frozen=True, eq=False)
-class Cases:
-    """The distinct pairs of a word and a weak label. Tokens that share a case are judged once."""
-
-    words: Ints
-    rows: Ints  # Of the weak labels' table; -1 for the uses that have no weak label.
-    counts: Ints
-    of_token: Ints
-
-    @classmethod
-    def of(cls, word_ids: Ints, rows: Ints) -> "Cases":
-        span = int(rows.max()) + 2
-        keys = word_ids.astype(np.int64) * span + rows + 1
-        distinct, counts = np.unique(keys, return_counts=True)
-        of_token = np.searchsorted(distinct, keys).astype(np.int32)
-        return cls(distinct // span, distinct % span - 1, counts, of_token)
-
-
-def sum_by(groups: Ints, rows: Floats, size: int) -> Floats:
-    return np.column_stack([np.bincount(groups, column, size) for column in rows.T])
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +95,7 @@ def read_signals(
         class_agreement,
         confidence,
         graded,
-        weak_labels.calibrated,
+        weak_labels.kind == "encoder",
     ]
     return Signals(
         cases=cases,
@@ -126,7 +105,7 @@ def read_signals(
         of_classes=of_classes,
         of_ending=_of_others(_endings(corpus), of_word, uses),
         uses=uses,
-        calibrated=weak_labels.calibrated,
+        calibrated=weak_labels.kind == "encoder",
         confidence=float(confidence) if graded else None,
         consistency=consistency,
         class_agreement=class_agreement,

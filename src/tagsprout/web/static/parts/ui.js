@@ -84,3 +84,7 @@ export function Summary({ answer }) {
     ${KINDS[kind] && html`<span class="muted">${text === "" ? "note removed" : KINDS[kind]}</span>`}
   </span>`;
 }
+
+// A translation in parts, of which the odd ones are a word's counterparts.
+export const Marked = ({ parts = [] }) =>
+  parts.some(Boolean) && html`<q dir="auto">${parts.map((part, at) => (at % 2 ? html`<mark>${part}</mark>` : part))}</q>`;

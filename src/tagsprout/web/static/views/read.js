@@ -5,7 +5,7 @@ import { formDialog } from "../parts/dialogs.js";
 import { mendDialog } from "../parts/mending.js";
 import { hasNote, noteDialog, NoteMark, Notes } from "../parts/notes.js";
 import { Picker, TagEntry } from "../parts/picker.js";
-import { Button, classes, coloured, follow, html, percent, Tag, Word } from "../parts/ui.js";
+import { Button, classes, coloured, follow, html, Marked, percent, Tag, Word } from "../parts/ui.js";
 import { act, app, click, save, show } from "../store.js";
 
 const DOUBTFUL = 0.6;
@@ -137,7 +137,7 @@ function View() {
       <div class="sentence" key=${one.tokens[0].token} dir=${app.project.direction}>
         <bdi class="reference">${one.reference}</bdi>
         <div>${one.tokens.map((each) => html`<${Token} token=${each} />`)}</div>
-        ${one.translation && html`<q dir="auto">${one.translation}</q>`}
+        <${Marked} parts=${one.tokens.includes(token) ? token.marked : [one.tokens[0].marked.join("")]} />
       </div>`)}
     </div>
     <${Notes} notes=${passage.notes} word=${token.word} token=${token.token} />

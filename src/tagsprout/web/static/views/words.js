@@ -3,7 +3,7 @@
 import { Kwic } from "../parts/kwic.js";
 import { Notes } from "../parts/notes.js";
 import { TagEntry } from "../parts/picker.js";
-import { Button, classes, Empty, html, Key, percent, plural, Tag, Tags, Word } from "../parts/ui.js";
+import { Button, classes, Empty, html, Key, Marked, percent, plural, Tag, Tags, Word } from "../parts/ui.js";
 import { app, click } from "../store.js";
 import {
   commands, currentToken, defaultTag, drafted, exceptionOf, exceptions, fetchWord, fold, hop, named, offered, openWord, ORDERS,
@@ -32,8 +32,8 @@ function tagOf(line) {
 // Of the line under the cursor, or else of the first below it.
 function Translation() {
   const row = Math.max(0, hop.cursor);
-  const { translation } = hop.lines.get(hop.rows[row]) ?? hop.lines.get(hop.rows[row + 1]) ?? {};
-  return html`<p class="translation" dir="auto" tabindex="0">${translation && html`<q>${translation}</q>`}</p>`;
+  const { marked } = hop.lines.get(hop.rows[row]) ?? hop.lines.get(hop.rows[row + 1]) ?? {};
+  return html`<p class="translation" dir="auto" tabindex="0"><${Marked} parts=${marked} /></p>`;
 }
 
 function Suggestion({ suggestion }) {
@@ -46,12 +46,14 @@ function Suggestion({ suggestion }) {
   </button>`;
 }
 
-function Suggestions({ suggestions }) {
+function Suggestions({ suggestions, translations }) {
   const sources = [...new Set(suggestions.map(({ source }) => source))];
   return html`<div class="suggestions">${sources.map((source) => html`<div role="group" aria-label=${source}>
     <small>${source}</small>
     ${suggestions.filter((one) => one.source === source).map((one) => html`<${Suggestion} suggestion=${one} />`)}
-  </div>`)}</div>`;
+  </div>`)}${translations.length > 0 && html`<div role="group" aria-label="likely translations">
+    <small>likely translations</small><bdi class="meanings">${translations.join(", ")}</bdi>
+  </div>`}</div>`;
 }
 
 function Draft() {
@@ -82,7 +84,7 @@ function AnswerBar({ word }) {
   const buttons = (...some) => some.filter(Boolean).map((one) => html`<${Button} command=${{ ...one, terse: hop.byLine }} />`);
   const foldable = hop.arrangement.groups.some(({ sample, size }) => sample.length < size);
   return html`<footer class="answer">
-    <${Suggestions} suggestions=${word.suggestions} />
+    <${Suggestions} suggestions=${word.suggestions} translations=${word.translations} />
     <div class="bar">
       <${TagEntry} picker=${picker} prompt=${prompt()} />
       <button class="primary" onClick=${click(named.accept.run)}><${Key} name="Enter" />${acceptLabel()}</button>

@@ -1,0 +1,1 @@
+"""A text beside its translations: pairing their sentences, and aligning their words."""

@@ -1,0 +1,72 @@
+import pytest
+
+from tagsprout import TagsproutError
+from tagsprout.evidence.parallel.matching import match_translation, pairs_of
+from tagsprout.project.reading import read_texts
+
+
+@pytest.fixture
+def match(tmp_path):
+    """The words and the translation of each pair. The last file is the translation."""
+
+    def matched(**files):
+        paths = [tmp_path / name.replace("_", ".") for name in files]
+        for path, text in zip(paths, files.values(), strict=True):
+            path.write_text(text, encoding="utf-8")
+        texts, translation = read_texts(paths[:-1]), read_texts(paths[-1:]).documents[0]
+        pairs = match_translation(texts.documents, translation, paths[-1])
+        return [(" ".join(texts.corpus.words(pair.start, pair.end)), pair.text) for pair in pairs]
+
+    return matched
+
+
+def test_ids_match_in_any_text_and_order_and_may_be_missing(match):
+    assert match(
+        a_tsv="id\ttext\nx1\tKa mi. Su lo.\nx2\tPe.\n",
+        b_tsv="id\ttext\ny1\tTu na.\n",
+        en_tsv="id\ttext\nY1\tThey sat.\nz\tNo.\nx1\tI came. You went.\n",
+    ) == [("Ka mi . Su lo .", "I came. You went."), ("Tu na .", "They sat.")]
+
+
+def test_a_range_of_verses_joins_them_on_the_other_side(match):
+    assert match(
+        a_usfm="\\id MRK\n\\c 1\n\\p\n\\v 1-2 Ka mi.\n\\v 3 Su.\n\\v 4 Lo.\n",
+        en_tsv="id\ttext\nMRK 1:1\tOne.\nMRK 1:2\tTwo.\nMRK 1:3-4\tThe rest.\n",
+    ) == [("Ka mi .", "One. Two."), ("Su . Lo .", "The rest.")]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("Ka mi. Su.\nPe.\nTu na.\n", "I came. Go.\n\nThey sat.\n"),
+        ("Ka mi. Su.\nPe.\nTu na.", "I came. Go.\r\n\r\nThey sat.\r\n\r\n"),
+        ("Ka mi. Su.\n\nTu na.\n", "I came. Go.\nThey sat.\n"),
+    ],
+)
+def test_without_ids_it_goes_by_line_with_the_text_that_has_as_many(match, ours, theirs):
+    assert match(other_txt="Lo.\n" * 9, a_txt=ours, en_txt=theirs) == [
+        ("Ka mi . Su .", "I came. Go."),
+        ("Tu na .", "They sat."),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"a_tsv": "id\ttext\nx1\tKa.\n", "en_tsv": "id\ttext\ny1\tGo.\n"}, "“y1”.*“x1”"),
+        ({"a_txt": "Ka.\nMi.\n", "en_tsv": "id\ttext\ny1\tGo.\n"}, "the texts have none"),
+        ({"a_txt": "Ka.\nMi.\nSu.\n", "en_txt": "Go.\nSit.\n"}, "2 lines, but a.txt has 3"),
+        ({"a_txt": "Ka.\n", "b_txt": "Mi.\n", "en_txt": "Go.\n"}, "several texts.*a.txt.*b.txt"),
+    ],
+)
+def test_a_translation_that_matches_nothing_says_why(match, files, message):
+    with pytest.raises(TagsproutError, match=message):
+        match(**files)
+
+
+def test_the_sentences_of_one_utterance_make_one_pair(tmp_path):
+    path = tmp_path / "a.tsv"
+    path.write_text("id\ttext\ttranslation\n1\tKa mi. Su lo.\tYes.\n2\tPe.\tYes.\n3\tTu.\t\n")
+    (document,) = read_texts([path]).documents
+    pairs = pairs_of([(document.corpus, document.annotations)])
+    assert [pair[:3] for pair in pairs] == [(0, 6, "Yes."), (6, 8, "Yes.")]
