@@ -295,9 +295,9 @@ def _splice(codes: Ints, spans: Ints, data: Bytes, edges: Ints, ids: Ints, outpu
     at = 0
     for row in range(len(ids)):
         for position in range(spans[row, 0], spans[row, 1]):
-            code = codes[position]
+            code = codes[np.uintp(position)]  # Unsigned, so that it is not checked for wrapping.
             if code < 0x80:
-                output[at] = code
+                output[np.uintp(at)] = code
                 at += 1
             else:
                 size = 2 if code < 0x800 else 3 if code < 0x10000 else 4
@@ -306,6 +306,6 @@ def _splice(codes: Ints, spans: Ints, data: Bytes, edges: Ints, ids: Ints, outpu
                     output[at + step] = 0x80 | (code >> (6 * (size - 1 - step))) & 0x3F
                 at += size
         for position in range(edges[ids[row]] + 1, edges[ids[row] + 1]):
-            output[at] = data[position]
+            output[np.uintp(at)] = data[np.uintp(position)]
             at += 1
     return at

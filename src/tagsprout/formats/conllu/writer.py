@@ -149,13 +149,14 @@ def _new_rows(piece: Piece, citations: Citations, tagged: bool) -> bytes:
     strings = ["", " ", "\n"]
     spans = np.zeros((each * len(place) + _HEADER_ROWS * len(sentences) + ranges[-1], 2), np.int32)
     ids = np.empty(len(spans), np.int32)
-    spans[in_text], ids[in_text] = _running_text(piece, codes)
+    written, ids[in_text] = _running_text(piece, codes)
+    _whole(spans)[in_text] = _whole(written)
     ends_of_text = in_text[piece.offsets[1:] - 1]
     ids[header], ids[header + 1], ids[header + 2], ids[ends_of_text] = _comments(
         piece, citations, strings
     )
     ids[in_table] = spell(place, lambda key: f"{key + 1}\t", strings)
-    spans[in_table + 1] = piece.spans
+    _whole(spans)[in_table + 1] = _whole(piece.spans)
     if lemmas:
         ids[in_table + 1] = spell(lemmas.ids, lambda key: f"\t{lemmas.values[key]}", strings)
     ids[in_table + each - 2] = _other_columns(piece, citations.layout, tagged, strings)
@@ -178,6 +179,11 @@ def _new_rows(piece: Piece, citations: Citations, tagged: bool) -> bytes:
     if all(unicodedata.is_normalized("NFC", text) for text in (piece.text, "\n".join(strings))):
         return rows
     return unicodedata.normalize("NFC", rows.decode()).encode()  # The format requires it.
+
+
+def _whole(spans: Ints) -> Ints:
+    """Each span as one number, which NumPy scatters several times as fast as a pair."""
+    return np.ascontiguousarray(spans, np.int32).view(np.int64).ravel()
 
 
 def _comments(piece: Piece, citations: Citations, strings: list[str]) -> tuple[Ints | int, ...]:
