@@ -76,18 +76,25 @@ def test_the_whole_job_from_an_empty_folder(opened, open_tab, tmp_path):
     chooser.value.set_files(tmp_path / "words.csv")
     tab.wait_for(".facts", "2 headwords")
     pages.settle()
-    assert tab.texts(".files bdi") == [f"{MARKUP}.txt", "rows.tsv", "words.csv"]
+    lines = (f"The speaker says line {at + 1}.\n" for at in range(story.count("\n")))
+    (tmp_path / "english.txt").write_text("".join(lines))
+    page.locator("[data-role=translation]").set_input_files(tmp_path / "english.txt")
+    tab.wait_for(".sample", "speaker")
+    assert tab.texts(".files bdi") == [f"{MARKUP}.txt", "rows.tsv", "words.csv", "english.txt"]
 
     pages.click("Settings", "Read it as a letter", "Count each pair as one word")
     assert not page.locator(".finding.open").count()
     assert page.get_by_label("Marks and digits").input_value() == ":"
+    page.get_by_label("Language of the translations").select_option("English")
     pages.click("Files")
     pages.press("Build")
     report = page.frame_locator("iframe").locator("body")
     report.get_by_text("Parts of speech in 2 texts").wait_for(timeout=300_000)  # It may compile.
     assert "--" not in report.inner_text() and "tagsprout " not in report.inner_text()
     project = tagsprout.Project.open(tmp_path / "work/Tiña #1")
-    assert len(tagsprout.search(project.path, '"ka:mba"')) == 1
+    (found,) = tagsprout.search(project.path, '"ka:mba"')
+    assert found.translation == "The speaker says line 61."
+    assert project.run.translation_language == "en"
 
     pages.click("Categories", "Change quality", "ADJ")
     assert "quality\tADJ" in project.categories_path.read_text("utf-8-sig")

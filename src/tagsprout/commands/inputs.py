@@ -1,7 +1,6 @@
 """What a project is built from: list it, take something out, or read something in a new way."""
 
 import logging
-import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -10,7 +9,7 @@ from typing import Any
 from tagsprout.core.errors import OnlyCopyError, TagsproutError
 from tagsprout.core.files import File
 from tagsprout.core.progress import Progress, silent
-from tagsprout.project.adding import Treatment, original_state
+from tagsprout.project.adding import Treatment, delete_copies, original_state
 from tagsprout.project.folder import Project, sole_writer
 from tagsprout.project.manifest import StoredFile
 from tagsprout.project.reading import ALL_CORES, ReadOptions
@@ -76,12 +75,7 @@ def remove_inputs(
             )
         logging.getLogger(__name__).info("Removing %s.", ", ".join(file.name for file in going))
         _rebuild(opened, staying, progress)
-        # Their earlier versions go too, unless they may be those of an input that stays.
-        called = {file.path_in(path).name for file in going}
-        called -= {file.path_in(path).name for file in staying}
-        digests |= {copy.parent.name for copy in path.glob("inputs/*/*") if copy.name in called}
-        for digest in digests - {key for file in staying for key in (file.digest, file.given)}:
-            shutil.rmtree(path / "inputs" / digest, ignore_errors=True)
+        delete_copies(path, going, staying)
     return Project.open(project)
 
 

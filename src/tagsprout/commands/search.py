@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -19,6 +20,7 @@ from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.progress import Progress, silent
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import UPOS
+from tagsprout.evidence.parallel.matching import match_translation
 from tagsprout.formats.conllu.reader import read_details
 from tagsprout.formats.decoding import write_file
 from tagsprout.formats.office.tables import as_cell
@@ -26,7 +28,13 @@ from tagsprout.formats.table import CONLLU, suffix_of
 from tagsprout.formats.wordlists.categories import propose_tags
 from tagsprout.project.building import refresh
 from tagsprout.project.folder import Project
-from tagsprout.project.reading import BY_EXTENSION, ReadOptions, read_string, read_texts
+from tagsprout.project.reading import (
+    BY_EXTENSION,
+    ReadOptions,
+    read_beside,
+    read_string,
+    read_texts,
+)
 from tagsprout.query.cql import is_phrase, parse_query
 from tagsprout.query.index import Column, Index, TextIndex, TokenTable
 from tagsprout.query.matches import Match, Matches, find_matches
@@ -86,7 +94,19 @@ def _project_index(path: Path, progress: Progress) -> Index:
     refresh(Project.open(path), progress)
     project = Project.open(path)
     texts = project.read_texts()
-    return Index(TextIndex(texts), stored_tagging(project, texts))
+    return Index(text_index(project, texts), stored_tagging(project, texts))
+
+
+def text_index(project: Project, texts: Texts) -> TextIndex:
+    """With the translations that the project has in files of their own."""
+    apart = defaultdict(list)
+    for file in project.manifest.in_role("translation") if project.run.translations else ():
+        path = project.copy_of(file)
+        translation = read_beside(path, file.reading, Orthography()).documents[0]
+        for pair in match_translation(texts.documents, translation, path):
+            for sentence in range(*texts.corpus.offsets.searchsorted([pair.start, pair.end])):
+                apart[sentence].append(pair.text)
+    return TextIndex(texts, apart)
 
 
 def _file_index(paths: list[Path], reading: ReadOptions) -> Index:

@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import logging
 import os
+import shutil
 import sys
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
@@ -160,7 +161,7 @@ def treated(
     siblings = (old for old in stored if arrival.in_folder and _are_siblings(old, file))
     if like := earlier or next(siblings, None):
         encoding = like.reading.encoding
-        if "encoding" not in treatment.reading and _is_converted(project, like, file):
+        if "encoding" not in treatment.reading and is_converted(project, like, file):
             if earlier:
                 cause = f"This file looks like UTF-8, and it was read as {encoding} before."
                 remedy = f"Give `encoding=utf-8` or `encoding={encoding}`."
@@ -175,7 +176,7 @@ def treated(
     return replace(arrival, file=treatment.of(file))
 
 
-def _is_converted(project: Path, old: StoredFile, new: StoredFile) -> bool:
+def is_converted(project: Path, old: StoredFile, new: StoredFile) -> bool:
     """A legacy encoding would read a file that is now UTF-8 as nonsense, and without an error."""
 
     def is_utf8(file: StoredFile) -> bool:
@@ -218,6 +219,18 @@ def joined(
 
 def _base(file: StoredFile) -> str:
     return PurePosixPath(file.name).name
+
+
+def delete_copies(
+    project: Path, going: Sequence[StoredFile], staying: Sequence[StoredFile]
+) -> None:
+    """Their earlier versions go too, unless they may be those of an input that stays."""
+    called = {file.path_in(project).name for file in going}
+    called -= {file.path_in(project).name for file in staying}
+    digests = {file.digest for file in going}
+    digests |= {copy.parent.name for copy in project.glob("inputs/*/*") if copy.name in called}
+    for digest in digests - {key for file in staying for key in (file.digest, file.given)}:
+        shutil.rmtree(project / "inputs" / digest, ignore_errors=True)
 
 
 def announce(project: Path, inputs: Sequence[StoredFile], arrivals: Sequence[Arrival]) -> None:

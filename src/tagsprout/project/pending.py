@@ -4,7 +4,6 @@ They are kept in the project, and outlast the program that made them.
 """
 
 import re
-import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import atomic_write, digest_of
 from tagsprout.core.progress import Progress
-from tagsprout.project.adding import Arrival
+from tagsprout.project.adding import Arrival, delete_copies, is_converted
 from tagsprout.project.arrivals import take_in
 from tagsprout.project.building import rebuild
 from tagsprout.project.folder import (
@@ -33,7 +32,15 @@ PENDING = "pending.json"
 _LONGEST_NAME = 200  # Bytes. File systems allow 255, and a copy in the making has a longer name.
 
 Changes = dict[str, StoredFile | None]  # By the input's name. `None` takes it out.
-_CHANGES = TypeAdapter(Changes)
+
+
+@dataclass(frozen=True)
+class _Waiting:
+    inputs: Changes
+    run: dict[str, str | bool]  # Fields of `RunOptions`.
+
+
+_WAITING = TypeAdapter(_Waiting)
 
 
 @dataclass(frozen=True)
@@ -42,13 +49,13 @@ class PendingInputs:
 
     def changes(self) -> Changes:
         """Those that would still change something."""
-        file = self.path / PENDING
-        try:
-            changes = _CHANGES.validate_json(file.read_bytes()) if file.exists() else {}
-        except ValidationError as error:
-            raise TagsproutError("This file is damaged.", "Delete it.", file) from error
         built = self.built()
-        return {name: new for name, new in changes.items() if new != built.get(name)}
+        return {name: new for name, new in self._load().inputs.items() if new != built.get(name)}
+
+    def options(self) -> dict[str, Any]:
+        """Likewise, of the options that hold for the whole project."""
+        run = vars(Manifest.read(self.path).run)
+        return {name: new for name, new in self._load().run.items() if run.get(name, new) != new}
 
     def built(self) -> dict[str, StoredFile]:
         return {file.name: file for file in Manifest.read(self.path).inputs}
@@ -57,7 +64,8 @@ class PendingInputs:
         """The project as its next build will make it."""
         finish_replacing(self.path)
         inputs = tuple(filter(None, (self.built() | self.changes()).values()))
-        manifest = replace(Manifest.read(self.path), inputs=inputs)
+        manifest = Manifest.read(self.path)
+        manifest = replace(manifest, inputs=inputs, run=replace(manifest.run, **self.options()))
         settings, is_new = stored_settings(self.path), not (self.path / SETTINGS).exists()
         return Project(self.path, manifest, settings, inducing=True, settings_are_new=is_new)
 
@@ -74,10 +82,11 @@ class PendingInputs:
             if digest_of(twin.path_in(self.path)) == digest:  # A damaged copy can be replaced.
                 raise TagsproutError(f"The project has this already, as {twin.name}.", "", name)
         earlier = next((file for file in inputs if file.name == name), StoredFile(name, digest))
-        file = replace(earlier, digest=digest, role=role, reviewed=False, origin=None)
-        file = replace(file, written=None, given=None)
+        file = StoredFile(name, digest, role, earlier.reading, earlier.ignore_tags)
         file.path_in(self.path).parent.mkdir(parents=True, exist_ok=True)
         arrived.replace(file.path_in(self.path))
+        if is_converted(self.path, earlier, file):
+            file = replace(file, reading=replace(file.reading, encoding="utf-8"))
         self._save(self.changes() | {name: file})
         return file
 
@@ -90,6 +99,10 @@ class PendingInputs:
 
     def revert(self, name: str) -> None:
         self._save({other: file for other, file in self.changes().items() if other != name})
+
+    def choose(self, **options: str | bool) -> None:
+        """Set fields of the project's `RunOptions`."""
+        self._save(self.changes(), **options)
 
     def build(self, progress: Progress, own_tagset: bool = False) -> None:
         """Make the changes and rebuild. If that fails, the project and the changes both stand.
@@ -114,20 +127,25 @@ class PendingInputs:
             self._save({})
             self._delete_unused([built[name] for name, new in changes.items() if new is None])
 
-    def _save(self, changes: Changes) -> None:
-        earlier = self.changes()
-        if changes:
+    def _load(self) -> _Waiting:
+        file = self.path / PENDING
+        try:
+            return _WAITING.validate_json(file.read_bytes()) if file.exists() else _Waiting({}, {})
+        except ValidationError as error:
+            raise TagsproutError("This file is damaged.", "Delete it.", file) from error
+
+    def _save(self, changes: Changes, **options: str | bool) -> None:
+        earlier, run = self.changes(), self.options() | options
+        if changes or run:
             with atomic_write(self.path / PENDING) as file:
-                file.write(_CHANGES.dump_json(changes, indent=2))
+                file.write(_WAITING.dump_json(_Waiting(changes, run), indent=2))
         else:
             (self.path / PENDING).unlink(missing_ok=True)
         self._delete_unused(list(filter(None, earlier.values())))
 
     def _delete_unused(self, files: list[StoredFile]) -> None:
-        used = {file.digest for file in [*self.built().values(), *self.changes().values()] if file}
-        for file in files:
-            if file.digest not in used:
-                shutil.rmtree(file.path_in(self.path).parent, ignore_errors=True)
+        used = [*self.built().values(), *filter(None, self.changes().values())]
+        delete_copies(self.path, files, used)
 
 
 def safe_name(name: str) -> str:

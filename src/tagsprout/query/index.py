@@ -58,7 +58,9 @@ class TokenTable(dict[str, NDArray[Any]]):
 class TextIndex:
     """What the texts themselves say, which no change of tags outdates."""
 
-    def __init__(self, texts: Texts) -> None:
+    def __init__(self, texts: Texts, apart: Mapping[int, Sequence[str]] | None = None) -> None:
+        """`apart` has translations from other files, by the corpus's sentence."""
+        self._apart = apart or {}
         self.texts = texts
         self.corpus = texts.corpus
         sizes = [(len(one.corpus), one.corpus.sentence_count) for one in texts.documents]
@@ -113,10 +115,11 @@ class TextIndex:
     def cite(self, sentence: int) -> Citation:
         at = bisect_right(self._sentences, sentence) - 1
         document, own = self.texts.documents[at], sentence - self._sentences[at]
+        translations = [each.text for each in document.translations.get(own, ())]
         return Citation(
             self.document.values[self.document.ids[self.corpus.offsets[sentence]]],
             document.references.get(own) or str(own + 1),
-            " / ".join(each.text for each in document.translations.get(own, ())),
+            " / ".join([*translations, *self._apart.get(sentence, ())]),
         )
 
 

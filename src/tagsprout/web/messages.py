@@ -9,6 +9,13 @@ from tagsprout.core.errors import TagsproutError
 LONGEST = 700  # A message may quote what was sent, but never much of it.
 
 _ROLES = {"dictionary": "Dictionary", "lexicon": "Word list", "hints": "Another tagger's tags"}
+# What the page has in a command's place. A sentence that names any other is left out.
+_PLACES = {
+    r"to `tagsprout induce`": "to the project",
+    r"`tagsprout tagset[^`]*`": "“Tags”",
+    r"`tagsprout answers[^`]*`": "“Answers”",
+    r"`tagsprout annotate[^`]*`": "“Annotate”",
+}
 _PARAMETER = re.compile(r"`([a-z_]+)=([^`\s]*)`")
 _COMMAND = re.compile(r"`(tagsprout|induce|train)\b")
 _FOLDERS = r"(?<!\S)(?:[A-Za-z]:\\|/)(?:[^\n/\\]+[/\\])+?"
@@ -33,6 +40,8 @@ def plain(message: str) -> str:
         return f"“{found[1].replace('_', ' ').capitalize()}” {found[2]}".rstrip()
 
     message = _CATEGORY_TABLE.sub("“Categories”", _STORED_COPY.sub("", message[: 3 * LONGEST]))
+    for command, place in _PLACES.items():
+        message = re.sub(command, place, message)
     sentences = re.split(r"(?<=\.) (?=[A-Z`])", message)
     kept = " ".join(sentence for sentence in sentences if not _COMMAND.search(sentence))
     return textwrap.shorten(_PARAMETER.sub(control, kept), LONGEST, placeholder="…")

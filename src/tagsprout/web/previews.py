@@ -3,6 +3,7 @@
 from dataclasses import asdict, replace
 
 from tagsprout.core.errors import TagsproutError, UnclearPartError
+from tagsprout.core.settings import Orthography
 from tagsprout.formats.table import FORMATS
 from tagsprout.formats.wordlists.dictionary import Dictionary, Headword, read_dictionary
 from tagsprout.formats.wordlists.lexicon import read_lexicon
@@ -52,6 +53,5 @@ def _summary(project: Project, file: StoredFile) -> FileSummary:
         entries = read_lexicon(path, None, reading.encoding).entries.items()
         words = tuple(Headword(word, " ".join(entry.tags)) for word, entry in entries)
         return replace(summarise_dictionary(Dictionary(file.name, words)), format_title="word list")
-    return summarise(
-        read_texts(path, reading, project.settings.orthography).documents[0], SENTENCES
-    )
+    orthography = Orthography() if file.role == "translation" else project.settings.orthography
+    return summarise(read_texts(path, reading, orthography).documents[0], SENTENCES)

@@ -145,7 +145,7 @@ def project_state(desk: OpenDesk) -> Json:
         "files": files,
         "built": is_built,
         "stale": is_built and desk.stale,
-        "waiting": len(changes),
+        "waiting": len(changes) + len(desk.pending.options()),
         "basis": str(hash((manifest.basis, manifest.inputs, manifest.run))),
         "job": job,
     }
@@ -202,6 +202,12 @@ def show_settings(desk: OpenDesk) -> Json:
 def change_settings(desk: OpenDesk, changes: Annotated[Json, Body()]) -> None:
     with desk.idle():
         settings.change_settings(desk.pending.project(), changes)
+
+
+@_ROUTES.post("/options")
+def change_options(desk: OpenDesk, options: settings.Options) -> None:
+    with desk.idle():
+        desk.pending.choose(**options.model_dump(exclude_unset=True))
 
 
 @_ROUTES.get("/orthography")

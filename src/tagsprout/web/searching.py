@@ -8,10 +8,10 @@ from typing import Annotated
 import numpy as np
 from fastapi import APIRouter, Body, Response
 
-from tagsprout.commands.search import TaggedCorpus, write_matches
+from tagsprout.commands.search import TaggedCorpus, text_index, write_matches
 from tagsprout.core.labels import Source
 from tagsprout.query.cql import QueryError
-from tagsprout.query.index import Index, TextIndex
+from tagsprout.query.index import Index
 from tagsprout.query.matches import CONTEXT, Matches
 from tagsprout.session.session import Session
 from tagsprout.web.guards import attachment
@@ -64,12 +64,12 @@ def search_router(session: Session) -> APIRouter:
 
 def _live_corpus(session: Session) -> Callable[[], TaggedCorpus]:
     """A snapshot, so that a slow query keeps no answer waiting."""
-    text_index = lru_cache(1)(TextIndex)
+    indexed = lru_cache(1)(lambda texts: text_index(session.project, texts))
 
     @lru_cache(1)
     def tagged(*state: object) -> TaggedCorpus:
         tagging = session.tags_of(np.arange(len(session.texts.corpus)))
-        return TaggedCorpus(Index(text_index(session.texts), tagging))
+        return TaggedCorpus(Index(indexed(session.texts), tagging))
 
     def current() -> TaggedCorpus:
         with session.lock:

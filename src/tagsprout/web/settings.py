@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from typing import Literal
 
 import numpy as np
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from tagsprout.annotate.replies import find_tag
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import atomic_write
 from tagsprout.core.progress import Progress
 from tagsprout.core.settings import Orthography, Settings
+from tagsprout.evidence.metalanguages import NAMES
 from tagsprout.formats.settings import save_settings
 from tagsprout.formats.wordlists.categories import CategoryRow, format_categories, read_categories
 from tagsprout.naming.universals.language import Typology
@@ -22,10 +24,20 @@ from tagsprout.web.records import tags_view
 from tagsprout.web.views import Json
 
 
+class Options(BaseModel):
+    """Those of `RunOptions` that the page can change."""
+
+    namer: Literal["learned", "universals"] = "learned"
+    translations: bool = True
+    glosses: bool = True
+    translation_language: str = Field("", pattern=f"^({'|'.join(NAMES)})?$")
+
+
 def settings_view(project: Project) -> Json:
     settings = project.settings
     values = asdict(settings.orthography) | {"facts": settings.facts, "column": settings.column}
-    return {"values": values, "facts": list(_typology(project, ()).universals.facts)}
+    facts = list(_typology(project, ()).universals.facts)
+    return {"values": values | asdict(project.run), "facts": facts, "languages": NAMES}
 
 
 def _typology(project: Project, facts: tuple[str, ...]) -> Typology:

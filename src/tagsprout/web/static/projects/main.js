@@ -68,7 +68,7 @@ function Standing({ project }) {
   const due = hasText && (waiting > 0 || stale);
   const text = !hasText ? "Add a text to begin."
     : !built ? "When the files read as they should, build the tagger. The first build can take a few minutes."
-    : waiting ? `${plural(waiting, "change")} to the files will count from the next build. Your answers are kept.`
+    : waiting ? `${plural(waiting, "change")} will count from the next build. Your answers are kept.`
     : stale ? "The results do not yet hold the latest answers or settings."
     : "The results are up to date.";
   return html`<footer class="answer"><div class="bar">

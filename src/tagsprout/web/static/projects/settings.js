@@ -15,8 +15,8 @@ async function open() {
   });
 }
 
-async function change(changes) {
-  await post("settings", changes);
+async function change(changes, path = "settings") {
+  await post(path, changes);
   state.said = "Saved";
   await open();
 }
@@ -34,8 +34,8 @@ function Field({ name, label, help }) {
     <small>${help}</small></label>`;
 }
 
-const Select = ({ name, label, options }) => html`<${Choice} label=${label} value=${shown.settings.values[name]}
-  options=${Object.entries(options)} change=${(value) => change({ [name]: value })} />`;
+const Select = ({ name, label, options, path }) => html`<${Choice} label=${label} value=${shown.settings.values[name]}
+  options=${Object.entries(options)} change=${(value) => change({ [name]: value }, path)} />`;
 
 function Facts() {
   const { facts } = shown.settings.values;
@@ -86,7 +86,15 @@ function View() {
           <${Select} name="column" label="Tags in CoNLL-U" options=${{ upos: "UPOS column", xpos: "XPOS column" }} />
         </div>
         <${Tick} label="Add to these whatever the texts make clear" value=${settings.values.infer} change=${(infer) => change({ infer })} />
-        <${Facts} />`}
+        <h2>What the tagger learns from</h2>
+        <${Facts} />
+        <div class="choices">
+          <${Select} name="translation_language" path="options" label="Language of the translations and glosses"
+            options=${{ "": "Decide from their words", ...settings.languages }} />
+          <${Select} name="namer" path="options" label="First tags from" options=${{ learned: "Other languages", universals: "Language universals" }} />
+        </div>
+        <div class="choices">${["translations", "glosses"].map((name) => html`<${Tick} label=${`Use the ${name}`}
+          value=${settings.values[name]} change=${(on) => change({ [name]: on }, "options")} />`)}</div>`}
       </section>
       <section class="panel" tabindex="0" aria-label="Orthography check">
         <h2>Orthography check</h2>
