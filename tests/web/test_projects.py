@@ -154,3 +154,23 @@ def test_messages_name_controls_and_no_commands():
     assert explain(error) == (
         "a.db, line 3: It is odd. Give it to the project as “Dictionary”, or check “Tier”."
     )
+
+
+def test_a_file_that_is_now_in_utf8_is_not_read_in_its_earlier_encoding(http):
+    http.ask("PUT", "file", content="ti café .\n".encode("cp1252"), name="a.tok")
+    file = http.ask("GET", "project").json()["files"][0]
+    http.ask("POST", "file", file | {"reading": {"encoding": "windows-1252"}})
+    for encoding in ("cp1252", "utf-8"):
+        http.ask("PUT", "file", content="na café .\n".encode(encoding), name="a.tok")
+        preview = http.ask("GET", "file", name="a.tok").json()
+        assert preview["sentences"][0]["words"] == ["na", "café", "."]
+
+
+def test_an_option_waits_for_one_build_and_no_encoder_can_be_named(http, tmp_path):
+    http.ask("POST", "options", {"glosses": False, "encoder": "someone/model"})
+    http.ask("PUT", "file", content=STORY, name="a.tok")
+    assert http.ask("GET", "project").json()["waiting"] == 2
+    assert http.build()["state"] == "done"
+    run = tagsprout.Project.open(tmp_path / "work/p").run
+    assert (run.glosses, run.encoder) == (False, None)
+    assert not (tmp_path / "work/p/pending.json").exists()
