@@ -12,6 +12,7 @@ import tagsprout
 from tagsprout import TagsproutError
 from tagsprout.project.copies import pack_copy, unpack_copy
 from tagsprout.project.folder import Project
+from tagsprout.project.pending import PendingInputs
 from tagsprout.project.reading import read_texts
 from tagsprout.project.returns import ledger
 from tagsprout.project.returns.authorship import without_guesses
@@ -133,6 +134,15 @@ def test_a_colleagues_copy_knows_which_tags_of_our_output_are_a_persons(work):
     unpack_copy(Path("Q.zip"), Path("far/away/R"))
     add("far/away/R")
     assert peoples("far/away/R") == peoples("Q") and said("Q", "zabo") == {("INTJ", "Input")}
+
+
+def test_an_export_that_is_dropped_on_the_page_follows_the_same_rule(work):
+    size, token, pending = len(rows(work)), a_guess(work), PendingInputs(work)
+    tagsprout.export(work, downloaded := io.BytesIO(), "vertical")
+    retag(write(Path("arrived.vrt"), downloaded.getvalue().decode()), token, "INTJ")
+    pending.add("P.vrt", "text", Path("arrived.vrt"))
+    pending.build(lambda step, done: None)
+    assert (len(rows(work)), rows(work)[token][1:]) == (size, ("INTJ", "TokenAnswer"))
 
 
 def test_converting_our_output_does_not_make_its_guesses_a_persons(work):
