@@ -82,6 +82,15 @@ def test_corrections_to_its_results_are_found_though_they_have_no_checks(project
     assert len(written_tags(project)) == size
 
 
+def test_its_word_and_tag_export_is_known_though_there_is_no_record(project, tmp_path):
+    saved = written_tags(project)
+    (path := tmp_path / "old.pos").write_text(" ".join(f"{word}/{tag}" for word, tag, _ in saved))
+    retag(path, [source for *_, source in saved].index("Model"), "INTJ")
+    add(project.path, path)
+    assert [mark.tag for event in project.log.read(after=8) for mark in event.marks] == ["INTJ"]
+    assert len(written_tags(project)) == len(saved)
+
+
 def test_its_tagger_still_loads(project):
     model = load_model(project.model_path)
     tags = model.tag(read_string("mi varkis ti kamba.").corpus).tags

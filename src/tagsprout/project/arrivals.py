@@ -121,7 +121,9 @@ def _identified(
     own = arrival.earlier and arrival.earlier.digest == file.digest
     answer = False if file.ignore_tags else reviewed
     record = None if own else recogniser.recognise(document, arrival.path, file.digest, answer)
-    found = against_first_format(project, document, by_record(document, record))
+    found = by_record(document, record)
+    if found.ours or not arrival.earlier:
+        found = against_first_format(project, document, found)
     ledger = Ledger(project.path)
     known = [record] if record else recogniser.known(arrival.path, file.digest) * found.ours
     exported = any(one.exported and ledger.named(one.name) for one in known)

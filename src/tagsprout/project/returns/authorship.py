@@ -159,9 +159,7 @@ class Recogniser:
         if best is None or not (known or best[0] >= SURELY_THEIRS * best[1]):
             return None
         kept, guesses, record = best
-        sure = (
-            known or now.our_tags.any() or kept >= min(SURELY_OURS * guesses, guesses - FEW_CHANGES)
-        )
+        sure = known or now.our_tags.any() or _nearly_all(kept, guesses)
         if reviewed is None and not sure:
             raise TagsproutError(
                 f"This has the text of a file that Tagsprout wrote, and {kept / guesses:.0%} of its"
@@ -178,6 +176,18 @@ class Recogniser:
                 path,
             )
         return record
+
+
+def _nearly_all(kept: int, guesses: int) -> bool:
+    return kept >= min(SURELY_OURS * guesses, guesses - FEW_CHANGES)
+
+
+def as_copy_of(document: Document, original: Document) -> Authorship | None:
+    """For a file with no record, if it has nearly all the guesses of an `original` of ours."""
+    written = Tokens.of(original, authorship(original).sources)
+    kept, guesses = _guesses_kept(Tokens.of(document), written)
+    plain = (written.sources == Source.MODEL).any() and guesses > 5 * FEW_CHANGES
+    return authorship(document, written) if plain and _nearly_all(kept, guesses) else None
 
 
 def _guesses_kept(now: Tokens, written: Tokens) -> tuple[int, int]:

@@ -16,7 +16,6 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Document
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import digest_of
-from tagsprout.core.labels import Source
 from tagsprout.formats.conllu.checks import has_checks
 from tagsprout.formats.conllu.reader import read_details
 from tagsprout.formats.wordlists.lexicon import read_lexicon
@@ -24,9 +23,9 @@ from tagsprout.project.folder import Project
 from tagsprout.project.manifest import Manifest
 from tagsprout.project.reading import ReadOptions, read_texts
 from tagsprout.project.results import BACKUPS, LEXICON, TAGGED, keep_aside
-from tagsprout.project.returns.alignment import align, tag_keys, word_keys
-from tagsprout.project.returns.authorship import Authorship, authorship
-from tagsprout.project.returns.ledger import Ledger
+from tagsprout.project.returns.alignment import align, word_keys
+from tagsprout.project.returns.authorship import Authorship, as_copy_of, authorship
+from tagsprout.project.returns.ledger import Ledger, Tokens
 
 logger = logging.getLogger(__name__)
 
@@ -119,18 +118,20 @@ def first_format(project: Project, name: str) -> Path | None:
 
 
 def against_first_format(project: Project, document: Document, found: Authorship) -> Authorship:
-    """The changes in a copy of that `tagged.conllu`, which is known by its confidences."""
+    """The changes in a copy or an export of that `tagged.conllu`, of which there is no record."""
     path = first_format(project, TAGGED)
-    if path and found.ours and document.format == "conllu" and not has_checks(document.text):
+    bare = document.format in ("slash", "vertical") and not found.ours
+    marked = document.format == "conllu" and found.ours and not has_checks(document.text)
+    if path and (bare or marked):
         with suppress(TagsproutError):
             old = read_tagged_result(project, path)
+            if bare:
+                return as_copy_of(document, old) or found
+            # Its confidences tell that version from any other.
             partners = align(word_keys(document.corpus), word_keys(old.corpus))
             same = read_details(document)[1] == read_details(old)[1][partners]
             if np.mean(same & (partners >= 0)) > 0.9:
-                differs = tag_keys(document.corpus) != tag_keys(old.corpus)[partners]
-                changed = differs & (partners >= 0) & (document.corpus.tags >= 0)
-                sources = np.where(changed, Source.INPUT, found.sources)
-                return replace(found, sources=sources, changed=changed)
+                return authorship(document, Tokens.of(old, authorship(old).sources))
     return found
 
 
