@@ -84,15 +84,21 @@ def udpipe_model(bank: Treebank) -> tuple[Path, float]:
     return path, json.loads(times.read_text())["training_seconds"]
 
 
+def run_udpipe(path: Path, bank: Treebank) -> tuple[str, float]:
+    """Its CoNLL-U for the test text, and its words a CPU second."""
+    model, text = udpipe.Model.load(str(path)), raw_text(bank, "test")
+    steps = "tokenize", udpipe.Pipeline.DEFAULT, udpipe.Pipeline.NONE, "conllu"
+    started = time.process_time()
+    tagged = udpipe.Pipeline(model, *steps).process(text)
+    seconds = time.process_time() - started
+    return tagged, len(bank.gold("test")) / seconds
+
+
 def udpipe_results(bank: Treebank) -> Scores:
     kept = json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
     if bank.name not in kept:
         path, seconds = udpipe_model(bank)
-        model, text = udpipe.Model.load(str(path)), raw_text(bank, "test")
-        steps = "tokenize", udpipe.Pipeline.DEFAULT, udpipe.Pipeline.NONE, "conllu"
-        started = time.process_time()
-        tagged = udpipe.Pipeline(model, *steps).process(text)
-        rate = len(bank.gold("test")) / (time.process_time() - started)
+        tagged, rate = run_udpipe(path, bank)
         costs = {"training_seconds": round(seconds, 1), "words_a_second": round(rate)}
         kept[bank.name] = score(conllu_of(bank, "test"), tagged) | costs
         RESULTS.write_text(json.dumps(kept, indent=1, sort_keys=True) + "\n")
@@ -150,7 +156,10 @@ def print_rates(banks: list[Treebank], theirs: dict[str, Scores], folder: Path) 
     print("|---|--:|--:|--:|--:|")
     rows = []
     for bank in banks:
-        rows.append([theirs[bank.name]["words_a_second"], *our_rates(bank, folder)])
+        # The machine's speed varies, so UDPipe is timed afresh wherever its model is at hand.
+        model = CACHE / "udpipe" / f"{bank.name}.udpipe"
+        peer = run_udpipe(model, bank)[1] if model.exists() else theirs[bank.name]["words_a_second"]
+        rows.append([peer, *our_rates(bank, folder)])
         print(f"| {bank.name} | {' | '.join(f'{rate:,.0f}' for rate in rows[-1])} |", flush=True)
     peer, whole, learned, ruled = np.transpose(rows)
     print(f"\nEvery column is {np.mean(whole / peer):.1f} times as fast as UDPipe.")

@@ -20,6 +20,7 @@ from tagsprout.core.labels import BLANK, Column, Source, Tagging
 from tagsprout.core.settings import TagColumn
 from tagsprout.core.vocabulary import Vocabulary
 from tagsprout.formats.citations import Layout, UniqueNames, file_label
+from tagsprout.sequence.simd import BLOCK, copy_block
 
 _PIECE_TOKENS = 100_000
 _PERCENTS = 102  # 0 to 100, and one for no confidence.
@@ -274,11 +275,11 @@ def spell(keys: Ints, spelling: Callable[[int], str], strings: list[str]) -> Int
 
 def splice(codes: Ints, spans: Ints, strings: Sequence[str], ids: Ints) -> bytes:
     """UTF-8 for each span of `codes` in turn, followed by the string with its id."""
-    data = np.frombuffer("\0".join(["", *strings, ""]).encode(errors="replace"), np.uint8)
+    data = np.frombuffer("\0".join(["", *strings, " " * BLOCK]).encode(errors="replace"), np.uint8)
     edges = np.flatnonzero(data == 0)
     spans, ids = np.ascontiguousarray(spans, np.int32), np.ascontiguousarray(ids, np.int32)
     size = _most_bytes(spans, edges, ids)
-    output = np.empty(size, np.uint8)
+    output = np.empty(size + BLOCK, np.uint8)
     return output[: _splice(codes, spans, data, edges, ids, output)].tobytes()
 
 
@@ -292,20 +293,28 @@ def _most_bytes(spans: Ints, edges: Ints, ids: Ints) -> int:
 
 @kernel
 def _splice(codes: Ints, spans: Ints, data: Bytes, edges: Ints, ids: Ints, output: Bytes) -> int:
+    """Strings are copied in whole blocks, so `data` and `output` need one to spare."""
     at = 0
     for row in range(len(ids)):
-        for position in range(spans[row, 0], spans[row, 1]):
-            code = codes[np.uintp(position)]  # Unsigned, so that it is not checked for wrapping.
+        # Unsigned indices spare the compiler its test for negative ones.
+        for position in range(np.uint32(spans[row, 0]), np.uint32(spans[row, 1])):
+            code = codes[position]
             if code < 0x80:
-                output[np.uintp(at)] = code
+                output[np.uint64(at)] = code
                 at += 1
+            elif code < 0x800:
+                output[np.uint64(at)] = 0xC0 | code >> 6
+                output[np.uint64(at + 1)] = 0x80 | code & 0x3F
+                at += 2
             else:
-                size = 2 if code < 0x800 else 3 if code < 0x10000 else 4
-                output[at] = (0xF00 >> size) & 0xFF | code >> (6 * size - 6)
+                size = 3 + (code >= 0x10000)
+                output[np.uint64(at)] = (0xF00 >> size) & 0xFF | code >> (6 * size - 6)
                 for step in range(1, size):
-                    output[at + step] = 0x80 | (code >> (6 * (size - 1 - step))) & 0x3F
+                    output[np.uint64(at + step)] = 0x80 | (code >> (6 * (size - 1 - step))) & 0x3F
                 at += size
-        for position in range(edges[ids[row]] + 1, edges[ids[row] + 1]):
-            output[np.uintp(at)] = data[np.uintp(position)]
-            at += 1
+        start, end = edges[np.uint32(ids[row])] + 1, edges[np.uint32(ids[row] + 1)]
+        copy_block(output, at, data, start)
+        for step in range(BLOCK, end - start, BLOCK):
+            copy_block(output, at + step, data, start + step)
+        at += end - start
     return at

@@ -22,6 +22,7 @@ from tagsprout.core.characters import (
     text_of,
     unicode_flags,
 )
+from tagsprout.core.kernels import kernel
 from tagsprout.core.settings import Orthography
 from tagsprout.core.spans import intern_spans
 from tagsprout.core.vocabulary import word_key
@@ -69,7 +70,8 @@ def find_tokens(text: str, orthography: Orthography) -> Tokens:
     marks = _MARK.findall("".join(orthography.clitics))
     joiners = "".join(mark for mark in marks if not unicode_flags(mark) & JOINS_WORDS)
     table = character_flags(codes, orthography.with_letters(joiners))
-    flags = table.take(codes)
+    flags = np.empty(len(codes), np.int32)
+    _look_up(table, codes, flags)
     _set_by_context(flags, codes, table, text)
     breaks = _dictionary_breaks(codes, flags) if (table & UNSPACED).any() else np.zeros(0, bool)
     spans, gaps = np.empty((len(codes), 2), np.int32), np.empty(len(codes), np.int8)
@@ -78,6 +80,13 @@ def find_tokens(text: str, orthography: Orthography) -> Tokens:
     for _ in range(_CLITIC_LAYERS if orthography.clitics else 0):
         tokens = _split_clitics(tokens, orthography.clitics)
     return _keep_abbreviations(tokens, orthography)
+
+
+@kernel
+def _look_up(table: Ints, codes: Ints, flags: Ints) -> None:
+    """NumPy's `take` would first copy the codes as wider numbers."""
+    for at in range(len(codes)):
+        flags[at] = table[codes[at]]
 
 
 def _set_by_context(flags: Ints, codes: Ints, table: Ints, text: str) -> None:

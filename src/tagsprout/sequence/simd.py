@@ -16,6 +16,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 8
+BLOCK = 4 * LANES  # In bytes.
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
@@ -72,6 +73,20 @@ def store(typing: Any, array: Any, row: Any, column: Any, lanes: Any) -> Any:
 
     signature = types.none(array, types.intp, types.intp, _lanes)
     return (signature, build) if _holds_rows(array) else None
+
+
+@_operation
+def copy_block(typing: Any, target: Any, to: Any, source: Any, start: Any) -> Any:
+    """`target[to : to + BLOCK] = source[start : start + BLOCK]`, for contiguous bytes."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        def address(at: int) -> Any:
+            array = context.make_array(signature.args[at])(context, builder, values[at])
+            return builder.bitcast(builder.gep(array.data, [values[at + 1]]), _VECTOR.as_pointer())
+
+        builder.store(builder.load(address(2), align=1), address(0), align=1)
+
+    return types.none(target, types.intp, source, types.intp), build
 
 
 @_operation

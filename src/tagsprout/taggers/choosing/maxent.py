@@ -22,6 +22,8 @@ from tagsprout.taggers.tagger import Parts
 
 Feature: TypeAlias = Sequence[NDArray[Any]]  # Whole numbers for each question, taken together.
 
+NO_OR_YES = np.array([[1], [2]], np.int32)  # The labels of a question with those two candidates.
+
 _BLOCK = 8192  # Questions answered at a time: few enough to stay in the cache.
 _RATE, _DAMPING, _DROPOUT = 0.08, 0.1, 0.3
 _VISITS, _MOST_EPOCHS = 3_000_000, 12
@@ -110,26 +112,29 @@ class Maxent:
 
     def choose(self, questions: Questions) -> Ints:
         """The best row of labels for each question, which must have a candidate."""
-        return self._answer(questions)[0]
-
-    def log_odds(self, questions: Questions) -> Floats:
-        """Of each question's last candidate, against its first."""
-        return self._answer(questions)[1]
-
-    def _answer(self, questions: Questions) -> tuple[Ints, Floats]:
         firsts, ends, labels = questions.candidates
         best, model = np.empty(len(firsts), np.int64), (self.starts, self.labels, self.weights)
-        work, odds = questions.working_space(self._label_count), np.empty(len(best), np.float32)
+        work = questions.working_space(self._label_count)
         for start in range(0, len(best), _BLOCK):
             block = slice(start, start + _BLOCK)
             rows = np.empty((len(best[block]), len(questions.features)), np.int32)
             for name, parts in enumerate(questions.features):
                 keys = joint_keys(len(rows), name, *(part[block] for part in parts))
                 rows[:, name] = self._table.find(keys)
-            _choose(
-                rows, (firsts[block], ends[block], labels), model, work, best[block], odds[block]
-            )
-        return best, odds
+            _choose(rows, (firsts[block], ends[block], labels), model, work, best[block])
+        return best
+
+    def log_odds(self, questions: Questions) -> Floats:
+        """Of yes against no, for questions whose labels are `NO_OR_YES`."""
+        odds = np.zeros(len(questions.firsts), np.float32)
+        for name, parts in enumerate(questions.features):
+            odds += self._for_yes.take(self._table.find(joint_keys(len(odds), name, *parts)))
+        return odds
+
+    @cached_property
+    def _for_yes(self) -> Floats:
+        sums = np.cumsum(np.append(0, np.where(self.labels == 2, self.weights, -self.weights)))
+        return np.diff(sums[self.starts]).astype(np.float32)
 
     @cached_property
     def _table(self) -> KeyTable:
@@ -218,14 +223,12 @@ def _choose(
     model: tuple[Ints, Ints, Floats],
     work: tuple[Floats, Floats],
     best: Ints,
-    odds: Floats,
 ) -> None:
     firsts, ends, labels = candidates
     for at in range(len(best)):
         for row in rows[min(at + 1, len(best) - 1)]:
             prefetch(model[0], row)
         best[at] = firsts[at] + _score(rows[at], labels[firsts[at] : ends[at]], model, *work)
-        odds[at] = work[1][ends[at] - firsts[at] - 1] - work[1][0]
 
 
 @kernel

@@ -82,8 +82,11 @@ class Window:
         low, high = offsets[sentences - 1] - tokens, offsets[sentences] - tokens
         places = range(-reach, reach + 1)
         near = {at: np.where((low <= at) & (at < high), tokens + at, -1) for at in places}
-        padded = np.append(word_ids, len(words.words))
-        return cls(words, near, {at: padded[near[at]] for at in places})
+        edge = len(words.words)
+        ids = {
+            at: np.where(near[at] < 0, edge, word_ids[near[at]]).astype(np.intp) for at in places
+        }
+        return cls(words, near, ids)
 
     def __call__(self, attribute: int, place: int = 0) -> Keys:
         return self.words.attributes[:, attribute][self.word_ids[place]]

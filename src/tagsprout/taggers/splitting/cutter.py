@@ -116,7 +116,7 @@ class Cutter:
         )
 
         places = int(np.diff(stretches).sum())
-        weights = np.zeros(1 << min(max((12 * places).bit_length(), 14), 22), np.float32)
+        weights = np.zeros(1 << min(max((6 * places).bit_length(), 14), 22), np.float32)
         squares, random = np.full_like(weights, _DAMPING), np.random.default_rng(seed)
         of_stretch = folds[np.searchsorted(starts, nodes[stretches[:, 0]])]
         examples, lattice = np.column_stack([stretches, of_stretch]), _Lattice.empty()

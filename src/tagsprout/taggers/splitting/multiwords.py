@@ -38,6 +38,7 @@ from tagsprout.taggers.splitting.guessing import Reading, SplitGuesser
 from tagsprout.taggers.splitting.words import WHOLE, Words, cased_like, split_tokens
 from tagsprout.taggers.tagger import Parts
 
+_BESIDE = WORD, USUAL_TAG, SHAPE, LAST, LAST + 1, LAST + 2  # What counts of each neighbour.
 _SOME = Field(min_length=1)
 StoredWords = Annotated[tuple[Annotated[str, Field(pattern=r"^[^\t\n\x00]+$")], ...], _SOME]
 
@@ -194,9 +195,6 @@ class MultiwordSplitter:
             parts.optional("chooser", Maxent),
             parts.optional("guesser", SplitGuesser, orthography),
         )
-
-
-_BESIDE = WORD, USUAL_TAG, SHAPE, LAST, LAST + 1, LAST + 2
 
 
 def written_tokens(documents: Sequence[Document]) -> tuple[Corpus, Ints]:

@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tagsprout.core.arrays import Bools, Floats, Ints
-from tagsprout.taggers.choosing.maxent import Maxent, Questions, joint_keys
+from tagsprout.taggers.choosing.maxent import NO_OR_YES, Maxent, Questions, joint_keys
 from tagsprout.taggers.choosing.windows import SEEN_SMALL, USUAL_TAG, Window, WordTypes
 from tagsprout.taggers.crf.features import FIRST, LAST, LENGTH, SHAPE, WORD
 from tagsprout.taggers.hashing import Keys, KeyTable
@@ -24,7 +24,7 @@ _FOLDS = 5
 _THRESHOLDS = (0, -0.5, 0.5, -1, 1, -1.5, 1.5, -2.5, 2.5)  # In log odds.
 _CAUTION = 0.005  # The F1 that a threshold must gain for each unit that it lies from 0.
 _DISTANCES = (2, 3, 4, 6, 9, 14, 20, 30)  # In tokens, from another sentence end.
-_ANSWERS = np.array([[1], [2]], np.int32)  # The sentence goes on, or ends.
+_SEEN = WORD, SHAPE, USUAL_TAG
 
 
 class RuledSentences(NamedTuple):
@@ -77,10 +77,7 @@ class RuledSentences(NamedTuple):
             *((near(LAST + size, at),) for at in (-1, 0) for size in (1, 2)),
             *((near(FIRST + size, 1), shapes[1]) for size in (1, 2)),
         ]
-        return Questions(features, np.zeros_like(tokens), np.full_like(tokens, 2), _ANSWERS)
-
-
-_SEEN = WORD, SHAPE, USUAL_TAG
+        return Questions(features, np.zeros_like(tokens), np.full_like(tokens, 2), NO_OR_YES)
 
 
 @dataclass(frozen=True, eq=False)
