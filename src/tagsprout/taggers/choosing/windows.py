@@ -83,7 +83,7 @@ class Window:
         places = range(-reach, reach + 1)
         near = {at: np.where((low <= at) & (at < high), tokens + at, -1) for at in places}
         edge = len(words.words)
-        ids = {
+        ids: dict[int, Ints] = {
             at: np.where(near[at] < 0, edge, word_ids[near[at]]).astype(np.intp) for at in places
         }
         return cls(words, near, ids)
