@@ -5,6 +5,7 @@ import json
 import threading
 import time
 import zipfile
+from pathlib import Path, PureWindowsPath
 
 import httpx
 import pytest
@@ -174,3 +175,17 @@ def test_an_option_waits_for_one_build_and_no_encoder_can_be_named(http, tmp_pat
     run = tagsprout.Project.open(tmp_path / "work/p").run
     assert (run.glosses, run.encoder) == (False, None)
     assert not (tmp_path / "work/p/pending.json").exists()
+
+
+def test_a_project_that_was_zipped_by_hand_opens(http, tmp_path):
+    project = make_project(tmp_path, text(40)).path
+    (text_folder,) = (project / "inputs").iterdir()
+    members = {
+        f"mine/inputs/{text_folder.name}/.DS_Store": "",
+        "__MACOSX/mine/._tagsprout.json": "",
+    }
+    members["mine/backups/format-1/tagsprout.json"] = "{}"
+    for file in filter(Path.is_file, project.rglob("*")):
+        members[str(PureWindowsPath("mine", file.relative_to(project)))] = file.read_bytes()
+    http.ask("PUT", "projects", content=zipped(members), name="theirs").raise_for_status()
+    assert len(tagsprout.Project.open(tmp_path / "work/theirs").read_texts().corpus.lengths) == 40

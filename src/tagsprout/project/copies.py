@@ -43,6 +43,7 @@ def unpack_copy(packed: Path, folder: Path) -> None:
     with open_archive(packed, ".zip") as data, zipfile.ZipFile(data) as archive:
         members = {PurePosixPath(name.replace("\\", "/")): name for name in archive.namelist()}
         roots = [path.parent for path in members if path.name == MANIFEST]
+        roots = [root for root in roots if not set(root.parents) & set(roots)]  # Not its backups.
         if len(roots) != 1:
             cause = f"This file holds {'several projects' if roots else 'no project'}."
             raise TagsproutError(cause, "Ask for a copy of one whole project.")
@@ -59,6 +60,7 @@ def unpack_copy(packed: Path, folder: Path) -> None:
             copy = file.path_in(folder)
             # Some systems change a name's Unicode form as they zip it.
             kept = [path for path in members if path.parent == roots[0] / "inputs" / file.digest]
+            kept.sort(key=lambda path: (path.name != copy.name, path.name.startswith(".")))
             if not kept or safe_name(PurePosixPath(file.name).name) != copy.name:
                 cause = f"This copy lacks {file.name}, or has it under a name that cannot be used."
                 raise TagsproutError(cause, "Ask for a new copy.")

@@ -59,7 +59,7 @@ def check_orthography(documents: Sequence[Document], orthography: Orthography) -
         words.update(dict(zip(corpus.vocabulary.words, corpus.counts.tolist(), strict=True)))
     findings = [
         *_marks(documents, orthography),
-        *_look_alikes(words),
+        *_look_alikes(words - _variants(documents)),
         *_case(words, orthography),
         *_lists(words, orthography),
     ]
@@ -116,6 +116,12 @@ def _describe(use: MarkUses, applied: bool) -> str:
     )
     verdict = "It is read as a letter." if applied else "If it is a letter, say so."
     return f"{use.mark} ({_name(use.mark)}) stands {places}. {verdict}"
+
+
+def _variants(documents: Sequence[Document]) -> Counter[str]:
+    """The uses that a person has already marked as another word's spelling."""
+    marked = ((one, at) for one in documents if one.amendments for at in one.amendments.standards)
+    return Counter(document.corpus.words(at, at + 1)[0] for document, at in marked)
 
 
 def _look_alikes(words: Counter[str]) -> Iterator[OrthographyFinding]:

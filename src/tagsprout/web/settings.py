@@ -64,12 +64,7 @@ def orthography_view(project: Project) -> list[Json]:
     if not project.manifest.texts:
         return []
     texts = project.read_texts()
-    views = []
-    for finding in check_orthography(texts.documents, texts.orthography).findings:
-        left = [pair for pair in finding.variants if pair[0] in texts.corpus.vocabulary.ids]
-        applied = finding.applied or (bool(finding.variants) and not left)
-        views.append(asdict(finding) | {"variants": left, "applied": applied})
-    return views
+    return list(map(asdict, check_orthography(texts.documents, texts.orthography).findings))
 
 
 def mark_variants(

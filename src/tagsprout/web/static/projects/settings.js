@@ -42,7 +42,7 @@ function Facts() {
   const others = shown.settings.facts.filter((fact) => !facts.includes(fact)).map((fact) => [fact, fact]);
   const add = (event) => (event.preventDefault(), act(() => change({ facts: [...facts, event.target.fact.value] })));
   return html`<form class="choices" onSubmit=${add}>
-    <label class="choice">What you know of its grammar<select name="fact">${others.map(([fact]) => html`<option key=${fact}>${fact}</option>`)}</select></label>
+    <label class="choice">What you know of its grammar<select name="fact" required><option value="">Choose a fact…</option>${others.map(([fact]) => html`<option key=${fact}>${fact}</option>`)}</select></label>
     <button class="outlined">Add</button>
     ${facts.map((fact) => html`<button type="button" class="chip" aria-label=${`Remove ${fact}`}
       onClick=${click(() => change({ facts: facts.filter((other) => other !== fact) }))}>${fact} ×</button>`)}
@@ -62,10 +62,10 @@ function Finding({ finding }) {
   const { kind, summary, examples, applied, fix } = finding;
   const offered = !applied && Object.keys(finding.change).length + finding.variants.length > 0;
   return html`<div class=${applied ? "finding" : "finding open"}>
-    <p>${applied && kind === "look-alike" ? "Each of these pairs counts as one word." : summary}</p>
+    <p>${summary}</p>
     <p class="specimens">${examples.map((text) => html`<${Word} text=${text} />`)}</p>
-    ${offered ? html`<button class="primary" onClick=${click(() => accept(finding))}>${ACCEPTING[kind] ?? "Accept"}</button>`
-      : html`<p class="muted">${applied ? "In force." : fix}</p>`}
+    ${(applied || kind === "look-alike") && html`<p class="muted">${applied ? "In force." : `${fix} Or leave the texts as they are:`}</p>`}
+    ${offered && html`<button class="primary" onClick=${click(() => accept(finding))}>${ACCEPTING[kind] ?? "Accept"}</button>`}
   </div>`;
 }
 
