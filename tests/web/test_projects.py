@@ -2,6 +2,8 @@
 
 import io
 import json
+import subprocess
+import sys
 import threading
 import time
 import zipfile
@@ -21,8 +23,8 @@ STORY = text(40).encode()
 
 
 class Client(httpx.Client):
-    def __init__(self, server):
-        base, _, token = server.url.partition("/?token=")
+    def __init__(self, url):
+        base, _, token = url.partition("/?token=")
         super().__init__(
             base_url=f"{base}/api/",
             headers={"X-Tagsprout-Token": token},
@@ -49,7 +51,7 @@ class Client(httpx.Client):
 
 @pytest.fixture
 def http(opened):
-    with Client(opened) as client:
+    with Client(opened.url) as client:
         client.ask("POST", "projects", {"name": "p"}).raise_for_status()
         yield client
 
@@ -189,3 +191,26 @@ def test_a_project_that_was_zipped_by_hand_opens(http, tmp_path):
         members[str(PureWindowsPath("mine", file.relative_to(project)))] = file.read_bytes()
     http.ask("PUT", "projects", content=zipped(members), name="theirs").raise_for_status()
     assert len(tagsprout.Project.open(tmp_path / "work/theirs").read_texts().corpus.lengths) == 40
+
+
+def test_the_sample_is_a_text_that_waits_for_its_build(http):
+    http.ask("POST", "projects", {"name": "Sample", "sample": True}).raise_for_status()
+    preview = http.ask("GET", "file", project="Sample", name="python-help.txt").json()
+    assert preview["counts"]["sentences"] > 100
+
+
+def test_the_command_opens_on_a_project_and_leaves_no_temporary_files(tmp_path):
+    project = make_project(tmp_path, text(40)).path
+    command = [sys.executable, "-m", "tagsprout", "open", str(project)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            with Client(server.stdout.readline().strip()) as http:
+                shelf = http.ask("GET", "projects").json()
+                assert shelf["single"] and [one["name"] for one in shelf["projects"]] == ["project"]
+                assert http.ask("POST", "projects", {"name": "inner"}).status_code == 409
+                assert http.ask("GET", "export", project="project", to="xlsx").content[:2] == b"PK"
+                http.ask("POST", "quit")
+            assert server.wait(60) == 0
+        finally:
+            server.kill()
+    assert not list(tmp_path.rglob(".tagsprout-*"))
