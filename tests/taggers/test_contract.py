@@ -169,7 +169,12 @@ def test_a_model_saved_in_the_first_format_still_tags_the_same(method):
     text = words(expected["text"])
     assert names(model, text) == expected[method]["tags"]
     confidence = model.tag(text, details=True).confidence
-    np.testing.assert_allclose(confidence, expected[method]["confidence"], atol=1e-3)
+    # A confidence of 1 is now kept for a person's tag, so a choice among their tags has less.
+    entries = map(model.lexicon.entries.get, text.words(0, len(text)))
+    most = [0.99 if entry and len(entry.tags) > 1 else 1 for entry in entries]
+    np.testing.assert_allclose(
+        confidence, np.minimum(expected[method]["confidence"], most), atol=1e-3
+    )
 
 
 def test_a_damaged_file_gets_a_message(model, tmp_path):
