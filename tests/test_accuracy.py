@@ -64,3 +64,20 @@ def test_supervised(treebank, tmp_path, name, method, floor):
     tagsprout.save_model(model, tmp_path / "m.sprout")
     (test,) = treebank(name).files("test")
     assert tagsprout.evaluate_tags(test, tmp_path / "m.sprout").tags.accuracy > floor
+
+
+@pytest.mark.parametrize(
+    ("name", "floors"),
+    [
+        ("Coptic-Scriptorium", {"words": 0.935, "tags": 0.905, "feats": 0.91, "lemma": 0.91}),
+        ("Vietnamese-VTB", {"words": 0.90, "sentences": 0.97, "tags": 0.805, "lemma": 0.89}),
+    ],
+)
+def test_supervised_from_raw_text(treebank, tmp_path, name, floors):
+    model, text, output = (tmp_path / file for file in ("m.sprout", "raw.txt", "out.conllu"))
+    options = tagsprout.TrainOptions(also=("lemma", "feats"))
+    tagsprout.save_model(tagsprout.train(treebank(name).files("train"), options), model)
+    text.write_text(" ".join(one.text for one in treebank(name).sentences("test")), "utf-8")
+    tagsprout.tag_files(model, text, output)
+    found = tagsprout.evaluate_tags(*treebank(name).files("test"), output).to_json()
+    assert all(found[f"{measure}_f1"] > floor for measure, floor in floors.items()), found
