@@ -175,3 +175,41 @@ def test_morphemes_with_no_words_keep_their_analysis_once_words_are_added(shared
     before = read_elan(path)
     after = read_elan(save(write_elan(path, tagged(before))))
     assert (shown(after), after.glosses) == (shown(before), before.glosses)
+
+
+def timed(name, *annotations):
+    return name, "", "", [(f"{name}{start}", (start, end), v) for start, end, v in annotations]
+
+
+SPEECH = (0, 90, "mi ka"), (100, 190, "su na"), (200, 290, "ba")
+
+
+@pytest.mark.parametrize("speech", ["tx", "Maria", "Wolof@A"])
+@pytest.mark.parametrize("name", ["Free Translation", "English", "English@Translator"])
+def test_a_translation_tier_with_no_parent_is_matched_by_time(save, speech, name):
+    rendered = (5, 104, "I go"), (104, 140, "he"), (140, 185, "came")
+    prose = read_elan(save(eaf(timed(speech, *SPEECH), timed(name, *rendered))))
+    assert utterances(prose) == ["mi ka", "su na", "ba"]
+    assert translated(prose) == {0: "I go", 1: "he came"}
+    assert prose.annotations.coverage.left_out == ()
+
+
+def test_a_translation_of_two_utterances_goes_to_neither(save):
+    both = timed("ft", (0, 190, "I go and he came"), (200, 290, "yes"))
+    prose = read_elan(save(eaf(timed("tx", *SPEECH), both)))
+    assert translated(prose) == {2: "yes"}
+    assert prose.annotations.coverage.left_out == ("1 translation timed with no single utterance",)
+
+
+def test_overlapping_speakers_keep_their_own_translations(save):
+    speech = timed("tx@A", (0, 90, "mi ka")), timed("tx@B", (30, 50, "ee"))
+    path = save(eaf(*speech, timed("ft", (0, 90, "I go"), (30, 50, "yes"))))
+    assert translated(read_elan(path)) == {0: "I go", 1: "yes"}
+    path = save(eaf(*speech, timed("ft@B", (0, 90, "yes"))))
+    assert translated(read_elan(path)) == {1: "yes"}
+    assert translated(read_elan(path, "tx@A")) == {}
+
+
+def test_a_tier_named_for_a_language_is_speech_where_it_takes_turns(save):
+    path = save(eaf(timed("Wolof@A", *SPEECH), timed("English@B", (300, 390, "say it again"))))
+    assert utterances(read_elan(path)) == ["mi ka", "su na", "ba", "say it again"]

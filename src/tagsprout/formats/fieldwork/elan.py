@@ -1,5 +1,6 @@
 """ELAN's annotation files (`.eaf`)."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -19,6 +20,7 @@ from tagsprout.formats.fieldwork.elan_tiers import (
 )
 from tagsprout.formats.fieldwork.flex import flex_morpheme
 from tagsprout.formats.fieldwork.interlinear import Transcript, Utterance, match_words
+from tagsprout.formats.fieldwork.timing import mostly_paired, pair_by_time
 from tagsprout.formats.words import (
     Word,
     has_letters,
@@ -50,14 +52,14 @@ def read_elan(path: Path, tier: str | None = None, letters: str = "") -> Prose |
     """The speakers' utterances in order of time. See `choose_tiers` for `tier`."""
     outline = read_outline(original := decode_xml(read_bytes(path), path))
     turns = _turns(choose_tiers(outline.tiers, tier, path))
-    utterances = [turn.utterance for turn in turns]
+    utterances, unpaired = _with_timed_translations(turns, outline.tiers)
     for titles in [tier for tier in outline.tiers if tier.role == "title" and tier.has_text][:1]:
         titles.read_as = "title"
         utterances[:1] = [
             each._replace(title=titles.annotations[0].value) for each in utterances[:1]
         ]
     divided = any(utterance.words for utterance in utterances)
-    transcript, coverage = Transcript.of(utterances), _coverage(outline.tiers, turns)
+    transcript, coverage = Transcript.of(utterances), _coverage(outline.tiers, turns, unpaired)
     places = transcript.places(original, *_for_writing(outline, turns))
     return transcript.read(path, "elan", letters, divided, coverage, places)
 
@@ -89,11 +91,13 @@ def _for_writing(outline: Outline, turns: Sequence[_Turn]) -> tuple[list[TurnPla
     return markup, FilePlaces(list(tiers.values()), outline.declarations, ours)
 
 
-def _coverage(tiers: Sequence[Tier], turns: Sequence[_Turn]) -> Coverage:
+def _coverage(tiers: Sequence[Tier], turns: Sequence[_Turn], unpaired: int) -> Coverage:
     filled = [tier for tier in tiers if tier.has_text]
     left_out = [tier.name for tier in filled if not tier.read_as]
     if unmatched := sum(turn.unmatched for turn in turns):
         left_out.append(counted(unmatched, "set", "of morphemes that cannot be matched with words"))
+    if unpaired:
+        left_out.append(counted(unpaired, "translation", "timed with no single utterance"))
     used = {tier.name: tier.read_as for tier in filled if tier.read_as}
     return Coverage(used, tuple(left_out), tuple(tier.name for tier in filled))
 
@@ -120,6 +124,34 @@ def _turns(chosen: Sequence[Tier]) -> list[_Turn]:
             )
             turns.append(_Turn(place, timed.start, places, utterance, unmatched))
     return sorted(turns, key=lambda turn: turn.start)
+
+
+def _with_timed_translations(
+    turns: Sequence[_Turn], tiers: Sequence[Tier]
+) -> tuple[list[Utterance], int]:
+    """The utterances with the translations that only time ties to them, and how many are left."""
+    utterances, unpaired = [turn.utterance for turn in turns], 0
+    by_tier = defaultdict(list)
+    for at, turn in enumerate(turns):
+        by_tier[turn.place.tier].append(at)
+    speakers = {t.speaker for t in tiers if not t.may_translate and t.role in ("text", "word", "")}
+    for tier in [t for t in tiers if t.may_translate and t.has_text and t not in by_tier]:
+        # Its participant may be the translator.
+        own = tier.speaker and tier.speaker in speakers
+        rows = [r for r in by_tier.values() if not own or utterances[r[0]].speaker == tier.speaker]
+        spoken = [[utterances[at].times or (turns[at].start,) * 2 for at in row] for row in rows]
+        if not mostly_paired(pairs := pair_by_time(tier.intervals, spoken)):
+            continue
+        unpaired += pairs.count(None)
+        parts = defaultdict(list)
+        for annotation, pair in zip((a for a in tier.annotations if a.value), pairs, strict=True):
+            if pair:
+                parts[rows[pair[0]][pair[1]]].append(Place(tier, annotation))
+        for at, places in parts.items():
+            text = _joined(sorted(places, key=lambda each: each.annotation.start), "translation")
+            translations = [*utterances[at].translations, Translation(text, tier.language)]
+            utterances[at] = utterances[at]._replace(translations=translations)
+    return utterances, unpaired
 
 
 def _with_ancestry(tier: Tier) -> list[tuple[Place, Place | None, Annotation]]:

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from tagsprout.core.errors import TagsproutError, UnclearPartError
 from tagsprout.formats.category_names import is_known_category
 from tagsprout.formats.decoding import Original
+from tagsprout.formats.fieldwork.timing import Interval, mostly_paired, pair_by_time
 from tagsprout.formats.languages import translation_language
 from tagsprout.formats.words import BOUNDARIES, squeeze
 from tagsprout.formats.xmltree import Element, elements
@@ -95,6 +96,16 @@ class Tier:
             else translation_language(self.name.partition("@")[0])
         )
         return named or self.element.get("LANG_REF")
+
+    @property
+    def may_translate(self) -> bool:
+        """Whether it hangs from no tier, and is named as a translation or for a language."""
+        named = translation_language(self.name.partition("@")[0]) is not None
+        return not self.parent and (self.role == "translation" or (named and not self.role))
+
+    @property
+    def intervals(self) -> list[Interval]:
+        return [(each.start, each.end) for each in self.annotations if each.value]
 
     @property
     def divides(self) -> bool:
@@ -317,6 +328,14 @@ def _transcriptions(tiers: Sequence[Tier]) -> list[Tier]:
     found = [tier for tier in tiers if is_speech(tier)]
     found = [tier for tier in found if not any(map(is_speech, lineage(tier.parent)))]
     found = [tier for tier in found if tier.role or not tier.parent] or found
+    # `English` may be somebody's speech, unless it runs beside another tier.
+    timed = [list(lineage(tier))[-1] for tier in found if not tier.may_translate]
+    spoken = [sorted((each.start, each.end) for each in tier.annotations) for tier in timed]
+    found = [
+        tier
+        for tier in found
+        if not (tier.may_translate and mostly_paired(pair_by_time(tier.intervals, spoken)))
+    ]
     found = [tier for tier in found if tier.speaker] or found
     by_speaker = defaultdict(list)
     for tier in found:
