@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -31,7 +31,10 @@ class Mistake(ValueError):
 
 
 class TomlFile:
-    def __init__(self, text: str, path: Path | None) -> None:
+    def __init__(
+        self, text: str, path: Path | None, forms: Mapping[str, str] | None = None
+    ) -> None:
+        """`forms` shows how each key's value is written, for a line that cannot be parsed."""
         self.text, self.path = text, path
         try:
             self.data = tomllib.loads(text)
@@ -40,6 +43,9 @@ class TomlFile:
             found = re.match(r"line (\d+)", place)
             line = int(found[1]) if found else text.rstrip().count("\n") + 1
             remedy = "Write each name once, and check the straight quotes, commas and brackets."
+            key = re.split(r"[\s=:]", text.split("\n")[line - 1].strip())[0].lower()
+            if forms and key in forms and "overwrite" not in cause:
+                remedy = f"Write it as in {key} = {forms[key]}."
             raise TagsproutError(f"This is not valid TOML: {cause}.", remedy, path, line) from None
 
     def validate(self, schema: type[Schema]) -> Schema:

@@ -41,6 +41,18 @@ what was added; to refuse some of it, set this to false and copy the rest here."
     "facts": """What you know of the language, as in ["SOV", "postpositions", "no articles"].""",
     "column": """The CoNLL-U column that the tags go in: "upos" or "xpos".""",
 }
+_QUOTED = "with straight quotes"
+_FORMS = {
+    "letters": f'"7a", {_QUOTED}',
+    "case_folding": f'"turkic", {_QUOTED}',
+    "sentence_ends": f'"|", {_QUOTED}',
+    "clitics": f'["=ka", "wa+"], {_QUOTED} round each',
+    "abbreviations": f'["Dr.", "etc."], {_QUOTED} round each',
+    "line_breaks": f'"end", {_QUOTED}',
+    "infer": "false or infer = true, in small letters",
+    "facts": f'["SOV", "postpositions"], {_QUOTED} round each',
+    "column": f'"xpos", {_QUOTED}',
+}
 _TAGSET_COMMENT = """The tags are Universal Dependencies' unless you list your own, at the end.
 A tag with a `upos` starts from what the text says about that universal tag.
 [tagset]
@@ -135,7 +147,7 @@ def read_settings(path: Path | None) -> Settings:
 
 
 def _parse(text: str, path: Path) -> Settings:
-    file = TomlFile(text, path)
+    file = TomlFile(text, path, _FORMS)
     for key in file.data:
         if key not in (known := _schema().model_fields):
             remedy = f"Did you mean {difflib.get_close_matches(key, known, 1, 0)[0]}?"
