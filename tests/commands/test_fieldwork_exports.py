@@ -124,7 +124,7 @@ def test_tag_writes_what_export_does(project, tmp_path, to):
 
 
 def test_tag_writes_back_only_into_that_format(project, tmp_path):
-    with pytest.raises(TagsproutError, match=r"talk\.eaf: Tags are written back only into a FLEx"):
+    with pytest.raises(TagsproutError, match=r"talk\.eaf: Tags are written back only into FLEx"):
         tagsprout.tag_files(project, project.parent / "talk.eaf", tmp_path / "out.flextext")
     assert not list(tmp_path.iterdir())
 

@@ -190,8 +190,7 @@ def _answered_words(project: Project) -> Mapping[str, Sequence[str]]:
     answered = (tagging.sources == Source.TOKEN_ANSWER) & (tagging.confidence == 1)
     uses = category_uses(corpus.with_tags(tagset, np.where(answered, tagging.tags, UNTAGGED)))
     entries = load_model(project.model_path).lexicon.entries
-    pairs = [(word, tag) for word, entry in entries.items() for tag in entry.tags]
-    pairs += [(word, tag) for word, tag, _ in uses]
+    allowed = {word: entry.tags for word, entry in entries.items()}
     names = own_names(tagset, texts.documents, FLEX, project.categories_path)
     listed = {
         (headword.form, tag)
@@ -200,4 +199,4 @@ def _answered_words(project: Project) -> Mapping[str, Sequence[str]]:
         for headword in read_dictionary(project.copy_of(file)).headwords
         for tag in names.tags_of(headword.category)
     }
-    return dictionary_entries(pairs, names, listed)
+    return dictionary_entries(allowed, names, [(word, tag) for word, tag, _ in uses], listed)

@@ -9,12 +9,13 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
+from tagsprout.core.annotations import counted
 from tagsprout.core.document import Document
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import UPOS, Tagset
-from tagsprout.formats.category_names import standard_names
+from tagsprout.formats.category_names import is_general, standard_names
 from tagsprout.formats.fieldwork.tagged import TaggedDocument
 from tagsprout.formats.table import FLEX, Format
 from tagsprout.formats.wordlists.categories import read_categories
@@ -108,22 +109,44 @@ def _paths_in(folder: Path, names: list[str]) -> list[Path]:
 
 
 def dictionary_entries(
-    pairs: Iterable[tuple[str, str]], names: OwnNames, listed: Collection[tuple[str, str]] = ()
+    allowed: Mapping[str, Collection[str]],
+    names: OwnNames,
+    uses: Iterable[tuple[str, str]] = (),
+    listed: Collection[tuple[str, str]] = (),
 ) -> Mapping[str, list[str]]:
-    """Each word's categories, from pairs of a word and a tag, less those already `listed`."""
-    entries: dict[str, list[str]] = defaultdict(list)
+    """Each word's categories, from the tags that it is `allowed` and those of its answered `uses`.
+
+    Pairs of a word and a tag that are already `listed` are left out.
+    """
+    kinds: dict[str, list[str]] = defaultdict(list)
+    for each in names.tagset.tags:
+        kinds[each.upos or each.name].append(each.name)
+    # VERB allows both `vt` and `vi`, but whoever said VERB gave the word neither as a sense.
+    wide = {
+        (word, tag): next(filter(is_general, kin), None) or standard_names(kind)[1]
+        for kind, kin in kinds.items()
+        if kind in UPOS and len(kin) > 1
+        for word, tags in allowed.items()
+        if all(tag in tags for tag in kin)
+        for tag in kin
+    }
+    pairs = [*((word, tag) for word, tags in allowed.items() for tag in tags), *uses]
     words = [(word, tag) for word, tag in pairs if has_letters(word)]
+    covered = {(pair[0], name) for pair, name in wide.items() if pair in listed}
+    entries: dict[str, list[str]] = defaultdict(list)
     for word, tag in (pair for pair in words if pair not in listed):
         name = names.name(tag, word)
         # FLEx finds a category that a project lacks in its catalogue, but only by the full name.
         name = standard_names(tag)[1] if tag in UPOS and name not in names else name
-        entries[word] += [name] * (name not in entries[word])
+        name = wide.get((word, tag), name)
+        if (word, name) not in covered:
+            entries[word] += [name] * (name not in entries[word])
     known = len({word for word, _ in words} - entries.keys())
     if not entries:
         cause = "Your dictionary has every answered word." if known else "No word has an answer."
         raise TagsproutError(f"{cause} LIFT has no place for a guess.", "Export `to=xlsx` instead.")
     rest = f" Your dictionary has the other {known:,} already." if known else ""
-    log.info("The dictionary has %s words that you have tagged.%s", f"{len(entries):,}", rest)
+    log.info("The LIFT file has %s.%s", counted(len(entries), "word", "that you have tagged"), rest)
     return entries
 
 

@@ -184,7 +184,7 @@ def _write_back(
     tagged = []
     for path, (document, tagging) in zip(files, parts, strict=True):
         if document.format != format.name or str(path) == "-":
-            cause = f"Tags are written back only into a {format.title} file, and this is not one."
+            cause = f"Tags are written back only into {format.title} files, and this is not one."
             raise TagsproutError(
                 cause, "Choose another format, such as `to=conllu`.", document.name
             )
@@ -214,9 +214,9 @@ def _write_words(
     require_words(len(corpus), files)
     if format.write_dictionary:
         known = model.lexicon.about(corpus.vocabulary.words, job.orthography).entries
-        pairs = [(word, tag) for word, entry in known.items() for tag in entry.tags]
+        allowed = {word: entry.tags for word, entry in known.items()}
         entries = outputs.dictionary_entries(
-            pairs, outputs.own_names(model.tagset, from_flex, FLEX, table)
+            allowed, outputs.own_names(model.tagset, from_flex, FLEX, table)
         )
         sources = [Path(document.name) for document in from_flex if Path(document.name).is_file()]
         language = outputs.choose_writing_system(job.options.writing_system, sources)

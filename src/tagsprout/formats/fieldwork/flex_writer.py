@@ -49,7 +49,7 @@ def describe_import(outcomes: Counter[tuple[str, str]]) -> str:
         f"It will make any of these categories that it lacks: {new}.": new,
         f"It ignores {counts['ignored'] + counts['answer ignored']:,}, which are on words with no"
         " approved gloss or morphemes.": counts["ignored"] or counts["answer ignored"],
-        f"Of those, {counts['answer ignored']:,} are yours: export `to=lift` to put their words in"
+        f"You gave {counts['answer ignored']:,} of those: export `to=lift` to put their words in"
         " its lexicon.": counts["answer ignored"],
         f"Another {counts['withheld']:,} are left out, since it would approve them as"
         " yours.": counts["withheld"],
