@@ -65,7 +65,8 @@ def _lines(summary: "tagsprout.FileSummary") -> Iterator[str]:
         "Format": summary.format_title,
         "Used": ", ".join(f"{name} as {role}" for name, role in summary.used.items()),
         "Left out": ", ".join(summary.left_out),
-        f"--{summary.option}": ", ".join(summary.choices) * (len(summary.choices) > 1),
+        f"--{summary.option}": f"can name {', '.join(summary.choices)}"
+        * (len(summary.choices) > 1),
         "Counts": describe_counts(summary.counts),
         "Categories": ", ".join(categories),
     }

@@ -7,7 +7,7 @@ from functools import lru_cache
 _NAMES = {
     "ar": "arabic",
     "de": "german, deutsch",
-    "en": "english, inglés, inglês, anglais, englisch, английский",
+    "en": "english, eng, inglés, inglês, anglais, englisch, английский",
     "es": "spanish, español, espanol, castellano",
     "fr": "french, français, francais",
     "hi": "hindi",

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Callable
+from pathlib import Path
+
+from tagsprout.core.errors import TagsproutError
 
 OPENING_LENGTH = 20_000
 CONLLU_COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
@@ -65,11 +68,38 @@ def is_usfm(head: str) -> bool:
 
 
 def has_markers(head: str) -> bool:
-    """Toolbox's header, or else lines that start with backslash markers, one of them for text."""
+    """Toolbox's header, or else lines with backslash markers: one for text, or several kinds."""
     lines = _lines(head)
     marked = [found[1].lower() for line in lines if (found := re.match(r"\\(\w+)(\s|$)", line))]
     has_text = not {"t", "tx", "txt", "text", "gla", "ref", "lx"}.isdisjoint(marked)
-    return head.lstrip().startswith("\\_sh") or (has_text and len(marked) > len(lines) / 2)
+    is_marked = (has_text or len(set(marked)) > 2) and len(marked) > len(lines) / 2
+    return head.lstrip().startswith("\\_sh") or is_marked
+
+
+def xml_with(element: str) -> Callable[[str], bool]:
+    return matches(rf"\A\s*(?=<)(?s:.*)<{element}[\s/>]")
+
+
+def refuse_other_kinds(head: str, name: str) -> None:
+    """Stop at a file that is in no format of ours, and would make nonsense as raw text."""
+    start = head[:OPENING_LENGTH].lstrip()
+    if start.startswith(("{\\rtf", "%PDF-")):
+        raise TagsproutError("This is not plain text.", "Save it as .txt or .docx.", name)
+    if xml_with("lift")(start):
+        raise dictionary_error(name)
+    if start.startswith("<?xml"):
+        kind = "XML that is neither FLEx's nor ELAN's"
+    elif re.match(r'(\[\s*)?\{\s*"[^"\n]*"\s*:', start):
+        kind = "JSON, which is not read"
+    else:
+        return
+    remedy = "Give its text in another format, or give `format=text` to read it as it stands."
+    raise TagsproutError(f"This is {kind}.", remedy, name)
+
+
+def dictionary_error(path: Path | str) -> TagsproutError:
+    remedy = "Leave it out here, and add it to a project with `dictionary=` in `tagsprout induce`."
+    return TagsproutError("This is a dictionary, not a text.", remedy, path)
 
 
 def _lines(head: str) -> list[str]:

@@ -127,3 +127,11 @@ def test_what_a_record_says_of_itself_and_what_is_left_out(save):
         "1 line of analysis that cannot be aligned with the words",
         "1 translation with no text",
     )
+
+
+def test_a_marker_is_not_taken_for_a_longer_one(save):
+    path = save("\\utterance_id a.001\n\\utterance mi ka\n\\eng I go\n")
+    for tier in (None, "utterance"):
+        prose = read_toolbox(path, tier=tier)
+        assert utterances(prose) == ["mi ka"]
+        assert prose.annotations.translations == {0: (("I go", "en"),)}

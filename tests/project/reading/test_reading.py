@@ -8,6 +8,7 @@ from tagsprout.core.errors import TagsproutError
 from tagsprout.formats import decoding, passages
 from tagsprout.project.reading import ReadOptions, find_files, read_corpus, read_string, read_texts
 from tagsprout.project.reading.machines import Machines
+from tests.fieldwork import eaf, flextext, item
 
 ROWS = "1\tmi\t_\tN\t_\t_\t_\t_\t_\t_\n2\tka\t_\tV\t_\t_\t_\t_\t_\t_\n\n"
 
@@ -55,7 +56,11 @@ def test_a_legacy_encoding_must_be_named(save, monkeypatch):
         ("a.txt.gz", gzip.compress(b"mi ka" * 99)[:-9], "gzip"),
         ("a.txt.gz", b"mi ka", "gzip"),
         ("a.conllu", b"mi ka\n", "line 1: A CoNLL-U line has 10 columns"),
-        ("a.lift", b'<?xml version="1.0"?>\n<lift/>', "XML.*`dictionary=`"),
+        ("a.lift", b'<?xml version="1.0"?>\n<lift/>', "dictionary, not a text.*tagsprout induce"),
+        ("a.xml", b'<?xml version="1.0"?>\n<TEI/>', "XML that is neither"),
+        ("a.jsonl", b'{"document": "a", "text": "mi ka"}\n', "JSON"),
+        ("a.json", b'[\n  {\n    "text": "mi ka"}]', "JSON"),
+        ("a.txt", b"\\nr 1\n\\vern mi ka\n\\sv jag\n", "markers are .*`tier=`"),
         ("a.rtf", rb"{\rtf1\ansi mi ka}", "Save it as"),
     ],
 )
@@ -137,3 +142,15 @@ def test_a_conllu_sentence_may_be_longer_than_a_passage(monkeypatch):
 def test_tags_in_small_letters_are_known_by_their_recurring(tmp_path, text, format):
     (tmp_path / "a.txt").write_text(text, encoding="utf-8")
     assert read_texts(tmp_path / "a.txt").documents[0].format == format
+
+
+def test_a_field_file_is_known_under_another_extension(save):
+    story = flextext(item("txt", "mi ka"))
+    assert sentences(save(story.encode(), "story.xml")) == [["mi", "ka"]]
+    talk = eaf(("tx", "", "", [("a1", (0, 9), "mi ka")]))
+    assert sentences(save(talk.encode(), "talk.txt")) == [["mi", "ka"]]
+
+
+def test_a_format_may_be_named_as_its_users_write_it():
+    named = [ReadOptions(name).format for name in ("ELAN", "FLEx", "CoNLL-U", "Word")]
+    assert named == ["elan", "flex", "conllu", "docx"]

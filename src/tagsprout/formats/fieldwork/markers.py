@@ -54,12 +54,14 @@ def read_fields(original: Original) -> list[MarkerField]:
 
 
 def first_used(markers: Iterable[str], fields: Sequence[MarkerField]) -> str | None:
-    """The first of those markers that has a value somewhere, as the file spells it."""
-    used: dict[str, str] = {}
-    for field in fields:
-        if field.value:
-            used.setdefault(field.name, field.marker)
-            used.setdefault(field.marker, field.marker)
+    """The first of those markers that has a value somewhere, as the file spells it.
+
+    A whole marker goes before a longer one that starts with it: `text` before `text_id`.
+    """
+    filled = list({field.marker: field for field in fields if field.value}.values())[::-1]
+    used = {field.name: field.marker for field in filled}
+    used |= {field.marker.lower(): field.marker for field in filled}
+    used |= {field.marker: field.marker for field in filled}
     return next((used[marker] for marker in markers if marker in used), None)
 
 

@@ -12,10 +12,12 @@ from pathlib import Path
 
 from tagsprout.core.annotations import Coverage, Morpheme, Translation, counted
 from tagsprout.core.document import Document, Prose
-from tagsprout.core.errors import TagsproutError, UnclearPartError
+from tagsprout.core.errors import UnclearPartError
 from tagsprout.formats.decoding import Original, read_bytes
 from tagsprout.formats.fieldwork.interlinear import Transcript, Utterance
 from tagsprout.formats.fieldwork.markers import MarkerField, first_used, list_markers, read_fields
+from tagsprout.formats.languages import translation_language
+from tagsprout.formats.recognition import dictionary_error
 from tagsprout.formats.words import (
     Word,
     hyphenated,
@@ -27,10 +29,10 @@ from tagsprout.formats.words import (
 )
 
 OUR_MARKER = "tsp"
-_TEXT = ("tx", "t", "txt", "text", "trs", "wd", "w", "gla")
+_TEXT = ("tx", "t", "txt", "text", "trs", "wd", "w", "gla", "utterance", "transcription")
 _ALIGNED = {
     "morphemes": ("mb", "m", "mph", "mo", "mr", "morph"),
-    "gloss": ("ge", "g", "gl", "gls", "gloss", "gn", "gr", "glb"),
+    "gloss": ("ge", "g", "gl", "gls", "gloss", "gn", "gr", "glb", "mgl"),
     "category": ("ps", "p", "pos"),
     "ours": (OUR_MARKER,),
 }
@@ -119,12 +121,12 @@ def _text_marker(fields: Sequence[MarkerField], tier: str | None, path: Path) ->
     usual = sorted(_TEXT, key=lambda marker: marker not in analysed)
     marker = first_used([tier.lstrip("\\"), tier.lstrip("\\").lower()] if tier else usual, fields)
     if marker is None and first_used(["lx"], fields):
-        raise TagsproutError("This is a dictionary, not a text.", "Give it to `dictionary=`.", path)
+        raise dictionary_error(path)
     if marker is None:
         raise UnclearPartError(
             f"No line of text has the marker \\{tier or 'tx'}. The markers are "
             f"{list_markers(fields)}.",
-            "Name the text's marker with `tier=`.",
+            "Name the text's marker with `tier=`, or give `format=text` if this is prose.",
             path,
         ).offering("tier", list_markers(fields).split())
     return marker
@@ -163,7 +165,8 @@ def records_of(original: Original, tier: str | None) -> list[_Record]:
         elif role == "translation":
             earlier = record.translations.get(line.marker, Translation(""))
             record.translations[line.marker] = Translation(
-                f"{earlier.text} {line.value}", line.language
+                f"{earlier.text} {line.value}",
+                line.language or translation_language(line.name) or "",
             )
             translated = bool(record.bundles)
         elif role in _ALIGNED:
@@ -187,7 +190,7 @@ def _roles(fields: Sequence[MarkerField], text: str) -> dict[str, str]:
             roles[line.marker.lower()] = "reference"
         elif line.name in _TITLES:
             roles[line.marker.lower()] = "title"
-        elif _FURTHER_TRANSLATION.fullmatch(line.name):
+        elif _FURTHER_TRANSLATION.fullmatch(line.name) or translation_language(line.name):
             roles[line.marker.lower()] = "translation"
     for role, markers in (_ALIGNED | _OF_RECORD).items():
         if marker := first_used(markers, fields):

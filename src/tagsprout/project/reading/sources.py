@@ -15,6 +15,7 @@ from tagsprout.core.files import MANIFEST, Files, as_paths
 from tagsprout.core.settings import Settings
 from tagsprout.formats.decoding import name_of, read_blocks, stream_text
 from tagsprout.formats.passages import cut_passages
+from tagsprout.formats.recognition import refuse_other_kinds
 from tagsprout.formats.table import EXTENSIONS, LINES, READABLE, TEXT, Format, format_of, suffix_of
 
 log = logging.getLogger(__name__)
@@ -33,9 +34,14 @@ class ReadOptions:
     tier: str | None = None  # ELAN's tier, or Toolbox's marker.
 
     def __post_init__(self) -> None:
-        if self.format is not None and self.format not in READABLE:
+        if self.format is None or self.format in READABLE:
+            return
+        name = self.format.lower()
+        called = next((f for f in READABLE.values() if name in (f.name, f.title.lower())), None)
+        if called is None:
             remedy = f"Give `format=` one of {', '.join(READABLE)}."
             raise TagsproutError(f"There is no format called {self.format!r}.", remedy)
+        object.__setattr__(self, "format", called.name)
 
     def for_format(self, format: Format, **more: str) -> dict[str, Any]:
         """The keyword arguments of that format's functions."""
@@ -122,17 +128,13 @@ def has_verse_lines(path: Path) -> bool:
 
 def _evident_format(head: str, path: Path, guests: list[Format], usual: Format) -> Format:
     name = name_of(path)
-    if head.startswith(("{\\rtf", "%PDF-")):
-        raise TagsproutError("This is not plain text.", "Save it as .txt or .docx.", name)
     for format in guests:
         if format.recognise and format.recognise(head):
             if str(path) == "-" and not format.streamed:
                 remedy = f"Give `format=` {format.name}."
-                raise TagsproutError(f"This is a {format.title} file.", remedy, name)
+                raise TagsproutError(f"This is in the {format.title} format.", remedy, name)
             if format.streamed and usual is TEXT:
                 log.info("%s: read as %s. For raw text, give `format=text`.", name, format.name)
             return format
-    if head.lstrip().startswith(("<?xml", "<lift")):
-        remedy = "Give a LIFT file to `dictionary=`, and others with `format=` flex, elan or text."
-        raise TagsproutError("This is XML, not plain text.", remedy, name)
+    refuse_other_kinds(head, name)
     return LINES if usual is TEXT and has_verse_lines(path) else usual
