@@ -49,7 +49,10 @@ class Corpus:
     def join(cls, parts: Sequence["Corpus"]) -> "Corpus":
         if len(parts) == 1:
             return parts[0]
-        vocabulary, ids = Vocabulary.intern(chain.from_iterable(p.vocabulary.typed for p in parts))
+        vocabulary, ids = Vocabulary.of_keys(
+            list(chain.from_iterable(part.vocabulary.words for part in parts)),
+            list(chain.from_iterable(part.vocabulary.typed for part in parts)),
+        )
         respellings: Counter[str] = Counter()
         for part in parts:
             respellings.update(part.vocabulary.respellings)

@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import repeat
+from itertools import count, repeat
 
 import numpy as np
 
@@ -20,9 +20,9 @@ LAYOUT_HINTS = re.compile(
 
 def word_key(spelling: str) -> str:
     """What makes two spellings one word. NFC, never NFKC: `kʷa²` is not `kwa2`."""
-    if not spelling.isascii():
-        spelling = LAYOUT_HINTS.sub("", spelling) or spelling
-    return unicodedata.normalize("NFC", spelling)
+    if spelling.isascii():
+        return spelling
+    return unicodedata.normalize("NFC", LAYOUT_HINTS.sub("", spelling) or spelling)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,15 +37,16 @@ class Vocabulary:
     @classmethod
     def intern(cls, spellings: Iterable[str]) -> tuple["Vocabulary", Ints]:
         """The vocabulary of `spellings`, in order of first use, and the id of each."""
-        ids: dict[str, int] = {}
-        typed: list[str] = []
-        found = []
-        for spelling in spellings:
-            word_id = ids.setdefault(word_key(spelling), len(ids))
-            if word_id == len(typed):
-                typed.append(spelling)
-            found.append(word_id)
-        return cls(tuple(ids), tuple(typed)), np.array(found, np.int32)
+        typed = list(spellings)
+        return cls.of_keys(list(map(word_key, typed)), typed)
+
+    @classmethod
+    def of_keys(cls, keys: Sequence[str], typed: Sequence[str]) -> tuple["Vocabulary", Ints]:
+        """Like `intern`, for spellings whose keys are known."""
+        firsts: dict[str, int] = {}
+        first_of = np.fromiter(map(firsts.setdefault, keys, count()), np.int32, len(keys))
+        ids = np.cumsum(first_of == np.arange(len(keys)), dtype=np.int32) - 1
+        return cls(tuple(firsts), tuple(map(typed.__getitem__, firsts.values()))), ids[first_of]
 
     @cached_property
     def ids(self) -> dict[str, int]:

@@ -45,11 +45,10 @@ class Element:
 
     def children(self, *names: str) -> list["Element"]:
         """The elements at that path below this one. With no path, all of its children."""
-        found = [
-            part
-            for part in self.content
-            if isinstance(part, Element) and (not names or part.name == names[0])
-        ]
+        if not names:
+            return [part for part in self.content if isinstance(part, Element)]
+        name = names[0]
+        found = [part for part in self.content if type(part) is Element and part.name == name]
         if len(names) > 1:
             found = [deeper for child in found for deeper in child.children(*names[1:])]
         return found

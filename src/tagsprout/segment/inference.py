@@ -71,9 +71,11 @@ def learn_orthography(corpus: Corpus, given: Orthography) -> Orthography:
     """What splits raw text as this tokenised text is split, so that a tagger knows its words."""
     counts = folded_counts(zip(corpus.vocabulary.words, corpus.counts.tolist(), strict=True), given)
     clitics = split_off(counts)
-    dotted = (word for word in counts if _DOTTED.fullmatch(word))
+    dotted = (word for word in counts if word[-1:] == "." and _DOTTED.fullmatch(word))
     abbreviations = [word for word in dotted if counts[word] > counts[word[:-1]]]
-    words = [word for word in corpus.words(0, _SAMPLE_WORDS) if given.lower(word) not in clitics]
+    words = corpus.words(0, _SAMPLE_WORDS)
+    if apart := clitics and {word for word in set(words) if given.lower(word) in clitics}:
+        words = [word for word in words if word not in apart]
     return replace(
         _with_letters(" ".join(words), given),
         clitics=_extended(given.clitics, clitics),

@@ -167,9 +167,11 @@ def match_words(text: str, analysed: Sequence[Word]) -> list[Word]:
 
 def _place_words(utterance: Utterance) -> tuple[str, list[Span]]:
     """The utterance's own text if its words can be found in it, and otherwise the words."""
-    forms = [squeeze(word.form) for word in utterance.words]
     text = squeeze(utterance.text)
-    places = _find_in_order(forms, text) if forms else []
+    if not utterance.words:
+        return text, []
+    forms = [squeeze(word.form) for word in utterance.words]
+    places = _find_in_order(forms, text)
     if places is None:
         text = _run_together(list(filter(None, forms)))
         places = _find_in_order(forms, text) or []

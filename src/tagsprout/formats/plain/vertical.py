@@ -18,7 +18,7 @@ from tagsprout.core.arrays import Bools, Ints
 from tagsprout.core.characters import ENDS_SENTENCE, INVISIBLE, SPACE, character_flags, code_points
 from tagsprout.core.document import Document, Passage
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.spans import corpus_of
+from tagsprout.core.spans import corpus_of, intern_spans
 from tagsprout.formats.cells import Lines, offsets_of, trim, with_tag_cells
 from tagsprout.formats.recognition import OPENING_LENGTH
 
@@ -32,6 +32,7 @@ _MARKUP = {
 }
 _TEXTS, _SENTENCES = {"doc", "text"}, {"s", "u", "sentence"}
 _BLOCKS = {"p", "paragraph", *_TEXTS, *_SENTENCES}
+_TOKEN, _BLOCK, _GLUE, _IGNORED = range(4)  # What a line is. Glue means no space here.
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9A-Fa-f]{1,6});")
 _ATTRIBUTE = re.compile(r"""([\w.:-]{1,40})=(?:"([^"]*)"|'([^']*)')""")
 _DECLARATION = re.compile(r"<!-- #vrt positional-attributes: (.*?) *-->")
@@ -137,21 +138,22 @@ def _read(passage: Passage, layout: _VerticalLayout) -> Document:
     table = character_flags(codes)
     padding = table & (SPACE | INVISIBLE) > 0
     lines = Lines.of(codes)
-    blank = np.diff(trim(codes, lines.spans, padding))[:, 0] == 0
-    markup = _markup(passage.text, lines, layout.spaced)
-    rows = np.flatnonzero(~blank & (markup == ""))
+    filled = trim(codes, lines.spans, padding)
+    blank = filled[:, 0] == filled[:, 1]
+    markup = _markup(passage.text, lines, codes, filled, layout.spaced)
+    rows = np.flatnonzero(~blank & (markup == _TOKEN))
     spans = trim(codes, lines.cells(rows, layout.word), padding)
     for start, _ in spans[spans[:, 0] == spans[:, 1]][:1]:
         raise passage.error(start, "This line has no word.", "Write the word, a tab, then its tag.")
     passage.refuse_long_tokens(spans)
 
-    sentence = np.cumsum(blank | (markup == "block"))[rows]
-    if len(rows) and sentence[0] == sentence[-1] and not (markup == "block").any():
+    sentence = np.cumsum(blank | (markup == _BLOCK))[rows]
+    if len(rows) and sentence[0] == sentence[-1] and not (markup == _BLOCK).any():
         sentence = _by_punctuation(table[codes[spans[:, 0]]] & ENDS_SENTENCE > 0)
     cells = trim(codes, lines.cells(rows, layout.tag), padding)
     _part_at_spaces(passage.text, spans, cells, np.flatnonzero(lines.tab_count[rows] == 0))
     corpus = with_tag_cells(corpus_of(codes, spans, offsets_of(sentence)), codes, cells, passage)
-    glued = np.append(markup, "")[rows + 1] == "glue"
+    glued = np.append(markup, _TOKEN)[rows + 1] == _GLUE
     return Document(passage.name, "vertical", passage.text, corpus, spans, layout, ~glued)
 
 
@@ -166,17 +168,30 @@ def _part_at_spaces(text: str, spans: Ints, cells: Ints, untabbed: Ints) -> None
                 spans[token, 1], cells[token] = start + len(word.rstrip()), (end - len(tag), end)
 
 
-def _markup(text: str, lines: Lines, spaced: bool) -> Ints:
-    """For each line: "block", "glue" (no space here), "other", or "" if it is not markup."""
-    kinds = np.zeros(len(lines.spans), "U5")
-    found = list(_MARKUP[spaced].finditer(text))
-    firsts = np.searchsorted(lines.spans[:, 0], [match.start() for match in found])
-    names = ["doc" if match["start"] else match["name"] for match in found]
-    kinds[firsts] = ["block" if n in _BLOCKS else "glue" if n == "g" else "other" for n in names]
-    for first, match, name in zip(firsts.tolist(), found, names, strict=True):
-        if not name:  # A comment may have several lines.
-            kinds[first : first + match[0].count("\n") + 1] = "other"
+def _markup(text: str, lines: Lines, codes: Ints, filled: Ints, spaced: bool) -> Ints:
+    """What each line is. `filled` are the lines without their margins."""
+    codes = code_points(text) if spaced else codes  # With the spaces as they were typed.
+    kinds, pattern = np.full(len(filled), _TOKEN, np.int8), _MARKUP[spaced]
+    rows = np.flatnonzero(filled[:, 0] < filled[:, 1])
+    rows = rows[np.isin(codes[filled[rows, 0]], code_points("-<#"))]
+    # Most such lines are alike, as `</s>` and `<g/>` are, so the first of each is looked at.
+    _, alike = intern_spans(codes, lines.spans[rows])
+    starts = lines.spans[rows[np.unique(alike, return_index=True)[1]], 0].tolist()
+    kinds[rows] = np.array([_kind(pattern.match(text, at)) for at in starts], np.int8)[alike]
+    if "<!--" in text:  # A comment may have several lines.
+        comments = [match for match in pattern.finditer(text) if "\n" in match[0]]
+        firsts = np.searchsorted(lines.spans[:, 0], [match.start() for match in comments])
+        for first, match in zip(firsts.tolist(), comments, strict=True):
+            kinds[first : first + match[0].count("\n") + 1] = _IGNORED
     return kinds
+
+
+def _kind(line: re.Match[str] | None) -> int:
+    if line is None or "\n" in line[0]:
+        return _TOKEN
+    if line["start"] or line["name"] in _BLOCKS:
+        return _BLOCK
+    return _GLUE if line["name"] == "g" else _IGNORED
 
 
 def _by_punctuation(is_end: Bools) -> Ints:
