@@ -121,3 +121,21 @@ def test_a_symbol_font_may_hide_a_bullet_but_not_a_letter(tmp_path):
     assert prose.annotations.coverage.left_out == ("symbols in picture fonts",)
     with pytest.raises(TagsproutError, match="'wa□e' has a letter that its font hides"):
         read_docx(docx(tmp_path / "a.docx", f"<w:p>{run('wa')}{symbol}{run('e')}</w:p>"))
+
+
+@pytest.mark.parametrize(
+    ("heading", "labels"), [("Sentence", "1 2"), ("Utterance", "a.001 a.002"), ("Text", "Dog Dog")]
+)
+def test_a_column_that_only_labels_the_rows_is_not_the_text(tmp_path, heading, labels):
+    rows = "{},mi ka,I go\n{},su na,he came\n".format(*labels.split())
+    (path := tmp_path / "a.csv").write_text(f"{heading},Vernacular,English\n{rows}")
+    assert utterances(read_sheet(path)) == ["mi ka", "su na"]
+    path.write_text(f"{heading},Wolof,English\n{rows}")
+    with pytest.raises(TagsproutError, match="The column of the text is not clear"):
+        read_sheet(path)
+    assert utterances(read_sheet(path, column=heading)) == labels.split()
+
+
+def test_a_text_may_repeat_itself(tmp_path):
+    (path := tmp_path / "a.csv").write_text("take,text,English\n1,mi ka,I go\n2,mi ka,I went\n")
+    assert utterances(read_sheet(path)) == ["mi ka", "mi ka"]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, groupby, pairwise
 from pathlib import Path
 
 import regex
@@ -127,8 +127,9 @@ def _find_text(rows: Sequence[Row], wanted: str | None) -> tuple[int | None, int
     if numbered is not None and any(row.has(numbered) for row in rows[:HEADER_DEPTH]):
         return header, numbered
     if not wanted:
-        if header is not None and (headed := rows[header].column(_TEXTS)) is not None:
-            return header, _fullest(rows[header + 1 :], rows[header], headed)
+        text = None if header is None else _text_by_heading(rows[header + 1 :], rows[header])
+        if text is not None:
+            return header, text
         used = {column for row in rows for column in row.filled}
         if len(used) == 1:
             return header, used.pop()
@@ -141,6 +142,30 @@ def _find_text(rows: Sequence[Row], wanted: str | None) -> tuple[int | None, int
         shown.place,
         shown.line,
     ).offering("column", (str(at + 1) for at in shown.filled))
+
+
+def _text_by_heading(body: Sequence[Row], header: Row) -> int | None:
+    """`Text` or `Sentence` may name or number the rows, with their words under another heading."""
+    if (headed := header.column(_TEXTS)) is None:
+        return None
+    column = _fullest(body, header, headed)
+    if column in header.columns(headings.WORD) or not _labels_rows(body, column):
+        return column
+    for other in header.columns(_TEXTS):
+        if not _labels_rows(body, other):
+            return other
+    known = header.columns([*_KNOWN, *headings.REFERENCE, *chain.from_iterable(_ROLES.values())])
+    unknown = (at for at in header.filled if translation_language(header.cells[at]) is None)
+    return column if all(at in known or _labels_rows(body, at) for at in unknown) else None
+
+
+def _labels_rows(body: Sequence[Row], column: int) -> bool:
+    """Whether the cells, numbers aside, mostly repeat the one above."""
+    cells = [
+        re.sub(r"\d", "", cell) for row in body[:200] for cell in row.cells[column : column + 1]
+    ]
+    cells = [cell for cell in cells if cell] or [""]
+    return len(list(groupby(cells))) <= max(len(cells) / 2, 1)
 
 
 def _fullest(rows: Sequence[Row], header: Row, column: int) -> int:
