@@ -89,7 +89,7 @@ def test_the_whole_job_from_an_empty_folder(opened, open_tab, tmp_path):
     pages.click("Files")
     pages.press("Build")
     report = page.frame_locator("iframe").locator("body")
-    report.get_by_text("Parts of speech in 2 texts").wait_for(timeout=300_000)  # It may compile.
+    report.get_by_text("Parts of speech in 2 files").wait_for(timeout=300_000)  # It may compile.
     assert "--" not in report.inner_text() and "tagsprout " not in report.inner_text()
     project = tagsprout.Project.open(tmp_path / "work/Tiña #1")
     (found,) = tagsprout.search(project.path, '"ka:mba"')

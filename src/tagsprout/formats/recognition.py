@@ -98,7 +98,7 @@ def refuse_other_kinds(head: str, name: str) -> None:
 
 
 def dictionary_error(path: Path | str) -> TagsproutError:
-    remedy = "Leave it out here, and add it to a project with `dictionary=` in `tagsprout induce`."
+    remedy = "Give it to `dictionary=`. Only `tagsprout induce` takes one."
     return TagsproutError("This is a dictionary, not a text.", remedy, path)
 
 
