@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-from unittest import mock
 
 import numpy as np
 
@@ -17,10 +16,8 @@ from tagsprout.evidence.encoder import encoder_evidence, summarise
 from tagsprout.evidence.encoder.classifier import load_classifier
 from tagsprout.evidence.encoder.loading import DEFAULT_ENCODER
 from tagsprout.pipeline.induction import fit_tagger
-from tagsprout.pipeline.stacking.stacker import load_stacker
+from training.combiner_trials import plain, tagger_hints, tagger_of
 from training.encoder import fold_classifier, opening, vectors_of
-from training.stacker import fold_stacker
-from training.stacker_trials import plain, tagger_hints, tagger_of
 from training.treebanks import Treebank
 
 ANSWERS = 200
@@ -35,18 +32,16 @@ RELATIVES = {  # Each treebank, and the one whose tagger gives it hints.
 
 
 class Test:
-    """One treebank's opening, with a namer and a stacker that have not seen its family."""
+    """One treebank's opening, with a namer and a combiner that have not seen its family."""
 
     def __init__(self, treebank: Treebank) -> None:
         self.corpus = opening(treebank)
         self.gold = self.corpus.tags_in(UPOS)
         self.analysis = analysed(treebank, self.corpus)
-        self.stacker = load_stacker(fold_stacker(treebank.fold))
 
     def induce(self, evidence: list[Evidence]) -> tuple[float, list[float]]:
         """The accuracy of the tagger, and the trust in each set of weak labels."""
-        with mock.patch("tagsprout.pipeline.stacking.blending.load_stacker", lambda: self.stacker):
-            fitted = fit_tagger(self.analysis, evidence, threads=1)
+        fitted = fit_tagger(self.analysis, evidence, threads=1)
         return self.score(fitted.tagging.tags), [100 * trust.text for trust in fitted.trust]
 
     def score(self, tags: np.ndarray) -> float:
@@ -94,6 +89,7 @@ def print_gains(rows: dict[str, dict[str, float]]) -> None:
     better = np.maximum(column["Default"], column["Encoder alone"])
     changes = {
         "Against the better of the two": column["`--encoder`"] - better,
+        "Against the default": column["`--encoder`"] - column["Default"],
         "With 200 answers": column["With `--encoder`"] - column["200 answers"],
         "Random hints": column["Random hints"] - column["Default"],
         "Unrelated hints": column["Unrelated hints"] - column["Default"],
@@ -108,8 +104,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true")
     chosen = treebanks(parser.parse_args().quick)
-    if not fold_stacker(0).exists():
-        sys.exit("First run training.encoder and training.stacker, each with --folds.")
+    if not fold_classifier(DEFAULT_ENCODER, 0).exists():
+        sys.exit("First run training.encoder with --folds.")
     rows = {treebank.name: measure(treebank) for treebank in chosen}
     print_table(list(rows[chosen[0].name]), {name: [*row.values()] for name, row in rows.items()})
     print_gains(rows)

@@ -8,7 +8,7 @@ saw the treebank's family, so first build those, with `training.namer` and `trai
 import argparse
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +28,7 @@ TOKENS = {"hints": 150, "encoder": 500, "translations": 900, "glosses": 900, "di
 SHARES = {"hints": 1.5, "encoder": 1.5, "translations": 3, "glosses": 2, "dictionary": 1, "": 1.5}
 COMPANY = {"hints": 0.1, "encoder": 0.2, "translations": 0.5, "glosses": 0.4, "dictionary": 0.07}
 UNITS = 32
-STEPS = 2500
+STEPS = 1800
 BATCH = 256
 DECAY = 0.05
 KIND_DECAY = 0.5  # What is particular to a kind is held nearer zero than what all kinds share.
@@ -36,7 +36,8 @@ FIELD_WEIGHT = 2  # Of a treebank with listed translations or glosses, which is 
 # A few dozen languages are easy to tell apart, and then to learn by heart. Noise prevents it.
 TEXT_NOISE = 0.2
 ESTIMATE_NOISE = 0.04
-FEATURE_NOISE = 0.0
+FEATURE_NOISE = 0.15
+LONELY = 10  # One token in this many has no words like it, as in a text of very few.
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +83,12 @@ def sample_of(text: Opening, found: Iterable[tuple[int, WeakLabels]]) -> Sample:
         ratios = signals.log_ratios(signals.cases.of_token[chosen]).astype(np.float16)
         truth = _truth(view, signals, gold)
         trials.append(Trial(signals.kind, fold, signals.of_text, truth, features, ratios))
-    features = view.profile().features(word_ids[tokens]).astype(np.float16)
+    profile = view.profile()
+    features = profile.features(word_ids[tokens]).astype(np.float16)
+    lonely = replace(
+        profile, distributions=[view.beliefs, *[0 * view.beliefs] * len(view.groupings)]
+    )
+    features[::LONELY] = lonely.features(word_ids[tokens[::LONELY]])
     logs = log_beliefs(view.beliefs[word_ids[tokens]])
     return Sample(text.treebank, features, logs, gold[tokens], trials)
 
@@ -176,7 +182,8 @@ def _loss(
     def joined(parts: Iterable[Floats]) -> torch.Tensor:
         return torch.from_numpy(np.concatenate(list(parts))).float()
 
-    first = combiner.read_own(joined(sample.features[rows] for sample, rows, _ in batch))
+    own = joined(sample.features[rows] for sample, rows, _ in batch)
+    first = combiner.read_own(own + FEATURE_NOISE * torch.randn(len(own), 1, own.shape[2]))
     scores = joined(sample.log_beliefs[rows] for sample, rows, _ in batch)
     places, added, ratios = [], [], []
     for kind in KINDS:

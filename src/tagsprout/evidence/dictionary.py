@@ -128,7 +128,9 @@ def apply_dictionary(
     shares = lexicon.table(settings.tagset) @ settings.tagset.to_upos
     own = [any(_is_headword(w, h, orthography) for h, _ in found) for w, found in sources.items()]
     labels = Labels(UPOS, shares, lexicon.rows(folded, orthography))
-    weak_labels = WeakLabels(dictionary.name, labels, "dictionary", cues=np.c_[own].astype("f4"))
+    weak_labels = WeakLabels(
+        f"the categories in {dictionary.name}", labels, "dictionary", cues=np.c_[own].astype("f4")
+    )
     section = Section("dictionary", "Dictionary", coverage)
     return Evidence(words=lexicon, weak_labels=weak_labels, section=section)
 

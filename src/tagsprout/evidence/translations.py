@@ -75,7 +75,7 @@ def translation_evidence(
     """`stated` is the user's word for the language, which is otherwise found from the words."""
     uses, projections = [], []
     groups = _by_language(pairs, stated)
-    most = max((len(group) for language, group in groups if language), default=0)
+    most = max((len(group) for _, group in groups), default=0)
     for language, group in groups:
         if len(group) < min(STRAYS * most, 30):
             continue

@@ -32,9 +32,7 @@ from tagsprout.naming.analysis import Analysis
 from tagsprout.naming.learned import SHIPPED_WEIGHTS, LearnedNamer, load_ensemble
 from tagsprout.naming.universals.language import Typology
 from tagsprout.pipeline.combiner.blending import Blend, Trust, blend
-from tagsprout.pipeline.combiner.signals import Cases
 from tagsprout.pipeline.spreading import type_features
-from tagsprout.pipeline.stacking import blending as stacking
 from tagsprout.taggers import DEFAULT_METHOD
 from tagsprout.taggers.hmm import train_hmm
 from tagsprout.taggers.model import Model
@@ -117,12 +115,7 @@ def combine_evidence(
     """Folded words x the settings' tags, and how the weak labels went in."""
     folded, tagset = analysis.folded, analysis.settings.tagset
     weak_labels = [one.weak_labels for one in evidence if one.weak_labels]
-    own = [each for each in weak_labels if each.kind in ("translations", "glosses")]
-    blended = blend(analysis, own, people)
-    if outside := [each for each in weak_labels if each.kind in ("hints", "encoder")]:
-        ours = blended.beliefs if own else analysis.beliefs
-        stacked = stacking.blend(folded, analysis.clusterings, ours, outside, people)
-        blended = replace(stacked, trust=blended.trust + stacked.trust)
+    blended = blend(analysis, weak_labels, people)
     said = _by_word(folded, people)
     soft = (one.labels(analysis) for one in evidence if one.source == Source.MODEL)
     listed = sum((_by_word(folded, labels) for labels in soft), np.zeros_like(said))
@@ -185,7 +178,9 @@ def fit_tagger(
     entries = {word: entry for e in by_people(evidence) for word, entry in e.words.entries.items()}
     model = Model(tagger, settings, Lexicon(entries))
     tagging = model.tag(corpus, details=True, threads=threads, allowed=people)
-    tagging = _by_own_glosses(replace(tagging, sources=sources), analysis, evidence, guesses)
+    tagging = replace(tagging, sources=sources)
+    if training.from_beliefs:
+        tagging = _by_own_glosses(tagging, evidence, guesses)
     return FittedTagger(model, tagging, beliefs, blended.trust)
 
 
@@ -194,16 +189,11 @@ def check_namer(namer: str) -> None:
         raise TagsproutError(f"There is no namer {namer!r}.", f"Choose {' or '.join(NAMERS)}.")
 
 
-def _by_own_glosses(
-    tagging: Tagging, analysis: Analysis, evidence: Sequence[Evidence], guesses: Labels
-) -> Tagging:
-    """The tagger sees no glosses, so where they tell a word's uses apart, the beliefs stand."""
-    words, chosen = analysis.folded.word_ids, np.zeros(len(tagging.tags), bool)
-    for one in evidence:
-        if one.weak_labels and one.weak_labels.kind == "glosses":
-            cases = Cases.of(words, rows := one.weak_labels.labels.rows)
-            chosen |= (np.bincount(cases.words, cases.rows >= 0) > 1)[words] & (rows >= 0)
-    if not len(tokens := np.flatnonzero(chosen & (tagging.sources == Source.MODEL))):
+def _by_own_glosses(tagging: Tagging, evidence: Sequence[Evidence], guesses: Labels) -> Tagging:
+    """The tagger sees no glosses, so for a token that has one, the guess that saw it stands."""
+    found = (one.weak_labels for one in evidence if one.weak_labels)
+    glossed = np.any([each.labels.rows >= 0 for each in found if each.kind == "glosses"], axis=0)
+    if not len(tokens := np.flatnonzero(glossed & (tagging.sources == Source.MODEL))):
         return tagging
     tags, confidence = np.array(tagging.tags), np.array(tagging.confidence)
     shares = guesses.table[guesses.rows[tokens]]

@@ -60,8 +60,7 @@ def render_report(
         sources=overview.sources(text),
         trust=trust,
         forecast_kinds=FORECAST_KINDS,
-        beyond_forecast=any(one.name == "dictionary" for one in sections)
-        or any(one.kind not in FORECAST_KINDS for one in trust),
+        beyond_forecast=any(one.kind not in FORECAST_KINDS for one in trust),
         misfits=misfits,
         samples=overview.sample_sentences(text),
         cards=tag_cards(text, classes, beliefs, analysis.morphology),

@@ -13,13 +13,15 @@ from tagsprout.core.labels import Labels
 from tagsprout.core.tagset import UPOS, Tagset
 from tagsprout.evidence.base import Kind, WeakLabels
 from tagsprout.naming.analysis import Analysis, allowed_tags
-from tagsprout.pipeline.combiner.network import SHIPPED, load_combiner, log_beliefs
+from tagsprout.pipeline.combiner.network import SHIPPED, Contribution, load_combiner, log_beliefs
 from tagsprout.pipeline.combiner.signals import Cases, Signals, TextView, read_signals
 
 _VERDICTS = ((75, "a great deal"), (50, "in part"), (35, "only a little"), (0, "hardly at all"))
 # How far answers may move the weight of the weak labels, in log-odds, and the spread of its prior.
 SHIFTS = np.linspace(-8, 8, 65)
 SHIFT_SPREAD = 0.7
+# On a new family, a gate that is only ajar lets in more harm than good, so between these it fades.
+FAINT_GATE = (0.15, 0.35)
 CHUNK = 256  # Words that go through the network at a time: few enough to stay in the cache.
 
 
@@ -106,7 +108,7 @@ def blend(
 ) -> Blend:
     """Our beliefs, corrected by the combiner. `answers` are a person's labels."""
     corpus = analysis.folded
-    if not weak_labels:
+    if not weak_labels and analysis.learned is None:  # The universals stand as they are written.
         size = len(corpus.vocabulary)
         cases = Cases(np.arange(size), np.full(size, -1), corpus.counts, corpus.word_ids)
         return Blend(analysis.beliefs, (), cases, np.ones_like(analysis.beliefs))
@@ -135,20 +137,25 @@ def _stack(analysis: Analysis, weak_labels: tuple[WeakLabels, ...]) -> _Stacked:
     own, sources = text.profile(), [read_signals(text, given) for given in weak_labels]
     estimates = [expit(combiner.estimate(signals.of_text)) for signals in sources]
     opened = [combiner.gate(s.kind, e) for s, e in zip(sources, estimates, strict=True)]
-    gates = _shared_within_kinds(sources, opened)
+    gates = _shared_within_kinds(sources, [g * np.interp(g, FAINT_GATE, (0, 1)) for g in opened])
     size = len(text.beliefs)
-    prior = log_beliefs(text.beliefs) - 50 * (allowed_tags(analysis.typology) == 0)
-    scores, without = prior.astype(np.float32), np.empty((len(sources), size), np.int8)
+    ruled_out = -50 * (allowed_tags(analysis.typology) == 0)
+    scores = np.empty((size, len(UPOS)), np.float32)
+    without = np.empty((len(sources), size), np.int8)
     for words in np.array_split(np.arange(size), size // CHUNK + 1):
-        first = combiner.read_own(own.features(words))
-        added = [
-            gate[words, None, None] * combiner.read(signals.kind, signals.profile.features(words))
-            for gate, signals in zip(gates, sources, strict=True)
+        prior, first = log_beliefs(text.beliefs[words]), combiner.read_own(own.features(words))
+        parts = [
+            Contribution(
+                gate[words, None, None] * combiner.read(each.kind, each.profile.features(words)),
+                (gate[words] * (each.uses[words] > 0))[:, None],
+                each.of_word[words],
+            )
+            for gate, each in zip(gates, sources, strict=True)
         ]
-        scores[words] += combiner.correction(sum(added, first))
-        for at in range(len(added)):
-            rest = combiner.correction(sum(added[:at] + added[at + 1 :], first))
-            without[at, words] = (prior[words] + rest).argmax(axis=1)
+        scores[words] = combiner.scores(prior, first, parts) + ruled_out
+        for at in range(len(parts)):
+            rest = combiner.scores(prior, first, parts[:at] + parts[at + 1 :]) + ruled_out
+            without[at, words] = rest.argmax(axis=1)
 
     corpus = text.corpus
     cases = Cases(np.arange(size), np.full(size, -1), corpus.counts, corpus.word_ids)

@@ -7,10 +7,11 @@ up. From a whole text's signals, a second network estimates how good a set is, a
 runs this same code on PyTorch tensors.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from safetensors.numpy import load_file, save
@@ -20,6 +21,15 @@ from tagsprout.core.files import atomic_write
 from tagsprout.naming.learned import Tensor
 
 SHIPPED = Path(__file__).with_name("combiner.safetensors")
+POOL_SHARE = 0.3
+
+
+class Contribution(NamedTuple):
+    """What one set of weak labels brings to some words."""
+
+    layer: Floats  # What it adds to the first layer, after its gate.
+    gate: Floats  # Words x 1, and zero where it has no label.
+    labels: Floats  # Words x tags.
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +64,17 @@ class Combiner:
         rivals = (units**2).mean(1)[:, None] @ w["rivals"]
         second = (units @ w["second"] + rivals + w["second tags"]).clip(0)
         return first[..., 0] + second @ w["output"]
+
+    def scores(self, prior: Floats, first: Floats, parts: Sequence[Contribution]) -> Floats:
+        """Words x tags: log-probabilities, up to a constant.
+
+        The network learns the habits of the families that it has seen. Averaging it with a plain
+        logarithmic pool, weighted by the gates, carries over better to a new one.
+        """
+        learned = prior + self.correction(sum((part.layer for part in parts), first))
+        gates = sum(part.gate for part in parts)
+        pulls = sum(part.gate * (np.log(part.labels + 0.003) - prior) for part in parts)
+        return (1 - POOL_SHARE) * learned + POOL_SHARE * (prior + pulls / np.maximum(gates, 1))
 
     def say_in_use(self, kind: str) -> Tensor:
         """The weight of a token's own weak label, against those of its word's other uses."""

@@ -19,7 +19,7 @@ from tagsprout.evidence.base import Kind, WeakLabels
 from tagsprout.naming.analysis import Analysis
 from tagsprout.naming.learned import bigram_fit
 from tagsprout.naming.learned.graph import Adjacency, neighbour_adjacency
-from tagsprout.naming.learned.spelling import plain_spellings
+from tagsprout.naming.learned.spelling import SHAPES, plain_spellings
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 VIEWS, CUES = 3, 6  # The most that weak labels may have.
@@ -108,6 +108,10 @@ class TextView:
             np.log1p(np.minimum(counts, MANY_USES)) / 2,
             np.log1p(counts * size / len(corpus)) / 3,
             self.is_word,
+            *(
+                [bool(SHAPES[name].search(word)) for word in words]
+                for name in ("punctuation", "digit")
+            ),
             [word[:1].isupper() for word in words],
             lengths - np.average(lengths, weights=counts),
             beliefs.max(axis=1),

@@ -7,9 +7,9 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels
 from tagsprout.core.tagset import UPOS, Tag, Tagset
 from tagsprout.evidence.hints import hints_of
+from tagsprout.pipeline.combiner.blending import blend
+from tagsprout.pipeline.combiner.signals import TextView, read_signals
 from tagsprout.pipeline.induction import analyse
-from tagsprout.pipeline.stacking.blending import blend
-from tagsprout.pipeline.stacking.signals import read_signals
 from training.treebanks import read_sentences
 
 
@@ -27,8 +27,7 @@ class Text:
         self.words = self.analysis.folded.word_ids
 
     def blend(self, *weak_labels, answers=None):
-        found = self.analysis
-        return blend(found.folded, found.clusterings, found.beliefs, weak_labels, answers)
+        return blend(self.analysis, weak_labels, answers)
 
     def accuracy(self, blended):
         labels = blended.in_context(blended.beliefs, UPOS)
@@ -123,9 +122,7 @@ def test_a_users_own_tags_follow_the_opinion_of_each_use(text):
 
 def test_consistency_is_agreement_between_uses_beyond_chance():
     analysis = analyse(Corpus.from_words([["a"] * 4 + ["b"] * 4]))
-    signals = read_signals(
-        analysis.folded, analysis.clusterings, analysis.beliefs, hints([0, 0, 0, 1, 1, 1, 1, 1])
-    )
+    signals = read_signals(TextView.of(analysis), hints([0, 0, 0, 1, 1, 1, 1, 1]))
     agreement, chance = (3 / 6 + 6 / 6) / 2, (3 / 8) ** 2 + (5 / 8) ** 2
     assert signals.consistency == pytest.approx((agreement - chance) / (1 - chance), abs=1e-4)
 
@@ -135,6 +132,17 @@ def test_consistency_is_agreement_between_uses_beyond_chance():
 def test_a_tiny_text_gets_finite_beliefs(words):
     analysis = analyse(Corpus.from_words([words]))
     weak_labels = replace(hints([7] * len(words)), kind="encoder")
-    blended = blend(analysis.folded, analysis.clusterings, analysis.beliefs, [weak_labels])
+    blended = blend(analysis, [weak_labels])
     assert np.allclose(blended.beliefs.sum(axis=1), 1)
     assert 0 <= blended.trust[0].text <= 1
+
+
+def test_a_text_of_very_few_different_words_keeps_its_punctuation():
+    analysis = analyse(Corpus.from_words([["mi", "."]] * 60))
+    assert UPOS.names[blend(analysis, []).beliefs[1].argmax()] == "PUNCT"
+
+
+def test_hints_on_different_halves_of_the_text_add_up(text):
+    first = np.arange(len(text.gold)) < len(text.gold) // 2
+    halves = [hints(np.where(part, text.gold, -1)) for part in (first, ~first)]
+    assert text.accuracy(text.blend(*halves)) > max(text.accuracy(text.blend(h)) for h in halves)

@@ -1,1 +1,0 @@
-"""Other models' weak labels, weighed against our own beliefs by stacking (Wolpert 1992)."""
