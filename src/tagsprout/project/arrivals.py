@@ -138,9 +138,11 @@ def _shares(new: Sequence[_Text], old: Sequence[_Text]) -> tuple[Ints, Bools, In
     """For each new token: which old text has it, or -1; whether past doubt; and its own text."""
     keys = [[text.keys for text in texts] for texts in (new, old)]
     mine, theirs = (np.repeat(np.arange(len(each)), list(map(len, each))) for each in keys)
-    partners = align(*map(np.concatenate, keys))
+    lengths = [(text.mended or text.document).corpus.lengths for text in new]
+    offsets = np.cumsum(np.concatenate([[0], *lengths]))
+    partners = align(np.concatenate(keys[0]), np.concatenate(keys[1]), offsets)
     shortest = min(filter(None, map(len, keys[1])), default=0)
-    return np.append(theirs, -1)[partners], in_runs(partners, max(shortest, 3)), mine
+    return np.append(theirs, -1)[partners], in_runs(partners, max(shortest, 3), offsets), mine
 
 
 def _pair_versions(project: Path, texts: list[_Text], again: Sequence[StoredFile]) -> list[_Text]:
@@ -318,7 +320,8 @@ def _log_corrections(
         numbers = [places.get(other.file.name) for other in text.repeats or [text]]
         spans = [np.arange(firsts[at], firsts[at + 1]) for at in numbers if at is not None]
         tokens = np.concatenate(spans) if len(spans) == len(numbers) else np.arange(len(keys))
-        partners = np.append(tokens, -1)[align(word_keys(found.corpus), keys[tokens])]
+        partners = align(word_keys(found.corpus), keys[tokens], found.corpus.offsets)
+        partners = np.append(tokens, -1)[partners]
         # The review of a new text stays with that text, as its own tags do.
         also = found.guesses & (file.reviewed and bool(text.repeats))
         if not text.exported:  # A colleague's file may have a person's tags that we lack.

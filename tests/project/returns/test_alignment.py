@@ -25,5 +25,22 @@ def test_moved_deleted_and_inserted_stretches_are_followed(seed):
 
 def test_a_respelled_word_goes_by_its_place_and_a_split_one_by_its_tag():
     old, new = np.array([1, 2, 3, 4, 5], np.uint16), np.array([1, 9, 3, 7, 8, 5], np.uint16)
-    partners = align_tagged(new, old, np.array([1, 1, 1, 2, 3, 1]), np.array([1, 1, 1, 3, 1]))
+    tags = np.array([1, 1, 1, 2, 3, 1]), np.array([1, 1, 1, 3, 1])
+    partners = align_tagged(new, old, *tags, np.array([0, 6]))
     assert partners.tolist() == [0, 1, 2, -1, 3, 4]
+
+
+@given(st.integers(0, 10**6))
+def test_short_sentences_are_followed_in_any_order_and_through_a_respelling(seed):
+    random = np.random.default_rng(seed)
+    ends = np.cumsum(random.integers(4, 12, 30))
+    old = random.permutation(ends[-1]).astype(np.uint16) + 2
+    old[ends - 1] = 1  # The full stop.
+    sentences = np.split(np.arange(ends[-1]), ends[:-1])
+    moved = [sentences[at] for at in random.permutation(30)[:25]]
+    truth, offsets = np.concatenate(moved), np.cumsum([0, *map(len, moved)])
+    new = old[truth]
+    new[respelled := random.integers(len(new))] = 9999
+    assert (align_tagged(new, old, new, old, offsets) == truth).all()
+    truth[respelled] = -1
+    assert (align(new, old, offsets) == truth).all()

@@ -310,3 +310,23 @@ def test_a_corrected_field_file_is_not_written_over_until_it_is_taken_in(work, s
     assert names(work) == ["a.txt", "known.tsv", story.name]
     add(work, out, reviewed=True)
     assert "Model" not in [row[2] for row in rows(work)[size:]]
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_sentences_that_are_sorted_deleted_or_respelled_make_no_answers(work, suffix):
+    before, size, token = peoples(work), len(rows(work)), a_guess(work, 5)
+    tagsprout.export(work, out := Path(f"out{suffix}"))
+    retag(out, token, "INTJ")
+    end = {".conllu": "\n\n", ".pos": "\n", ".vrt": "</s>\n"}[suffix]
+    *parts, _ = re.sub(r"</?doc.*\n", "", out.read_text()).split(end)
+    del parts[-3:]
+    parts[-1] = re.sub(r"\b([a-z]+)(?=[/\t])", r"\1h", parts[-1], count=1)
+    add(work, write(Path(f"sorted{suffix}"), "".join(part + end for part in reversed(parts))))
+    assert len(rows(work)) == size
+    assert [(row[0], row[2]) for row in {*peoples(work)} ^ {*before}] == [(token, "INTJ")]
+
+
+def test_a_respelled_word_of_the_lexicon_keeps_its_guess_a_guess(work):
+    tagsprout.export(work, out := Path("words.tsv"))
+    add(work, lexicon=write(out, out.read_text().replace("\nko\t", "\nkoo\t")))
+    assert [row.word for row in tagsprout.list_answers(work)] == ["ti"]

@@ -67,7 +67,8 @@ def kinds_of(rows: Sequence[Row], header: Row, earlier: Sequence[Row] = ()) -> l
         now = row_check(word, tags, guess)
         # Spreadsheets rewrite figures, and words that look like formulas.
         mangled = re.search(r"\d|^[#=+'-]|\ufffd|\?", word)
-        if now[:3] != check[:3] or (now != check and not mangled):
+        # To respell a word is not to vouch for the tag that was guessed for it.
+        if now[:3] != check[:3] or (now != check and not mangled and not guess):
             return "changed"
         confirmed = header.columns(["source"]) and (not source or source in _PEOPLE)
         return repeated if not guess else "changed" if confirmed else "guess"

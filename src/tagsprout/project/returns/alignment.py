@@ -2,6 +2,7 @@
 
 As in Heckel (1978), "A technique for isolating differences between files", stretches that both
 have are the anchors. Here they are hashed windows, widest first, and `difflib` fills the gaps.
+A short sentence that has moved fits no window, so it is looked up by its rarest words.
 """
 
 import zlib
@@ -15,6 +16,9 @@ from tagsprout.core.corpus import Corpus
 
 _WIDTHS = (512, 64, 8)
 _LONGEST_GAP = 300
+_RAREST, _MOST_PLACES = 3, 200  # The words by which a sentence is looked up, and the uses of each.
+_FEW_SENTENCES = 10
+_SHORTEST_SURE = 3  # Any two texts may share a shorter sentence.
 _BASE = 0x9E3779B97F4A7C15  # Odd, so that it has an inverse in 64 bits.
 
 
@@ -32,8 +36,19 @@ def tag_keys(corpus: Corpus) -> Ints:
     return fingerprints([*corpus.tagset.names, ""])[corpus.tags]
 
 
-def align(new: Ints, old: Ints) -> Ints:
-    """For each of the `new` keys, the position of the same token among the `old`, or -1."""
+def align(new: Ints, old: Ints, offsets: Ints | None = None) -> Ints:
+    """For each of the `new` keys, the position of the same token among the `old`, or -1.
+
+    Give the `offsets` of the new sentences where a person may have moved them.
+    """
+    partners = _by_windows(new, old)
+    if offsets is None or not len(old):
+        return partners
+    partners = _with_moved_sentences(new, old, offsets, partners)
+    return np.where(old[partners] == new, partners, -1)
+
+
+def _by_windows(new: Ints, old: Ints) -> Ints:
     if np.array_equal(new, old):
         return np.arange(len(new))
     partners, free = np.full(len(new), -1), np.ones(len(old), bool)
@@ -57,6 +72,57 @@ def align(new: Ints, old: Ints) -> Ints:
     return partners
 
 
+def _with_moved_sentences(new: Ints, old: Ints, offsets: Ints, partners: Ints) -> Ints:
+    """Each sentence that is not paired in one piece goes where more of it fits, if most does."""
+    lengths, whole = np.diff(offsets), _in_one_piece(partners, offsets)
+    if whole.all() or not len(old):
+        return partners
+    free = np.ones(len(old), bool)
+    free[partners[np.repeat(whole, lengths)]] = False
+    places = np.flatnonzero(free)
+    places = places[np.argsort(old[places], kind="stable")]
+    counts = np.bincount(old[places], minlength=1 << 16)
+    firsts = np.cumsum(counts) - counts
+    # Most sentences of an unrelated text are spared the search by their pairs of words.
+    pairs = [keys[:-1].astype(np.uint32) << 16 | keys[1:] for keys in (new, old)]
+    seen = np.cumsum(np.concatenate([[0], np.isin(pairs[0], pairs[1][free[1:]]), [0]]))
+    unseen = lengths - 1 - (seen[offsets[1:] - 1] - seen[offsets[:-1]])
+    for exact in (True, False):
+        waiting = np.flatnonzero(~whole & (unseen <= (0 if exact else (lengths + 1) / 2)))
+        if not exact and len(waiting) > whole.sum() + _FEW_SENTENCES:
+            break  # It is another text, so a sentence that nearly fits does so by chance.
+        for sentence in waiting[np.argsort(-lengths[waiting], kind="stable")].tolist():
+            tokens = slice(*offsets[sentence : sentence + 2])
+            words, uses = new[tokens], counts[new[tokens]]
+            if not uses.any():
+                continue
+            rarest = np.flatnonzero(uses)[np.argsort(uses[uses > 0], kind="stable")[:_RAREST]]
+            starts = np.concatenate(
+                [places[firsts[words[at]] :][: min(uses[at], _MOST_PLACES)] - at for at in rarest]
+            )
+            starts = starts[(starts >= 0) & (starts + len(words) <= len(old))]
+            spans = starts[:, None] + np.arange(len(words))
+            fits = ((old[spans] == words) & free[spans]).sum(axis=1)
+            held = partners[tokens][(partners[tokens] >= 0) & free[partners[tokens]]]
+            near = np.abs(held - held[len(held) // 2 :][:1]) <= len(words)
+            # One with a split word fits no better than it does now, and runs into its neighbour.
+            better = fits + free[spans].all(axis=1) > near.sum()
+            fits *= (fits == len(words)) if exact else better & (2 * fits > len(words))
+            if fits.any():
+                span = spans[fits.argmax()]
+                partners[tokens] = np.where(free[span], span, -1)
+                free[span], whole[sentence] = False, True
+    partners[np.repeat(~whole, lengths) & ~free[partners]] = -1
+    return partners
+
+
+def _in_one_piece(partners: Ints, offsets: Ints) -> Bools:
+    """For each sentence, whether its tokens have partners that follow one another."""
+    broken = np.append(False, np.diff(partners) != 1)[: len(partners)]
+    broken[offsets[:-1][np.diff(offsets) > 0]] = False
+    return np.diff(np.append(0, np.cumsum(broken | (partners < 0)))[offsets]) == 0
+
+
 def gaps(partners: Ints, size: int) -> list[tuple[Ints, Ints]]:
     """Each stretch with no partners, and what lies between its neighbours in the old version.
 
@@ -74,9 +140,9 @@ def gaps(partners: Ints, size: int) -> list[tuple[Ints, Ints]]:
     return found
 
 
-def align_tagged(new: Ints, old: Ints, new_tags: Ints, old_tags: Ints) -> Ints:
+def align_tagged(new: Ints, old: Ints, new_tags: Ints, old_tags: Ints, offsets: Ints) -> Ints:
     """Like `align`. A word that was respelled, split or joined goes by its place or its tag."""
-    partners = align(new, old)
+    partners = _with_moved_sentences(new, old, offsets, _by_windows(new, old))
     for mine, yours in gaps(partners, len(old)):
         if len(mine) == len(yours):
             partners[mine] = yours
@@ -86,11 +152,16 @@ def align_tagged(new: Ints, old: Ints, new_tags: Ints, old_tags: Ints) -> Ints:
     return partners
 
 
-def in_runs(partners: Ints, size: int) -> Bools:
-    """The tokens that are paired in stretches too long for chance. The old text has `size`."""
+def in_runs(partners: Ints, size: int, offsets: Ints) -> Bools:
+    """The tokens that are paired as sentences, or in stretches too long for chance.
+
+    The old text has `size` tokens.
+    """
     follows = np.append(False, (np.diff(partners) == 1) & (partners[:-1] >= 0))
     runs = np.cumsum(~follows[: len(partners)])
-    return (partners >= 0) & (np.bincount(runs)[runs] >= min(_WIDTHS[-1], len(partners), size))
+    long = np.bincount(runs)[runs] >= min(_WIDTHS[-1], len(partners), size)
+    whole = _in_one_piece(partners, offsets) & (np.diff(offsets) >= _SHORTEST_SURE)
+    return (partners >= 0) & (long | np.repeat(whole, np.diff(offsets)))
 
 
 def _blocks(new: list[int], old: list[int]) -> Iterable[tuple[int, int, int]]:

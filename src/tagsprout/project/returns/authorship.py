@@ -76,8 +76,8 @@ def authorship(document: Document, written: Tokens | None = None, whole: bool = 
 
 
 def _compared(document: Document, written: Tokens, whole: bool) -> Authorship:
-    now = Tokens.of(document)
-    partners = align_tagged(now.words, written.words, _both(now), _both(written))
+    now, offsets = Tokens.of(document), document.corpus.offsets
+    partners = align_tagged(now.words, written.words, _both(now), _both(written), offsets)
     if not whole:
         return Authorship(document.corpus, now.sources, np.zeros(len(partners), bool))
     new, category = partners < 0, now.tags != written.tags[partners]
@@ -151,9 +151,9 @@ class Recogniser:
         ]
         if not (known or others) or read_checks(document):
             return None
-        now, best = Tokens.of(document), None
+        now, offsets, best = Tokens.of(document), document.corpus.offsets, None
         for record in known or others:
-            kept, guesses = _guesses_kept(now, record.tokens) if record.tokens else (0, 0)
+            kept, guesses = _guesses_kept(now, offsets, record.tokens) if record.tokens else (0, 0)
             if guesses and (best is None or kept > best[0]):
                 best = kept, guesses, record
         if best is None or not (known or best[0] >= SURELY_THEIRS * best[1]):
@@ -185,16 +185,16 @@ def _nearly_all(kept: int, guesses: int) -> bool:
 def as_copy_of(document: Document, original: Document) -> Authorship | None:
     """For a file with no record, if it has nearly all the guesses of an `original` of ours."""
     written = Tokens.of(original, authorship(original).sources)
-    kept, guesses = _guesses_kept(Tokens.of(document), written)
+    kept, guesses = _guesses_kept(Tokens.of(document), document.corpus.offsets, written)
     plain = (written.sources == Source.MODEL).any() and guesses > 5 * FEW_CHANGES
     return authorship(document, written) if plain and _nearly_all(kept, guesses) else None
 
 
-def _guesses_kept(now: Tokens, written: Tokens) -> tuple[int, int]:
+def _guesses_kept(now: Tokens, offsets: Ints, written: Tokens) -> tuple[int, int]:
     """How many of the guesses in the text that both have are unchanged, and how many there are."""
-    partners = align(now.words, written.words)
+    partners = align(now.words, written.words, offsets)
     shared = np.flatnonzero(partners >= 0)
-    overlap = int(in_runs(partners, len(written.words)).sum())
+    overlap = int(in_runs(partners, len(written.words), offsets).sum())
     if 2 * max(overlap, len(shared) * (len(shared) < 16)) < min(len(partners), len(written.words)):
         return 0, 0
     then = _both(written)[partners[shared]]

@@ -128,11 +128,15 @@ def against_first_format(project: Project, document: Document, found: Authorship
             if bare:
                 return as_copy_of(document, old) or found
             # Its confidences tell that version from any other.
-            partners = align(word_keys(document.corpus), word_keys(old.corpus))
+            partners = _partners(document, old.corpus)
             same = read_details(document)[1] == read_details(old)[1][partners]
             if np.mean(same & (partners >= 0)) > 0.9:
                 return authorship(document, Tokens.of(old, authorship(old).sources))
     return found
+
+
+def _partners(document: Document, old: Corpus) -> Ints:
+    return align(word_keys(document.corpus), word_keys(old), document.corpus.offsets)
 
 
 def read_tagged_result(project: Project, path: Path) -> Document:
@@ -161,7 +165,7 @@ def take_in_edits(project: Project, read_answers: Callable[[], Answers]) -> None
             else:
                 document = read_tagged_result(project, copy)
                 found = against_first_format(project, document, authorship(document))
-                partners = align(word_keys(document.corpus), word_keys(answers.anchors.written))
+                partners = _partners(document, answers.anchors.written)
                 if not found.ours:
                     raise TagsproutError("It has lost its marks of which tags are guesses.", "")
                 taken = corrections.of_tokens(found, partners)
