@@ -50,3 +50,15 @@ def test_a_bad_rules_file_is_refused(tagged, tmp_path, text, message):
 def test_other_taggers_have_no_rules(tagged):
     with pytest.raises(TagsproutError, match="`method=brill`"):
         rules_text(train([tagged], TrainOptions("baseline")))
+
+
+def test_edited_rules_do_not_inherit_the_confidence_of_the_learned_ones(tagged, tmp_path):
+    model, path = train([tagged], TrainOptions("brill")), tmp_path / "rules.txt"
+
+    def confidence(model):
+        return model.tag(Corpus.from_words([["we", "fish"]]), True).confidence[-1]
+
+    path.write_text(rules_text(model).replace("# fixed", "# it fixed"))
+    assert confidence(with_rules(model, path)) == confidence(model)
+    path.write_text('change NOUN to VERB if the word is "fish"\n')
+    assert confidence(with_rules(model, path)) < confidence(model)

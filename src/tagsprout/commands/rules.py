@@ -3,10 +3,12 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import File
 from tagsprout.project.train import read_rules
-from tagsprout.taggers.brill import BrillTagger
+from tagsprout.taggers.brill import UNMEASURED, BrillTagger
 from tagsprout.taggers.brill.wording import describe
 from tagsprout.taggers.model import Model
 
@@ -22,10 +24,15 @@ def rules_text(model: Model) -> str:
 
 
 def with_rules(model: Model, path: File, encoding: str = "utf-8") -> Model:
-    """A Brill `model` with the rules of the file at `path`, in `encoding`, for its own."""
+    """A Brill `model` with the rules of the file at `path`, in `encoding`, for its own.
+
+    The model has no text to measure other rules on, so no tag is then surer than an unmeasured one.
+    """
     tagger = _brill_tagger(model)
     rules = read_rules(Path(path), model.tagset, encoding)
-    return replace(model, tagger=replace(tagger, rules=rules))
+    same = rules == tagger.rules
+    accuracy = tagger.band_accuracy if same else np.minimum(tagger.band_accuracy, UNMEASURED)
+    return replace(model, tagger=replace(tagger, rules=rules, band_accuracy=accuracy))
 
 
 def _brill_tagger(model: Model) -> BrillTagger:

@@ -32,6 +32,7 @@ from tagsprout.taggers.tagger import BaseTagger, Parts, Training
 # Rules give no probabilities. A tag's confidence is the accuracy, in training, of the tags that
 # had about as large a share of their word's uses. These are the bounds between the bands.
 BANDS = np.array([0.1, 0.25, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99], np.float32)
+UNMEASURED = ((1 + np.append(0, BANDS)) / 2).astype(np.float32)  # Halfway from the share to one.
 PRIOR_TOKENS = 2
 FLOOR = np.float32(1e-4)  # No tag is impossible unless a person has ruled it out.
 FOLDS = 5
@@ -141,8 +142,7 @@ def measure_bands(start: Start, tags: Ints, gold: Ints) -> Floats:
     bands = np.digitize(start.probabilities[start.rows[scored], tags[scored]], BANDS)
     right = np.bincount(bands, tags[scored] == gold[scored], len(BANDS) + 1)
     total = np.bincount(bands, minlength=len(BANDS) + 1)
-    prior = (1 + np.append(0, BANDS)) / 2
-    accuracy = (right + PRIOR_TOKENS * prior) / (total + PRIOR_TOKENS)
+    accuracy = (right + PRIOR_TOKENS * UNMEASURED) / (total + PRIOR_TOKENS)
     return np.minimum(accuracy, 0.9999).astype(np.float32)
 
 
