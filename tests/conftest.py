@@ -25,7 +25,8 @@ def require(present, reason):
 @pytest.fixture(scope="session", autouse=True)
 def own_state(tmp_path_factory):
     """Keeps the records of what the tests write out of the user's own folder."""
-    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+    folder = str(tmp_path_factory.mktemp("state"))
+    os.environ.update(XDG_STATE_HOME=folder, WIN_PD_OVERRIDE_LOCAL_APPDATA=folder)
 
 
 @pytest.fixture(scope="session")

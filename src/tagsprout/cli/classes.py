@@ -7,8 +7,13 @@ import typer
 
 import tagsprout
 from tagsprout.cli import options
-from tagsprout.cli.console import check_outputs, open_output, progress_bar, quick_start
-from tagsprout.core.files import refuse_to_overwrite
+from tagsprout.cli.console import (
+    check_output,
+    check_outputs,
+    open_output,
+    progress_bar,
+    quick_start,
+)
 
 Classes = Annotated[
     int | None,
@@ -127,7 +132,7 @@ def name(
     machines: options.Cores,
 ) -> None:
     """Name word classes that were made elsewhere, and say why."""
-    refuse_to_overwrite(output, [*corpus, classes, universals, settings])
+    check_output(output, [*corpus, classes, universals, settings])
     wanted = tagsprout.NameOptions(namer, tuple(facts or ()), universals, settings, letters, seed)
     with progress_bar() as progress:
         named = tagsprout.name_classes(corpus, classes, wanted, reading, machines, progress)

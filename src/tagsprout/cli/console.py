@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import refuse_to_overwrite
 from tagsprout.core.progress import Progress, silent
 from tagsprout.core.shell import argument
 
@@ -38,7 +37,15 @@ def check_outputs(output: Path | None, second: Path | None, inputs: Sequence[Pat
     if second and second.resolve() == (output or Path("-")).resolve():
         raise TagsproutError("Two outputs would go to one place.", "Give two files.", second)
     for path in (output, second):
-        refuse_to_overwrite(path, inputs)
+        check_output(path, inputs)
+
+
+def check_output(output: Path | None, inputs: Sequence[Path | None]) -> None:
+    """Stop if an output would overwrite an input, or a person's corrections."""
+    if output is not None:
+        from tagsprout.project.returns.overwriting import guard_output
+
+        guard_output(output, inputs)
 
 
 @contextmanager
@@ -49,7 +56,9 @@ def open_output(path: Path | None) -> Iterator[BinaryIO]:
         sys.stdout.buffer.flush()
     else:
         from tagsprout.formats.decoding import write_file
+        from tagsprout.project.returns.ledger import Ledger
 
+        Ledger().hand_over(path)
         with write_file(path) as file:
             yield file
 

@@ -9,9 +9,8 @@ import typer
 
 import tagsprout
 from tagsprout.cli import options
-from tagsprout.cli.console import progress_bar, quick_start
+from tagsprout.cli.console import check_output, progress_bar, quick_start
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import refuse_to_overwrite
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")  # They would break a row, or command the terminal.
 
@@ -43,7 +42,7 @@ def search(
     output = None if str(output) == "-" else output
     if count and (by or output):
         raise TagsproutError("--count only prints a number.", "Leave it out, or --by and -o.")
-    refuse_to_overwrite(output, [source])
+    check_output(output, [source])
     with quick_start(), progress_bar() as progress:
         from tagsprout.commands.search import tabulate
 

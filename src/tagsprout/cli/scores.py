@@ -8,9 +8,8 @@ import typer
 
 import tagsprout
 from tagsprout.cli import options
-from tagsprout.cli.console import check_outputs, progress_bar, write_output
+from tagsprout.cli.console import check_output, check_outputs, progress_bar, write_output
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import refuse_to_overwrite
 from tagsprout.taggers import METHODS
 
 
@@ -163,7 +162,7 @@ def simulate(
     threads: options.Threads = None,
 ) -> None:
     """Show accuracy against effort, with answers simulated from a gold corpus."""
-    refuse_to_overwrite(output, [*gold, settings])
+    check_output(output, [*gold, settings])
     if not all(count.isdecimal() for count in _items(answers)):
         raise TagsproutError(
             f"--answers cannot be {answers!r}.", "Give numbers, as in 50,200,1000."

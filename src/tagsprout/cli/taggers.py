@@ -11,7 +11,13 @@ import typer
 
 import tagsprout
 from tagsprout.cli import options
-from tagsprout.cli.console import progress_bar, quick_start, refuse_binary_on_screen, write_output
+from tagsprout.cli.console import (
+    check_output,
+    progress_bar,
+    quick_start,
+    refuse_binary_on_screen,
+    write_output,
+)
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import refuse_to_overwrite
 from tagsprout.core.progress import silent
@@ -105,7 +111,7 @@ def train(
     """Train a tagger from tagged text, partly tagged text, or a lexicon and raw text."""
     if output.is_dir() or str(output) == "-":
         raise TagsproutError("A model is a file.", "Give -o the name of a file.", output)
-    refuse_to_overwrite(output, [*(tagged or ()), *(raw or ()), lexicon, rules, settings])
+    check_output(output, [*(tagged or ()), *(raw or ()), lexicon, rules, settings])
     given, columns = tagsprout.read_settings(settings), tuple(",".join(also or ()).split(","))
     with progress_bar() as progress:
         model = tagsprout.train(
@@ -133,7 +139,7 @@ def rules(
     encoding: options.Encoding = "utf-8",
 ) -> None:
     """Print a Brill tagger's rules in plain words, or load edited ones."""
-    refuse_to_overwrite(output, [model, load])
+    check_output(output, [model, load])
     if load is None:
         write_output(output, tagsprout.rules_text(tagsprout.load_model(model)))
     elif output is None:

@@ -41,6 +41,7 @@ from tagsprout.project.building import read_answers, rebuild_for_reading, refres
 from tagsprout.project.folder import Project
 from tagsprout.project.results import keep_aside
 from tagsprout.project.returns.ledger import Ledger
+from tagsprout.project.returns.overwriting import guard_output
 from tagsprout.taggers.model import load_model
 
 
@@ -103,6 +104,7 @@ def _refuse_to_overwrite(project: Project, output: Path) -> None:
     if output.name in names or digest_of(output) in digests:
         cause = "This file has the name or the content of an input, so it is left as it is."
         raise TagsproutError(cause, "Give `output=` another name, or delete the file.", output)
+    guard_output(output, (), Ledger(project.path))
     if output.stat().st_size:
         copy = keep_aside(project.path, output)
         logging.getLogger(__name__).info("The earlier %s is kept as %s.", output, copy)

@@ -10,7 +10,7 @@ import numpy as np
 
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import File, Files, refuse_to_overwrite
+from tagsprout.core.files import File, Files
 from tagsprout.core.labels import Source
 from tagsprout.core.settings import Orthography, TagColumn
 from tagsprout.formats.decoding import read_blocks, write_file
@@ -20,6 +20,7 @@ from tagsprout.project.reading import BY_EXTENSION, NO_SETTINGS, ReadOptions, fi
 from tagsprout.project.reading.summary import FileSummary, summarise, summarise_dictionary
 from tagsprout.project.returns.authorship import authorships
 from tagsprout.project.returns.ledger import Ledger
+from tagsprout.project.returns.overwriting import guard_output
 
 
 def read_files(
@@ -85,7 +86,7 @@ def convert_files(
         cause = f"Texts cannot be converted to {to!r}." if to else "The format is not clear."
         raise TagsproutError(cause, f"Give `to=` one of {', '.join(STREAM_WRITABLE)}.")
     paths = find_files(files)
-    refuse_to_overwrite(target if isinstance(target, Path) else None, paths)
+    guard_output(target if isinstance(target, Path) else None, paths)
     documents = read_texts(paths, reading, orthography).documents
     column: TagColumn = "xpos" if (reading.column or "").lower() == "xpos" else "upos"
     # The other formats have no room for the marks of our guesses, so a record is kept of them.

@@ -15,7 +15,7 @@ from tagsprout.annotate.concordance import loose_spelling
 from tagsprout.commands.export import stored_tagging
 from tagsprout.core.document import Texts
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import File, Files, as_paths, is_project, refuse_to_overwrite
+from tagsprout.core.files import File, Files, as_paths, is_project
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.progress import Progress, silent
 from tagsprout.core.settings import Orthography
@@ -35,6 +35,8 @@ from tagsprout.project.reading import (
     read_string,
     read_texts,
 )
+from tagsprout.project.returns.ledger import Ledger
+from tagsprout.project.returns.overwriting import guard_output
 from tagsprout.query.cql import is_phrase, parse_query
 from tagsprout.query.index import Column, Index, TextIndex, TokenTable
 from tagsprout.query.matches import Match, Matches, find_matches
@@ -155,7 +157,8 @@ def export_matches(matches: Matches, output: File, by: str | None = None) -> Non
         raise TagsproutError(
             "The format is not clear.", "End the name in .xlsx, .csv or .tsv.", path
         )
-    refuse_to_overwrite(path, [Path(one.name) for one in matches.index.text.texts.documents])
+    guard_output(path, [Path(one.name) for one in matches.index.text.texts.documents])
+    Ledger().hand_over(path)
     with write_file(path) as file:
         write_matches(file, matches, by, suffix)
 

@@ -15,7 +15,7 @@ from tagsprout.core.casing import fold_capitals
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Document, Passage
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import File, Files, as_paths, refuse_to_overwrite
+from tagsprout.core.files import File, Files, as_paths
 from tagsprout.core.labels import Tagging
 from tagsprout.core.progress import Progress, silent
 from tagsprout.core.settings import Orthography, TagColumn
@@ -26,6 +26,7 @@ from tagsprout.project.reading import ALL_CORES, BY_EXTENSION, read_source, requ
 from tagsprout.project.reading.machines import Machines, Shards
 from tagsprout.project.reading.sources import Portion, ReadOptions, find_files, open_sources
 from tagsprout.project.returns.ledger import Ledger
+from tagsprout.project.returns.overwriting import guard_output
 from tagsprout.taggers.model import Model, load_model
 
 MAX_TOP = 100
@@ -134,8 +135,7 @@ def tag_files(
     files, ledger = find_files(paths), Ledger.of_model(model)
     if isinstance(output, str | Path):
         output = Path(output)
-        refuse_to_overwrite(output, [model, *paths])
-        ledger.refuse_if_changed(output)
+        guard_output(output, [model, *paths], ledger)
     # A table of tokens is often named .tsv, so that extension does not call for a lexicon.
     by_name = None if isinstance(output, Path) and suffix_of(output) == ".tsv" else output
     format = output_format(options.to, by_name, CONLLU)
@@ -189,7 +189,7 @@ def _write_back(
                 cause, "Choose another format, such as `to=conllu`.", document.name
             )
         tagged.append(TaggedFile(path.name, path, job.reading, document, tagging))
-    check = partial(refuse_to_overwrite, inputs=inputs)
+    check = partial(guard_output, inputs=inputs, ledger=ledger)
     write_back(tagged, format, table, output, check, ledger, files, job.orthography)
 
 

@@ -31,7 +31,12 @@ from tagsprout.project.reading.machines import Machines
 from tagsprout.project.results import keep_aside
 from tagsprout.project.returns.alignment import align, in_runs, word_keys
 from tagsprout.project.returns.authorship import Authorship, Recogniser, by_record, of_input
-from tagsprout.project.returns.corrections import Corrections, against_first_format, strange_tags
+from tagsprout.project.returns.corrections import (
+    Corrections,
+    against_results,
+    from_another_copy,
+    strange_tags,
+)
 from tagsprout.project.returns.ledger import Ledger, Record
 from tagsprout.project.returns.sorting import guessed_words, sort_out
 
@@ -123,7 +128,9 @@ def _identified(
     record = None if own else recogniser.recognise(document, arrival.path, file.digest, answer)
     found = by_record(document, record)
     if found.ours or not arrival.earlier:
-        found = against_first_format(project, document, found)
+        found = against_results(project, document, found, recorded=bool(record))
+    if not (found.ours or arrival.earlier or file.ignore_tags):
+        found = from_another_copy(project, document, arrival.path, reviewed) or found
     ledger = Ledger(project.path)
     known = [record] if record else recogniser.known(arrival.path, file.digest) * found.ours
     exported = any(one.exported and ledger.named(one.name) for one in known)

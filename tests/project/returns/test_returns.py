@@ -330,3 +330,74 @@ def test_a_respelled_word_of_the_lexicon_keeps_its_guess_a_guess(work):
     tagsprout.export(work, out := Path("words.tsv"))
     add(work, lexicon=write(out, out.read_text().replace("\nko\t", "\nkoo\t")))
     assert [row.word for row in tagsprout.list_answers(work)] == ["ti"]
+
+
+def without_comments(path):
+    return write(Path(path), re.sub(r"(?m)^#.*\n", "", Path(path).read_text()))
+
+
+@pytest.mark.parametrize("exported", [True, False])
+def test_a_correction_is_found_in_conllu_that_has_lost_its_comments(work, exported):
+    before, token = peoples(work), a_guess(work)
+    if exported:
+        tagsprout.export(work, "out.conllu")
+    copy = shutil.copy("out.conllu" if exported else work / "tagged.conllu", "mine.conllu")
+    retag(without_comments(copy), token, "INTJ")
+    add(work, copy)
+    assert [(row[0], row[2]) for row in {*peoples(work)} ^ {*before}] == [(token, "INTJ")]
+
+
+def test_tagged_conllu_without_comments_is_still_guesses_and_a_treebank_is_not(work):
+    b = write(Path("b.txt"), text(12, seed=9))
+    tagsprout.tag_files(work, b, piped := io.BytesIO())
+    retag(without_comments(write(Path("b.conllu"), piped.getvalue().decode())), 2, "INTJ")
+    assert kept("b.conllu") == {2: "INTJ"}
+    for token in range(0, size := len(b.read_text().split()), 4):
+        retag("b.conllu", token, "INTJ")
+    assert len(kept("b.conllu")) == size
+
+
+def test_a_bare_export_of_another_copy_is_asked_about_and_never_doubles_the_text(work):
+    before = rows(work)
+    tagsprout.export(theirs := shutil.copytree(work, "far/away/P"), "far/away/same.pos")
+    answer(theirs, "ko", "INTJ")
+    tagsprout.export(theirs, "far/away/later.pos")
+    add(work, write(Path("same.pos"), Path("far/away/same.pos").read_text()))
+    assert rows(work) == before
+    write(mailed := Path("later.pos"), Path("far/away/later.pos").read_text())
+    for reviewed in (None, False):
+        with pytest.raises(TagsproutError, match="no record says"):
+            add(work, mailed, reviewed=reviewed)
+    add(work, mailed, reviewed=True)
+    assert len(rows(work)) == len(before) and said(work, "ko") == {("INTJ", "TokenAnswer")}
+    assert "Model" not in [row[2] for row in rows(work)]
+
+
+def test_what_a_lone_model_wrote_is_known_after_it_is_moved(work):
+    shutil.copy(work / "tagger.sprout", "alone.sprout")
+    tagsprout.tag_files("alone.sprout", write(Path("b.txt"), text(5, seed=9)), "b.pos")
+    with pytest.raises(TagsproutError, match="own guesses"):
+        kept(Path("b.pos").rename("texts/c.pos"))
+
+
+def test_no_command_writes_over_a_projects_text_or_a_corrected_output(work, run):
+    b = write(Path("b.txt"), text(5, seed=9))
+    with pytest.raises(TagsproutError, match="an input of the project"):
+        tagsprout.tag_files(work, b, "texts/a.txt")
+    with pytest.raises(TagsproutError, match="an input of the project"):
+        tagsprout.convert_files(b, "known.tsv", "slash")
+    tagsprout.tag_files(work, b, "b.pos")
+    retag("b.pos", 0, "INTJ")
+    for command in (["cluster", b], ["train", work / "tagged.conllu"]):
+        assert "changed since" in run(*command, "-o", "b.pos", fails=True).stderr
+    assert kept("b.pos") == {0: "INTJ"}
+
+
+def test_the_users_records_are_bounded_in_size_and_hold_no_words(work, monkeypatch):
+    monkeypatch.setattr(ledger, "_users_folder", lambda: Path("state"))
+    monkeypatch.setattr(ledger, "_MOST_KEPT_BYTES", 5000)
+    for number in range(9):
+        tagsprout.tag_files(work, "texts/a.txt", f"story-{number}.pos")
+    stored = b"".join(file.read_bytes() for file in Path("state").iterdir())
+    assert 1000 < len(stored) <= 5000 and b"story" not in stored
+    assert not any(row[0].encode() in stored for row in rows(work) if len(row[0]) > 4)

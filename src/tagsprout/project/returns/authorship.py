@@ -15,7 +15,7 @@ from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import digest_of
 from tagsprout.core.labels import Source
 from tagsprout.core.tagset import UNTAGGED, Tagset
-from tagsprout.formats.conllu.checks import read_checks
+from tagsprout.formats.conllu.checks import has_checks, read_checks
 from tagsprout.formats.conllu.reader import read_details
 from tagsprout.formats.words import GUESS_MARK
 from tagsprout.project.manifest import StoredFile
@@ -27,6 +27,8 @@ logger = logging.getLogger(__name__)
 # A file that is not where we wrote it is ours if it has this share of our guesses, or all but a
 # few. With under half it is a person's own work. In between it could be either, so we ask.
 SURELY_OURS, FEW_CHANGES, SURELY_THEIRS = 0.98, 3, 0.5
+# A treebank of the same text is far commoner than our CoNLL-U without its comments.
+SURELY_A_TREEBANK = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +62,7 @@ def authorship(document: Document, written: Tokens | None = None, whole: bool = 
         guesses = [at for at in guesses if corpus.tags[at] < 0]
         sources[guesses] = Source.MODEL
         return Authorship(_with_our_tags(document, guesses), sources, unchanged)
-    if not checked and (document.format != "conllu" or "TagSource=" not in document.text):
+    if not checked and not _has_details(document):
         return Authorship(corpus, sources, unchanged, ours=False)
     labels, confidence = read_details(document)
     for source in Source:
@@ -73,6 +75,10 @@ def authorship(document: Document, written: Tokens | None = None, whole: bool = 
     sources[checked.guessed] = Source.MODEL
     changed = (checked.changed | checked.confirmed) & (corpus.tags >= 0)
     return Authorship(corpus, np.where(changed, Source.INPUT, sources), changed)
+
+
+def _has_details(document: Document) -> bool:
+    return document.format == "conllu" and "TagSource=" in document.text
 
 
 def _compared(document: Document, written: Tokens, whole: bool) -> Authorship:
@@ -90,6 +96,9 @@ def _compared(document: Document, written: Tokens, whole: bool) -> Authorship:
     shown = (now.our_tags != 0) & ((marked & ~category) | (now.tags == 0))
     changed = ((new | category) & (now.tags != 0)) | marked
     sources = np.where(new | (doubtful & (now.tags == 0)), Source.MODEL, written.sources[partners])
+    if _has_details(document):
+        sources = authorship(document).sources
+        changed &= ~(new & (sources == Source.MODEL))
     corpus = _with_our_tags(document, np.flatnonzero(shown).tolist())
     return Authorship(corpus, np.where(changed, Source.INPUT, sources), changed)
 
@@ -122,6 +131,10 @@ class Recogniser:
         near = [project for project in projects_near(self.paths) if project != own]
         return [Ledger(project) for project in (own, *near)]
 
+    @cached_property
+    def _users(self) -> list[Record]:
+        return Ledger.users_records()
+
     def known(self, path: Path, digest: str | None) -> list[Record]:
         """The records of a file that has the bytes, or else the path, of one that we wrote."""
         same, placed = [], []
@@ -139,7 +152,10 @@ class Recogniser:
         """The record of the output that this document is, with or without corrections."""
         if not ((document.corpus.tags >= 0).any() or our_tags_of(document)):
             return None
-        known = [r for r in self.known(path, digest) if r.format == document.format and r.tokens]
+        if document.format == "conllu" and has_checks(document.text):
+            return None
+        known = self.known(path, digest) or [r for r in self._users if r.was_moved_to(path, digest)]
+        known = [record for record in known if record.format == document.format and record.tokens]
         if known and known[0].is_untouched(path, digest):
             return known[0]
         others = [
@@ -149,11 +165,13 @@ class Recogniser:
             if record.format == document.format
             and {digest, *ledger.places(path)}.isdisjoint(record.made_from)
         ]
-        if not (known or others) or read_checks(document):
+        if not (known or others):
             return None
         now, offsets, best = Tokens.of(document), document.corpus.offsets, None
         for record in known or others:
             kept, guesses = _guesses_kept(now, offsets, record.tokens) if record.tokens else (0, 0)
+            if record.checked and not (known or _has_details(document)):
+                guesses *= guesses > 5 * FEW_CHANGES and kept >= SURELY_A_TREEBANK * guesses
             if guesses and (best is None or kept > best[0]):
                 best = kept, guesses, record
         if best is None or not (known or best[0] >= SURELY_THEIRS * best[1]):
@@ -188,6 +206,32 @@ def as_copy_of(document: Document, original: Document) -> Authorship | None:
     kept, guesses = _guesses_kept(Tokens.of(document), document.corpus.offsets, written)
     plain = (written.sources == Source.MODEL).any() and guesses > 5 * FEW_CHANGES
     return authorship(document, written) if plain and _nearly_all(kept, guesses) else None
+
+
+def as_colleagues(
+    document: Document, original: Document, path: Path, reviewed: bool | None
+) -> Authorship | None:
+    """For a bare file with no record, if it has most of the guesses of our present `original`.
+
+    Another copy of the project may have written it. That copy's guesses differ from ours, so no
+    difference can be taken for a correction.
+    """
+    written = Tokens.of(original, authorship(original).sources)
+    kept, guesses = _guesses_kept(Tokens.of(document), document.corpus.offsets, written)
+    if guesses <= 5 * FEW_CHANGES or kept < SURELY_THEIRS * guesses:
+        return None
+    found = authorship(document, written)
+    if not found.guesses.any():
+        return None
+    if found.changed.any() and not reviewed:
+        raise TagsproutError(
+            f"This has the project's own text and {kept / guesses:.0%} of its guesses, and no"
+            " record says which tags are a person's.",
+            "Give `reviewed=` if they all are. If another copy of the project wrote it, give it to"
+            " that copy, and then `tagsprout merge` that.",
+            path,
+        )
+    return found
 
 
 def _guesses_kept(now: Tokens, offsets: Ints, written: Tokens) -> tuple[int, int]:

@@ -24,7 +24,7 @@ from tagsprout.project.manifest import Manifest
 from tagsprout.project.reading import ReadOptions, read_texts
 from tagsprout.project.results import BACKUPS, LEXICON, TAGGED, keep_aside
 from tagsprout.project.returns.alignment import align, word_keys
-from tagsprout.project.returns.authorship import Authorship, as_copy_of, authorship
+from tagsprout.project.returns.authorship import Authorship, as_colleagues, as_copy_of, authorship
 from tagsprout.project.returns.ledger import Ledger, Tokens
 
 logger = logging.getLogger(__name__)
@@ -117,12 +117,15 @@ def first_format(project: Project, name: str) -> Path | None:
     return path if path.is_file() else None
 
 
-def against_first_format(project: Project, document: Document, found: Authorship) -> Authorship:
-    """The changes in a copy or an export of that `tagged.conllu`, of which there is no record."""
-    path = first_format(project, TAGGED)
+def against_results(
+    project: Project, document: Document, found: Authorship, recorded: bool = False
+) -> Authorship:
+    """The changes in a copy of `tagged.conllu` that has no checks, or in an export of format 1."""
+    first = first_format(project, TAGGED)
     bare = document.format in ("slash", "vertical") and not found.ours
     marked = document.format == "conllu" and found.ours and not has_checks(document.text)
-    if path and (bare or marked):
+    paths = [first] * (bare or marked) + [project.tagged_path] * (marked and not recorded)
+    for path in filter(None, paths):
         with suppress(TagsproutError):
             old = read_tagged_result(project, path)
             if bare:
@@ -131,8 +134,24 @@ def against_first_format(project: Project, document: Document, found: Authorship
             partners = _partners(document, old.corpus)
             same = read_details(document)[1] == read_details(old)[1][partners]
             if np.mean(same & (partners >= 0)) > 0.9:
-                return authorship(document, Tokens.of(old, authorship(old).sources))
+                compared = authorship(document, Tokens.of(old, authorship(old).sources))
+                changed = compared.changed & (same | ~found.guesses)
+                sources = np.where(changed, compared.sources, found.sources)
+                return replace(compared, sources=sources, changed=changed)
     return found
+
+
+def from_another_copy(
+    project: Project, document: Document, path: Path, reviewed: bool | None
+) -> Authorship | None:
+    """Whose tags a file has, if it may be an export that a copy of this project made."""
+    if document.format not in ("slash", "vertical") or not (document.corpus.tags >= 0).any():
+        return None
+    try:
+        original = read_tagged_result(project, project.tagged_path)
+    except TagsproutError:
+        return None
+    return as_colleagues(document, original, path, reviewed)
 
 
 def _partners(document: Document, old: Corpus) -> Ints:
@@ -164,7 +183,7 @@ def take_in_edits(project: Project, read_answers: Callable[[], Answers]) -> None
                 taken = corrections.of_words(copy)
             else:
                 document = read_tagged_result(project, copy)
-                found = against_first_format(project, document, authorship(document))
+                found = against_results(project, document, authorship(document))
                 partners = _partners(document, answers.anchors.written)
                 if not found.ours:
                     raise TagsproutError("It has lost its marks of which tags are guesses.", "")

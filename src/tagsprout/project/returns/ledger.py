@@ -1,7 +1,7 @@
 """A record of each file that we write, so that we know it again and see what was changed in it.
 
-A project keeps its records in `written/`. Each is also kept for the user, where it is found only by
-the file's path: that serves a model with no project. A record has no words, only fingerprints.
+A project keeps its records in `written/`. Each is also kept for the user, where it is found by the
+file's path or time: that serves a model with no project. A record has fingerprints, and no words.
 """
 
 import hashlib
@@ -15,6 +15,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, cast
 
@@ -41,7 +42,8 @@ from tagsprout.project.returns.alignment import align, fingerprints, tag_keys, w
 WRITTEN = "written"
 # Of a longer stream of guesses, only the start is read back, so that tagging stays quick.
 MOST_BYTES = 4 << 20
-_MOST_RECORDS = 500  # That are kept for the user. A project keeps all of its own.
+# What is kept for the user. A project keeps all of its own records.
+_MOST_RECORDS, _MOST_KEPT_BYTES = 500, 100 << 20
 
 logger = logging.getLogger(__name__)
 
@@ -77,6 +79,7 @@ class Record:
     reading: dict[str, Any]
     time: float
     exported: bool = False  # It has the project's own texts.
+    checked: bool = False  # It showed its own changes, until someone deleted its comments.
     file: Path = field(default=Path(), compare=False)
 
     @classmethod
@@ -94,12 +97,16 @@ class Record:
 
     @cached_property
     def tokens(self) -> Tokens | None:
-        """None for a file that shows its own changes."""
+        """None for a file that has no tags, or can only show its own changes."""
         arrays = load_file(self.file)
         return Tokens(**arrays) if arrays else None
 
     def is_untouched(self, path: Path, digest: str | None) -> bool:
         return digest == self.digest if self.digest else _stamp(path) == self.stamp
+
+    def was_moved_to(self, path: Path, digest: str | None) -> bool:
+        """A person's file may have the same bytes as ours, but not the same time too."""
+        return self.is_untouched(path, digest) and _stamp(path) == self.stamp
 
 
 @dataclass(frozen=True)
@@ -129,6 +136,10 @@ class Ledger:
         own = [record for record in self.records if not {*places}.isdisjoint(record.places)]
         found = own + _read_all([_users_folder() / f"{places[0]}.safetensors"])
         return sorted(found, key=lambda record: -record.time)
+
+    @staticmethod
+    def users_records() -> list[Record]:
+        return _read_all(_users_files())
 
     def named(self, name: str) -> Record | None:
         return Record.read(self.project / WRITTEN / f"{name}.safetensors") if self.project else None
@@ -166,7 +177,8 @@ class Ledger:
     def hand_over(self, output: Path) -> None:
         """Before a file that needs no record takes the place of one that may have had one."""
         if self.refuse_if_changed(output):
-            (_users_folder() / f"{self.places(output)[0]}.safetensors").unlink(missing_ok=True)
+            with suppress(OSError):
+                (_users_folder() / f"{self.places(output)[0]}.safetensors").unlink()
 
     @contextmanager
     def writing(
@@ -203,8 +215,12 @@ class Ledger:
             reading = ReadOptions(format.name if format.read else None, column=column)
         sources = [key for path in made_from for key in self._keys(path, whole)]
         fields = digest, stamp, places, sources, asdict(reading), time.time(), self.exporting
-        record = Record(format.name, *fields)
-        self._save(record, _read_back(head, format, reading, orthography, tagged))
+        record = Record(format.name, *fields, has_checks(head[:100_000].decode(errors="ignore")))
+        # Long output is left to its checks, so that tagging stays quick.
+        if record.checked and not (self.project and whole):
+            self._save(record, None)
+        else:
+            self._save(record, _read_back(head, format, reading, orthography, tagged))
 
     def _keys(self, path: Path, by_content: bool) -> list[str]:
         digest = digest_of(path) if by_content else None
@@ -224,10 +240,16 @@ class Ledger:
                 errors.append(error)
         if tokens and len(errors) == len(paths):
             logger.warning("No record can be kept of which tags are guesses. %s", errors[0])
-        with suppress(OSError):
-            if len(kept := list(_users_folder().glob("*.safetensors"))) > _MOST_RECORDS:
-                for old in sorted(kept, key=os.path.getmtime)[: -_MOST_RECORDS * 9 // 10]:
-                    old.unlink()
+        _forget_oldest()
+
+
+def _forget_oldest() -> None:
+    with suppress(OSError):
+        kept = sorted(((f.stat(), f) for f in _users_files()), key=lambda f: -f[0].st_mtime_ns)
+        sizes = accumulate(stat.st_size for stat, _ in kept)
+        for newer, (size, (_, file)) in enumerate(zip(sizes, kept, strict=True)):
+            if newer >= _MOST_RECORDS or (newer and size > _MOST_KEPT_BYTES):
+                file.unlink()
 
 
 def projects_near(paths: Sequence[Path]) -> list[Path]:
@@ -248,7 +270,7 @@ def _read_back(
     tagged: tuple[Corpus, Ints] | None,
 ) -> Tokens | None:
     """Our own reader finds the tokens, so they are just as it will find them when they return."""
-    if not (format.has_tags and format.read) or has_checks(data[:100_000].decode(errors="ignore")):
+    if not (format.has_tags and format.read):
         return None
     with tempfile.TemporaryDirectory() as folder, suppress(TagsproutError):
         (path := Path(folder) / "written").write_bytes(data)
@@ -300,6 +322,12 @@ def _read_all(files: Iterable[Path]) -> list[Record]:
 
 def _users_folder() -> Path:
     return user_state_path("tagsprout", appauthor=False) / WRITTEN
+
+
+def _users_files() -> list[Path]:
+    with suppress(OSError):
+        return list(_users_folder().glob("*.safetensors"))
+    return []
 
 
 def _stamp(path: Path) -> str:
