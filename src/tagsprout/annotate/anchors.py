@@ -191,7 +191,7 @@ class Anchors:
 
     @cached_property
     def _digests(self) -> list[str]:
-        texts = (document.text.encode("utf-8", "surrogatepass") for document in self.documents)
+        texts = ((d.unjoined or d.text).encode("utf-8", "surrogatepass") for d in self.documents)
         return [hashlib.sha256(text).hexdigest()[:16] for text in texts]
 
 

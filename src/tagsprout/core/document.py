@@ -103,6 +103,7 @@ class Document:
     tokenised: bool = False  # The text is a file of tokens, with its markup, and not prose.
     multiwords: Multiwords = NO_MULTIWORDS
     amendments: Amendments | None = None
+    unjoined: str = ""  # The text as it was read, if words broken across lines were then rejoined.
 
     @classmethod
     def join(cls, parts: Sequence["Document"]) -> "Document":
@@ -121,6 +122,7 @@ class Document:
             counts = [(part.corpus.sentence_count, len(part.corpus)) for part in parts[:-1]]
             before = np.cumsum([(0, 0), *counts], axis=0).T.tolist()
             annotated = Annotations.join([part.annotations for part in parts], *before)
+        rejoined = any(part.unjoined for part in parts)
         return cls(
             first.name,
             first.format,
@@ -131,6 +133,7 @@ class Document:
             spaces=np.concatenate([part.space_after for part in parts]),
             tokenised=first.tokenised,
             multiwords=Multiwords(*map(np.vstack, zip(*ranges, strict=True))),
+            unjoined="".join(part.unjoined or part.text for part in parts) if rejoined else "",
         )
 
     @cached_property

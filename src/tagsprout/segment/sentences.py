@@ -31,6 +31,7 @@ from tagsprout.core.settings import Orthography
 from tagsprout.core.spans import intern_spans
 from tagsprout.core.tagset import UNTAGGED, Tagset
 from tagsprout.core.vocabulary import Vocabulary
+from tagsprout.segment.hyphenation import has_broken_words, rejoin
 from tagsprout.segment.scanner import BLANK_LINE, GLUED, LINE_BREAK, SPACED
 from tagsprout.segment.words import Tokens, find_tokens
 
@@ -279,6 +280,14 @@ class Reviser(Protocol):
         """New sentence ends, which keep those that are `fixed`."""
 
 
+def _rejoined(text: str, tokens: Tokens, orthography: Orthography) -> str:
+    """In a transcript, a hyphen at the end of a line marks a word that the speaker broke off."""
+    context = Context.of(tokens, orthography)
+    wraps = (tokens.gaps == LINE_BREAK) & (settle_line_breaks(context) == SPACED)
+    wrapped = set(tokens.spans[1:, 0][wraps[:-1]].tolist())
+    return rejoin(text, wrapped, context.vocabulary, orthography)
+
+
 def split_text(
     source: Passage | Prose, orthography: Orthography, reviser: Reviser | None = None
 ) -> Document:
@@ -287,6 +296,9 @@ def split_text(
     utterances = np.array(source.utterances if isinstance(source, Prose) else (), np.int64)
     tokens = find_tokens(source.text, orthography)
     passage.refuse_long_tokens(tokens.spans)
+    if isinstance(source, Passage) and not reviser and has_broken_words(source.text):
+        source = replace(source, text=_rejoined(source.text, tokens, orthography))
+        tokens = find_tokens(source.text, orthography)
     if reviser and len(tokens.spans):
         spans, gaps = reviser.revise_tokens(tokens.codes, tokens.spans, tokens.gaps)
         tokens = replace(tokens, spans=spans, gaps=gaps)
@@ -306,6 +318,8 @@ def split_text(
     document = Document(
         source.name, source.format, source.text, corpus, tokens.spans, spaces=spaces
     )
+    if source.text != passage.text:
+        return replace(document, unjoined=passage.text)
     if isinstance(source, Prose) and len(utterances):
         annotations = source.annotations.by_sentence(utterance[offsets[:-1]].tolist())
         return replace(document, annotated=annotations)
