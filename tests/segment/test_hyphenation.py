@@ -46,3 +46,7 @@ def test_an_answer_beside_a_broken_word_stays_when_the_word_is_rejoined():
     apart, joined = (read(text, line_breaks=how)[1] for how in ("end", "wrap"))
     marks = Anchors([apart], apart.corpus).marks(np.array([5, 9]), ["DET", "NOUN"])
     assert Anchors([joined], joined.corpus).place(marks).tolist() == [5, 7]
+
+
+def test_a_broken_word_may_end_its_sentence_and_its_line():
+    assert "kamba" in read("It is. We saw kam-\nba.\nIt left.")[0]

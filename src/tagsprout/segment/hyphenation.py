@@ -12,7 +12,8 @@ _SOFT = "\xad"
 _BREAK = regex.compile(
     rf"(?P<hyphen>[{_HYPHENS}])(?<=(?<![\w{_HYPHENS}])(?P<head>\p{{L}}[\p{{L}}\p{{M}}]{{0,99}}).)"
     r"(?P<gap>\n[ \t]{0,99})(?P<tail>[\p{Ll}\p{Lo}]\S{0,99})(?!\S)"
-    r"(?![ \t]{0,99}\n[ \t]{0,99}\S)"  # An emptied line would end the paragraph.
+    # An emptied line ends the sentence, so that must be where it ends.
+    r"(?:(?<=\p{STerm}\p{P}?)|(?![ \t]{0,99}\n[ \t]{0,99}\S))"
 )
 _LETTERS = regex.compile(r"[\p{L}\p{M}]+")
 _HYPHENATED = 0.01  # With this share of such words, a text spells with hyphens.

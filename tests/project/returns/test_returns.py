@@ -401,3 +401,20 @@ def test_the_users_records_are_bounded_in_size_and_hold_no_words(work, monkeypat
     stored = b"".join(file.read_bytes() for file in Path("state").iterdir())
     assert 1000 < len(stored) <= 5000 and b"story" not in stored
     assert not any(row[0].encode() in stored for row in rows(work) if len(row[0]) > 4)
+
+
+def test_outputs_that_are_joined_or_repeated_in_one_file_are_all_guesses(work):
+    for seed in (8, 9):
+        tagsprout.tag_files(work, write(Path("b.txt"), text(6, seed=seed)), f"{seed}.pos")
+    size, parts = len(rows(work)), [Path(f"{seed}.pos").read_text() for seed in (8, 9, 8)]
+    retag(write(Path("all.pos"), "".join(parts)), -2, "INTJ")
+    add(work, "all.pos")
+    add(work)
+    theirs = [row[1:] for row in rows(work)[size:] if row[2] in ("Input", "TokenAnswer")]
+    assert theirs == [("INTJ", "TokenAnswer")]
+
+
+def test_a_sentence_that_has_lost_its_checks_is_known_by_the_record(work):
+    tagsprout.tag_files(work, write(Path("b.txt"), text(6, seed=9)), out := Path("b.conllu"))
+    retag(write(out, re.sub("# upos_checks.*\n", "", out.read_text(), count=2)), 1, "INTJ")
+    assert kept(out) == {1: "INTJ"}

@@ -30,6 +30,7 @@ class Checked(NamedTuple):
     changed: Bools
     guessed: Bools
     confirmed: Bools  # Its `TagSource=Model` was taken off, and its confidence left.
+    bare: Bools  # Its sentence has no comment.
 
 
 def has_checks(text: str) -> bool:
@@ -78,17 +79,18 @@ def read_checks(document: Document) -> Checked | None:
         return None
     misc, ids = intern_spans(codes, lines.cells(words, MISC))
     unmarked = np.array([CONFIDENCE in cell and SOURCE not in cell for cell in misc.words])[ids]
-    changed, guessed = np.zeros((2, len(corpus)), bool)
+    changed, guessed, covered = np.zeros((3, len(corpus)), bool)
     starts = document.spans[:, 0].searchsorted([comment.start() for comment in comments]).tolist()
     for comment, (start, end) in zip(comments, pairwise([*starts, len(corpus)]), strict=True):
         written, now = re.findall("...", comment[2]), found[start:end].tolist()
         # Any later sentences that have no comment were added, or cut off this one.
         ends = corpus.offsets[slice(*corpus.offsets.searchsorted([start, end], "right"))] - start
         in_step = len(written) in ends
-        changed[start : start + len(written) if in_step else end] = True
+        reach = slice(start, start + len(written) if in_step else end)
+        changed[reach] = covered[reach] = True
         for at, was in _unchanged(now, written, in_step):
             changed[start + at], guessed[start + at] = False, was[0].islower()
-    return Checked(changed, guessed, guessed & unmarked)
+    return Checked(changed, guessed, guessed & unmarked, ~covered)
 
 
 def _unchanged(now: list[str], written: list[str], in_step: bool) -> Iterator[tuple[int, str]]:

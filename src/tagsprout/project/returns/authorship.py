@@ -74,6 +74,10 @@ def authorship(document: Document, written: Tokens | None = None, whole: bool = 
         return Authorship(corpus, sources, unchanged)
     sources[checked.guessed] = Source.MODEL
     changed = (checked.changed | checked.confirmed) & (corpus.tags >= 0)
+    if written and checked.bare.any():
+        compared = _compared(document, written, whole)
+        changed |= checked.bare & compared.changed & (sources == Source.MODEL)
+        sources[checked.bare & compared.guesses & (labels == "")] = Source.MODEL
     return Authorship(corpus, np.where(changed, Source.INPUT, sources), changed)
 
 
@@ -152,7 +156,8 @@ class Recogniser:
         """The record of the output that this document is, with or without corrections."""
         if not ((document.corpus.tags >= 0).any() or our_tags_of(document)):
             return None
-        if document.format == "conllu" and has_checks(document.text):
+        checked = document.format == "conllu" and has_checks(document.text)
+        if checked and not ((checks := read_checks(document)) and checks.bare.any()):
             return None
         known = self.known(path, digest) or [r for r in self._users if r.was_moved_to(path, digest)]
         known = [record for record in known if record.format == document.format and record.tokens]
@@ -170,14 +175,14 @@ class Recogniser:
         now, offsets, best = Tokens.of(document), document.corpus.offsets, None
         for record in known or others:
             kept, guesses = _guesses_kept(now, offsets, record.tokens) if record.tokens else (0, 0)
-            if record.checked and not (known or _has_details(document)):
+            if record.checked and not (known or checked or _has_details(document)):
                 guesses *= guesses > 5 * FEW_CHANGES and kept >= SURELY_A_TREEBANK * guesses
             if guesses and (best is None or kept > best[0]):
                 best = kept, guesses, record
         if best is None or not (known or best[0] >= SURELY_THEIRS * best[1]):
             return None
         kept, guesses, record = best
-        sure = known or now.our_tags.any() or _nearly_all(kept, guesses)
+        sure = known or checked or now.our_tags.any() or _nearly_all(kept, guesses)
         if reviewed is None and not sure:
             raise TagsproutError(
                 f"This has the text of a file that Tagsprout wrote, and {kept / guesses:.0%} of its"
@@ -193,7 +198,28 @@ class Recogniser:
                 " with `details=`, and correct that.",
                 path,
             )
-        return record
+        return _with_other_parts(now, offsets, record, others) if record.digest else record
+
+
+def _with_other_parts(
+    now: Tokens, offsets: Ints, record: Record, others: Sequence[Record]
+) -> Record:
+    """A file may join several outputs, or repeat one. What is left over is looked for again."""
+    written = record.tokens
+    while written:
+        paired = np.append(0, np.cumsum(align(now.words, written.words, offsets) >= 0))
+        lengths = np.diff(offsets)
+        left = 2 * np.diff(paired[offsets]) < lengths
+        if not left.any() or (left.all() and written is not record.tokens):
+            break
+        now = Tokens(*(column[np.repeat(left, lengths)] for column in now))
+        offsets, written, most = np.append(0, np.cumsum(lengths[left])), None, FEW_CHANGES
+        for other in others:
+            kept, guesses = _guesses_kept(now, offsets, other.tokens) if other.tokens else (0, 0)
+            if other.digest and kept > most and kept >= SURELY_THEIRS * guesses:
+                best, written, most = other, other.tokens, kept
+        record = record.followed_by(best) if written else record
+    return record
 
 
 def _nearly_all(kept: int, guesses: int) -> bool:

@@ -42,6 +42,7 @@ from tagsprout.project.returns.alignment import align, fingerprints, tag_keys, w
 WRITTEN = "written"
 # Of a longer stream of guesses, only the start is read back, so that tagging stays quick.
 MOST_BYTES = 4 << 20
+_MOST_CHECKED_BYTES = 1 << 20  # Longer CoNLL-U is left to its checks.
 # What is kept for the user. A project keeps all of its own records.
 _MOST_RECORDS, _MOST_KEPT_BYTES = 500, 100 << 20
 
@@ -101,6 +102,23 @@ class Record:
         arrays = load_file(self.file)
         return Tokens(**arrays) if arrays else None
 
+    def to_bytes(self, tokens: Tokens | None) -> bytes:
+        fields = {key: value for key, value in asdict(self).items() if key != "file"}
+        return save(tokens._asdict() if tokens else {}, {"record": json.dumps(fields)})
+
+    def followed_by(self, other: "Record") -> "Record":
+        """The record of a file in which a person has put both outputs."""
+        assert self.tokens and other.tokens
+        digest, exported = (
+            _digest((self.name + other.name).encode()),
+            self.exported & other.exported,
+        )
+        joined = replace(self, digest=digest, stamp="", places=[], exported=exported)
+        vars(joined)["tokens"] = Tokens(
+            *map(np.concatenate, zip(self.tokens, other.tokens, strict=True))
+        )
+        return joined
+
     def is_untouched(self, path: Path, digest: str | None) -> bool:
         return digest == self.digest if self.digest else _stamp(path) == self.stamp
 
@@ -151,7 +169,7 @@ class Ledger:
             and not (copy := self.project / WRITTEN / f"{record.name}.safetensors").exists()
         ):
             with atomic_write(copy) as file:
-                file.write(record.file.read_bytes())
+                file.write(record.to_bytes(record.tokens))
 
     def refuse_if_changed(self, output: Path) -> bool:
         """Stop if a person has changed what we wrote here. Returns whether the file is ours."""
@@ -216,8 +234,7 @@ class Ledger:
         sources = [key for path in made_from for key in self._keys(path, whole)]
         fields = digest, stamp, places, sources, asdict(reading), time.time(), self.exporting
         record = Record(format.name, *fields, has_checks(head[:100_000].decode(errors="ignore")))
-        # Long output is left to its checks, so that tagging stays quick.
-        if record.checked and not (self.project and whole):
+        if record.checked and not (self.project and whole and len(head) <= _MOST_CHECKED_BYTES):
             self._save(record, None)
         else:
             self._save(record, _read_back(head, format, reading, orthography, tagged))
@@ -227,8 +244,7 @@ class Ledger:
         return [*self.places(path), *filter(None, [digest])]
 
     def _save(self, record: Record, tokens: Tokens | None) -> None:
-        fields = json.dumps({k: v for k, v in vars(record).items() if k != "file"})
-        data = save(tokens._asdict() if tokens else {}, {"record": fields})
+        data = record.to_bytes(tokens)
         paths = [self.project / WRITTEN / f"{record.name}.safetensors"] if self.project else []
         paths += [_users_folder() / f"{place}.safetensors" for place in record.places[:1]]
         errors = []
