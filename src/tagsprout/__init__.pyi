@@ -55,3 +55,5 @@ from .taggers.guessers import train_share_guesser as train_share_guesser
 from .taggers.model import Model as Model
 from .taggers.model import load_model as load_model
 from .taggers.model import save_model as save_model
+from .web.serving import annotate_project as annotate_project
+from .web.serving import open_folder as open_folder

@@ -4,10 +4,13 @@ import io
 import json
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path, PureWindowsPath
+from queue import SimpleQueue
 
 import httpx
 import pytest
@@ -214,3 +217,18 @@ def test_the_command_opens_on_a_project_and_leaves_no_temporary_files(tmp_path):
         finally:
             server.kill()
     assert not list(tmp_path.rglob(".tagsprout-*"))
+
+
+@pytest.mark.parametrize(
+    ("serve_pages", "ending"),
+    [(tagsprout.open_folder, "quit"), (tagsprout.annotate_project, "finish")],
+)
+def test_python_serves_the_pages_until_their_user_has_finished(serve_pages, ending, tmp_path):
+    project, addresses, usual = make_project(tmp_path, text(40)), SimpleQueue(), tempfile.tempdir
+    with ThreadPoolExecutor() as pool:
+        serving = pool.submit(serve_pages, str(project.path), browser=False, ready=addresses.put)
+        with Client(addresses.get(timeout=120)) as http:
+            assert not serving.done()
+            assert http.ask("POST", ending).status_code == 200
+        serving.result(60)
+    assert tempfile.tempdir == usual

@@ -1,13 +1,10 @@
 """The commands that build a project and work on it."""
 
 import contextlib
-import os
 import sys
-import tempfile
-import threading
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -16,9 +13,6 @@ from tagsprout.cli import options
 from tagsprout.cli.console import announce_project, progress_bar, refuse_binary_on_screen
 from tagsprout.core.errors import OnlyCopyError, TagsproutError
 from tagsprout.core.shell import argument
-
-if TYPE_CHECKING:
-    from tagsprout.web.server import Server
 
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
 Browser = Annotated[bool, typer.Option(help="Open the page in a browser.")]
@@ -171,7 +165,6 @@ def annotate(
     browser: Browser = True,
 ) -> None:
     """Improve the tagger by answering about one word at a time."""
-    asking = {"annotator": annotator, "order": queue.value, "singletons": singletons}
     if terminal:
         from tagsprout.cli.terminal import Terminal
         from tagsprout.session.session import Session
@@ -182,13 +175,22 @@ def annotate(
             Terminal(session).run()
             typer.echo("Every answer is saved. Writing the results...", err=True)
     else:
-        from tagsprout.web.annotator import Annotator
-        from tagsprout.web.server import Server, listen
+        with contextlib.ExitStack() as opening:
 
-        with listen(port) as listener, Annotator(project, **asking) as served:
-            with progress_bar() as progress:
-                served.open(progress)
-            _serve(Server(served, listener), browser)
+            def ready(address: str) -> None:
+                opening.close()
+                _announce(address)
+
+            tagsprout.annotate_project(
+                project,
+                annotator=annotator,
+                queue=queue.value,
+                singletons=singletons,
+                port=port,
+                browser=browser and sys.stdout.isatty(),
+                ready=ready,
+                progress=opening.enter_context(progress_bar()),
+            )
     typer.echo(f"The results in {project} are up to date.", err=True)
 
 
@@ -200,32 +202,14 @@ def open_folder(
     browser: Browser = True,
 ) -> None:
     """Do the whole job in a browser: add texts, build, annotate, search and export."""
-    from tagsprout.web.server import Server, listen
-    from tagsprout.web.shelf import Shelf
-
-    shelf = Shelf(folder)
-    with listen(port) as listener, shelf.scratch() as scratch, shelf:
-        tempfile.tempdir = str(scratch)  # A spreadsheet is put together in temporary files.
-        _serve(Server(shelf, listener), browser)
-
-
-def _serve(server: "Server", browser: bool) -> None:
-    import webbrowser
-
-    typer.echo(server.url)
-    typer.echo("Open that address, and leave this running. Press Ctrl+C here to finish.", err=True)
-    if browser and sys.stdout.isatty() and _has_desktop():
-        threading.Thread(target=webbrowser.open, args=[server.single_use_url], daemon=True).start()
-    with contextlib.suppress(KeyboardInterrupt):
-        server.run()
-    typer.echo("Every answer is saved. Writing the results...", err=True)
-
-
-def _has_desktop() -> bool:
-    """Without one, `webbrowser` would take over the terminal with a text browser."""
-    return sys.platform in ("win32", "darwin") or bool(
-        {"DISPLAY", "WAYLAND_DISPLAY"} & {*os.environ}
+    tagsprout.open_folder(
+        folder, port=port, browser=browser and sys.stdout.isatty(), ready=_announce
     )
+
+
+def _announce(address: str) -> None:
+    typer.echo(address)
+    typer.echo("Open that address, and leave this running. Press Ctrl+C here to finish.", err=True)
 
 
 def export(
