@@ -76,7 +76,7 @@ class Annotator:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         path = scope["path"].removeprefix(scope.get("root_path", ""))
         if path == "/":
-            return await page("index.html")(scope, receive, send)
+            return await page("main.js", "views.css", "search.css")(scope, receive, send)
         if not self._app or path == "/api/status":
             await run_in_threadpool(self._follow)
         assert self._app

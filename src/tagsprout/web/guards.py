@@ -7,11 +7,12 @@ those to every port of a host.
 
 import secrets
 from pathlib import Path
+from string import Template
 from urllib.parse import quote
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse, PlainTextResponse, RedirectResponse
+from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse, RedirectResponse
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -109,8 +110,11 @@ def new_app() -> FastAPI:
     return app
 
 
-def page(name: str) -> Response:
-    return FileResponse(STATIC / name, media_type="text/html")
+def page(script: str, *styles: str) -> Response:
+    """An empty page, which its script fills."""
+    links = "\n".join(f'<link rel="stylesheet" href="/static/{style}">' for style in styles)
+    shell = Template((STATIC / "page.html").read_text("utf-8"))
+    return HTMLResponse(shell.substitute(script=script, styles=links))
 
 
 def attachment(name: str, content: bytes) -> Response:

@@ -46,7 +46,7 @@ def add_projects(app: FastAPI, shelf: Shelf) -> None:
         await shelf.desk(scope["path_params"]["project"]).annotator(scope, receive, send)
 
     app.state.shelf = shelf
-    app.get("/")(lambda: page("projects.html"))
+    app.get("/")(lambda: page("projects/main.js", "projects/projects.css"))
     app.include_router(_ROUTES)
     app.mount("/projects/{project}", annotator)
 
