@@ -1,8 +1,12 @@
 """From an empty folder to an exported corpus, in Chromium."""
 
+import re
+from dataclasses import replace
+
 import openpyxl
 
 import tagsprout
+from tagsprout.project.copies import pack_copy
 from tagsprout.session.session import Session
 from tests.annotating import HEBREW, make_project, sentences, text
 from tests.web.tabs import HARD_TO_READ, SIDEWAYS, line_answers, word_answers
@@ -183,3 +187,19 @@ def test_an_open_page_follows_a_rebuild_and_runs_right_to_left(serve, open_tab, 
     assert before["x"] > after["x"]
     tab.keys(" ", "=intj", "Enter")
     assert line_answers(project, "חדש") == ["INTJ"]
+
+
+def test_a_colleagues_copy_cannot_name_an_encoder(opened, open_tab, tmp_path, monkeypatch):
+    asked = []
+    monkeypatch.setattr("tagsprout.evidence.encoder._encoder_for", lambda *it: asked.append(it))
+    theirs = make_project(tmp_path, text(40))
+    manifest = replace(theirs.manifest, run=replace(theirs.run, encoder="someone/model"))
+    with (tmp_path / "theirs.zip").open("wb") as stream:
+        pack_copy(replace(theirs, manifest=manifest), stream)
+    tab = open_tab(opened)
+    tab.find("[type=file]").set_input_files(tmp_path / "theirs.zip")
+    tab.wait_for(".banner", "someone/model, which is left out")
+    Pages(tab).click("Build")
+    tab.find("footer", has_text=re.compile("are up to date|failed")).wait_for(timeout=300_000)
+    assert not asked
+    assert tagsprout.Project.open(tmp_path / "work/theirs").tagged_path.exists()

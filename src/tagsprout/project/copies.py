@@ -1,5 +1,7 @@
 """A project as one `.zip` file, to send to a colleague. Its results are left to be built again."""
 
+import json
+import logging
 import shutil
 import zipfile
 from dataclasses import replace
@@ -16,6 +18,8 @@ from tagsprout.project.returns.ledger import WRITTEN
 
 # The log goes last, since closing any handle of a file drops the process's locks on it.
 _OWN_FILES = (SETTINGS, CATEGORIES, UNIVERSALS, ANSWERS)
+
+logger = logging.getLogger(__name__)
 
 
 def pack_copy(project: Project, stream: BinaryIO) -> None:
@@ -37,7 +41,10 @@ def _record_of(file: StoredFile) -> str:
 
 
 def unpack_copy(packed: Path, folder: Path) -> None:
-    """Fill an empty folder from a zipped project, with only the files that a project has."""
+    """Fill an empty folder from a zipped project, with only the files that a project has.
+
+    Any encoder that it names is left out, since a build would download or load what it names.
+    """
     if not zipfile.is_zipfile(packed):
         raise TagsproutError("This is not a .zip file.", "Ask for a copy of the whole project.")
     with open_archive(packed, ".zip") as data, zipfile.ZipFile(data) as archive:
@@ -67,4 +74,17 @@ def unpack_copy(packed: Path, folder: Path) -> None:
             extract(kept[0], copy)
             if roots[0] / _record_of(file) in members:
                 extract(roots[0] / _record_of(file), folder / _record_of(file))
+    _forget_encoder(folder)
     Project.open(folder, migrate=False).log.read()
+
+
+def _forget_encoder(folder: Path) -> None:
+    if name := Manifest.read(folder).run.encoder:
+        # As JSON, since a manifest of an older format must stay so until its project is migrated.
+        fields = json.loads((folder / MANIFEST).read_bytes())
+        fields["run"]["encoder"] = None
+        (folder / MANIFEST).write_text(json.dumps(fields, indent=2) + "\n", "utf-8")
+        logger.warning(
+            f"This copy was built with the pretrained encoder {name[:100]}, which is left out here,"
+            " so that nothing is downloaded. Every answer is kept, but the guesses will differ."
+        )

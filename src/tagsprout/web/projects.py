@@ -112,7 +112,8 @@ def create_project(shelf: OpenShelf, name: Text, sample: Annotated[bool, Body()]
 
 @_ROUTES.put("/projects")
 def open_copy(shelf: OpenShelf, name: str, copy: Upload) -> Json:
-    return {"name": shelf.create(name, copy)}
+    with notices() as said:
+        return {"name": shelf.create(name, copy), "notices": said}
 
 
 @_ROUTES.post("/annotator")

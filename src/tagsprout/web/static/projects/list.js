@@ -16,7 +16,8 @@ function freeName(wanted) {
 
 async function openCopy([file]) {
   if (!/\.zip$/i.test(file.name)) throw new Error("Create or open a project first, and then add files to it.");
-  enter(await upload("projects", file, { name: freeName(file.name.slice(0, -4)) }));
+  state.opened = await upload("projects", file, { name: freeName(file.name.slice(0, -4)) });
+  enter(state.opened);
 }
 
 const day = (time) => new Date(1000 * time).toLocaleDateString([], { dateStyle: "medium" });

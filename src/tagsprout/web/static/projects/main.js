@@ -91,6 +91,8 @@ function Page() {
     <${Top} />
     ${failure && html`<div class="failure" role="alert"><span>${failure}</span>
       ${state.failure && html`<button onClick=${click(() => {})}>Dismiss</button>`}</div>`}
+    ${state.opened?.name === state.name && state.opened.notices.length > 0 && html`<div class="banner" role="alert">
+      <span>${state.opened.notices.join(" ")}</span><button onClick=${click(() => (state.opened = null))}>Dismiss</button></div>`}
     <div class="page projects"><main aria-busy=${state.busy > 0}>
       ${early ? html`<div class="empty"><h1>${tab.title}</h1><p>Add a text under Files, and build the project first.</p></div>`
         : tab && html`<${tab.View} key=${state.name} />`}

@@ -13,6 +13,7 @@ export const state = {
   busy: 0,
   doing: null, // What is being sent or fetched, if that may take a while.
   said: null, // The outcome of the last action.
+  opened: null, // The colleague's copy that was last opened, with what there is to say about it.
   failure: null,
   offline: null,
   closed: false,
