@@ -7,6 +7,7 @@ from tagsprout.project.listing import list_answers
 from tagsprout.project.merging import merge
 from tagsprout.session.session import Session
 from tests.annotating import make_project, sentences, text
+from tests.web.tabs import HARD_TO_READ
 
 
 def test_read_goes_to_a_reference_and_comes_back_there(serve, open_tab, tmp_path):
@@ -119,3 +120,36 @@ def test_words_are_mended_where_they_are_seen(serve, open_tab, tmp_path):
     tab.keys("Control+z", "Control+z")
     assert read() == ["ti kamba var kis kamab .", "tikamba var kis kamab ."]
     assert tab.text(".cursor .word") == "var" and len(session.answers.mends) == 1
+
+
+def test_a_mend_says_what_it_sets_aside(serve, open_tab, tmp_path):
+    rows = ["1\ttikamba\t_\t_", "2\tvar\t_\tVERB", "3\tkis\t_\tPART", "4\tnatolba\t_\t_"]
+    (tmp_path / "own.conllu").write_text("".join(row + "\t_" * 6 + "\n" for row in rows) + "\n")
+    (tmp_path / "story.tok").write_text(text(40))
+    session, server = serve(
+        induce([tmp_path / "own.conllu", tmp_path / "story.tok"], tmp_path / "p")
+    )
+    tab = open_tab(server)
+
+    def mend(word, way, words):
+        tab.click(".token", word)
+        tab.button("Mend")
+        tab.page.get_by_label(way).check()
+        tab.find("form input.word").fill(words)
+        tab.click("form button.primary")
+        return " ".join(tab.texts(".banner > span"))
+
+    tab.button("Read")
+    tab.keys("=noun", "Enter")
+    said = mend("tikamba", "Split it", "ti kamba")
+    assert "1 answer no longer counts: tikamba NOUN" in said and "category" not in said
+    assert tab.page.evaluate(HARD_TO_READ) == []
+    tab.button("Undo the mend")
+    assert not tab.texts(".banner") and not session.misfits()
+    tab.keys("Control+y")
+    said = mend("var", "Join it to the next", "varkis")
+    assert "category is not used for 2 words" in said and "answer" not in said
+    assert mend("natolba", "Split it", "na tolba") == ""
+    tab.button("Answers")
+    assert tab.texts(".row:has(.badge) .summary") == ["tikamba NOUN"]
+    assert tab.texts(".badge") == ["no longer fits"]

@@ -12,10 +12,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from types import TracebackType
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
+from tagsprout.annotate.answers import Misfit
 from tagsprout.annotate.concordance import Concordance
 from tagsprout.annotate.estimate import (
     Effort,
@@ -57,6 +58,17 @@ Queue = Literal["gain", "frequency", "aside", "split", "drafts"]
 Aside = Literal["skip", "unsure"]
 
 
+class Displaced(NamedTuple):
+    """What a mend has set aside, because it was about the words as they were."""
+
+    answers: list[Misfit]
+    categories: int  # Words that had a category in their file.
+
+
+def _identity(misfit: Misfit) -> object:
+    return misfit.event.id, misfit.word, misfit.mark
+
+
 class Session:
     """Use it in a `with` block, whose end brings the project's results up to date.
 
@@ -75,6 +87,7 @@ class Session:
         self.order = order
         self.singletons = singletons
         self.lock = threading.RLock()
+        self.displaced: dict[str, Displaced] = {}  # By the id of each mend that was made here.
         self._submission = Submission()
         project = Project.open(path)
         progress("Reading", 0)
@@ -306,13 +319,26 @@ class Session:
         self._read_log()
         stretch = Stretch.behind(self.texts, first, last)
         event = self._signed(stretch.ruling(self.texts, words, everywhere))
+        misfits, categorised = set(map(_identity, self.misfits())), self._categorised()
         try:
             self._append(event)
         except TagsproutError:
             if event.id in self.answers.counted:  # The project cannot be built with it.
                 self._append(Event("undo", replaces=(event.id,), annotator=self.annotator))
             raise
+        self.displaced[event.id] = Displaced(
+            [misfit for misfit in self.misfits() if _identity(misfit) not in misfits],
+            len(np.setdiff1d(categorised, self._categorised())),
+        )
         return event
+
+    def misfits(self) -> list[Misfit]:
+        return list(self.answers.misfits(self.analysis.folded.vocabulary.ids))
+
+    def _categorised(self) -> Ints:
+        """The words that their file has tagged, as they were numbered before any mending."""
+        tokens, origins = np.flatnonzero(self.state.given.in_input), self.texts.origins
+        return tokens if origins is None else origins[tokens]
 
     def change_tags(
         self, action: str, names: Sequence[str], description: str | None, upos: str | None

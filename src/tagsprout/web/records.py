@@ -83,7 +83,7 @@ def status_view(session: Session) -> Json:
         "coverage": session.state.coverage,
         "effort": asdict(session.effort()),
         "estimate": estimate and asdict(estimate) | {"caveats": estimate.caveats},
-        "misfits": len(_misfits(session)),
+        "misfits": len(session.misfits()),
         "disputes": len(find_disputes(session.answers, session.analysis.folded, "")),
     }
 
@@ -109,15 +109,19 @@ def event_view(session: Session, event: Event) -> Json:
     if event.kind == "mend":
         how, written, words = describe_mend(event)
         mend = {"how": how, "word": written, "into": words, "lines": 0}
-        return (
-            view
-            | _token_part(session, event, 0)
-            | mend
-            | {"everywhere": event.details["everywhere"]}
-        )
+        mend |= {"everywhere": event.details["everywhere"], "displaced": _displaced(session, event)}
+        return view | _token_part(session, event, 0) | mend
     if event.entries:
         return view | _word_part(session, event, next(iter(event.entries)))
     return view | _token_part(session, event, 0)
+
+
+def _displaced(session: Session, mend: Event) -> Json | None:
+    lost = session.displaced.get(mend.id)
+    if not lost or not any(lost) or mend.id not in session.answers.counted:
+        return None
+    named = [{"word": misfit.word, "tags": misfit.tags} for misfit in lost.answers[:3]]
+    return {"answers": len(lost.answers), "named": named, "categories": lost.categories}
 
 
 def _word_part(session: Session, event: Event, word: str) -> Json:
@@ -149,7 +153,7 @@ def answers_view(session: Session, start: int, limit: int, only: Only, text: str
     """A page of the events of that sort, newest first, that have every word of `text` in them."""
     answers, history, fits = session.answers, session.answers.history, _matcher(text)
     if only == "misfits":
-        misfits = [m for m in _misfits(session) if fits([m.word, *m.tags])]
+        misfits = [m for m in session.misfits() if fits([m.word, *m.tags])]
         page = misfits[start : start + limit]
         return {"answers": list(map(_misfit_view, page)), "total": len(misfits)}
 
@@ -169,7 +173,9 @@ def answers_view(session: Session, start: int, limit: int, only: Only, text: str
     listed = answers.taken_back if only == "undone" else answers.counted
     events = [answers.by_id[id] for id in reversed(listed) if id in answers.by_id]
     events = [event for event in events if wanted(event) and fits(searched(event))]
-    rows = [event_view(session, event) for event in events[start : start + limit]]
+    misfits = Counter(misfit.event.id for misfit in session.misfits())
+    page_of_events = events[start : start + limit]
+    rows = [event_view(session, one) | {"misfits": misfits[one.id]} for one in page_of_events]
     return {"answers": rows, "total": len(events)}
 
 
@@ -211,10 +217,6 @@ def parts_view(session: Session, event_id: str, start: int, limit: int, text: st
         replaced = event.id in answers.counted and not standing[at]
         row |= {"kind": event.kind, "parts": 1, "replaced": int(replaced), "shared": True}
     return {"answers": rows, "total": len(found)}
-
-
-def _misfits(session: Session) -> list[Misfit]:
-    return list(session.answers.misfits(session.analysis.folded.vocabulary.ids))
 
 
 def _misfit_view(misfit: Misfit) -> Json:

@@ -4,6 +4,7 @@ import { get, projectPage } from "./api.js";
 import { redo, resume, undo } from "./history.js";
 import { listen } from "./keys.js";
 import { keyHelp, menu, search } from "./parts/dialogs.js";
+import { Displaced } from "./parts/mending.js";
 import { Sidebar } from "./parts/sidebar.js";
 import { Button, classes, Empty, html, plural, Summary } from "./parts/ui.js";
 import { act, app, click, refreshStatus, reload, show } from "./store.js";
@@ -82,6 +83,7 @@ function Page() {
   return html`
     <${Top} />
     <${Failure} />
+    <${Displaced} />
     <div class="page" inert=${Boolean(app.dialog)}>
       <main aria-busy=${app.busy > 0}><${app.view.View} /></main>
       <${Sidebar} />

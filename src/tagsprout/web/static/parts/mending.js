@@ -1,9 +1,10 @@
 // The form that splits a token, joins it to a neighbour, or makes it a variant of another word.
 
 import { get } from "../api.js";
-import { app, save } from "../store.js";
+import { undo } from "../history.js";
+import { app, click, save } from "../store.js";
 import { formDialog } from "./dialogs.js";
-import { classes, html, number, Word } from "./ui.js";
+import { classes, html, number, plural, Tags, Word } from "./ui.js";
 
 const lettersOf = (text) => [...new Intl.Segmenter().segment(text)].map(({ segment }) => segment);
 const wordsOf = (text) => text.split(/\s+/).filter(Boolean);
@@ -69,4 +70,19 @@ export async function mendDialog(token, everywhere) {
   }
 
   return formDialog({ title: "Mend", heading: html`Mend <${Word} text=${found.own.form} />`, Fields, send });
+}
+
+// What the mend that was just made has set aside. It stays until the next answer.
+export function Displaced() {
+  const lost = app.receipt?.answer?.displaced;
+  if (!lost) return null;
+  const { answers, named, categories } = lost;
+  return html`<div class="banner" role="alert">
+    <span><b>This mend sets aside what was said about the old words.</b>
+      ${answers > 0 && html` ${plural(answers, "answer")} no longer ${answers > 1 ? "count" : "counts"}:
+        ${named.map(({ word, tags }) => html` <span class="summary"><${Word} text=${word} /><${Tags} names=${tags} /></span>`)}${answers > named.length && " …"}`}
+      ${categories > 0 && ` The file's own category is not used for ${plural(categories, "word")}.`} Tag the new words, or undo the mend.</span>
+    ${app.receipt.verb === "Saved" && html`<button onClick=${click(undo)}>Undo the mend</button>`}
+    <button onClick=${click(() => (app.receipt = null))}>Dismiss</button>
+  </div>`;
 }

@@ -91,13 +91,16 @@ function Replaced({ answer: { replaced, parts } }) {
   return replaced > 0 && html`<span class="badge">${replaced < parts ? `${number(replaced)} of ${number(parts)} replaced` : "replaced"}</span>`;
 }
 
+const Misfits = ({ answer: { misfits, parts } }) => misfits > 0
+  && html`<span class="badge">${parts > 1 && `${number(misfits)} `}no longer ${misfits > 1 ? "fit" : "fits"}</span>`;
+
 function Row({ answer, at }) {
   const said = answer.text ? html`<span class="said" dir="auto" title=${answer.text}>${answer.text}</span>`
     : answer.line ? html`<${Line} line=${answer.line} tag=${answer.tags[0]} />` : html`<span class="gap" />`;
   return html`<li class=${classes({ row: true, cursor: at === list.cursor, replaced: answer.replaced > 0 && answer.replaced === answer.parts })}
       aria-current=${at === list.cursor} ref=${at === list.cursor ? follow : null}
       onClick=${click(() => (list.cursor = at))} onDblClick=${click(() => revise(answer))}>
-    <${Summary} answer=${answer} />${said}<${Replaced} answer=${answer} />
+    <${Summary} answer=${answer} />${said}<${Replaced} answer=${answer} /><${Misfits} answer=${answer} />
     <span class="muted note">${answer.reason ?? (answer.time ? html`<bdi>${answer.annotator}</bdi> ${when(answer.time)}` : answer.line?.reference)}</span>
   </li>`;
 }
