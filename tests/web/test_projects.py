@@ -232,3 +232,24 @@ def test_python_serves_the_pages_until_their_user_has_finished(serve_pages, endi
             assert http.ask("POST", ending).status_code == 200
         serving.result(60)
     assert tempfile.tempdir == usual
+
+
+def test_a_file_in_the_wrong_box_finds_its_place(http):
+    def add(name, content, role):
+        return http.ask("PUT", "file", content=content, name=name, role=role).json()
+
+    assert add("a.flextext", b"<document/>", "dictionary")["role"] == "text"
+    assert add("b.eaf", b"<ANNOTATION_DOCUMENT/>", "translation")["role"] == "translation"
+    assert add("c.txt", b"\\lx kamba\n\\ps n\n", "translation")["role"] == "dictionary"
+    assert add("d.csv", b"kamba,n\n", "dictionary")["role"] == "dictionary"
+    assert "under “Colleagues”" in add("Awa.ZIP", zipped({"a": "b"}), "text")["error"]
+    assert len(http.files()) == 4
+
+
+def test_a_failure_is_shown_only_until_something_changes(http):
+    http.ask("PUT", "file", content=b"\x89PNG\0\0", name="photo.png")
+    assert "photo.png" in http.build()["error"]
+    assert http.ask("POST", "file/remove", {"name": "another.png"}).status_code == 409
+    assert http.outcome()["state"] == "failed"
+    http.ask("POST", "file/remove", {"name": "photo.png"}).raise_for_status()
+    assert http.ask("GET", "project").json()["job"] is None

@@ -18,7 +18,7 @@ from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import is_project
 from tagsprout.core.progress import Progress
 from tagsprout.formats.decoding import read_text
-from tagsprout.formats.table import EXTENSIONS, READABLE
+from tagsprout.formats.table import EXTENSIONS, READABLE, suffix_of
 from tagsprout.project.copies import unpack_copy
 from tagsprout.project.folder import Project
 from tagsprout.project.manifest import Manifest, Role
@@ -35,6 +35,7 @@ from tagsprout.web.views import Json
 
 Text = Annotated[str, Body(embed=True)]
 
+_ONLY_TEXTS = (".flextext", ".eaf", ".conllu", ".conll", ".conllx", ".conllup", ".usfm")
 # A report may have come with someone else's project, so it runs nothing and loads nothing.
 _REPORT_POLICY = (
     "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
@@ -155,9 +156,23 @@ def project_state(desk: OpenDesk) -> Json:
 @_ROUTES.put("/file")
 def add_file(desk: OpenDesk, name: str, arrived: Upload, role: Role | None = None) -> Json:
     arrived = arrived.rename(arrived.with_name(safe_name(name)))
-    role = role or ("dictionary" if is_dictionary(arrived) else "text")
+    role = _role_of(arrived, role or "text")
     with desk.idle():
-        return {"name": desk.pending.add(name, role, arrived).name}
+        return {"name": desk.pending.add(name, role, arrived).name, "role": role}
+
+
+def _role_of(file: Path, asked: Role) -> Role:
+    """A file that can only be one thing is taken as that, whichever button it was added with."""
+    if suffix_of(file) == ".zip":
+        raise TagsproutError(
+            "A .zip file cannot be added.",
+            "If it is a colleague's copy, merge it under “Colleagues”. Otherwise unpack it, and"
+            " add the files that it holds.",
+            file,
+        )
+    if is_dictionary(file):
+        return "dictionary"
+    return "text" if asked == "dictionary" and suffix_of(file) in _ONLY_TEXTS else asked
 
 
 @_ROUTES.post("/file")

@@ -49,11 +49,14 @@ class Desk:
 
     @contextmanager
     def idle(self) -> Iterator[None]:
-        """Hold the project for a change."""
+        """Hold the project for a change, after which an earlier failure is out of date."""
         with self._lock:
             if self.job and self.job.running:
                 raise TagsproutError("The project is busy.", "Wait for that work, or cancel it.")
+            earlier = self.job
             yield
+            if earlier and earlier is self.job and earlier.view()["state"] == "failed":
+                self.job = None
 
     def start(self, kind: str, work: Work) -> None:
         with self.idle():

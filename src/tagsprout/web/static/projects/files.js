@@ -55,11 +55,12 @@ export async function addFiles(files, role) {
   const [added, refusals] = [[], []];
   for (const file of files) {
     await upload("file", file, { name: file.name, ...(role && { role }) })
-      .then(({ name }) => added.push(name), (error) => refusals.push(error.message));
+      .then((taken) => added.push(taken), (error) => refusals.push(error.message));
   }
   if (added.length) {
-    state.said = `Added ${plural(added.length, "file")}`;
-    await look(added[0]);
+    const moved = added.find((taken) => taken.role !== (role ?? "text"));
+    state.said = `Added ${plural(added.length, "file")}${moved ? `, with ${moved.name} as a ${moved.role}` : ""}`;
+    await look(added[0].name);
     if (state.tab.View !== View) location.hash = place(state.name, "files");
   }
   if (refusals.length) throw new Error(refusals.slice(0, 3).join(" ") + (refusals.length > 3 ? ` And ${refusals.length - 3} more.` : ""));

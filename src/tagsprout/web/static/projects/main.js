@@ -94,7 +94,7 @@ function Page() {
     ${state.opened?.name === state.name && state.opened.notices.length > 0 && html`<div class="banner" role="alert">
       <span>${state.opened.notices.join(" ")}</span><button onClick=${click(() => (state.opened = null))}>Dismiss</button></div>`}
     <div class="page projects"><main aria-busy=${state.busy > 0}>
-      ${early ? html`<div class="empty"><h1>${tab.title}</h1><p>Add a text under Files, and build the project first.</p></div>`
+      ${early ? html`<div class="empty"><h1>${tab.title}</h1><p>This needs a project that has been built.</p></div>`
         : tab && html`<${tab.View} key=${state.name} />`}
       ${project && (isRunning() ? html`<${Working} job=${project.job} />` : html`<${Standing} project=${project} />`)}
     </main></div>`;

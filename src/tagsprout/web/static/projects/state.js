@@ -113,7 +113,7 @@ export async function finished() {
     if (isRunning()) await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     if (here !== location.hash || state.offline) return false;
   } while (isRunning());
-  return state.project.job.state === "done";
+  return state.project.job?.state === "done";
 }
 
 export async function work(kind) {
