@@ -1,5 +1,6 @@
 """Finding one's place among the sentences and the answers, leaving notes, and mending words."""
 
+import re
 import shutil
 
 from tagsprout.commands.induce import induce
@@ -141,6 +142,8 @@ def test_a_mend_says_what_it_sets_aside(serve, open_tab, tmp_path):
 
     tab.button("Read")
     tab.keys("=noun", "Enter")
+    tab.wait_for(".figures div", re.compile(r"^1\s*answer$"))
+    assert "your files' own tags" in tab.text(".progress")
     said = mend("tikamba", "Split it", "ti kamba")
     assert "1 answer no longer counts: tikamba NOUN" in said and "category" not in said
     assert tab.page.evaluate(HARD_TO_READ) == []
@@ -149,7 +152,8 @@ def test_a_mend_says_what_it_sets_aside(serve, open_tab, tmp_path):
     tab.keys("Control+y")
     said = mend("var", "Join it to the next", "varkis")
     assert "category is not used for 2 words" in said and "answer" not in said
-    assert mend("natolba", "Split it", "na tolba") == ""
+    assert mend("natolba", "Split it", "na to lo ba kambakamba varkisvarkis") == ""
+    assert tab.find(".receipt b").bounding_box()["x"] >= tab.find(".receipt").bounding_box()["x"]
     tab.button("Answers")
     assert tab.texts(".row:has(.badge) .summary") == ["tikamba NOUN"]
     assert tab.texts(".badge") == ["no longer fits"]

@@ -81,6 +81,7 @@ def status_view(session: Session) -> Json:
         "position": session.state.position,
         "learned": f"{session.version} {session.trainer.checkpoint.position}",
         "coverage": session.state.coverage,
+        "given": not session.state.given.untagged.all(),
         "effort": asdict(session.effort()),
         "estimate": estimate and asdict(estimate) | {"caveats": estimate.caveats},
         "misfits": len(session.misfits()),

@@ -15,10 +15,10 @@ function Progress({ status }) {
   const { coverage, estimate, effort } = status;
   const { fewestChecks } = app.project;
   return html`<section class="progress" aria-label="Progress">
-    <p><b>${percent(coverage)}</b> of the text is covered by answers</p>
+    <p><b>${percent(coverage)}</b> of the text is covered by answers${status.given && " or by your files' own tags"}</p>
     <div class="meter"><div style=${{ width: `${100 * coverage}%` }} /></div>
     <div class="figures">
-      <${Figure} value=${effort.answers} label="answers" />
+      <${Figure} value=${effort.answers} label=${effort.answers === 1 ? "answer" : "answers"} />
       <${Figure} value=${effort.answers_an_hour} label="an hour" />
       <${Figure} value=${effort.words_an_hour} label="words an hour" />
     </div>
