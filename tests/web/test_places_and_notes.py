@@ -134,7 +134,7 @@ def test_a_mend_says_what_it_sets_aside(serve, open_tab, tmp_path):
 
     def mend(word, way, words):
         tab.click(".token", word)
-        tab.button("Mend")
+        tab.keys("&")
         tab.page.get_by_label(way).check()
         tab.find("form input.word").fill(words)
         tab.click("form button.primary")
