@@ -203,3 +203,29 @@ def test_a_colleagues_copy_cannot_name_an_encoder(opened, open_tab, tmp_path, mo
     tab.find("footer", has_text=re.compile("are up to date|failed")).wait_for(timeout=300_000)
     assert not asked
     assert tagsprout.Project.open(tmp_path / "work/theirs").tagged_path.exists()
+
+
+def test_merging_an_unrelated_project_asks_first(opened, open_tab, tmp_path):
+    mine = make_project(tmp_path, text(40), name="work/mine")
+    other = make_project(tmp_path, text(40, 1), name="work/other")
+    with Session(other.path) as session:
+        session.answer_words({"ti": ["DET"]})
+    with (tmp_path / "other.zip").open("wb") as stream:
+        pack_copy(other, stream)
+    tab = open_tab(opened)
+    pages, page, questions = Pages(tab), tab.page, []
+    tab.find(".shelf a", has_text="mine").click()
+    pages.click("Colleagues")
+
+    def reply(question):
+        questions.append(question.message)
+        question.accept() if len(questions) > 2 else question.dismiss()
+
+    page.on("dialog", reply)
+    pages.click("Merge")
+    tab.find("[type=file]").set_input_files(tmp_path / "other.zip")
+    pages.settle()
+    assert ["no text in common" in question for question in questions] == [True, True]
+    assert word_answers(mine) == {}
+    pages.click("Merge")
+    assert word_answers(mine) == {"ti": "DET"}

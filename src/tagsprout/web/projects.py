@@ -274,19 +274,32 @@ def cancel_job(desk: OpenDesk) -> None:
 
 
 @_ROUTES.put("/merge")
-def merge_copy(shelf: OpenShelf, desk: OpenDesk, colleague: str, copy: Upload) -> None:
+def merge_copy(
+    shelf: OpenShelf, desk: OpenDesk, colleague: str, copy: Upload, sure: bool = False
+) -> Json:
     """Answers that were given under no name go by `colleague`."""
     with ExitStack() as stack:
         theirs = stack.enter_context(shelf.scratch()) / "copy" / checked_name(colleague)
         theirs.mkdir(parents=True)
         unpack_copy(copy, theirs)
-        with desk.idle():
-            desk.job = Job("merge", partial(_merge, desk, theirs, stack.pop_all()))
+        return _start_merging(desk, theirs, sure, stack)
 
 
 @_ROUTES.post("/merge")
-def merge_neighbour(shelf: OpenShelf, desk: OpenDesk, other: Text) -> None:
-    desk.start("merge", partial(_merge, desk, shelf.desk(other).path, ExitStack()))
+def merge_neighbour(
+    shelf: OpenShelf, desk: OpenDesk, other: Text, sure: Annotated[bool, Body()] = False
+) -> Json:
+    return _start_merging(desk, shelf.desk(other).path, sure, ExitStack())
+
+
+def _start_merging(desk: Desk, theirs: Path, sure: bool, tidying: ExitStack) -> Json:
+    """A merge cannot be undone, so one with what may be another language's project is queried."""
+    ours, others = ({text.digest for text in Manifest.read(p).texts} for p in (desk.path, theirs))
+    if not sure and ours.isdisjoint(others):
+        return {"unrelated": True}
+    with desk.idle():
+        desk.job = Job("merge", partial(_merge, desk, theirs, tidying.pop_all()))
+    return {"unrelated": False}
 
 
 def _merge(desk: Desk, theirs: Path, tidying: ExitStack, progress: Progress) -> Json:

@@ -5,16 +5,19 @@ import { OwnName } from "./list.js";
 import { FileButton, Heading } from "./parts.js";
 import { click, download, finished, post, state, submit, upload } from "./state.js";
 
-async function mergeCopy([file]) {
-  await upload("merge", file, { colleague: file.name.replace(/\.zip$/i, "") });
+async function merge(name, send) {
+  const question = `${name} has no text in common with ${state.name}, so it may be of another language. `
+    + "A merge cannot be undone. Merge its answers all the same?";
+  if ((await send(false)).unrelated) {
+    if (!confirm(question)) return;
+    await send(true);
+  }
   state.doing = null;
   await finished();
 }
 
-async function mergeNeighbour(fields) {
-  await post("merge", fields);
-  await finished();
-}
+const mergeCopy = ([file]) => merge(file.name, (sure) => upload("merge", file, { colleague: file.name.replace(/\.zip$/i, ""), sure }));
+const mergeNeighbour = ({ other }) => merge(other, (sure) => post("merge", { other, sure }));
 
 const Merger = ({ merger }) => html`<section class="finding" role="status">
   <h2>Merged</h2>
