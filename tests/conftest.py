@@ -75,3 +75,22 @@ def project(unanswered, tmp_path):
     from tagsprout.project.folder import Project
 
     return Project.open(shutil.copytree(unanswered, tmp_path / "project"))
+
+
+@pytest.fixture(scope="session")
+def model_path(tmp_path_factory):
+    """A saved tagger that knows three words, with a tagset and a letter of its own."""
+    import tagsprout
+    from tagsprout.core.corpus import Corpus
+    from tagsprout.core.settings import Orthography, Settings
+    from tagsprout.core.tagset import Tag, Tagset
+    from tagsprout.project.train import train_tagger
+    from tagsprout.taggers.model import Model
+
+    tagset = Tagset((Tag("N", "<i>a noun</i>", "NOUN"), Tag("STOP"), Tag("V", upos="VERB")))
+    corpus = Corpus.from_tagged([[("'olu", "N"), ("ka", "V"), (".", "STOP")]])
+    corpus = corpus.with_tags(tagset, corpus.tags_in(tagset))
+    tagger = train_tagger(corpus, tagsprout.TrainOptions(method="baseline"))
+    path = tmp_path_factory.mktemp("api") / "tagger.sprout"
+    tagsprout.save_model(Model(tagger, Settings(Orthography(letters="'"), tagset)), path)
+    return path

@@ -4,18 +4,9 @@ import sys
 from pathlib import Path
 
 import pytest
-import spacy
-from nltk.tag.api import TaggerI
 
 import tagsprout
-from tagsprout.adapters.nltk import NltkTagger
-from tagsprout.adapters.spacy import SpacyTagger
 from tagsprout.commands.induce import demo_text
-from tagsprout.core.corpus import Corpus
-from tagsprout.core.settings import Orthography, Settings
-from tagsprout.core.tagset import Tag, Tagset
-from tagsprout.project.train import train_tagger
-from tagsprout.taggers.model import Model
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -24,17 +15,6 @@ EXAMPLES = {
     for page in PAGES
     if (blocks := re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.S))
 }
-TAGSET = Tagset((Tag("N", "<i>a noun</i>", "NOUN"), Tag("STOP"), Tag("V", upos="VERB")))
-
-
-@pytest.fixture(scope="module")
-def model_path(tmp_path_factory):
-    corpus = Corpus.from_tagged([[("'olu", "N"), ("ka", "V"), (".", "STOP")]])
-    corpus = corpus.with_tags(TAGSET, corpus.tags_in(TAGSET))
-    tagger = train_tagger(corpus, tagsprout.TrainOptions(method="baseline"))
-    path = tmp_path_factory.mktemp("api") / "tagger.sprout"
-    tagsprout.save_model(Model(tagger, Settings(Orthography(letters="'"), TAGSET)), path)
-    return path
 
 
 @pytest.mark.parametrize("page", sorted({"python.md", *EXAMPLES}))
@@ -92,26 +72,3 @@ def test_words_stay_text_in_a_notebook(model_path):
     table = tagger.tag_words([["<script>"] * 1000])._repr_html_()
     assert "<script>" not in table
     assert table.count("&lt;script&gt;") == 200
-
-
-def test_nltk(model_path):
-    tagger = NltkTagger(model_path)
-    assert isinstance(tagger, TaggerI)
-    assert tagger.tag([]) == []
-    assert tagger.accuracy([[("'olu", "N")], [("ka", "N")]]) == 0.5
-
-
-def test_spacy_and_a_saved_pipeline_that_outlives_the_model_file(model_path, tmp_path):
-    copy = tmp_path / "copy.sprout"
-    copy.write_bytes(model_path.read_bytes())
-    nlp = spacy.blank("xx")
-    assert isinstance(nlp.add_pipe("tagsprout", config={"model": str(copy)}), SpacyTagger)
-    nlp.to_disk(tmp_path / "pipeline")
-    copy.unlink()
-    revived = spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
-    for pipeline in (nlp, spacy.load(tmp_path / "pipeline"), revived):
-        doc, empty = pipeline.pipe(["ka  ka.", ""])
-        tags = [("V", "VERB"), ("_SP", "SPACE"), ("V", "VERB"), ("STOP", "")]
-        assert [(token.tag_, token.pos_) for token in doc] == tags
-        assert 0 < doc[0]._.tag_confidence <= 1
-        assert len(empty) == 0

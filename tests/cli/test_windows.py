@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tagsprout.cli.options import with_windows_paths
-from tagsprout.core.shell import argument, quoted
+from tagsprout.core.errors import argument, quoted
 
 
 @pytest.mark.parametrize(

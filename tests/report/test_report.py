@@ -10,7 +10,7 @@ from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.settings import Settings
 from tagsprout.core.tagset import UPOS, Tagset
 from tagsprout.evidence.base import Section
-from tagsprout.evidence.dictionary import Coverage
+from tagsprout.evidence.dictionary import DictionaryReach
 from tagsprout.pipeline.combiner.blending import Trust
 from tagsprout.pipeline.induction import analyse
 from tagsprout.project.reading import read_string
@@ -103,7 +103,7 @@ def test_all_evidence_shows_and_stays_text(show, latin):
             Section(
                 "dictionary",
                 "Dictionary",
-                Coverage(
+                DictionaryReach(
                     ATTACK,
                     3,
                     9,

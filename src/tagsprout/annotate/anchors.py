@@ -26,7 +26,7 @@ _Context = tuple[str, str]
 
 
 @dataclass(frozen=True)
-class Citation:
+class TokenOrigin:
     """What its file says about a token."""
 
     document: str
@@ -47,13 +47,15 @@ class Anchors:
     def document_of(self, tokens: Ints) -> Ints:
         return np.searchsorted(self.firsts, tokens, side="right") - 1
 
-    def cite(self, token: int) -> Citation:
+    def cite(self, token: int) -> TokenOrigin:
         at = int(self.firsts.searchsorted(token, side="right")) - 1
         document, place = self.documents[at], token - int(self.firsts[at])
         sentence = int(document.corpus.offsets.searchsorted(place, side="right")) - 1
         translation = " / ".join(each.text for each in document.translations.get(sentence, ()))
         reference = document.references.get(sentence) or str(sentence + 1)
-        return Citation(document.name, reference, document.glosses.get(place), translation or None)
+        return TokenOrigin(
+            document.name, reference, document.glosses.get(place), translation or None
+        )
 
     def find(self, reference: str, near: int) -> int:
         """The first token of the sentence that best fits a reference, or a part of one.

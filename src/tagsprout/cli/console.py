@@ -9,9 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from tagsprout.core.errors import TagsproutError
+from tagsprout.core.errors import TagsproutError, argument
 from tagsprout.core.progress import Progress, silent
-from tagsprout.core.shell import argument
 
 _BLAS = "scipy.linalg.cython_blas"
 

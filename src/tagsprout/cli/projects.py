@@ -11,8 +11,7 @@ import typer
 import tagsprout
 from tagsprout.cli import options
 from tagsprout.cli.console import announce_project, progress_bar, refuse_binary_on_screen
-from tagsprout.core.errors import OnlyCopyError, TagsproutError
-from tagsprout.core.shell import argument
+from tagsprout.core.errors import OnlyCopyError, TagsproutError, argument
 
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
 Browser = Annotated[bool, typer.Option(help="Open the page in a browser.")]

@@ -38,7 +38,7 @@ from tagsprout.project.reading import (
 from tagsprout.project.returns.ledger import Ledger
 from tagsprout.project.returns.overwriting import guard_output
 from tagsprout.query.cql import is_phrase, parse_query
-from tagsprout.query.index import Column, Index, TextIndex, TokenTable
+from tagsprout.query.index import Attribute, Index, TextIndex, TokenTable
 from tagsprout.query.matches import Match, Matches, find_matches
 
 Row = Sequence[str | int]
@@ -119,7 +119,7 @@ def _file_index(paths: list[Path], reading: ReadOptions) -> Index:
     else:
         universal = corpus
     nearest = [(*propose_tags(name, UPOS), "")[0] for name in universal.tagset.names]
-    return Index(TextIndex(texts), _own_tagging(texts), Column.of(nearest, universal.tags))
+    return Index(TextIndex(texts), _own_tagging(texts), Attribute.of(nearest, universal.tags))
 
 
 def _own_tagging(texts: Texts) -> Tagging:

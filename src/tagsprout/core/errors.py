@@ -1,5 +1,8 @@
-"""The one error that users see."""
+"""The one error that users see, and arguments as they must be typed to follow its remedy."""
 
+import re
+import shlex
+import sys
 from collections.abc import Iterable
 from os import PathLike
 from typing import Self
@@ -46,3 +49,17 @@ class UnclearPartError(TagsproutError):
 
 class OnlyCopyError(TagsproutError):
     """Going on would delete what may be the last copy of a file, so the user must be asked."""
+
+
+def quoted(text: str) -> str:
+    """In double quotes where they will do, since cmd.exe takes single ones for part of the text."""
+    if sys.platform == "win32":
+        # Backslashes are special only before a quote. Doubling one keeps cmd.exe inside the quotes.
+        return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", text).replace('"', '""') + '"'
+    return shlex.quote(text) if set(text) & set('!$`"\\') else f'"{text}"'
+
+
+def argument(path: str | PathLike[str]) -> str:
+    """Quoted only if it has to be."""
+    plain = r"[\w./:\\-]+" if sys.platform == "win32" else r"[\w./:-]+"
+    return str(path) if re.fullmatch(plain, str(path)) else quoted(str(path))

@@ -40,7 +40,7 @@ class AlignedScores:
     xpos_f1: float | None = None
 
 
-class Word(NamedTuple):
+class WordSpan(NamedTuple):
     start: int
     end: int  # These are its token's, among the text's characters.
     shares_token: bool
@@ -52,12 +52,12 @@ class SplitText:
     """A text without its spaces, and the spans of its parts."""
 
     characters: str
-    words: list[Word]
+    words: list[WordSpan]
     sentences: set[tuple[int, int]]
 
     @classmethod
     def of(cls, documents: Sequence[Document]) -> Self:
-        words: list[Word] = []
+        words: list[WordSpan] = []
         sentences: set[tuple[int, int]] = set()
         characters, at = [], 0
         for document in documents:
@@ -67,7 +67,7 @@ class SplitText:
             columns = (
                 np.repeat(each, sizes).tolist() for each in (edges[:-1], edges[1:], sizes > 1)
             )
-            words += map(Word, *columns, map(str.lower, corpus.words(0, len(corpus))))
+            words += map(WordSpan, *columns, map(str.lower, corpus.words(0, len(corpus))))
             bounds = edges[offsets.searchsorted(corpus.offsets)].tolist()
             sentences.update(pairwise(bounds))
             characters.append("".join(tokens))
@@ -87,7 +87,7 @@ def _bare(token: str) -> str:
     return unicodedata.normalize("NFD", token if token.isalpha() else _UNSEEN.sub("", token))
 
 
-def pair_words(gold: Sequence[Word], predicted: Sequence[Word]) -> Ints:
+def pair_words(gold: Sequence[WordSpan], predicted: Sequence[WordSpan]) -> Ints:
     """The predicted word of each gold word, or `UNPAIRED`. The characters must be the same."""
     partners, at, other = np.full(len(gold), UNPAIRED), 0, 0
     while at < len(gold) and other < len(predicted):
@@ -112,11 +112,11 @@ def pair_words(gold: Sequence[Word], predicted: Sequence[Word]) -> Ints:
 
 
 def _stretch(
-    gold: Sequence[Word], predicted: Sequence[Word], at: int, other: int, limit: int
+    gold: Sequence[WordSpan], predicted: Sequence[WordSpan], at: int, other: int, limit: int
 ) -> tuple[int, int]:
     """Where a multiword token's stretch ends on each side. Any that overlaps it extends it."""
 
-    def is_inside(words: Sequence[Word], place: int) -> bool:
+    def is_inside(words: Sequence[WordSpan], place: int) -> bool:
         if place == len(words):
             return False
         word = words[place]
@@ -131,7 +131,7 @@ def _stretch(
     return at, other
 
 
-def _common(gold: Sequence[Word], predicted: Sequence[Word]) -> Iterator[tuple[int, int]]:
+def _common(gold: Sequence[WordSpan], predicted: Sequence[WordSpan]) -> Iterator[tuple[int, int]]:
     """The places of a longest common subsequence of forms."""
     ahead = [[0] * (len(predicted) + 1) for _ in range(len(gold) + 1)]
     for at in reversed(range(len(gold))):

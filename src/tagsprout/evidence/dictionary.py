@@ -38,7 +38,7 @@ SHOWN = 100
 
 
 @dataclass(frozen=True)
-class Coverage:
+class DictionaryReach:
     """What a dictionary reaches and misses. Punctuation and figures are not counted."""
 
     name: str
@@ -284,7 +284,7 @@ def _coverage(
     folded: Corpus,
     orthography: Orthography,
     categories: tuple[tuple[str, tuple[str, ...], int], ...],
-) -> Coverage:
+) -> DictionaryReach:
     words, keys = folded.vocabulary.words, list(lexicon.entries)
     row_of = np.full(len(words), -1)
     np.maximum.at(row_of, folded.word_ids, lexicon.rows(folded, orthography))
@@ -301,7 +301,7 @@ def _coverage(
         if any(map(str.isalpha, word)):
             (listed if own else inflected if found else missing)[word] = count
     headwords = dict.fromkeys(each.form for found in sources.values() for each, _ in found)
-    return Coverage(
+    return DictionaryReach(
         name=name,
         headwords=len(headwords),
         words=len(listed) + len(inflected) + len(missing),

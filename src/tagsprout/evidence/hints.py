@@ -125,12 +125,12 @@ class _Characters:
 
 
 @dataclass(frozen=True, eq=False)
-class Alignment:
+class HintOverlap:
     partners: Ints  # For each of our tokens, the one of theirs that covers most of it, or -1.
     overlap: float  # The share of the shorter text that is in both, less what chance would find.
 
 
-def align(ours: Corpus, theirs: Corpus) -> Alignment:
+def align(ours: Corpus, theirs: Corpus) -> HintOverlap:
     our, their = _Characters(ours), _Characters(theirs)
     places, jumps = _follow(our, their)
     found = places >= 0
@@ -139,7 +139,7 @@ def align(ours: Corpus, theirs: Corpus) -> Alignment:
     # The full stop that we split off their `Mr.` is no noun, and neither is a word a full stop.
     partners[our.is_mark != their.is_mark[partners]] = -1
     matched = our.lengths[found].sum() - ANCHOR * jumps
-    return Alignment(partners, float(matched / min(len(our.text), len(their.text))))
+    return HintOverlap(partners, float(matched / min(len(our.text), len(their.text))))
 
 
 def _follow(our: _Characters, their: _Characters) -> tuple[Ints, int]:

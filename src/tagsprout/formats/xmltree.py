@@ -4,8 +4,10 @@ The places let a writer add to a file and leave every other byte alone, which no
 parses and prints a whole tree can do.
 """
 
+import gc
 import re
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from xml.parsers import expat
@@ -162,3 +164,15 @@ def insert_after(original: Original, element: Element, lines: list[str]) -> Edit
 
 def remove(original: Original, element: Element) -> Edit:
     return Edit(element.start - len(indent_of(original, element)), element.end, "")
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Python's search for cycles takes half the time of building a large tree."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()

@@ -15,13 +15,12 @@ from tagsprout.annotate.estimate import FEWEST_CHECKS, Estimate, blind_sample, e
 from tagsprout.annotate.notes import with_notes, word_notes
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Texts
-from tagsprout.core.errors import FileInUseError, TagsproutError
+from tagsprout.core.errors import FileInUseError, TagsproutError, argument
 from tagsprout.core.files import File, atomic_write
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.core.progress import Progress, part_of, silent
 from tagsprout.core.settings import Orthography
-from tagsprout.core.shell import argument
 from tagsprout.core.vocabulary import word_key
 from tagsprout.evidence.base import Evidence, InputFile, Inputs, by_people, counterparts_in
 from tagsprout.evidence.metalanguages import Metalanguage, language_code, own_tagger, shipped

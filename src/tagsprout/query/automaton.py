@@ -19,8 +19,8 @@ from tagsprout.core.kernels import kernel
 from tagsprout.query.cql import (
     Alternatives,
     Branch,
-    Comparison,
     Condition,
+    Constraint,
     Pattern,
     Repetition,
     Series,
@@ -109,13 +109,13 @@ def find_spans(branches: Sequence[Branch], index: Index) -> tuple[Ints, Ints]:
     clock = _Clock(TIME_LIMIT * max(1, len(corpus) / 1e6))
 
     @cache
-    def fitting(test: Comparison) -> Bools:
+    def fitting(test: Constraint) -> Bools:
         values = column(test.attribute).values
         with clock:
             return _fitting_values(test, values, clock)
 
     def holds(condition: Condition, tokens: slice) -> Bools:
-        if isinstance(condition, Comparison):
+        if isinstance(condition, Constraint):
             return fitting(condition)[column(condition.attribute).ids[tokens]]
         parts = (holds(part, tokens) for part in condition.parts)
         if condition.operator == "or":
@@ -160,7 +160,7 @@ class _Clock:
             ) from None
 
 
-def _fitting_values(test: Comparison, values: Sequence[str], clock: _Clock) -> Bools:
+def _fitting_values(test: Constraint, values: Sequence[str], clock: _Clock) -> Bools:
     pattern = test.pattern
     if test.any_diacritics:
         pattern, values = _bare(pattern), list(map(_bare, values))

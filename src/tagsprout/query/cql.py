@@ -72,7 +72,7 @@ class QueryError(TagsproutError):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Constraint:
     attribute: str
     pattern: str  # The whole value must match it.
     any_case: bool = False
@@ -113,7 +113,7 @@ class Branch:
     closes: bool = False
 
 
-Condition: TypeAlias = Comparison | Logic
+Condition: TypeAlias = Constraint | Logic
 Pattern: TypeAlias = Condition | Series | Alternatives | Repetition
 
 
@@ -153,11 +153,11 @@ def _parse(query: str) -> tuple[Branch, ...]:
 
 @cache
 def _parser() -> Any:
-    return Lark(_GRAMMAR, parser="lalr", transformer=_Builder())
+    return Lark(_GRAMMAR, parser="lalr", transformer=_QueryBuilder())
 
 
 @v_args(inline=True)
-class _Builder(Transformer[Token, Any]):
+class _QueryBuilder(Transformer[Token, Any]):
     def start(self, *branches: Branch) -> tuple[Branch, ...]:
         return branches
 
@@ -204,7 +204,7 @@ class _Builder(Transformer[Token, Any]):
         return self.negation(test) if sign.startswith("!") else test
 
 
-def _comparison(attribute: str, value: Token, flags: str) -> Comparison:
+def _comparison(attribute: str, value: Token, flags: str) -> Constraint:
     """The flags are %c for any case, %d for any diacritics, and %l for a literal value."""
     pattern, start = value[1:-1], (value.start_pos or 0) + 1
     if "l" in flags:
@@ -218,4 +218,4 @@ def _comparison(attribute: str, value: Token, flags: str) -> Comparison:
         cause = f"This value is not a regular expression: {getattr(error, 'msg', 'too complex')}."
         remedy = r"To find one of . ? * + ( ) [ ] itself, put \ before it."
         raise QueryError(cause, remedy, start + (getattr(error, "pos", 0) or 0)) from None
-    return Comparison(attribute, word_key(pattern), "c" in flags, "d" in flags)
+    return Constraint(attribute, word_key(pattern), "c" in flags, "d" in flags)

@@ -21,14 +21,14 @@ from tagsprout.query.cql import ATTRIBUTES
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class Attribute:
     """Token `i` has `values[ids[i]]`. The last value is the empty one, which -1 also reaches."""
 
     values: tuple[str, ...]
     ids: Ints
 
     @classmethod
-    def of(cls, names: Sequence[str], ids: Ints) -> "Column":
+    def of(cls, names: Sequence[str], ids: Ints) -> "Attribute":
         """With equal names as one value."""
         distinct = {name: at for at, name in enumerate(dict.fromkeys(filter(None, names)))}
         merged = np.array([*(distinct.get(name, -1) for name in names), -1], np.int32)
@@ -70,7 +70,8 @@ class TextIndex:
         )
         # They differ where a person has marked a spelling as a variant.
         self.word, self.standard = (
-            Column((*each.vocabulary.words, ""), each.word_ids) for each in (written, self.corpus)
+            Attribute((*each.vocabulary.words, ""), each.word_ids)
+            for each in (written, self.corpus)
         )
         self._spellings: dict[object, Mapping[str, list[str]]] = {}
 
@@ -85,23 +86,23 @@ class TextIndex:
         return self._spellings[simplify].get(word_key(simplify(word_key(word))), [])
 
     @cached_property
-    def lemma(self) -> Column:
+    def lemma(self) -> Attribute:
         return self._annotated(lambda document: document.lemmas)
 
     @cached_property
-    def gloss(self) -> Column:
+    def gloss(self) -> Attribute:
         return self._annotated(lambda document: document.glosses)
 
-    def _annotated(self, by_token: Callable[[Document], Mapping[int, str]]) -> Column:
+    def _annotated(self, by_token: Callable[[Document], Mapping[int, str]]) -> Attribute:
         given = list(map(by_token, self.texts.documents))
         values, numbers = Vocabulary.intern(value for one in given for value in one.values())
         places = [np.fromiter(one, int) + at for one, at in zip(given, self._tokens, strict=False)]
         ids = np.full(len(self.corpus), -1, np.int32)
         ids[np.concatenate(places)] = numbers
-        return Column.of(values.words, ids)
+        return Attribute.of(values.words, ids)
 
     @cached_property
-    def document(self) -> Column:
+    def document(self) -> Attribute:
         """A file's name, and the title of the text where the file holds several."""
         names, firsts = [], []
         for document, first in zip(self.texts.documents, self._sentences, strict=False):
@@ -110,7 +111,7 @@ class TextIndex:
                 names.append(document.name + f": {title}" * (len(titles) > 1 and bool(title)))
                 firsts.append(first + sentence)
         lengths = np.diff(self.corpus.offsets[firsts], append=len(self.corpus))
-        return Column.of(names, np.repeat(np.arange(len(names)), lengths))
+        return Attribute.of(names, np.repeat(np.arange(len(names)), lengths))
 
     def cite(self, sentence: int) -> Citation:
         at = bisect_right(self._sentences, sentence) - 1
@@ -129,17 +130,17 @@ class Index:
 
     text: TextIndex
     tagging: Tagging
-    universal: Column | None = None
+    universal: Attribute | None = None
 
-    def column(self, attribute: str) -> Column:
+    def column(self, attribute: str) -> Attribute:
         tagset, tags, sources = self.tagging.tagset, self.tagging.tags, self.tagging.sources
         match attribute:
             case "tag":
-                return Column((*tagset.names, ""), tags)
+                return Attribute((*tagset.names, ""), tags)
             case "upos":
-                return self.universal or Column.of([tag.upos or "" for tag in tagset.tags], tags)
+                return self.universal or Attribute.of([tag.upos or "" for tag in tagset.tags], tags)
             case "source":
-                return Column((*(source.label for source in Source), ""), np.asarray(sources))
+                return Attribute((*(source.label for source in Source), ""), np.asarray(sources))
         return getattr(self.text, attribute)
 
     def table(self) -> TokenTable:

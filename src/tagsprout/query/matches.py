@@ -17,7 +17,7 @@ from tagsprout.query.cql import (
     MAX_LENGTH,
     Alternatives,
     Branch,
-    Comparison,
+    Constraint,
     Logic,
     Series,
     is_phrase,
@@ -125,7 +125,7 @@ def _phrase(index: Index, phrase: str, split: Splitter, loosely: Callable[[str],
         spellings = alike or text.spelled_like(word, loosely) or [word]
         columns = ("word", "standard") if text.texts.mends else ("word",)
         pattern = "|".join(map(regex.escape, spellings))
-        return Logic("or", tuple(Comparison(column, pattern) for column in columns))
+        return Logic("or", tuple(Constraint(column, pattern) for column in columns))
 
     def either_way(word: str) -> Alternatives:
         cuts = dict.fromkeys([(word,), tuple(split(word)) or (word,)])

@@ -17,8 +17,8 @@ from tagsprout.core.characters import (
     unicode_flags,
 )
 from tagsprout.core.document import Document
+from tagsprout.core.errors import quoted
 from tagsprout.core.settings import Orthography
-from tagsprout.core.shell import quoted
 from tagsprout.segment.inference import clitic_families
 from tagsprout.segment.marks import MarkUses, mark_uses
 

@@ -28,7 +28,7 @@ _SURE = 4  # A word that had one value all these times is not asked about.
 
 
 @dataclass(frozen=True, eq=False)
-class _Text:
+class _ColumnText:
     """A tagged corpus, with each token's value in the column before, or 0."""
 
     corpus: Corpus
@@ -65,7 +65,7 @@ class ValueChooser:
     maxent: Maxent | None = None
 
     @classmethod
-    def train(cls, text: _Text, column: Column, seed: int) -> Self:
+    def train(cls, text: _ColumnText, column: Column, seed: int) -> Self:
         given = np.flatnonzero((column.ids >= 0) & (text.corpus.tags >= 0))
         values = tuple(dict.fromkeys([BLANK, *column.values]))
         place = {value: at for at, value in enumerate(values)}
@@ -83,7 +83,7 @@ class ValueChooser:
         questions = chooser._questions(text, asked, firsts, ends)
         return replace(chooser, maxent=Maxent.train(questions, answers, seed))
 
-    def choose(self, text: _Text) -> Column:
+    def choose(self, text: _ColumnText) -> Column:
         firsts, ends = self._ranges(text)
         sure = self._sure.find(text.word_keys) - 1
         ids = np.where(sure >= 0, sure, np.append(self.candidates, 0)[firsts] * (ends > firsts))
@@ -93,14 +93,14 @@ class ValueChooser:
             ids[asked] = self.candidates[self.maxent.choose(questions)]
         return Column(self.values, ids.astype(np.int32))
 
-    def _ranges(self, text: _Text) -> tuple[Ints, Ints]:
+    def _ranges(self, text: _ColumnText) -> tuple[Ints, Ints]:
         """Each token's candidates: its tag's, if training lacked that with its earlier value."""
         table, firsts, ends = self._by_group
         both, alone = (table.find(joint_keys(len(each), 0, each)) for each in text.groups)
         rows = np.where(both > 0, both, alone)
         return firsts[rows], ends[rows]
 
-    def _questions(self, text: _Text, tokens: Ints, firsts: Ints, ends: Ints) -> Questions:
+    def _questions(self, text: _ColumnText, tokens: Ints, firsts: Ints, ends: Ints) -> Questions:
         corpus = text.corpus
         near = Window.of(text.types, corpus.word_ids, corpus.offsets, tokens)
         tags, earlier = near.around(corpus.tags), near.around(text.earlier)
@@ -206,9 +206,9 @@ class ColumnFiller:
             columns["lemma"] = Column(*self.lemma.rewrite(text.uses(), BLANK))
         return columns
 
-    def _text(self, corpus: Corpus) -> _Text:
+    def _text(self, corpus: Corpus) -> _ColumnText:
         types = WordTypes(corpus.vocabulary.words, self.habits, self.orthography)
-        return _Text(corpus, types, np.zeros(len(corpus), np.int32))
+        return _ColumnText(corpus, types, np.zeros(len(corpus), np.int32))
 
     def to_parts(self) -> Parts:
         return Parts(self.habits.arrays(), {}).joined(

@@ -174,9 +174,9 @@ def answers_view(session: Session, start: int, limit: int, only: Only, text: str
     listed = answers.taken_back if only == "undone" else answers.counted
     events = [answers.by_id[id] for id in reversed(listed) if id in answers.by_id]
     events = [event for event in events if wanted(event) and fits(searched(event))]
-    misfits = Counter(misfit.event.id for misfit in session.misfits())
+    unfit = Counter(misfit.event.id for misfit in session.misfits())
     page_of_events = events[start : start + limit]
-    rows = [event_view(session, one) | {"misfits": misfits[one.id]} for one in page_of_events]
+    rows = [event_view(session, one) | {"misfits": unfit[one.id]} for one in page_of_events]
     return {"answers": rows, "total": len(events)}
 
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagsprout.core.settings import Orthography
-from tagsprout.taggers.choosing.edits import Edit, Editor, Uses
+from tagsprout.taggers.choosing.edits import Editor, LemmaEdit, Uses
 from tagsprout.taggers.choosing.maxent import Maxent, Questions, commonest, label_rows
 from tagsprout.taggers.choosing.windows import NO_HABITS, WordTypes
 
@@ -27,7 +27,7 @@ def rewritten(pairs, words, **more):
 @given(word=spellings, result=spellings)
 def test_an_edit_gives_back_what_it_was_made_from(folding, word, result):
     orthography = Orthography(case_folding=folding)
-    assert Edit.between(word, result, orthography).apply(word, orthography) == result
+    assert LemmaEdit.between(word, result, orthography).apply(word, orthography) == result
 
 
 def test_edits_carry_over_to_new_words_and_irregular_ones_are_remembered():

@@ -24,7 +24,7 @@ _PROBE = "Two small trees grow beside the river ."
 
 
 @dataclass(frozen=True)
-class Window:
+class EncoderWindow:
     """The encoder reads tokens `start:end`, and the vectors of `first:last` are kept."""
 
     start: int
@@ -33,7 +33,7 @@ class Window:
     end: int
 
 
-def windows(offsets: Ints, piece_offsets: Ints, size: int) -> Iterator[Window]:
+def windows(offsets: Ints, piece_offsets: Ints, size: int) -> Iterator[EncoderWindow]:
     """Keeps every token once. Parts of a long sentence overlap, so that each has its context."""
 
     def reach(token: int, pieces: int) -> int:
@@ -47,7 +47,7 @@ def windows(offsets: Ints, piece_offsets: Ints, size: int) -> Iterator[Window]:
             start = max(opening, earliest)
             end = min(closing, reach(start, size))
             last = end if end == closing else reach(start, size - margin)
-            yield Window(start, first, last, end)
+            yield EncoderWindow(start, first, last, end)
             first = last
 
 
@@ -70,7 +70,7 @@ class Encoder:
         batches = _batches(list(windows(corpus.offsets, offsets, size)), offsets)
         vectors = np.zeros((len(corpus), self.network.config.hidden_size), np.float16)
 
-        def encode_batch(batch: list[Window]) -> int:
+        def encode_batch(batch: list[EncoderWindow]) -> int:
             states = self._states([stream[offsets[w.start] : offsets[w.end]] for w in batch])
             for window, state in zip(batch, states, strict=True):
                 edges = offsets[window.first : window.last + 1] - offsets[window.start]
@@ -117,13 +117,13 @@ class Encoder:
         return output.last_hidden_state[:, 1:].float().numpy()
 
 
-def _batches(parts: list[Window], piece_offsets: Ints) -> Iterator[list[Window]]:
+def _batches(parts: list[EncoderWindow], piece_offsets: Ints) -> Iterator[list[EncoderWindow]]:
     """Windows of like length go together, so that little of a batch is padding."""
 
-    def length(window: Window) -> int:
+    def length(window: EncoderWindow) -> int:
         return int(piece_offsets[window.end] - piece_offsets[window.start])
 
-    batch: list[Window] = []
+    batch: list[EncoderWindow] = []
     for window in sorted(parts, key=length):
         if batch and (len(batch) + 1) * (length(window) + 2) > BATCH_PIECES:
             yield batch

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from tagsprout.core.annotations import Coverage, Morpheme, Translation, counted
 from tagsprout.core.document import Document, Prose
-from tagsprout.core.garbage import collector_paused
 from tagsprout.formats.decoding import read_bytes
 from tagsprout.formats.fieldwork.elan_tiers import (
     OUR_TAGS,
@@ -29,20 +28,20 @@ from tagsprout.formats.words import (
     stated,
     stem_category,
 )
-from tagsprout.formats.xmltree import Element, decode_xml
+from tagsprout.formats.xmltree import Element, collector_paused, decode_xml
 
 OUR_WORDS = "tagsprout-words"
 
 
-class Place(NamedTuple):
+class WordPlace(NamedTuple):
     tier: Tier
     annotation: Annotation
 
 
 class _Turn(NamedTuple):
-    place: Place
+    place: WordPlace
     start: float
-    words: list[Place]
+    words: list[WordPlace]
     utterance: Utterance
     unmatched: bool  # It has morphemes that could not be shared out among its words.
 
@@ -83,7 +82,7 @@ class FilePlaces(NamedTuple):
 def _for_writing(outline: Outline, turns: Sequence[_Turn]) -> tuple[list[TurnPlace], FilePlaces]:
     tiers = {tier: tier.element.emptied() for tier in outline.tiers}
 
-    def place(found: Sequence[Place]) -> TierPlace:
+    def place(found: Sequence[WordPlace]) -> TierPlace:
         return TierPlace(tiers[found[0].tier], [each.annotation.id for each in found])
 
     markup = [TurnPlace(place([t.place]), place(t.words) if t.words else None) for t in turns]
@@ -146,7 +145,7 @@ def _with_timed_translations(
         parts = defaultdict(list)
         for annotation, pair in zip((a for a in tier.annotations if a.value), pairs, strict=True):
             if pair:
-                parts[rows[pair[0]][pair[1]]].append(Place(tier, annotation))
+                parts[rows[pair[0]][pair[1]]].append(WordPlace(tier, annotation))
         for at, places in parts.items():
             text = _joined(sorted(places, key=lambda each: each.annotation.start), "translation")
             translations = [*utterances[at].translations, Translation(text, tier.language)]
@@ -154,23 +153,23 @@ def _with_timed_translations(
     return utterances, unpaired
 
 
-def _with_ancestry(tier: Tier) -> list[tuple[Place, Place | None, Annotation]]:
+def _with_ancestry(tier: Tier) -> list[tuple[WordPlace, WordPlace | None, Annotation]]:
     """Each annotation, with its parent, and itself or its nearest ancestor that has times."""
     if tier.parent is None:
-        return [(Place(tier, each), None, each) for each in tier.annotations]
+        return [(WordPlace(tier, each), None, each) for each in tier.annotations]
     return [
-        (Place(tier, each), above, timed if each.parent else each)
+        (WordPlace(tier, each), above, timed if each.parent else each)
         for above, _, timed in _with_ancestry(tier.parent)
         for each in tier.under(above.annotation)
     ]
 
 
-def _take(place: Place, role: str) -> str:
+def _take(place: WordPlace, role: str) -> str:
     place.tier.read_as = place.tier.read_as or role
     return place.annotation.value
 
 
-def _translations(holders: Sequence[Place]) -> list[Translation]:
+def _translations(holders: Sequence[WordPlace]) -> list[Translation]:
     for role in ("translation", "gloss"):
         below = [each for holder in holders for each in _below(holder, role)]
         if parts := [found for found in below if found[0].tier is not holders[0].tier]:
@@ -181,38 +180,38 @@ def _translations(holders: Sequence[Place]) -> list[Translation]:
     return []
 
 
-def _reference(holders: Sequence[Place]) -> str:
+def _reference(holders: Sequence[WordPlace]) -> str:
     own = (_take(holder, "reference") for holder in holders if holder.tier.role == "reference")
     return next(own, "") or _first(holders, "reference")
 
 
-def _words(holders: Sequence[Place], chosen: Tier | None) -> list[Place]:
+def _words(holders: Sequence[WordPlace], chosen: Tier | None) -> list[WordPlace]:
     for tier, annotation in holders:
         for child in tier.children:
             wanted = chosen is None or child is chosen or child.kind == OUR_WORDS
             found = child.under(annotation) if wanted and child.holds_words else []
-            if words := [Place(child, word) for word in found if word.value]:
+            if words := [WordPlace(child, word) for word in found if word.value]:
                 return words
     return []
 
 
-def _below(place: Place, role: str) -> Iterator[list[Place]]:
+def _below(place: WordPlace, role: str) -> Iterator[list[WordPlace]]:
     """What each tier with that role has under an annotation."""
     for child in place.tier.children:
         if child.role == role and (found := child.under(place.annotation)):
-            yield [Place(child, each) for each in found]
+            yield [WordPlace(child, each) for each in found]
 
 
-def _joined(places: Sequence[Place], role: str) -> str:
+def _joined(places: Sequence[WordPlace], role: str) -> str:
     return " ".join(_take(place, role) for place in places)
 
 
-def _first(places: Sequence[Place], role: str) -> str:
+def _first(places: Sequence[WordPlace], role: str) -> str:
     below = (found for place in places for found in _below(place, role))
     return next(filter(None, (_joined(found, role) for found in below)), "")
 
 
-def _morphemes(place: Place) -> list[Morpheme]:
+def _morphemes(place: WordPlace) -> list[Morpheme]:
     form = _take(place, "morphemes")
     gloss, category, headword, kind = (
         _first([place], role) for role in ("gloss", "category", "headword", "kind")
@@ -223,7 +222,7 @@ def _morphemes(place: Place) -> list[Morpheme]:
     return [morphs[0]._replace(headword=headword)] if len(morphs) == 1 else morphs
 
 
-def _word(place: Place) -> Word:
+def _word(place: WordPlace) -> Word:
     morphs = [each for part in next(_below(place, "morph"), []) for each in _morphemes(part)]
     own = [
         Morpheme("", "", _take(each, "category")) for each in next(_below(place, "category"), [])
@@ -239,7 +238,7 @@ def _word(place: Place) -> Word:
 
 
 def _analyses(
-    holders: Sequence[Place], text: str, places: Sequence[Place]
+    holders: Sequence[WordPlace], text: str, places: Sequence[WordPlace]
 ) -> tuple[list[Word], bool]:
     """The words, and whether morphemes that hang from the utterance could not be given to any."""
     words = [_word(place) for place in places]
@@ -265,7 +264,7 @@ def _analyses(
     return words, False
 
 
-def _grouped(parts: Sequence[Place], text: str) -> list[Word]:
+def _grouped(parts: Sequence[WordPlace], text: str) -> list[Word]:
     """Morphemes as words, by their hyphens, or else by how they spell the text's words."""
     forms = [part.annotation.value for part in parts]
     spelled = _spelled_sizes(forms, text)

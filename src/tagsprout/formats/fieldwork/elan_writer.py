@@ -8,14 +8,20 @@ from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.garbage import collector_paused
 from tagsprout.formats.decoding import Edit, Original, read_bytes
 from tagsprout.formats.fieldwork.elan import OUR_WORDS, FilePlaces, TierPlace
 from tagsprout.formats.fieldwork.elan_tiers import (
     OUR_TAGS,
 )
 from tagsprout.formats.fieldwork.tagged import TaggedDocument
-from tagsprout.formats.xmltree import Element, decode_xml, indent_of, insert_after, remove
+from tagsprout.formats.xmltree import (
+    Element,
+    collector_paused,
+    decode_xml,
+    indent_of,
+    insert_after,
+    remove,
+)
 
 _OUR_CONSTRAINTS = {OUR_WORDS: "Symbolic_Subdivision", OUR_TAGS: "Symbolic_Association"}
 

@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 from tagsprout.core.annotations import Coverage, Morpheme, Translation, counted
 from tagsprout.core.document import Document, Prose
-from tagsprout.core.garbage import collector_paused
 from tagsprout.formats.decoding import Original, read_bytes
 from tagsprout.formats.fieldwork.interlinear import Transcript, Utterance
 from tagsprout.formats.words import BOUNDARIES, GUESS_MARK, Word, squeeze, stated
-from tagsprout.formats.xmltree import Element, decode_xml, elements
+from tagsprout.formats.xmltree import Element, collector_paused, decode_xml, elements
 
 _KIND = "a FLEx interlinear text"
 _ROLES = {

@@ -9,7 +9,6 @@ from collections import Counter
 from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
-from tagsprout.core.garbage import collector_paused
 from tagsprout.formats.decoding import Edit, Original, read_bytes
 from tagsprout.formats.fieldwork.flex import (
     OUR_GUESS,
@@ -18,7 +17,7 @@ from tagsprout.formats.fieldwork.flex import (
 )
 from tagsprout.formats.fieldwork.tagged import TaggedDocument
 from tagsprout.formats.words import has_letters
-from tagsprout.formats.xmltree import Element, decode_xml, insert_after, remove
+from tagsprout.formats.xmltree import Element, collector_paused, decode_xml, insert_after, remove
 
 
 @collector_paused()

@@ -20,7 +20,13 @@ from tagsprout.formats.conllu.reader import read_details
 from tagsprout.formats.words import GUESS_MARK
 from tagsprout.project.manifest import StoredFile
 from tagsprout.project.returns.alignment import align, align_tagged, in_runs
-from tagsprout.project.returns.ledger import Ledger, Record, Tokens, our_tags_of, projects_near
+from tagsprout.project.returns.ledger import (
+    Fingerprints,
+    Ledger,
+    Record,
+    our_tags_of,
+    projects_near,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +56,9 @@ class Authorship:
         return self.corpus.with_tags(used, replace(self.corpus, tags=tags).tags_in(used))
 
 
-def authorship(document: Document, written: Tokens | None = None, whole: bool = True) -> Authorship:
+def authorship(
+    document: Document, written: Fingerprints | None = None, whole: bool = True
+) -> Authorship:
     """From the file's own marks, or from what was `written`: the `whole` of it, or its start."""
     corpus, ours = document.corpus, our_tags_of(document)
     checked, unchanged = read_checks(document), np.zeros(len(corpus), bool)
@@ -85,8 +93,8 @@ def _has_details(document: Document) -> bool:
     return document.format == "conllu" and "TagSource=" in document.text
 
 
-def _compared(document: Document, written: Tokens, whole: bool) -> Authorship:
-    now, offsets = Tokens.of(document), document.corpus.offsets
+def _compared(document: Document, written: Fingerprints, whole: bool) -> Authorship:
+    now, offsets = Fingerprints.of(document), document.corpus.offsets
     partners = align_tagged(now.words, written.words, _both(now), _both(written), offsets)
     if not whole:
         return Authorship(document.corpus, now.sources, np.zeros(len(partners), bool))
@@ -107,7 +115,7 @@ def _compared(document: Document, written: Tokens, whole: bool) -> Authorship:
     return Authorship(corpus, np.where(changed, Source.INPUT, sources), changed)
 
 
-def _both(tokens: Tokens) -> Ints:
+def _both(tokens: Fingerprints) -> Ints:
     return tokens.tags.astype(np.uint32) << 16 | tokens.our_tags
 
 
@@ -172,7 +180,7 @@ class Recogniser:
         ]
         if not (known or others):
             return None
-        now, offsets, best = Tokens.of(document), document.corpus.offsets, None
+        now, offsets, best = Fingerprints.of(document), document.corpus.offsets, None
         for record in known or others:
             kept, guesses = _guesses_kept(now, offsets, record.tokens) if record.tokens else (0, 0)
             if record.checked and not (known or checked or _has_details(document)):
@@ -202,7 +210,7 @@ class Recogniser:
 
 
 def _with_other_parts(
-    now: Tokens, offsets: Ints, record: Record, others: Sequence[Record]
+    now: Fingerprints, offsets: Ints, record: Record, others: Sequence[Record]
 ) -> Record:
     """A file may join several outputs, or repeat one. What is left over is looked for again."""
     written = record.tokens
@@ -212,7 +220,7 @@ def _with_other_parts(
         left = 2 * np.diff(paired[offsets]) < lengths
         if not left.any() or (left.all() and written is not record.tokens):
             break
-        now = Tokens(*(column[np.repeat(left, lengths)] for column in now))
+        now = Fingerprints(*(column[np.repeat(left, lengths)] for column in now))
         offsets, written, most = np.append(0, np.cumsum(lengths[left])), None, FEW_CHANGES
         for other in others:
             kept, guesses = _guesses_kept(now, offsets, other.tokens) if other.tokens else (0, 0)
@@ -228,8 +236,8 @@ def _nearly_all(kept: int, guesses: int) -> bool:
 
 def as_copy_of(document: Document, original: Document) -> Authorship | None:
     """For a file with no record, if it has nearly all the guesses of an `original` of ours."""
-    written = Tokens.of(original, authorship(original).sources)
-    kept, guesses = _guesses_kept(Tokens.of(document), document.corpus.offsets, written)
+    written = Fingerprints.of(original, authorship(original).sources)
+    kept, guesses = _guesses_kept(Fingerprints.of(document), document.corpus.offsets, written)
     plain = (written.sources == Source.MODEL).any() and guesses > 5 * FEW_CHANGES
     return authorship(document, written) if plain and _nearly_all(kept, guesses) else None
 
@@ -242,8 +250,8 @@ def as_colleagues(
     Another copy of the project may have written it. That copy's guesses differ from ours, so no
     difference can be taken for a correction.
     """
-    written = Tokens.of(original, authorship(original).sources)
-    kept, guesses = _guesses_kept(Tokens.of(document), document.corpus.offsets, written)
+    written = Fingerprints.of(original, authorship(original).sources)
+    kept, guesses = _guesses_kept(Fingerprints.of(document), document.corpus.offsets, written)
     if guesses <= 5 * FEW_CHANGES or kept < SURELY_THEIRS * guesses:
         return None
     found = authorship(document, written)
@@ -260,7 +268,7 @@ def as_colleagues(
     return found
 
 
-def _guesses_kept(now: Tokens, offsets: Ints, written: Tokens) -> tuple[int, int]:
+def _guesses_kept(now: Fingerprints, offsets: Ints, written: Fingerprints) -> tuple[int, int]:
     """How many of the guesses in the text that both have are unchanged, and how many there are."""
     partners = align(now.words, written.words, offsets)
     shared = np.flatnonzero(partners >= 0)

@@ -25,7 +25,7 @@ from tagsprout.project.reading import ReadOptions, read_texts
 from tagsprout.project.results import BACKUPS, LEXICON, TAGGED, keep_aside
 from tagsprout.project.returns.alignment import align, word_keys
 from tagsprout.project.returns.authorship import Authorship, as_colleagues, as_copy_of, authorship
-from tagsprout.project.returns.ledger import Ledger, Tokens
+from tagsprout.project.returns.ledger import Fingerprints, Ledger
 
 logger = logging.getLogger(__name__)
 
@@ -134,7 +134,7 @@ def against_results(
             partners = _partners(document, old.corpus)
             same = read_details(document)[1] == read_details(old)[1][partners]
             if np.mean(same & (partners >= 0)) > 0.9:
-                compared = authorship(document, Tokens.of(old, authorship(old).sources))
+                compared = authorship(document, Fingerprints.of(old, authorship(old).sources))
                 changed = compared.changed & (same | ~found.guesses)
                 sources = np.where(changed, compared.sources, found.sources)
                 return replace(compared, sources=sources, changed=changed)

@@ -27,11 +27,10 @@ from safetensors.numpy import load_file, save
 from tagsprout.core.arrays import Ints
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Document
-from tagsprout.core.errors import TagsproutError
+from tagsprout.core.errors import TagsproutError, argument
 from tagsprout.core.files import atomic_write, digest_of, is_project, refuse_project_files
 from tagsprout.core.labels import Source
 from tagsprout.core.settings import Orthography
-from tagsprout.core.shell import argument
 from tagsprout.formats.conllu.checks import has_checks
 from tagsprout.formats.decoding import read_blocks, write_file
 from tagsprout.formats.table import CONLLU, FORMATS, Format
@@ -49,7 +48,7 @@ _MOST_RECORDS, _MOST_KEPT_BYTES = 500, 100 << 20
 logger = logging.getLogger(__name__)
 
 
-class Tokens(NamedTuple):
+class Fingerprints(NamedTuple):
     """A file's tokens, as fingerprints."""
 
     words: Ints
@@ -58,7 +57,7 @@ class Tokens(NamedTuple):
     sources: Ints
 
     @classmethod
-    def of(cls, document: Document, sources: Ints | None = None) -> "Tokens":
+    def of(cls, document: Document, sources: Ints | None = None) -> "Fingerprints":
         corpus, ours = document.corpus, our_tags_of(document)
         marked = np.zeros(len(corpus), np.uint16)
         marked[list(ours)] = fingerprints(ours.values())
@@ -97,12 +96,12 @@ class Record:
         return _digest(repr((self.digest or self.time, self.places)).encode())
 
     @cached_property
-    def tokens(self) -> Tokens | None:
+    def tokens(self) -> Fingerprints | None:
         """None for a file that has no tags, or can only show its own changes."""
         arrays = load_file(self.file)
-        return Tokens(**arrays) if arrays else None
+        return Fingerprints(**arrays) if arrays else None
 
-    def to_bytes(self, tokens: Tokens | None) -> bytes:
+    def to_bytes(self, tokens: Fingerprints | None) -> bytes:
         fields = {key: value for key, value in asdict(self).items() if key != "file"}
         return save(tokens._asdict() if tokens else {}, {"record": json.dumps(fields)})
 
@@ -114,7 +113,7 @@ class Record:
             self.exported & other.exported,
         )
         joined = replace(self, digest=digest, stamp="", places=[], exported=exported)
-        vars(joined)["tokens"] = Tokens(
+        vars(joined)["tokens"] = Fingerprints(
             *map(np.concatenate, zip(self.tokens, other.tokens, strict=True))
         )
         return joined
@@ -243,7 +242,7 @@ class Ledger:
         digest = digest_of(path) if by_content else None
         return [*self.places(path), *filter(None, [digest])]
 
-    def _save(self, record: Record, tokens: Tokens | None) -> None:
+    def _save(self, record: Record, tokens: Fingerprints | None) -> None:
         data = record.to_bytes(tokens)
         paths = [self.project / WRITTEN / f"{record.name}.safetensors"] if self.project else []
         paths += [_users_folder() / f"{place}.safetensors" for place in record.places[:1]]
@@ -284,7 +283,7 @@ def _read_back(
     reading: ReadOptions,
     orthography: Orthography,
     tagged: tuple[Corpus, Ints] | None,
-) -> Tokens | None:
+) -> Fingerprints | None:
     """Our own reader finds the tokens, so they are just as it will find them when they return."""
     if not (format.has_tags and format.read):
         return None
@@ -292,7 +291,7 @@ def _read_back(
         (path := Path(folder) / "written").write_bytes(data)
         options = replace(reading, format=format.name)
         plain = replace(orthography, infer=False)
-        tokens = Tokens.of(read_texts(path, options, plain, Machines(1)).documents[0])
+        tokens = Fingerprints.of(read_texts(path, options, plain, Machines(1)).documents[0])
         if tagged is None:
             return tokens
         partners = align(tokens.words, word_keys(tagged[0]))

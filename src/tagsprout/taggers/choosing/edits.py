@@ -35,7 +35,7 @@ _IN_GROUP, _RESULT, _WORD = range(3)  # What a result may be known as.
 _KNOWN_LABELS = 8  # One for each set of those.
 
 
-class Edit(NamedTuple):
+class LemmaEdit(NamedTuple):
     case: int
     old_start: str = ""
     new_start: str = ""
@@ -114,7 +114,7 @@ class Uses(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Editor:
     orthography: Orthography
-    edits: tuple[Edit, ...]
+    edits: tuple[LemmaEdit, ...]
     memory_keys: Keys
     memory_edits: Ints  # int32
     offers: Ints  # int32 rows of a group and an edit that it has
@@ -128,12 +128,12 @@ class Editor:
         words, orthography = uses.types.words, uses.types.orthography
         pairs = list(zip(uses.word_ids.tolist(), results, strict=True))
         found = {
-            (word, result): Edit.between(words[word], result, orthography)
+            (word, result): LemmaEdit.between(words[word], result, orthography)
             if max(len(words[word]), len(result)) <= _LONGEST_WORD
-            else Edit(_AS_TYPED)
+            else LemmaEdit(_AS_TYPED)
             for word, result in dict.fromkeys(pairs)
         }
-        edits = tuple(dict.fromkeys([Edit(_AS_TYPED), *found.values()]))
+        edits = tuple(dict.fromkeys([LemmaEdit(_AS_TYPED), *found.values()]))
         ids = {edit: at for at, edit in enumerate(edits)}
         right = np.array([ids[found[pair]] for pair in pairs], np.int32)
         keys = uses.memory_keys()
@@ -232,11 +232,11 @@ class Editor:
 
     @classmethod
     def from_parts(cls, parts: Parts, orthography: Orthography) -> Self:
-        edits = TypeAdapter(tuple[Edit, ...]).validate_python(parts.values["edits"])
+        edits = TypeAdapter(tuple[LemmaEdit, ...]).validate_python(parts.values["edits"])
         keys, known = (parts.array(f"{name}_keys", np.uint64, None) for name in ("memory", "known"))
         offers = parts.ids("offers", np.int32, range(1 << 16), None, 2) if len(known) else None
         # The edit that changes nothing fits every word, so each group always has a candidate.
-        if offers is None or edits[0] != Edit(_AS_TYPED) or offers[:, 1].max() >= len(edits):
+        if offers is None or edits[0] != LemmaEdit(_AS_TYPED) or offers[:, 1].max() >= len(edits):
             raise ValueError("bad edits")
         if not np.isin(offers[:, 0], offers[offers[:, 1] == 0, 0]).all():
             raise ValueError("bad offers")

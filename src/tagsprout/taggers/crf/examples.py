@@ -13,7 +13,7 @@ from tagsprout.taggers.hashing import NO_KEY, Keys, KeyTable
 _LEAST_PAIR_USES = 2
 
 
-class Index(NamedTuple):
+class FeatureIndex(NamedTuple):
     """The commonest features come first, where the cache keeps them. Pairs follow attributes."""
 
     attribute_keys: Keys
@@ -25,7 +25,7 @@ class Index(NamedTuple):
     def pair_slots(self) -> Keys:
         return KeyTable.of(self.pair_keys, np.arange(-len(self.pair_keys), 0) + self.rows).slots
 
-    def without_slight(self, weights: Floats, least: float) -> tuple["Index", Floats]:
+    def without_slight(self, weights: Floats, least: float) -> tuple["FeatureIndex", Floats]:
         """Only the features with a weight of some size, and their rows. Most have none."""
         first_pair = self.rows - len(self.pair_keys)
         starts = np.append(self.attribute_rows, np.arange(first_pair - PLACES, self.rows))
@@ -38,7 +38,7 @@ class Index(NamedTuple):
             np.int32
         )
         pair_keys = self.pair_keys[kept[attributes + PLACES :]]
-        index = Index(
+        index = FeatureIndex(
             self.attribute_keys[kept[:attributes]], attribute_rows, pair_keys, int(rows.sum())
         )
         return index, np.compress(rows, weights, 0, zero_rows(index.rows, weights.shape[1]))
@@ -52,15 +52,15 @@ class TrainingText(NamedTuple):
     labelled_tokens: Bools
     attributes: Keys
 
-    def indexed(self, reaches: Ints, most_rows: int, most_pairs: int) -> Index:
+    def indexed(self, reaches: Ints, most_rows: int, most_pairs: int) -> FeatureIndex:
         pair_keys = self._common_pairs(min(most_pairs, most_rows // 4))
         keys, spans = self._common_attributes(reaches)
         ends = PLACES + np.cumsum(spans)
         kept = np.searchsorted(ends, most_rows - len(pair_keys))
         rows = int(ends[kept - 1]) + PLACES + len(pair_keys)
-        return Index(keys[:kept], (ends - spans)[:kept].astype(np.int32), pair_keys, rows)
+        return FeatureIndex(keys[:kept], (ends - spans)[:kept].astype(np.int32), pair_keys, rows)
 
-    def with_hidden_forms(self, index: Index) -> tuple[Ints, Pairs]:
+    def with_hidden_forms(self, index: FeatureIndex) -> tuple[Ints, Pairs]:
         """The attributes of each form, and then as if the labelled sentences had lacked it."""
         hidden = self.attributes.copy()
         hidden[:, [features.WORD, features.WORD_AND_SHAPE]] = NO_KEY

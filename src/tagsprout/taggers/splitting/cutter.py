@@ -38,7 +38,7 @@ _RATE, _DAMPING, _DROPOUT, _SETTLED = 0.08, 0.1, 0.2, 2e-3
 _VISITS, _MOST_EPOCHS = 1_500_000, 12
 
 
-class Row(NamedTuple):
+class LetterRow(NamedTuple):
     """Each array has an item for each letter or space. Spaces belong to the piece before them."""
 
     symbols: Ints  # uint32, the same for a capital as for its small letter
@@ -91,7 +91,7 @@ class Cutter:
 
     @classmethod
     def train(
-        cls, row: Row, cuts: Bools, tags: Ints, folds: Ints, least_errors: int, seed: int
+        cls, row: LetterRow, cuts: Bools, tags: Ints, folds: Ints, least_errors: int, seed: int
     ) -> Self | None:
         """`None` if the rules need no help. `tags` and `folds` have a value for each piece.
 
@@ -133,7 +133,7 @@ class Cutter:
         weights = weights.astype(np.float16).astype(np.float32)
         return cls(open_places, keys, _band(totals), usual, longest, weights)
 
-    def cut(self, row: Row) -> Bools:
+    def cut(self, row: LetterRow) -> Bools:
         """Marks the letter that starts each piece, and the place after the last."""
         cuts = row.proposed != UNCUT
         nodes, stretches = _stretches(row, self.open_places, cuts)
@@ -175,7 +175,7 @@ def _lexicon(keys: Keys, bands: Bytes, tags: Ints) -> _Lexicon:
     return _Lexicon(slots, np.pad(bands, ((1, 0), (0, 0))), np.pad(tags, (1, 0)))
 
 
-def _contested(row: Row, cuts: Bools, least_errors: int) -> Bools:
+def _contested(row: LetterRow, cuts: Bools, least_errors: int) -> Bools:
     """The kinds of place to open: by the kinds of their letters, and then by the letters."""
     places = np.flatnonzero((row.symbols != SPACE) & (row.proposed != FIXED))
     wrong, open_places = cuts[places] != (row.proposed[places] == CUT), np.zeros(_PLACES, bool)
@@ -189,7 +189,7 @@ def _contested(row: Row, cuts: Bools, least_errors: int) -> Bools:
     return open_places
 
 
-def _stretches(row: Row, open_places: Bools, cuts: Bools) -> tuple[Ints, Ints]:
+def _stretches(row: LetterRow, open_places: Bools, cuts: Bools) -> tuple[Ints, Ints]:
     """The nodes, which are the open places and the other `cuts`, and the first and last node of
     each stretch: some open places, with a settled cut at each end."""
     nodes, stretches = np.empty(len(cuts), np.int32), np.empty((len(cuts) // 2, 2), np.int64)
@@ -204,7 +204,7 @@ def _place(left: Any, right: Any, spaced: Any, proposed: Any, level: int) -> Any
 
 
 @kernel
-def _list_places(row: Row, places: Ints, found: Ints) -> None:
+def _list_places(row: LetterRow, places: Ints, found: Ints) -> None:
     symbols, kinds, proposed = row
     for index, at in enumerate(places):
         spaced = symbols[at - 1] == SPACE
@@ -214,7 +214,7 @@ def _list_places(row: Row, places: Ints, found: Ints) -> None:
 
 @kernel
 def _find_stretches(
-    row: Row, open_places: Bools, cuts: Bools, nodes: Ints, stretches: Ints
+    row: LetterRow, open_places: Bools, cuts: Bools, nodes: Ints, stretches: Ints
 ) -> tuple[int, int]:
     symbols, kinds, proposed = row
     node = count = run = 0
@@ -247,7 +247,7 @@ def _hash_pieces(symbols: Ints, starts: Ints, keys: Keys) -> None:
 
 
 @kernel
-def _describe_cuts(row: Row, nodes: Ints, features: Ints, shift: Any) -> None:
+def _describe_cuts(row: LetterRow, nodes: Ints, features: Ints, shift: Any) -> None:
     """Fills in the features of all the nodes but the first and the last."""
     symbols, kinds, proposed = row
 
@@ -306,7 +306,7 @@ def _score_cuts(features: Ints, count: int, weights: Floats, scores: Floats) -> 
 
 
 @kernel
-def _list_pieces(row: Row, nodes: Ints, fold: Any, model: _Model, lattice: _Lattice) -> int:
+def _list_pieces(row: LetterRow, nodes: Ints, fold: Any, model: _Model, lattice: _Lattice) -> int:
     """Lists and scores the pieces between some nodes, and returns their number."""
     (symbols, kinds, proposed), ((slots, bands, tags), longest, weights, shift) = row, model
     _, of_cut, features, pieces, scores = lattice
@@ -347,7 +347,7 @@ def _list_pieces(row: Row, nodes: Ints, fold: Any, model: _Model, lattice: _Latt
 
 @kernel
 def _search(
-    row: Row,
+    row: LetterRow,
     nodes: Ints,
     stretches: Ints,
     model: _Model,
@@ -391,7 +391,7 @@ def _drop(features: Ints, draw: Any) -> Any:
 
 @kernel
 def _descend(
-    row: Row,
+    row: LetterRow,
     nodes: Ints,
     cuts: Bools,
     examples: Ints,

@@ -18,7 +18,7 @@ from tagsprout.taggers.choosing.edits import Editor, Uses
 from tagsprout.taggers.choosing.windows import WordTypes
 from tagsprout.taggers.hashing import Keys, KeyTable
 from tagsprout.taggers.spellings import Kind, Spellings
-from tagsprout.taggers.splitting.cutter import FIXED, FOLDS, MARGIN, MARK, Cutter, Row
+from tagsprout.taggers.splitting.cutter import FIXED, FOLDS, MARGIN, MARK, Cutter, LetterRow
 from tagsprout.taggers.splitting.words import Words, pieces_of
 from tagsprout.taggers.tagger import Parts
 
@@ -105,7 +105,7 @@ class SplitGuesser:
         return cls(met, cutter, parts.optional("editor", Editor, orthography))
 
 
-def _row(spellings: Spellings, words: Ints) -> tuple[Row, Ints]:
+def _row(spellings: Spellings, words: Ints) -> tuple[LetterRow, Ints]:
     """Those words, too far apart to see each other, and where each starts."""
     lengths = np.diff(spellings.starts)[words]
     before = np.cumsum(lengths) - lengths
@@ -113,7 +113,7 @@ def _row(spellings: Spellings, words: Ints) -> tuple[Row, Ints]:
     steps = np.arange(lengths.sum())
     letters = steps + np.repeat(spellings.starts[words] - before, lengths)
     places, size = steps + np.repeat(starts - before, lengths), starts[-1] + lengths[-1] + MARGIN
-    row = Row(np.zeros(size, np.uint32), np.zeros(size, np.uint32), np.zeros(size, np.uint8))
+    row = LetterRow(np.zeros(size, np.uint32), np.zeros(size, np.uint32), np.zeros(size, np.uint8))
     symbols, kinds = spellings.letters[letters] + 1, spellings.kinds[letters]
     row.symbols[places] = symbols
     row.kinds[places] = np.where(kinds > Kind.DIGIT, MARK + symbols, np.maximum(kinds, Kind.LETTER))

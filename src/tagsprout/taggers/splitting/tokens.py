@@ -30,7 +30,7 @@ from tagsprout.taggers.splitting.cutter import (
     MARK,
     SPACE,
     Cutter,
-    Row,
+    LetterRow,
 )
 
 _LEAST_ERRORS = 2  # One is a slip of the pen.
@@ -66,7 +66,7 @@ def recut(cutter: Cutter, text: RuledText, orthography: Orthography) -> tuple[In
     return np.column_stack([places[cuts[:-1]], places[ends]]), gaps[cuts[1:]]
 
 
-def _row(text: RuledText, orthography: Orthography) -> tuple[Row, Ints, Ints]:
+def _row(text: RuledText, orthography: Orthography) -> tuple[LetterRow, Ints, Ints]:
     """The row of letters, with the place of each in the text and the gap before it.
 
     A letter includes its combining marks, and is the same however they are composed.
@@ -77,10 +77,10 @@ def _row(text: RuledText, orthography: Orthography) -> tuple[Row, Ints, Ints]:
     for code in np.flatnonzero(flags).tolist():
         symbols[code], kinds[code] = _letter(chr(code), int(flags[code]), orthography)
     size = len(text.codes) + 2 * MARGIN
-    row = Row(np.zeros(size, np.uint32), np.zeros(size, np.uint32), np.zeros(size, np.uint8))
+    row = LetterRow(np.zeros(size, np.uint32), np.zeros(size, np.uint32), np.zeros(size, np.uint8))
     places, gaps = np.zeros(size, np.int32), np.zeros(size, np.int8)
     size = _spell(text, symbols, kinds, row, places, gaps) + MARGIN
-    return Row._make(array[:size] for array in row), places[:size], gaps[:size]
+    return LetterRow._make(array[:size] for array in row), places[:size], gaps[:size]
 
 
 @cache
@@ -105,7 +105,9 @@ def _letter(character: str, flags: int, orthography: Orthography) -> tuple[int, 
 
 
 @kernel
-def _spell(text: RuledText, symbols: Ints, kinds: Ints, row: Row, places: Ints, gaps: Ints) -> int:
+def _spell(
+    text: RuledText, symbols: Ints, kinds: Ints, row: LetterRow, places: Ints, gaps: Ints
+) -> int:
     codes, spans, token_gaps = text
     count, previous, one = np.uint64(MARGIN), spans[0, 0], np.uint64(1)
     for token in range(len(spans)):
