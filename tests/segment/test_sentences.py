@@ -1,4 +1,6 @@
+import random
 import textwrap
+import unicodedata
 
 import pytest
 
@@ -91,3 +93,17 @@ def test_no_sentence_crosses_an_utterance_and_translations_follow():
 )
 def test_an_ascii_mark_that_is_typed_for_the_scripts_own(parts):
     assert sentences(" ".join(parts)) == parts
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_text_is_split_alike_however_it_is_composed(seed):
+    parts = [*' . \n"É1', "é.", " É. ", "é.g.", "ébènë.", " Ça", 'و"أر', "が", "한.", "≠", "\u0958"]
+    text = "".join(random.Random(seed).choices(parts, k=800))
+    found = []
+    for typed in (text, *(unicodedata.normalize(form, text) for form in ("NFC", "NFD"))):
+        document = split_text(Prose("text", "text", typed), Orthography())
+        assert "".join(document.forms()) == "".join(typed.split())
+        words = [unicodedata.normalize("NFC", form) for form in document.forms()]
+        assert words == document.corpus.words(0, len(words))
+        found.append((words, document.corpus.offsets.tolist()))
+    assert found[0] == found[1] == found[2]

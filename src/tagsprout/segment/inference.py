@@ -7,6 +7,7 @@ Clitics are short forms that a hyphen or an apostrophe joins to many words that 
 alone.
 """
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -52,6 +53,7 @@ def infer_orthography(text: str, given: Orthography) -> Orthography:
     """`given`, with more in its lists. To infer again from the same text adds nothing."""
     if not text:
         return given
+    text = unicodedata.normalize("NFC", text)
     orthography = _with_letters(text, given)
     bare = replace(orthography, clitics=(), abbreviations=(), sentence_ends="")
     context = Context.of(find_tokens(text, bare), bare)

@@ -24,6 +24,7 @@ from tagsprout.core.characters import (
     QUOTE,
     UPPER,
     code_points,
+    text_of,
 )
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Document, Passage, Prose
@@ -31,7 +32,13 @@ from tagsprout.core.settings import Orthography
 from tagsprout.core.spans import intern_spans
 from tagsprout.core.tagset import UNTAGGED, Tagset
 from tagsprout.core.vocabulary import Vocabulary
-from tagsprout.segment.hyphenation import has_broken_words, rejoin
+from tagsprout.segment.composing import ComposedText
+from tagsprout.segment.hyphenation import (
+    has_broken_ideographs,
+    has_broken_words,
+    rejoin,
+    rejoin_ideographs,
+)
 from tagsprout.segment.scanner import BLANK_LINE, GLUED, LINE_BREAK, SPACED
 from tagsprout.segment.words import Tokens, find_tokens
 
@@ -45,20 +52,16 @@ _MAX_CLOSERS = 4
 # Full stops for each line break, below which the text is taken to have none, or few.
 _NO_STOPS, _FEW_STOPS = 0.03, 0.25
 _FULL_LINE, _SHORT_LINE = 0.8, 0.6  # Shares of the width.
-_MAX_WIDTH = 200
+_MIN_WIDTH, _MAX_WIDTH, _LONG_WORD = 30, 200, 20
 _NOT_STOPS = code_points("!?…؟！？")  # Transcripts have these too.
 
 
 @dataclass(frozen=True, eq=False)
-class Context:
-    tokens: Tokens
-    vocabulary: Vocabulary
-    ids: Ints
-    orthography: Orthography
+class Outline:
+    """What the first character of each token tells."""
 
-    @classmethod
-    def of(cls, tokens: Tokens, orthography: Orthography) -> "Context":
-        return cls(tokens, *intern_spans(tokens.codes, tokens.spans), orthography)
+    tokens: Tokens
+    orthography: Orthography
 
     @cached_property
     def initials(self) -> Ints:
@@ -83,7 +86,7 @@ class Context:
     @cached_property
     def marks(self) -> Ints:
         """The tokens that are sentence marks, but for the very last token."""
-        return np.flatnonzero(self.initials[: max(len(self.ids) - 1, 0)] & ENDS_SENTENCE)
+        return np.flatnonzero(self.initials[: max(len(self.tokens.spans) - 1, 0)] & ENDS_SENTENCE)
 
     @cached_property
     def uses_capitals(self) -> bool:
@@ -92,6 +95,16 @@ class Context:
         upper, lower = np.count_nonzero(after & UPPER), np.count_nonzero(after & LOWER)
         small = np.count_nonzero(self.initials & LOWER)
         return bool(upper >= max(2, _CAPITALISED_STARTS * (upper + lower)) and small > upper)
+
+
+@dataclass(frozen=True, eq=False)
+class Context(Outline):
+    vocabulary: Vocabulary
+    ids: Ints
+
+    @classmethod
+    def of(cls, tokens: Tokens, orthography: Orthography) -> "Context":
+        return cls(tokens, orthography, *intern_spans(tokens.codes, tokens.spans))
 
     @cached_property
     def counts(self) -> Ints:
@@ -228,26 +241,35 @@ def _unmarked_ends(context: Context, ends: Bools) -> Ints:
     return lasts[context.lower_case_counts(lasts + 1) > 3 * inner]
 
 
-def settle_line_breaks(context: Context) -> Ints:
-    """The gaps, with each single line break made either a blank line or a mere space."""
+def settle_line_breaks(context: Outline, learned: bool = False) -> Ints:
+    """The gaps, with each single line break made either a blank line or a mere space.
+
+    `learned` says that a model will find the sentences, even where no full stop ends them.
+    """
     gaps, setting = context.tokens.gaps.copy(), context.orthography.line_breaks
     breaks = np.flatnonzero(gaps[:-1] == LINE_BREAK)
-    ending = _end_sentences(context, breaks) if setting == "auto" else setting == "end"
+    if not len(breaks):
+        return gaps
+    ending = _end_sentences(context, breaks, learned) if setting == "auto" else setting == "end"
     gaps[breaks] = np.where(ending, BLANK_LINE, SPACED)
     return gaps
 
 
-def _end_sentences(context: Context, breaks: Ints) -> Bools:
+def _end_sentences(context: Outline, breaks: Ints, learned: bool) -> Bools:
     closed = context.start_with(breaks, CLOSER | QUOTE)
     unmarked = ~context.start_with(breaks - closed, ENDS_SENTENCE)
     marks = np.flatnonzero(context.initials & ENDS_SENTENCE)
     stops = np.count_nonzero(~np.isin(context.tokens.first_codes[marks], _NOT_STOPS))
     every_line = np.ones(len(breaks), bool)
-    if not unmarked.any() or stops <= _NO_STOPS * len(breaks):
+    if not unmarked.any():
+        return every_line
+    if learned:
+        every_line = ~_filled(context.tokens, breaks)
+    if stops <= _NO_STOPS * len(breaks):
         return every_line
 
     goes_on = context.start_with(breaks + 1, LOWER)
-    lengths, needed = _line_lengths(context.tokens, breaks)
+    lengths, needed = _line_lengths(context.tokens, breaks, _LONG_WORD)
     width = np.quantile(lengths, 0.9)
     if width <= _MAX_WIDTH and np.mean(needed[unmarked] >= _FULL_LINE * width) >= 0.6:
         return (needed < _SHORT_LINE * width) & ~(unmarked & goes_on)
@@ -258,21 +280,29 @@ def _end_sentences(context: Context, breaks: Ints) -> Bools:
     return ~(unmarked & goes_on)
 
 
-def _line_lengths(tokens: Tokens, breaks: Ints) -> tuple[Ints, Ints]:
-    """Each line's length, and its length if the next word had stayed on it."""
+def _filled(tokens: Tokens, breaks: Ints) -> Bools:
+    """Marks the lines with no room for the next word, if they are too many to be chance."""
+    lengths, needed = _line_lengths(tokens, breaks, _MAX_WIDTH)
+    width = np.quantile(lengths, 0.75)  # Long words overrun it.
+    full = needed >= width
+    return full & (_MIN_WIDTH <= width <= _MAX_WIDTH and full.sum() >= max(5, 0.8 * len(full)))
+
+
+def _line_lengths(tokens: Tokens, breaks: Ints, longest: int) -> tuple[Ints, Ints]:
+    """Each line's length, and its length if the next word, up to `longest`, had stayed on it."""
     starts, ends = tokens.spans.T
     firsts = np.append(0, np.flatnonzero(tokens.gaps[:-1] >= LINE_BREAK) + 1)
     lengths = ends[breaks] - starts[firsts[np.searchsorted(firsts, breaks, side="right") - 1]]
     spaced = np.append(np.flatnonzero(tokens.gaps[:-1]), len(starts) - 1)
     next_word = ends[spaced[np.searchsorted(spaced, breaks + 1)]] - starts[breaks + 1]
-    return lengths, lengths + 1 + np.minimum(next_word, 20)
+    return lengths, lengths + 1 + np.minimum(next_word, longest)
 
 
 class Reviser(Protocol):
     """What a model has learned about splitting. It mends what the rules find."""
 
     def revise_tokens(self, codes: Ints, spans: Ints, gaps: Ints) -> tuple[Ints, Ints]:
-        """New spans and gaps. No token may cross a line."""
+        """New spans and gaps. A token may hold single spaces, but no other gap."""
 
     def revise_ends(
         self, vocabulary: Vocabulary, ids: Ints, spaced: Bools, fixed: Bools, ends: Bools
@@ -280,12 +310,36 @@ class Reviser(Protocol):
         """New sentence ends, which keep those that are `fixed`."""
 
 
-def _rejoined(text: str, tokens: Tokens, orthography: Orthography) -> str:
+def _single_spaced(text: str) -> str:
+    """As a treebank's text is, so that a model can find a word that has a space inside."""
+    text = text.replace("\t", " ").replace("\xa0", " ")
+    while "  " in text:
+        text = text.replace("  ", " ")
+    return text.replace(" \n", "\n").replace("\n ", "\n")
+
+
+def _rejoined(text: ComposedText, tokens: Tokens, orthography: Orthography, learned: bool) -> str:
     """In a transcript, a hyphen at the end of a line marks a word that the speaker broke off."""
+    ideographs = learned and has_broken_ideographs(tokens)
+    if not ideographs and not has_broken_words(text.typed):
+        return text.typed
     context = Context.of(tokens, orthography)
-    wraps = (tokens.gaps == LINE_BREAK) & (settle_line_breaks(context) == SPACED)
-    wrapped = set(tokens.spans[1:, 0][wraps[:-1]].tolist())
-    return rejoin(text, wrapped, context.vocabulary, orthography)
+    wraps = (tokens.gaps == LINE_BREAK) & (settle_line_breaks(context, learned) == SPACED)
+    wrapped = set(text.as_typed(tokens.spans[1:, 0][wraps[:-1]]).tolist())
+    joined = rejoin(text.typed, wrapped, context.vocabulary, orthography)
+    return rejoin_ideographs(joined, wrapped) if ideographs else joined
+
+
+def _unwrapped(text: ComposedText, tokens: Tokens, orthography: Orthography) -> tuple[str, Tokens]:
+    """The typed text and its tokens, with a space for each line break that only wraps."""
+    gaps = settle_line_breaks(Outline(tokens, orthography), learned=True)
+    wraps = tokens.spans[(tokens.gaps == LINE_BREAK) & (gaps == SPACED), 1]
+    wraps = wraps[tokens.codes[wraps] == ord("\n")]
+    if not len(wraps):
+        return text.typed, replace(tokens, gaps=gaps)
+    typed, codes = code_points(text.typed).copy(), tokens.codes.copy()
+    typed[text.as_typed(wraps)] = codes[wraps] = ord(" ")
+    return text_of(typed), replace(tokens, codes=codes, gaps=gaps)
 
 
 def split_text(
@@ -294,33 +348,36 @@ def split_text(
     """Words and sentences. What is said of an utterance goes with each of its sentences."""
     passage = source if isinstance(source, Passage) else Passage(source.name, "", source.text)
     utterances = np.array(source.utterances if isinstance(source, Prose) else (), np.int64)
-    tokens = find_tokens(source.text, orthography)
-    passage.refuse_long_tokens(tokens.spans)
-    if isinstance(source, Passage) and not reviser and has_broken_words(source.text):
-        source = replace(source, text=_rejoined(source.text, tokens, orthography))
-        tokens = find_tokens(source.text, orthography)
+    is_plain = isinstance(source, Passage)  # Tags go back into other files by their places.
+    text = ComposedText(_single_spaced(source.text) if reviser and is_plain else source.text)
+    tokens = find_tokens(text.text, orthography)
+    replace(passage, text=text.text).refuse_long_tokens(tokens.spans)
+    if is_plain and (joined := _rejoined(text, tokens, orthography, bool(reviser))) != text.typed:
+        text = ComposedText(joined)
+        tokens = find_tokens(text.text, orthography)
+
+    def utterances_of(tokens: Ints) -> Ints:
+        return utterances[:, 0].searchsorted(text.as_typed(tokens), side="right") - 1
+
+    if len(utterances):
+        tokens.gaps[:-1][np.diff(utterances_of(tokens.spans[:, 0])) > 0] = BLANK_LINE
+    typed = text.typed
     if reviser and len(tokens.spans):
+        typed, tokens = _unwrapped(text, tokens, orthography)
         spans, gaps = reviser.revise_tokens(tokens.codes, tokens.spans, tokens.gaps)
         tokens = replace(tokens, spans=spans, gaps=gaps)
-    if len(utterances):
-        utterance = np.searchsorted(utterances[:, 0], tokens.spans[:, 0], side="right") - 1
-        tokens.gaps[:-1][np.diff(utterance) > 0] = BLANK_LINE
 
-    context = Context.of(tokens, orthography)
+    context, spaces = Context.of(tokens, orthography), tokens.gaps != GLUED
     vocabulary, ids, ends = context.vocabulary, context.ids, sentence_ends(context)
     if reviser and len(ids):
-        fixed = settle_line_breaks(context) == BLANK_LINE
-        ends = reviser.revise_ends(vocabulary, ids, tokens.gaps != GLUED, fixed, ends)
+        ends = reviser.revise_ends(vocabulary, ids, spaces, tokens.gaps == BLANK_LINE, ends)
+    spans, spaces[-1:] = text.as_typed(tokens.spans), True
+    if text.differs:
+        vocabulary, ids = intern_spans(code_points(typed), spans)
     offsets = np.append(0, np.flatnonzero(ends) + 1).astype(np.int64)
     corpus = Corpus(vocabulary, ids, offsets, Tagset(), np.full(len(ids), UNTAGGED, np.int16))
-    spaces = tokens.gaps != GLUED
-    spaces[-1:] = True
-    document = Document(
-        source.name, source.format, source.text, corpus, tokens.spans, spaces=spaces
-    )
-    if source.text != passage.text:
-        return replace(document, unjoined=passage.text)
+    document = Document(source.name, source.format, typed, corpus, spans, spaces=spaces)
     if isinstance(source, Prose) and len(utterances):
-        annotations = source.annotations.by_sentence(utterance[offsets[:-1]].tolist())
-        return replace(document, annotated=annotations)
-    return document
+        which = utterances_of(tokens.spans[offsets[:-1], 0]).tolist()
+        return replace(document, annotated=source.annotations.by_sentence(which))
+    return document if typed == source.text else replace(document, unjoined=source.text)

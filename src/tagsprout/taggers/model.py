@@ -34,6 +34,7 @@ from tagsprout.taggers.tagger import BaseTagger, Parts
 
 if TYPE_CHECKING:  # A model that lacks these does without their code, and so starts sooner.
     from tagsprout.taggers.columns import ColumnFiller
+    from tagsprout.taggers.splitting.apostrophe import UsualApostrophe
     from tagsprout.taggers.splitting.mending import Mender
     from tagsprout.taggers.splitting.multiwords import MultiwordSplitter
     from tagsprout.taggers.splitting.running_text import TextSplitter
@@ -54,6 +55,7 @@ _OPTIONAL = {
     "splitter": "splitting.running_text:TextSplitter",
     "columns": "columns:ColumnFiller",
     "mender": "splitting.mending:Mender",
+    "apostrophe": "splitting.apostrophe:UsualApostrophe",
 }
 _BLOCK_CELLS = 10_000_000  # A longer corpus is tagged in blocks of this many tokens x tags.
 
@@ -73,6 +75,7 @@ class Model:
     splitter: "TextSplitter | None" = None
     columns: "ColumnFiller | None" = None
     mender: "Mender | None" = None
+    apostrophe: "UsualApostrophe | None" = None
 
     @property
     def tagset(self) -> Tagset:
@@ -80,7 +83,8 @@ class Model:
 
     def in_words(self, document: Document) -> Document:
         """With its multiword tokens split, if it is raw text, and mended as a person has ruled."""
-        document = self.multiwords.split(document) if self.multiwords else document
+        if self.multiwords:
+            document = self.multiwords.split(document, self._as_trained(document.corpus))
         return self.mender.mend(document) if self.mender else document
 
     def tag(
@@ -104,7 +108,7 @@ class Model:
         """With any lemmas, features and XPOS that the model has learned, to suit those tags."""
         if self.columns is None or not len(corpus):
             return tagging
-        columns = self.columns.fill(corpus.with_tags(self.tagset, tagging.tags))
+        columns = self.columns.fill(self._as_trained(corpus).with_tags(self.tagset, tagging.tags))
         return replace(tagging, columns=columns)
 
     def probabilities(self, corpus: Corpus) -> Floats:
@@ -114,6 +118,9 @@ class Model:
         parts = [self.tagger.top(part, n, only) for part, only in self._blocks(corpus, cost=8)]
         tags = np.hstack([part.tags for part in parts])
         return Ranking(self.tagset, tags, np.hstack([part.probabilities for part in parts]))
+
+    def _as_trained(self, corpus: Corpus) -> Corpus:
+        return self.apostrophe.respell(corpus) if self.apostrophe else corpus
 
     def _tag(self, corpus: Corpus, allowed: Labels | None, details: bool) -> Tagging:
         tagging = self.tagger.tag(corpus, allowed, confidence=details)
@@ -138,6 +145,7 @@ class Model:
         if allowed is None and self.lexicon and len(corpus):
             rows = self.lexicon.rows(corpus, self.settings.orthography)
             allowed = Labels(self.tagset, self._lexicon_table, rows)
+        corpus = self._as_trained(corpus)
         size = _BLOCK_CELLS // max(len(self.tagset), 16) // cost
         if len(corpus) <= size:
             yield corpus, allowed and allowed.part(0, len(corpus))

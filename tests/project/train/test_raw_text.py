@@ -4,6 +4,7 @@ import io
 import logging
 import pickle
 import random
+import textwrap
 import unicodedata
 from dataclasses import replace
 
@@ -112,9 +113,63 @@ def test_words_sentences_and_new_multiword_tokens_are_as_in_the_treebank(model):
     assert forms(model, "zorbak zorbar por fin.") == ["zorbak|zorbar|por fin|."]
 
 
-def test_no_word_or_sentence_crosses_a_paragraph_and_no_word_a_line(model):
+def test_no_word_or_sentence_crosses_a_paragraph(model):
     assert forms(model, "zorbak zorbar por\n\nfin.") == ["zorbak|zorbar|por", "fin|."]
-    assert not any("por fin" in each for each in forms(model, "zorbak zorbar por\nfin."))
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+@pytest.mark.parametrize("gap", ["   ", "\t", "\u00a0", "\n", " \r\n  "])
+def test_a_word_is_found_across_any_space_or_wrapped_line(model, gap, form):
+    text = unicodedata.normalize(form, f"bamémak zorbar por{gap}fin.")
+    assert forms(model, text) == [unicodedata.normalize(form, "bamémak|zorbar|por fin|.")]
+    assert tagged(model, "gap.txt", text) == tagged(model, "gap.txt", "bamémak zorbar por fin.")
+
+
+def test_a_word_that_a_line_breaks_is_rejoined(model):
+    assert forms(model, "zorbak quan-\ndar no si.") == ["zorbak|quandar|no|si|."]
+    chinese = "我们今天去北京大学看朋友。" * 4
+    assert forms(model, textwrap.fill(chinese, 10)) == forms(model, chinese)
+
+
+@pytest.fixture(scope="module")
+def unmarked(tmp_path_factory):
+    """A model of a treebank with no marks, whose sentences mostly start with `su`."""
+    chance = random.Random(2)
+    sentences = [
+        [chance.choice(["su", "su", "su", "ta"]), *chance.choices([*STEMS, *["ta"] * 3], k=7)]
+        for _ in range(300)
+    ]
+    conllu = "".join(
+        f"# text = {' '.join(words)}\n"
+        + "".join(f"{at}\t{word}\t_\tX" + "\t_" * 6 + "\n" for at, word in enumerate(words, 1))
+        + "\n"
+        for words in sentences
+    )
+    return trained(tmp_path_factory.mktemp("unmarked"), conllu, TrainOptions())
+
+
+def test_wrapped_lines_end_no_sentence_even_without_full_stops(unmarked):
+    sentences = [" ".join(["su", *STEMS[at : at + 7]]) for at in range(20)]
+    found = forms(unmarked, textwrap.fill(" ".join(sentences), 60))
+    assert found == [sentence.replace(" ", "|") for sentence in sentences]
+
+
+def test_lines_as_short_as_sentences_are_not_cut_on_a_doubt(unmarked):
+    lines = [" ".join(["su", *STEMS[: 1 + at % 4], "ta", *STEMS[: 1 + at % 5]]) for at in range(9)]
+    assert len(forms(unmarked, " ".join(lines))) > len(lines)
+    assert forms(unmarked, "\n".join(lines)) == [line.replace(" ", "|") for line in lines]
+
+
+@pytest.mark.parametrize(("own", "other"), ["'’", "’'"])
+@pytest.mark.parametrize("letters", [False, True])
+def test_either_apostrophe_is_read_as_the_treebanks(tmp_path, own, other, letters):
+    conllu = treebank().replace("si", f"s{own}i").replace("do", f"d{own}o")
+    conllu = conllu.replace("aki", f"ak{own}") if letters else conllu
+    tagger = tagsprout.load(trained(tmp_path, conllu))
+    text = "zorbak' quandar no s'i. zorbak zorbar d'o bamikak." if letters else "zorbak d'o no s'i."
+    usual, typed = (tagger.tag(text.replace("'", mark)) for mark in (own, other))
+    assert [t[1:] for each in typed for t in each] == [t[1:] for each in usual for t in each]
+    assert f"s{other}i" in [token.form for token in typed[0]]
 
 
 @pytest.mark.parametrize("seed", range(5))

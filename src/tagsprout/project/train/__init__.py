@@ -32,6 +32,7 @@ from tagsprout.taggers import COLUMNS, DEFAULT_METHOD, METHODS
 from tagsprout.taggers.brill.rules import Transformation
 from tagsprout.taggers.brill.wording import parse_rules
 from tagsprout.taggers.model import Model
+from tagsprout.taggers.splitting.apostrophe import UsualApostrophe
 from tagsprout.taggers.splitting.multiwords import MultiwordSplitter
 from tagsprout.taggers.tagger import BaseTagger, Training
 
@@ -125,7 +126,8 @@ def train(
     learners += [partial(learn_columns, options.also)] if options.also else []
     given = data.documents, data.settings.orthography, options.seed
     more = ordered_map(lambda learn: learn(*given), learners, machines.threads)
-    return Model(tagger, data.settings, data.lexicon, *more)
+    model = Model(tagger, data.settings, data.lexicon, *more)
+    return replace(model, apostrophe=UsualApostrophe.of(data.corpus))
 
 
 def train_tagger(

@@ -60,11 +60,16 @@ def learn_splitting(
 
 
 def with_unseen_letters(documents: Sequence[Document], orthography: Orthography) -> Orthography:
-    """The rules drop such things as a joiner at a word's end. A treebank's own must stay."""
+    """The rules drop such things as a joiner at a word's end. A treebank's own must stay.
+
+    If it has one apostrophe, as a letter, then so is the one that other keyboards type for it.
+    """
     words = (one.corpus.vocabulary.words for one in documents if one.format == "conllu")
     characters = sorted(set("".join(chain.from_iterable(words))))
     dropped = (one for one in characters if unicode_flags(one) & (GAP | INVISIBLE) and one > " ")
-    return orthography.with_letters("".join(dropped)) if orthography.infer else orthography
+    own = [one for one in "'’" if one in characters]
+    alike = "'’" if len(own) == 1 and own[0] in orthography.letters else ""
+    return orthography.with_letters("".join(dropped) + alike) if orthography.infer else orthography
 
 
 def _spacings(document: Document) -> Iterator[list[bool] | None]:

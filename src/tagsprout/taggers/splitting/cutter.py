@@ -321,7 +321,8 @@ def _list_pieces(row: LetterRow, nodes: Ints, fold: Any, model: _Model, lattice:
                     key, last, length = mix(key, np.uint64(symbols[np.uint64(at)])), at, length + 1
             piece = np.uint32(find(slots, key))
             band = np.int64(bands[piece, fold])
-            edges = 3 * np.int64(proposed[start]) + proposed[nodes[end]]
+            # Training has no paragraphs, so a fixed cut must count as any other.
+            edges = 2 * np.int64(proposed[start] != UNCUT) + (proposed[nodes[end]] != UNCUT)
             span = 4 * edges + min(inner, 3)
             # A known piece is scored as itself, and an unknown one by its ends.
             opening = np.int64(symbols[start]) * 31 + symbols[start + 1]

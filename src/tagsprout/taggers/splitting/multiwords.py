@@ -87,9 +87,9 @@ class MultiwordSplitter:
         places = [splitter.ambiguous[found[at][0]].index(found[at][1]) for at in asked.tolist()]
         return replace(splitter, chooser=Maxent.train(questions, questions.firsts + places, seed))
 
-    def split(self, document: Document) -> Document:
-        """A document that came in words is left as it is."""
-        corpus = document.corpus
+    def split(self, document: Document, respelled: Corpus | None = None) -> Document:
+        """A document that came in words is left as it is. `respelled` stands in for its words."""
+        corpus = document.corpus if respelled is None else respelled
         if document.tokenised or not len(corpus):
             return document
         types = WordTypes(corpus.vocabulary.words, self.habits, self.orthography)

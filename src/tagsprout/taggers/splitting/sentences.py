@@ -24,6 +24,9 @@ _FOLDS = 5
 _THRESHOLDS = (0, -0.5, 0.5, -1, 1, -1.5, 1.5, -2.5, 2.5)  # In log odds.
 _CAUTION = 0.005  # The F1 that a threshold must gain for each unit that it lies from 0.
 _DISTANCES = (2, 3, 4, 6, 9, 14, 20, 30)  # In tokens, from another sentence end.
+# Lines that are on average no longer than this many sentences are taken to be one sentence each,
+# and further ends inside them need these log odds more.
+_LINE_LENGTH, _FEWEST_LINES, _LINE_DOUBT = 1.4, 5, 4
 _SEEN = WORD, SHAPE, USUAL_TAG
 
 
@@ -85,6 +88,7 @@ class SentenceEnder:
     open_places: Keys
     maxent: Maxent
     thresholds: Floats  # The log odds for an end, where the rules have none, and where they do.
+    length: float  # Of the average sentence, in tokens.
 
     @classmethod
     def train(cls, text: RuledSentences, right: Bools, seed: int) -> Self | None:
@@ -108,12 +112,20 @@ class SentenceEnder:
         choices = np.array(list(product(_THRESHOLDS, repeat=2)), np.float32)
         scores = [_f1(_overruled(text.ends, tokens, odds, each), right) for each in choices]
         best = choices[np.argmax(scores - _CAUTION * np.abs(choices).sum(axis=1))]
-        return cls(kinds[is_open], Maxent.train(questions, answers, seed), best)
+        return cls(
+            kinds[is_open],
+            Maxent.train(questions, answers, seed),
+            best,
+            len(right) / int(right.sum()),
+        )
 
     def ends(self, text: RuledSentences) -> Bools:
         places = text.places()
         tokens = np.flatnonzero((self._open.find(places) > 0) & ~text.fixed[:-1])
         odds = self.maxent.log_odds(text.questions(tokens, places))
+        lines = np.count_nonzero(text.fixed)
+        if lines >= _FEWEST_LINES and len(text.ends) <= _LINE_LENGTH * self.length * lines:
+            odds -= _LINE_DOUBT * ~text.ends[tokens]
         return _overruled(text.ends, tokens, odds, self.thresholds)
 
     @cached_property
@@ -121,14 +133,16 @@ class SentenceEnder:
         return KeyTable.of(self.open_places, np.ones(len(self.open_places), np.int32))
 
     def to_parts(self) -> Parts:
-        return Parts({"open": self.open_places, "thresholds": self.thresholds}, {}).joined(
-            maxent=self.maxent
-        )
+        arrays = {"open": self.open_places, "thresholds": self.thresholds}
+        return Parts(arrays, {"length": self.length}).joined(maxent=self.maxent)
 
     @classmethod
     def from_parts(cls, parts: Parts) -> Self:
-        maxent = Maxent.from_parts(parts.part("maxent"))
-        return cls(parts.array("open", np.uint64, None), maxent, parts.scores("thresholds", 2))
+        places, maxent = (
+            parts.array("open", np.uint64, None),
+            Maxent.from_parts(parts.part("maxent")),
+        )
+        return cls(places, maxent, parts.scores("thresholds", 2), float(parts.values["length"]))
 
 
 def _overruled(ends: Bools, tokens: Ints, odds: Floats, thresholds: Floats) -> Bools:
