@@ -57,7 +57,7 @@ _NOT_STOPS = code_points("!?…؟！？")  # Transcripts have these too.
 
 
 @dataclass(frozen=True, eq=False)
-class Outline:
+class Initials:
     """What the first character of each token tells."""
 
     tokens: Tokens
@@ -98,7 +98,7 @@ class Outline:
 
 
 @dataclass(frozen=True, eq=False)
-class Context(Outline):
+class Context(Initials):
     vocabulary: Vocabulary
     ids: Ints
 
@@ -241,7 +241,7 @@ def _unmarked_ends(context: Context, ends: Bools) -> Ints:
     return lasts[context.lower_case_counts(lasts + 1) > 3 * inner]
 
 
-def settle_line_breaks(context: Outline, learned: bool = False) -> Ints:
+def settle_line_breaks(context: Initials, learned: bool = False) -> Ints:
     """The gaps, with each single line break made either a blank line or a mere space.
 
     `learned` says that a model will find the sentences, even where no full stop ends them.
@@ -255,7 +255,7 @@ def settle_line_breaks(context: Outline, learned: bool = False) -> Ints:
     return gaps
 
 
-def _end_sentences(context: Outline, breaks: Ints, learned: bool) -> Bools:
+def _end_sentences(context: Initials, breaks: Ints, learned: bool) -> Bools:
     closed = context.start_with(breaks, CLOSER | QUOTE)
     unmarked = ~context.start_with(breaks - closed, ENDS_SENTENCE)
     marks = np.flatnonzero(context.initials & ENDS_SENTENCE)
@@ -332,7 +332,7 @@ def _rejoined(text: ComposedText, tokens: Tokens, orthography: Orthography, lear
 
 def _unwrapped(text: ComposedText, tokens: Tokens, orthography: Orthography) -> tuple[str, Tokens]:
     """The typed text and its tokens, with a space for each line break that only wraps."""
-    gaps = settle_line_breaks(Outline(tokens, orthography), learned=True)
+    gaps = settle_line_breaks(Initials(tokens, orthography), learned=True)
     wraps = tokens.spans[(tokens.gaps == LINE_BREAK) & (gaps == SPACED), 1]
     wraps = wraps[tokens.codes[wraps] == ord("\n")]
     if not len(wraps):
