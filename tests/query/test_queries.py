@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tagsprout.commands.search import TaggedCorpus
+from tagsprout.commands.search import TaggedCorpus, hints_for
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Document, Texts
 from tagsprout.core.errors import TagsproutError
@@ -127,6 +127,25 @@ def test_a_malformed_query_shows_where_it_goes_wrong(marked, says):
     with pytest.raises(QueryError, match=says) as raised:
         corpus_of("a/N").search(marked.replace("^", ""))
     assert str(raised.value).splitlines()[-1] == "  " + " " * marked.index("^") + "^"
+
+
+@pytest.mark.parametrize(
+    ("query", "hints"),
+    [
+        ('[tag="NUON"]', ["There is no tag “NUON”. Did you mean “NOUN”?"]),
+        ('([tag!="verb|NOUN"] [])+', ["There is no tag “verb”. Did you mean “VERB”?"]),
+        ('"كيك" "zo"', ["There is no word “كيك”. Did you mean “کیک”?", "There is no word “zo”."]),
+        ('[gloss=".*PL"]', ["No token has any gloss."]),
+        ("noun", ['To find that tag, search for [tag="NOUN"]']),
+        ("wa k*", ['In a phrase, * is only a star. For any letters, search for "wa" "k.*"']),
+        ('[tag="noun"%c] | "wa|zo"', []),
+        ('[tag="VERB"] [tag="VERB"] "z.*"', []),
+        ("wa", []),
+    ],
+)
+def test_a_likely_slip_is_pointed_out(query, hints):
+    corpus = corpus_of("wa/NOUN ki/VERB کیک/NOUN")
+    assert hints_for(corpus.search(query), query) == hints
 
 
 def test_a_runaway_pattern_is_stopped(monkeypatch):

@@ -44,9 +44,11 @@ def search(
         raise TagsproutError("--count only prints a number.", "Leave it out, or --by and -o.")
     check_output(output, [source])
     with quick_start(), progress_bar() as progress:
-        from tagsprout.commands.search import tabulate
+        from tagsprout.commands.search import hints_for, tabulate
 
         matches = tagsprout.search(source, query, reading=reading, progress=progress)
+    for hint in hints_for(matches, query):
+        typer.echo(_CONTROL.sub(" ", hint), err=True)
     if count:
         print(len(matches))
         return

@@ -38,6 +38,7 @@ from tagsprout.project.reading import (
 from tagsprout.project.returns.ledger import Ledger
 from tagsprout.project.returns.overwriting import guard_output
 from tagsprout.query.cql import is_phrase, parse_query
+from tagsprout.query.hints import find_hints
 from tagsprout.query.index import Attribute, Index, TextIndex, TokenTable
 from tagsprout.query.matches import Match, Matches, find_matches
 
@@ -136,6 +137,11 @@ def _own_tagging(texts: Texts) -> Tagging:
 def _split(orthography: Orthography, word: str) -> list[str]:
     corpus = read_string(word, replace(orthography, infer=False)).corpus
     return corpus.words(0, len(corpus))
+
+
+def hints_for(matches: Matches, query: str) -> list[str]:
+    """What looks like a slip in the query that found these."""
+    return find_hints(matches.index, query, len(matches) > 0, loose_spelling)
 
 
 def tabulate(matches: Matches, by: str | None) -> tuple[Sequence[str], Iterable[Row]]:
