@@ -33,6 +33,24 @@ def test_read_goes_to_a_reference_and_comes_back_there(serve, open_tab, tmp_path
     assert (tab.text(here), tab.text(".cursor .word")) == ("MRK 7:1", sentences(240)[120][1][0])
 
 
+def test_read_tells_apart_the_texts_of_one_file(serve, open_tab, tmp_path):
+    rows = [
+        f"{title}\t{number}\t{line}\n"
+        for seed, title in enumerate(["The hunt", "The flood"])
+        for number, line in enumerate(text(20, seed).splitlines(), 1)
+    ]
+    (tmp_path / "all.tsv").write_text("".join(["title\tref\ttext\n", *rows]))
+    tab = open_tab(serve(induce([tmp_path / "all.tsv"], tmp_path / "project"))[1])
+    tab.keys("Escape", "r")
+    tab.page.get_by_label("Text", exact=True).select_option(label="The flood (all.tsv)")
+    tab.keys()
+    assert tab.text("h2:has(+ .sentence .cursor)") == "The flood"
+    tab.keys("@")
+    tab.keys("=3", "Enter")
+    assert tab.text("option:checked") == "The flood (all.tsv)"
+    assert tab.texts(".sentence:has(.cursor) .word") == [word for word, _ in sentences(20, 1)[2]]
+
+
 def test_answers_are_searched_filtered_and_opened(tab, session):
     with session.lock:
         session.answer_words({"kamba": ["NOUN"], "tolna": ["NOUN"], "varkis": ["NOUN"]})

@@ -1,6 +1,7 @@
 """From an empty folder to an exported corpus, in Chromium."""
 
 import re
+import threading
 from dataclasses import replace
 
 import openpyxl
@@ -8,13 +9,14 @@ import openpyxl
 import tagsprout
 from tagsprout.project.copies import pack_copy
 from tagsprout.session.session import Session
+from tagsprout.web import previews
 from tests.annotating import HEBREW, make_project, sentences, text
 from tests.web.tabs import HARD_TO_READ, SIDEWAYS, line_answers, word_answers
 
 MARKUP = "<img src=x onerror=alert(1)>"
 PAGES_IDLE = """async () => {
   const { state } = await import("/static/projects/state.js");
-  do await new Promise((resolve) => setTimeout(resolve, 30)); while (state.busy);
+  do await new Promise((resolve) => setTimeout(resolve, 30)); while (state.busy || state.reading);
 }"""
 DROP = """(files) => {
   const dataTransfer = new DataTransfer();
@@ -127,7 +129,7 @@ def test_the_whole_job_from_an_empty_folder(opened, open_tab, tmp_path):
     page.get_by_text("Tiña #1", exact=True).click()
     pages.click("Colleagues")
     page.locator("[type=file]").set_input_files(returned)
-    tab.wait_for(".finding", "Awa and Bo agree on 0% of 1 words")
+    tab.wait_for(".finding", "Awa and Bo agree on 0% of 1 word ")
     tab.wait_for(".finding", "1 disagreement")
 
     pages.click("Download")
@@ -144,8 +146,12 @@ def test_chosen_matches_are_retagged_as_one_answer(tab, project, tmp_path):
     tab.keys("Escape", "f")
     tab.keys(f'="lo" [word="{MARKUP}" &]', "Enter")
     assert tab.text(".fault mark") == "]" and MARKUP in tab.text(".fault")
+    tab.page.get_by_label("Query", exact=True).fill('[tag!="noun"]')
+    tab.keys("Enter")
+    assert tab.text(".hint") == "There is no tag “noun”. Did you mean “NOUN”?"
     tab.page.get_by_label("Query", exact=True).fill('"lo" [word=".*is"]')
     tab.keys("Enter")
+    assert not tab.find(".hint").count()
     total = sum(sentence[0] == ("lo", "PRON") for sentence in sentences())
     assert tab.text(".outcome b") == f"{total} matches"
 
@@ -187,6 +193,62 @@ def test_an_open_page_follows_a_rebuild_and_runs_right_to_left(serve, open_tab, 
     assert before["x"] > after["x"]
     tab.keys(" ", "=intj", "Enter")
     assert line_answers(project, "חדש") == ["INTJ"]
+
+    # A mark that stands alone, such as a bracket, faces the way of its sentence.
+    tab.keys("Shift+Enter")
+    directions = "all => all.map((word) => getComputedStyle(word).direction)"
+    assert tab.find(".token .word").evaluate_all(directions) == ["rtl"] * 4
+
+
+def test_the_pages_can_be_used_while_a_file_is_being_read(opened, open_tab, monkeypatch):
+    may_end, preview = threading.Event(), previews.preview
+
+    def slowly(project, file):
+        if file.name == "long.txt":
+            may_end.wait(60)
+        return preview(project, file)
+
+    monkeypatch.setattr(previews, "preview", slowly)
+    tab = open_tab(opened)
+    pages = Pages(tab)
+    tab.page.get_by_label("A new project").fill("mine")
+    pages.click("Create")
+    try:
+        tab.page.evaluate(DROP, [("long.txt", text(30)), ("short.txt", text(3))])
+        tab.wait_for(".panel", "Reading…")
+        pages.control("Report").click()
+        tab.wait_for("h1", "Report")
+        pages.control("Files").click()
+        tab.find(".files button", has_text="short.txt").click()
+        tab.wait_for(".facts", "3 sentences")
+    finally:
+        may_end.set()
+    pages.settle()
+    assert "30 sentences" not in tab.text(".facts")
+
+
+def test_download_says_what_work_its_files_would_lack(opened, open_tab, tmp_path):
+    project = make_project(tmp_path, text(40), name="work/mine")
+    with Session(project.path) as session:
+        session.change_draft("ti", "DET", {})
+    tab = open_tab(opened)
+    pages = Pages(tab)
+    tab.find(".shelf a").click()
+    pages.click("Download")
+    assert "unfinished lines of 1 word" in tab.text(".left-out")
+
+    pages.control("Annotate").click()
+    tab.button("unfinished draft")
+    tab.page.evaluate(DROP, [("more.txt", text(3))])
+    tab.wait_for(".failure", "Click Project, and drop it there")
+    tab.keys("Enter")
+    pages.control("Project").click()
+    pages.click("Download")
+    assert tab.text(".left-out") == ""
+    tab.page.evaluate(DROP, [("more.txt", text(3))])
+    tab.wait_for(".facts", "3 sentences")
+    pages.click("Download")
+    assert "Click Build first" in tab.text(".left-out")
 
 
 def test_a_colleagues_copy_cannot_name_an_encoder(opened, open_tab, tmp_path, monkeypatch):

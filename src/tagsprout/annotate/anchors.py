@@ -60,13 +60,17 @@ class Anchors:
     def find(self, reference: str, near: int) -> int:
         """The first token of the sentence that best fits a reference, or a part of one.
 
-        Of those that fit equally, one in the same document as the token `near` comes first.
+        Of those that fit equally, one in the same text as the token `near` comes first.
         """
         wanted, here = loose_spelling(reference), int(self.document_of(np.array(near)))
         best = (3, NOWHERE)
         for at in sorted(range(len(self.documents)), key=lambda at: at != here):
             document = self.documents[at]
-            for sentence, start in enumerate(document.corpus.offsets[:-1].tolist()):
+            starts = list(enumerate(document.corpus.offsets[:-1].tolist()))
+            # Each text in a file may number its sentences from 1.
+            inside = near - self.firsts[at] if at == here else 0
+            first = max(s for s in document.text_starts if document.corpus.offsets[s] <= inside)
+            for sentence, start in starts[first:] + starts[:first]:
                 given = document.references.get(sentence) or str(sentence + 1)
                 if given == reference:
                     return start + int(self.firsts[at])

@@ -148,6 +148,12 @@ class Document:
         return self.annotations.titles
 
     @property
+    def text_starts(self) -> dict[int, str]:
+        """The first sentence of each text that the file holds, with its title if it has several."""
+        titles = dict(sorted({0: "", **self.titles}.items()))
+        return titles if len(titles) > 1 else {0: ""}
+
+    @property
     def references(self) -> Mapping[int, str]:
         return self.annotations.references
 

@@ -106,9 +106,8 @@ class TextIndex:
         """A file's name, and the title of the text where the file holds several."""
         names, firsts = [], []
         for document, first in zip(self.texts.documents, self._sentences, strict=False):
-            titles = {0: "", **document.titles}
-            for sentence, title in sorted(titles.items()):
-                names.append(document.name + f": {title}" * (len(titles) > 1 and bool(title)))
+            for sentence, title in document.text_starts.items():
+                names.append(document.name + f": {title}" * bool(title))
                 firsts.append(first + sentence)
         lengths = np.diff(self.corpus.offsets[firsts], append=len(self.corpus))
         return Attribute.of(names, np.repeat(np.arange(len(names)), lengths))

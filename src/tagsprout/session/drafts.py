@@ -19,6 +19,8 @@ from tagsprout.annotate.events import Mark
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import atomic_write
 
+DRAFTS = "drafts"  # The folder, in a project.
+
 
 class Draft(NamedTuple):
     tag: str | None  # The default.
@@ -68,6 +70,10 @@ class Drafts:
 
     def _path(self, word: str) -> Path:
         return self.folder / f"{hashlib.sha256(word.encode()).hexdigest()[:16]}.jsonl"
+
+
+def count_drafts(project: Path) -> int:
+    return len(list((project / DRAFTS).glob("*.jsonl")))
 
 
 def _read(path: Path, lines: int) -> list[Any]:

@@ -49,7 +49,7 @@ from tagsprout.project.folder import Project, stored_settings
 from tagsprout.project.mending import Stretch, mend_texts
 from tagsprout.project.returns.corrections import take_in_edits
 from tagsprout.project.tagsets import apply_change, plan_change, revert_change
-from tagsprout.session.drafts import Drafts
+from tagsprout.session.drafts import DRAFTS, Drafts
 from tagsprout.session.state import AnnotationState, Given
 from tagsprout.session.submissions import StaleError, Submission, refuse_overtaken, refuse_unseen
 from tagsprout.session.training import BackgroundTrainer, Checkpoint
@@ -116,7 +116,7 @@ class Session:
         self.trainer = BackgroundTrainer(state, project.run.seed, write)
         self.project, self.texts, self.analysis = project, texts, analysis
         self.answers, self.state = answers, state
-        self.drafts = Drafts(project.path / "drafts", answers)
+        self.drafts = Drafts(project.path / DRAFTS, answers)
         self.concordance = Concordance(answers.anchors.written, analysis.folded)
         corpus, read = texts.corpus, (texts.unmended or texts).corpus
         self._sample = blind_sample(read, ~state.given.in_input, project.run.seed, texts.origins)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from tagsprout.core import kernels
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.progress import Progress
 from tagsprout.web.messages import explain, plain
@@ -68,7 +69,9 @@ def notices() -> Iterator[list[str]]:
 
     class Listener(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
-            message = plain(record.getMessage()) if record.thread == thread else ""
+            # That Numba is compiling says nothing about a file, and is over when this is read.
+            wanted = record.thread == thread and record.name != kernels.__name__
+            message = plain(record.getMessage()) if wanted else ""
             if message and message not in said:
                 said.append(message)
 

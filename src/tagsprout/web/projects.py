@@ -26,6 +26,7 @@ from tagsprout.project.merging import merge
 from tagsprout.project.pending import safe_name
 from tagsprout.project.reading import ReadOptions
 from tagsprout.project.results import REPORT, newest
+from tagsprout.session.drafts import count_drafts
 from tagsprout.web import downloads, previews, settings
 from tagsprout.web.guards import MAX_FILE_BYTES, attachment, page
 from tagsprout.web.jobs import Job, Work, notices
@@ -323,6 +324,16 @@ def show_report(desk: OpenDesk) -> Response:
 @_ROUTES.get("/exports")
 def list_exports(desk: OpenDesk) -> list[Json]:
     return downloads.formats_view(Project.open(desk.path))
+
+
+@_ROUTES.get("/drafts")
+def unfinished_drafts(desk: OpenDesk) -> int:
+    """Only a session knows which drafts are of words that the texts still have."""
+    session = desk.annotator.session
+    if not session:
+        return count_drafts(desk.path)
+    with session.lock:
+        return len(session.queue("drafts"))
 
 
 @_ROUTES.get("/export")

@@ -65,10 +65,15 @@ def project_view(session: Session) -> Json:
         "tokens": len(corpus),
         "queue": session.order,
         "singletons": session.singletons,
-        "documents": [
-            {"name": document.name, "first": int(first)}
+        "texts": [
+            {
+                "file": document.name,
+                "title": title,
+                "first": int(first + document.corpus.offsets[at]),
+            }
             for document, first in zip(documents, session.answers.anchors.firsts, strict=False)
-            if len(document.corpus)
+            for at, title in document.text_starts.items()
+            if at < document.corpus.sentence_count
         ],
     }
 

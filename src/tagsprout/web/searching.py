@@ -8,7 +8,7 @@ from typing import Annotated
 import numpy as np
 from fastapi import APIRouter, Body, Response
 
-from tagsprout.commands.search import TaggedCorpus, text_index, write_matches
+from tagsprout.commands.search import TaggedCorpus, hints_for, text_index, write_matches
 from tagsprout.core.labels import Source
 from tagsprout.query.cql import QueryError
 from tagsprout.query.index import Index
@@ -40,6 +40,7 @@ def search_router(session: Session) -> APIRouter:
             "spans": np.column_stack([matches.starts, matches.ends])[:LISTED_MATCHES].tolist(),
             "counts": counts[:LISTED_COUNTS],
             "kinds": len(counts),
+            "hints": hints_for(matches, query),
         }
 
     @router.post("/lines")

@@ -231,7 +231,6 @@ def passage_view(session: Session, token: int) -> Json:
         "token": token,
         "start": start,
         "end": end,
-        "document": first,
         "sentences": sentences,
         "notes": _notes(session, session.analysis.folded.word_ids[tokens].tolist(), tokens),
         "seen": session.state.position,

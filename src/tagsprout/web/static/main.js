@@ -111,6 +111,15 @@ app.render = () => render(html`<${Page} />`, document.body);
 app.render();
 listen(globalCommands);
 addEventListener("resize", app.render);
+// A file that is dropped here would otherwise take the place of the page.
+const hasFiles = (event) => event.dataTransfer.types.includes("Files");
+addEventListener("dragover", (event) => hasFiles(event) && event.preventDefault());
+addEventListener("drop", (event) => {
+  if (!hasFiles(event)) return;
+  event.preventDefault();
+  const remedy = projectPage("files") ? "Click Project, and drop it there." : "Add it with the induce command.";
+  act(() => (app.failure = { message: `That file has not been added. ${remedy}` }));
+});
 act(async () => {
   await refreshStatus();
   document.title = `${app.project.name} · Tagsprout`;

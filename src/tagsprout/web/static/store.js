@@ -31,6 +31,7 @@ let drawnTurn = 0;
 export function act(action) {
   const born = generation;
   app.busy += 1;
+  document.body.classList.add("busy");
   queue = queue.then(async () => {
     try {
       if (born === generation) {
@@ -43,6 +44,7 @@ export function act(action) {
       app.failure = { message: error.message, verdict: error.verdict, retry: error.verdict && !error.stale && action };
     }
     app.busy -= 1;
+    document.body.classList.toggle("busy", app.busy > 0);
     drawnTurn = app.turn;
     app.render();
   });

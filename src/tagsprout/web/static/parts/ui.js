@@ -12,6 +12,7 @@ export const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? 
 export const classes = (flags) => Object.keys(flags).filter((name) => flags[name]).join(" ");
 
 export const tagNamed = (name) => app.project.tags.find((tag) => tag.name === name);
+export const textOf = (token) => app.project.texts.findLast(({ first }) => first <= token);
 export const coloured = (name) => ({ "--colour": tagNamed(name)?.colour ?? "#6b7280" });
 
 // Keeps the element under the cursor in sight.

@@ -1,6 +1,6 @@
 // Sending a copy of the project to a colleague, and merging their answers back.
 
-import { html, number, percent, plural } from "../parts/ui.js";
+import { html, percent, plural } from "../parts/ui.js";
 import { OwnName } from "./list.js";
 import { FileButton, Heading } from "./parts.js";
 import { click, download, finished, post, state, submit, upload } from "./state.js";
@@ -23,7 +23,7 @@ const Merger = ({ merger }) => html`<section class="finding" role="status">
   <h2>Merged</h2>
   <p>${merger.added ? `The copy had ${plural(merger.added, "new step")} of work.` : "The copy had nothing new."}</p>
   ${merger.agreements.map((pair) => html`<p><bdi>${pair.first}</bdi> and <bdi>${pair.second}</bdi> agree
-    on ${percent(pair.agreement)} of ${number(pair.items)} ${pair.level} (kappa ${pair.kappa?.toFixed(2) ?? "undefined"}).</p>`)}
+    on ${percent(pair.agreement)} of ${plural(pair.items, pair.level.slice(0, -1))} (kappa ${pair.kappa?.toFixed(2) ?? "undefined"}).</p>`)}
   <p>${merger.disputes ? `${plural(merger.disputes, "disagreement")} to settle, under Annotate and then Team.` : "There is no disagreement to settle."}</p>
 </section>`;
 

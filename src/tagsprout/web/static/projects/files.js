@@ -2,7 +2,7 @@
 
 import { classes, html, plural, Word } from "../parts/ui.js";
 import { Choice, FileButton, Heading, Notices, Tick } from "./parts.js";
-import { click, download, get, place, post, state, upload } from "./state.js";
+import { click, download, get, place, post, readBeside, state, upload } from "./state.js";
 
 const ROLES = {
   text: "Text", translation: "Translation", dictionary: "Dictionary", lexicon: "Word list", hints: "Another tagger's tags",
@@ -26,10 +26,9 @@ const ENCODINGS = [
 const shown = { name: null, preview: null };
 const current = () => state.project.files.find(({ name }) => name === shown.name);
 
-async function look(name) {
+function look(name) {
   if (name !== shown.name) Object.assign(shown, { name, preview: null });
-  state.render();
-  if (name) shown.preview = await get("file", { name });
+  if (name) readBeside("file", { name }, (preview) => (shown.preview = preview));
 }
 
 // Dropped files, and the texts in dropped folders. Those are named by their path inside the folder.
@@ -60,7 +59,7 @@ export async function addFiles(files, role) {
   if (added.length) {
     const moved = added.find((taken) => taken.role !== (role ?? "text"));
     state.said = `Added ${plural(added.length, "file")}${moved ? `, with ${moved.name} as a ${moved.role}` : ""}`;
-    await look(added[0].name);
+    look(added[0].name);
     if (state.tab.View !== View) location.hash = place(state.name, "files");
   }
   if (refusals.length) throw new Error(refusals.slice(0, 3).join(" ") + (refusals.length > 3 ? ` And ${refusals.length - 3} more.` : ""));
@@ -68,7 +67,7 @@ export async function addFiles(files, role) {
 
 async function change(fields) {
   await post("file", { ...current(), ...fields });
-  await look(shown.name);
+  look(shown.name);
 }
 
 const read = (option, value) => change({ reading: { ...current().reading, [option]: value || null } });
@@ -76,7 +75,7 @@ const read = (option, value) => change({ reading: { ...current().reading, [optio
 async function withdraw(action) {
   await post(`file/${action}`, { name: shown.name });
   state.project = await get("project");
-  await open();
+  open();
 }
 
 const open = () => look((current() ?? state.project.files[0])?.name);

@@ -109,7 +109,7 @@ async function arrive() {
   const project = name ? await get("project", { project: name }) : null;
   const tab = !name ? list : Object.hasOwn(TABS, asked.get("tab")) ? TABS[asked.get("tab")] : files;
   tab.reset?.();
-  Object.assign(state, { name, project, tab });
+  Object.assign(state, { name, project, tab, reading: null });
   document.title = [name && tab.title, name, "Tagsprout"].filter(Boolean).join(" · ");
   state.render();
   if (tab.needsBuild && !project.built) return;

@@ -4,7 +4,7 @@ import { html, plural } from "../parts/ui.js";
 import { Heading, Notices } from "./parts.js";
 import { address, click, download, get, state, upToDate } from "./state.js";
 
-const shown = { basis: null, formats: [], notices: {}, code: "" };
+const shown = { basis: null, formats: [], drafts: 0, notices: {}, code: "" };
 
 function Report() {
   const { job } = state.project;
@@ -45,6 +45,15 @@ async function fetchResult(kind, to) {
 const WritingSystem = () => html`<label class="field">Writing system
   <input placeholder="As in your FLEx files" defaultValue=${shown.code} onInput=${({ target }) => (shown.code = target.value)} /></label>`;
 
+// Work that has been started, and that no download would hold.
+function leftOut() {
+  const [{ waiting }, { drafts }] = [state.project, shown];
+  return [
+    waiting > 0 && `These files lack ${plural(waiting, "change")} to the project's files or options. Click Build first.`,
+    drafts > 0 && `These files lack the unfinished lines of ${plural(drafts, "word")}. Save them under Annotate first.`,
+  ].filter(Boolean);
+}
+
 function Downloads() {
   const group = ([kind, [title, note]]) => {
     const formats = [...shown.formats, ...OTHERS].filter((format) => format.kind === kind);
@@ -56,6 +65,7 @@ function Downloads() {
     </section>`;
   };
   return html`<${Heading} title="Download"><span class="muted">Each file holds all your answers so far.</span><//>
+    <div class="left-out" role="status"><${Notices} notices=${leftOut()} /></div>
     <div class="panel roomy paired">${Object.entries(GROUPS).map(group)}</div>`;
 }
 
@@ -63,6 +73,9 @@ export const downloads = {
   title: "Download",
   View: Downloads,
   needsBuild: true,
-  reset: () => Object.assign(shown, { formats: [], notices: {} }),
-  open: async () => (shown.formats = await get("exports")),
+  reset: () => Object.assign(shown, { formats: [], drafts: 0, notices: {} }),
+  async open() {
+    shown.formats = await get("exports");
+    shown.drafts = await get("drafts");
+  },
 };

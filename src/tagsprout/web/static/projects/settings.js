@@ -2,17 +2,13 @@
 
 import { html, Word } from "../parts/ui.js";
 import { Choice, Heading, Tick } from "./parts.js";
-import { act, click, finished, get, post, state } from "./state.js";
+import { act, click, finished, get, post, readBeside, state } from "./state.js";
 
 const shown = { settings: null, findings: null };
 
 async function open() {
   shown.settings = await get("settings");
-  state.render();
-  shown.findings = await get("orthography").catch((error) => {
-    shown.findings = [];
-    throw error;
-  });
+  readBeside("orthography", {}, (findings) => (shown.findings = findings));
 }
 
 async function change(changes, path = "settings") {
@@ -99,6 +95,7 @@ function View() {
       <section class="panel" tabindex="0" aria-label="Orthography check">
         <h2>Orthography check</h2>
         ${!findings ? html`<p class="muted">Reading the texts…</p>`
+          : findings.problem ? html`<p class="problem" role="alert">${findings.problem}</p>`
           : findings.length ? findings.map((finding) => html`<${Finding} finding=${finding} />`)
           : html`<p class="muted">Nothing to propose.</p>`}
       </section>

@@ -11,6 +11,7 @@ export const state = {
   project: null,
   tab: null,
   busy: 0,
+  reading: null, // The request whose reply the page is waiting to show.
   doing: null, // What is being sent or fetched, if that may take a while.
   said: null, // The outcome of the last action.
   opened: null, // The colleague's copy that was last opened, with what there is to say about it.
@@ -53,7 +54,7 @@ export async function upload(path, file, query) {
 export async function download(path, query) {
   doing("Making the file…");
   const response = await request(path, query);
-  state.said = `Downloaded ${await saveFile(response)}`;
+  state.said = `Downloaded \u2068${await saveFile(response)}\u2069`;
   return JSON.parse(response.headers.get("X-Tagsprout-Notices"));
 }
 
@@ -67,6 +68,7 @@ let queue = Promise.resolve();
 // Actions run in order, and the page then shows the project as it is.
 export function act(action, { unasked } = {}) {
   state.busy += 1;
+  document.body.classList.add("busy");
   queue = queue.then(async () => {
     if (!unasked) Object.assign(state, { failure: null, said: null });
     try {
@@ -76,9 +78,22 @@ export function act(action, { unasked } = {}) {
     }
     await refresh();
     Object.assign(state, { busy: state.busy - 1, doing: null });
+    document.body.classList.toggle("busy", state.busy > 0);
     state.render();
   });
   return queue;
+}
+
+// Large files take long to read, so the page can be used meanwhile. Only the latest request counts.
+export function readBeside(path, query, show) {
+  const reading = (state.reading = get(path, query));
+  const finish = (outcome) => {
+    if (state.reading !== reading) return;
+    state.reading = null;
+    show(outcome);
+    state.render();
+  };
+  reading.then(finish, (error) => finish({ problem: error.message }));
 }
 
 // The second click of a double click would land on whatever the first one brought up.

@@ -5,7 +5,7 @@ import { formDialog } from "../parts/dialogs.js";
 import { mendDialog } from "../parts/mending.js";
 import { hasNote, noteDialog, NoteMark, Notes } from "../parts/notes.js";
 import { Picker, TagEntry } from "../parts/picker.js";
-import { Button, classes, coloured, follow, html, Marked, percent, Tag, Word } from "../parts/ui.js";
+import { Button, classes, coloured, follow, html, Marked, percent, Tag, textOf, Word } from "../parts/ui.js";
 import { act, app, click, save, show } from "../store.js";
 
 const DOUBTFUL = 0.6;
@@ -114,6 +114,11 @@ function Token({ token }) {
   </span>`;
 }
 
+function Title({ token }) {
+  const { title, first } = textOf(token);
+  return title && first === token && html`<h2 dir=${app.project.direction}><bdi>${title}</bdi></h2>`;
+}
+
 function View() {
   const { passage } = page;
   const token = current();
@@ -126,14 +131,15 @@ function View() {
   return html`
     <header class="heading">
       <h1 class="spoken">Read</h1>
-      <select aria-label="Text" value=${passage.document} onChange=${choose}>
-        ${app.project.documents.map(({ name, first }) => html`<option value=${first}>${name}</option>`)}
+      <select aria-label="Text" value=${textOf(page.token).first} onChange=${choose}>
+        ${app.project.texts.map(({ file, title, first }) => html`<option value=${first}>${title ? `${title} (${file})` : file}</option>`)}
       </select>
       <input type="range" aria-label="Place in the corpus" tabindex="-1" max=${app.project.tokens - 1} ref=${slide} onChange=${choose} />
       <span class="muted">${percent(page.token / app.project.tokens)} through the corpus</span>
       <span class="segments">${[named.goTo, named.earlier, named.later].map((one) => html`<${Button} command=${one} />`)}</span>
     </header>
     <div class="list reading" tabindex="0">${passage.sentences.map((one) => html`
+      <${Title} token=${one.tokens[0].token} />
       <div class="sentence" key=${one.tokens[0].token} dir=${app.project.direction}>
         <bdi class="reference">${one.reference}</bdi>
         <div>${one.tokens.map((each) => html`<${Token} token=${each} />`)}</div>

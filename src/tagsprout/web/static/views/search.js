@@ -3,7 +3,7 @@
 import { post } from "../api.js";
 import { listCommands } from "../keys.js";
 import { Picker, TagEntry } from "../parts/picker.js";
-import { Button, classes, follow, html, number, plural, Tag, Word } from "../parts/ui.js";
+import { Button, classes, follow, html, number, plural, Tag, textOf, Word } from "../parts/ui.js";
 import { act, app, click, save, show } from "../store.js";
 
 const PAGE = 50;
@@ -19,7 +19,7 @@ const EXAMPLES = [
 ];
 
 // The matches stay as they were found, so that a line does not vanish when it is retagged.
-const found = { typed: "", query: null, by: "", fault: null, total: 0, spans: [], counts: [], kinds: 0, layout: null };
+const found = { typed: "", query: null, by: "", fault: null, total: 0, spans: [], counts: [], hints: [], kinds: 0, layout: null };
 const list = { cursor: 0, start: 0, lines: [], chosen: new Set(), target: 0, wantsBox: true };
 const picker = new Picker(([tag]) => retag(tag));
 
@@ -148,7 +148,7 @@ function Hit({ line, row }) {
   const clicked = (event) => act(() => toggle(row, event.shiftKey));
   return html`<li class=${classes({ row: true, hit: true, cursor, chosen })} data-repeats ref=${cursor ? follow : null} onClick=${clicked}>
     <input type="checkbox" tabindex="-1" checked=${chosen} aria-label=${`Choose match ${row + 1}`} onMouseDown=${(event) => event.preventDefault()} />
-    <span class="cited" title=${`${line.document}, ${line.reference}`}><bdi>${line.reference}</bdi><bdi>${line.document}</bdi></span>
+    <span class="cited" title=${`${line.document}, ${line.reference}`}><bdi>${line.reference}</bdi><bdi>${textOf(start).title || line.document}</bdi></span>
     <div>
       <span class="line" dir=${app.project.direction}>
         <span class="before"><span>${line.before}</span></span>
@@ -203,6 +203,7 @@ function Results() {
       ${total > spans.length && !by && html`<span class="muted">The first ${plural(spans.length, "line")} are listed.</span>`}
       <span class="segments">${[...ways(), exporting].map((one) => html`<${Button} command=${one} active=${one.by === undefined ? undefined : one.by === by} />`)}</span>
     </div>
+    ${found.hints.map((hint) => html`<p class="hint" role="status">${hint}</p>`)}
     ${!total ? html`<${Examples} />` : by ? html`<${Counts} />` : html`
       <ul class="list" tabindex="0" aria-label="Matches">${list.lines.map((line, at) => html`<${Hit} key=${list.start + at} line=${line} row=${list.start + at} />`)}</ul>
       <${Retagging} />`}`;
