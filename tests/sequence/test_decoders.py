@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tagsprout.core.tagset import UNTAGGED, Tagset
-from tagsprout.sequence.dense import Transitions, best_tags, marginals
+from tagsprout.sequence.dense import DenseChain
 from tagsprout.sequence.forward_backward import forward_backward
 from tagsprout.sequence.lattice import Chain, Lattice, in_shards
 from tagsprout.sequence.ranking import rank, rank_independent
@@ -87,11 +87,9 @@ def test_dense_decoders_agree_with_the_sparse_ones(tags):
     scores[:, :tags] = table
 
     expected = forward_backward(lattice, chain).table(*table.shape)
-    np.testing.assert_allclose(marginals(OFFSETS, scores, transitions), expected, atol=1e-3)
-    assert (
-        best_tags(OFFSETS, scores, Transitions.of(transitions)).tolist()
-        == viterbi(lattice, chain).tolist()
-    )
+    dense = DenseChain(transitions)
+    np.testing.assert_allclose(dense.marginals(OFFSETS, scores), expected, atol=1e-3)
+    assert dense.best_tags(OFFSETS, scores).tolist() == viterbi(lattice, chain).tolist()
 
 
 def test_a_long_ambiguous_sentence_neither_underflows_nor_runs_out_of_room():

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from nltk.tag.api import TaggerI
 
-from tagsprout.commands.library import Tagger, load
+from tagsprout.commands.library import Tagger, load, word_lists
+from tagsprout.core.corpus import Corpus
 
 
 class NltkTagger(TaggerI):  # type: ignore[misc]
@@ -18,5 +19,7 @@ class NltkTagger(TaggerI):  # type: ignore[misc]
         return self.tag_sents([tokens])[0]
 
     def tag_sents(self, sentences: Iterable[Sequence[str]]) -> list[list[tuple[str, str]]]:
-        tagged = self.tagger.tag_words(sentences)
-        return [[(token.form, token.tag) for token in sentence] for sentence in tagged]
+        given = word_lists(sentences)  # NLTK has no place for confidences, so none are worked out.
+        tagging = self.tagger.model.tag(Corpus.from_words(given))
+        tags = map(tagging.tagset.names.__getitem__, tagging.tags.tolist())
+        return [list(zip(words, tags, strict=False)) for words in given]

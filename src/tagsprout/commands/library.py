@@ -1,14 +1,17 @@
 """A saved tagger for use from Python, with results as plain objects that a notebook can show."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise, repeat
+from itertools import accumulate, chain, pairwise, repeat
 from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from tagsprout.core.corpus import Corpus
-from tagsprout.core.labels import Source
+from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.notebook import html_table
 from tagsprout.project.folder import Project
 from tagsprout.project.reading import read_string
@@ -27,17 +30,62 @@ class Token(NamedTuple):
     xpos: str | None = None
 
 
-@dataclass(frozen=True)
-class Tagged:
-    """Tagged sentences. Iterate over it, or index it, for lists of tokens."""
+_SOURCES = tuple(source.label for source in Source)
 
-    sentences: list[list[Token]]
+
+class Tagged:
+    """Tagged sentences. Iterate over it, or index it, for lists of tokens, or take `table()`."""
+
+    def __init__(
+        self, tagging: Tagging, offsets: Sequence[int], forms: Callable[[], Iterable[str]]
+    ) -> None:
+        self._tagging, self._offsets, self._forms = tagging, offsets, forms
+        self._sentences: list[list[Token]] | None = None
+
+    @property
+    def sentences(self) -> list[list[Token]]:
+        """The tokens are made when they are first wanted."""
+        if self._sentences is None:
+            tagging, filled = self._tagging, self._tagging.columns
+            assert tagging.confidence is not None and tagging.sources is not None
+            rows = zip(
+                self._forms(),
+                map(tagging.tagset.names.__getitem__, tagging.tags.tolist()),
+                tagging.confidence.tolist(),
+                map(_SOURCES.__getitem__, tagging.sources.tolist()),
+                *[filled[name].tolist() if name in filled else repeat(None) for name in COLUMNS],
+                strict=False,
+            )
+            tokens = list(map(tuple.__new__, repeat(Token), rows))  # As `Token._make`, but in C.
+            self._sentences = [tokens[start:end] for start, end in pairwise(self._offsets)]
+        return self._sentences
+
+    def table(self) -> dict[str, NDArray[Any]]:
+        """An array for `sentence`, counted from 0, and for each of the tokens' fields that the
+        model fills. `pandas.DataFrame` takes it as it is."""
+        tagging = self._tagging
+        assert tagging.confidence is not None and tagging.sources is not None
+        filled = {name: tagging.columns[name] for name in COLUMNS if name in tagging.columns}
+        return {
+            "sentence": np.arange(len(self)).repeat(np.diff(self._offsets)),
+            "form": np.fromiter(self._forms(), object, len(tagging.tags)),
+            "tag": np.array(tagging.tagset.names, object)[tagging.tags],
+            "confidence": tagging.confidence.copy(),
+            "source": np.array(_SOURCES, object)[tagging.sources],
+            **{name: np.array(values, object)[ids] for name, (values, ids) in filled.items()},
+        }
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Tagged) and self.sentences == other.sentences
+
+    def __repr__(self) -> str:
+        return f"Tagged(sentences={self.sentences!r})"
 
     def __iter__(self) -> Iterator[list[Token]]:
         return iter(self.sentences)
 
     def __len__(self) -> int:
-        return len(self.sentences)
+        return len(self._offsets) - 1
 
     def __getitem__(self, sentence: int) -> list[Token]:
         return self.sentences[sentence]
@@ -68,27 +116,20 @@ class Tagger:
         orthography = replace(orthography, infer=orthography.infer and not learned)
         document = read_string(text, orthography, reviser=learned).documents[0]
         document = self.model.in_words(document)
-        return self._tagged(document.corpus, document.forms(), document.corpus.offsets.tolist())
+        return self._tagged(document.corpus, document.corpus.offsets.tolist(), document.forms)
 
     def tag_words(self, sentences: Iterable[Sequence[str]]) -> Tagged:
         """Tag sentences that are already lists of words."""
-        given = list(sentences)
-        if any(isinstance(sentence, str) for sentence in given):
-            raise TypeError("Each sentence must be a list of words. For raw text, use `tag`.")
-        forms = [word for sentence in given for word in sentence]
-        return self._tagged(Corpus.from_words(given), forms, [0, *accumulate(map(len, given))])
+        given = word_lists(sentences)
+        offsets = list(accumulate(map(len, given), initial=0))
+        forms = list(chain.from_iterable(given))  # The caller may change its own lists later.
+        return self._tagged(Corpus.from_words(given), offsets, forms.__iter__)
 
-    def _tagged(self, corpus: Corpus, forms: list[str], offsets: list[int]) -> Tagged:
-        tokens: list[Token] = []
-        if forms:
-            tagging = self.model.with_columns(corpus, self.model.tag(corpus, details=True))
-            assert tagging.confidence is not None and tagging.sources is not None
-            tags = (self.tags[tag] for tag in tagging.tags.tolist())
-            sources = (Source(source).label for source in tagging.sources.tolist())
-            filled = {name: column.tolist() for name, column in tagging.columns.items()}
-            columns = (filled.get(name, repeat(None)) for name in COLUMNS)
-            tokens = list(map(Token, forms, tags, tagging.confidence.tolist(), sources, *columns))
-        return Tagged([tokens[start:end] for start, end in pairwise(offsets)])
+    def _tagged(
+        self, corpus: Corpus, offsets: list[int], forms: Callable[[], Iterable[str]]
+    ) -> Tagged:
+        tagging = self.model.with_columns(corpus, self.model.tag(corpus, details=True))
+        return Tagged(tagging, offsets, forms)
 
     def __repr__(self) -> str:
         return f"<Tagger: {self.model.tagger.method}, {len(self.tags)} tags>"
@@ -96,6 +137,13 @@ class Tagger:
     def _repr_html_(self) -> str:
         rows = ((tag.name, tag.upos or "", tag.description) for tag in self.model.tagset.tags)
         return html_table(("tag", "UPOS", "description"), rows)
+
+
+def word_lists(sentences: Iterable[Sequence[str]]) -> list[Sequence[str]]:
+    given = list(sentences)
+    if any(map(isinstance, given, repeat(str))):
+        raise TypeError("Each sentence must be a list of words. For raw text, use `tag`.")
+    return given
 
 
 def load(path: str | Path) -> Tagger:

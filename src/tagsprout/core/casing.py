@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from tagsprout.core.arrays import Bools
+from tagsprout.core.arrays import Bools, Ints
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.settings import Orthography
 from tagsprout.core.vocabulary import Vocabulary, word_key
 
 LONGEST_ACRONYM = 3  # `US` is not `us`.
+_NO_TOKENS = np.zeros(0, np.int64)
 
 
 def first_words(corpus: Corpus) -> Bools:
@@ -24,19 +25,26 @@ def first_words(corpus: Corpus) -> Bools:
 
 def in_capitals(corpus: Corpus) -> Bools:
     """Marks the tokens of sentences that are written wholly in capitals."""
-    words = corpus.vocabulary.words
-    is_upper = _marks(map(str.isupper, words))
     marked = np.zeros(len(corpus), bool)
-    if not is_upper.any():
-        return marked
-    uppers = np.add.reduceat(is_upper[corpus.word_ids], corpus.offsets[:-1], dtype=np.int32)
-    sentences = np.flatnonzero(uppers > 1)
-    tokens, lengths = corpus.tokens_of(sentences), corpus.lengths[sentences]
-    used, which = np.unique(corpus.word_ids[tokens], return_inverse=True)
-    other = _has(str.isalpha, [words[word] for word in used.tolist()]) & ~is_upper[used]
-    owners = np.repeat(np.arange(len(sentences)), lengths)
-    marked[tokens] = np.bincount(owners, other[which], len(sentences))[owners] == 0
+    if len(tokens := _tokens_in_capitals(corpus)):
+        marked[tokens] = True
     return marked
+
+
+def _tokens_in_capitals(corpus: Corpus) -> Ints:
+    words = corpus.vocabulary.words
+    if not any(map(str.isupper, words)):
+        return _NO_TOKENS
+    is_upper = _marks(map(str.isupper, words))
+    uppers = np.add.reduceat(is_upper.take(corpus.word_ids), corpus.offsets[:-1], dtype=np.int32)
+    if not len(sentences := (uppers > 1).nonzero()[0]):
+        return _NO_TOKENS
+    tokens, lengths = corpus.tokens_of(sentences), corpus.lengths[sentences]
+    used = np.bincount(corpus.word_ids[tokens]).nonzero()[0]
+    other = np.zeros(len(words), bool)
+    other[used] = _has(str.isalpha, [words[word] for word in used.tolist()]) & ~is_upper[used]
+    mixed = np.logical_or.reduceat(other[corpus.word_ids[tokens]], lengths.cumsum() - lengths)
+    return tokens[~mixed.repeat(lengths)]
 
 
 def fold_capitals(corpus: Corpus, orthography: Orthography) -> Corpus:
@@ -60,7 +68,7 @@ def fold_capitals(corpus: Corpus, orthography: Orthography) -> Corpus:
 
 def fold_sentences(corpus: Corpus, orthography: Orthography) -> Corpus:
     """Lower-cases only the sentences in capitals, which needs no knowledge of the other ones."""
-    tokens = np.flatnonzero(in_capitals(corpus))
+    tokens = _tokens_in_capitals(corpus)
     if not len(tokens):
         return corpus
     used, which = np.unique(corpus.word_ids[tokens], return_inverse=True)

@@ -1,10 +1,10 @@
 """Running text as arrays."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, compress, pairwise
+from itertools import accumulate, chain, compress, count, pairwise
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from tagsprout.core.arrays import Ints
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.tagset import MAX_TAGS, UNTAGGED, Tagset
 from tagsprout.core.vocabulary import Vocabulary
+
+_NO_TAGS, _UNTAGGED = Tagset(), np.array([UNTAGGED], np.int16)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,15 +27,16 @@ class Corpus:
     tags: Ints  # int16, one for each token; UNTAGGED where it has none
 
     @classmethod
+    def untagged(cls, vocabulary: Vocabulary, word_ids: Ints, offsets: Ints) -> "Corpus":
+        return cls(vocabulary, word_ids, offsets, _NO_TAGS, _UNTAGGED.repeat(len(word_ids)))
+
+    @classmethod
     def from_words(cls, sentences: Iterable[Sequence[str]]) -> "Corpus":
-        kept = [sentence for sentence in sentences if sentence]
-        vocabulary, word_ids = Vocabulary.intern(chain.from_iterable(kept))
-        keys = vocabulary.ids
-        respellings = Counter(word for word in chain.from_iterable(kept) if word not in keys)
-        vocabulary = replace(vocabulary, respellings=respellings)
-        offsets = np.cumsum([0, *map(len, kept)], dtype=np.int64)
-        untagged = np.full(len(word_ids), UNTAGGED, np.int16)
-        return cls(vocabulary, word_ids, offsets, Tagset(), untagged)
+        kept = list(filter(None, sentences))
+        offsets = np.fromiter(accumulate(map(len, kept), initial=0), np.int64, len(kept) + 1)
+        ids: dict[str, int] = defaultdict(count().__next__)
+        uses = np.fromiter(map(ids.__getitem__, chain.from_iterable(kept)), np.int32, offsets[-1])
+        return cls.untagged(*Vocabulary.of_uses(tuple(ids), uses), offsets)
 
     @classmethod
     def from_tagged(cls, sentences: Iterable[Sequence[tuple[str, str | None]]]) -> "Corpus":
@@ -102,7 +105,7 @@ class Corpus:
         return replace(self, tagset=tagset, tags=tags.astype(np.int16, copy=False))
 
     def without_tags(self) -> "Corpus":
-        return self.with_tags(Tagset(), np.full(len(self), UNTAGGED, np.int16))
+        return self.untagged(self.vocabulary, self.word_ids, self.offsets)
 
     def tags_in(self, tagset: Tagset) -> Ints:
         """The tags as ids of another tagset. One that it lacks becomes `UNTAGGED`."""

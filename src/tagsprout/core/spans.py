@@ -1,25 +1,19 @@
 """From stretches of a text to a corpus, with no Python object for a token."""
 
-import unicodedata
-from dataclasses import replace
-
 import numpy as np
 
 from tagsprout.core.arrays import Ints
 from tagsprout.core.characters import text_of
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.kernels import kernel
-from tagsprout.core.tagset import UNTAGGED, Tagset
-from tagsprout.core.vocabulary import LAYOUT_HINTS, Vocabulary
+from tagsprout.core.vocabulary import Vocabulary
 
 _CACHED_SLOTS = 1 << 17  # A table that stays in the processor's cache, and does for most passages.
 
 
 def corpus_of(codes: Ints, spans: Ints, offsets: Ints) -> Corpus:
     """The untagged corpus whose token `i` is `codes[spans[i, 0]:spans[i, 1]]`."""
-    vocabulary, word_ids = intern_spans(codes, spans)
-    untagged = np.full(len(spans), UNTAGGED, np.int16)
-    return Corpus(vocabulary, word_ids, offsets.astype(np.int64), Tagset(), untagged)
+    return Corpus.untagged(*intern_spans(codes, spans), offsets.astype(np.int64))
 
 
 def intern_spans(codes: Ints, spans: Ints) -> tuple[Vocabulary, Ints]:
@@ -28,17 +22,10 @@ def intern_spans(codes: Ints, spans: Ints) -> tuple[Vocabulary, Ints]:
     pool = np.empty(len(codes) + len(spans), np.uint32)
     starts = np.zeros(len(spans) + 1, np.int32)
     spans = np.ascontiguousarray(spans, np.int32)
-    size = _CACHED_SLOTS
+    size = min(_CACHED_SLOTS, 4 << len(spans).bit_length())
     while (used := _intern(codes, spans, np.zeros(size, np.int32), pool, starts, ids)) < 0:
         size *= 8
-    pooled = text_of(pool[:used])
-    spellings = tuple(pooled.split("\0")[:-1])
-    if unicodedata.is_normalized("NFC", pooled) and not LAYOUT_HINTS.search(pooled):
-        return Vocabulary(spellings, spellings), ids
-    vocabulary, merged = Vocabulary.intern(spellings)
-    uses = zip(spellings, merged.tolist(), np.bincount(ids).tolist(), strict=True)
-    respellings = {typed: count for typed, word, count in uses if typed != vocabulary.words[word]}
-    return replace(vocabulary, respellings=respellings), merged[ids]
+    return Vocabulary.of_uses(tuple(text_of(pool[:used]).split("\0")[:-1]), ids)
 
 
 @kernel

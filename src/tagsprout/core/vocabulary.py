@@ -41,6 +41,19 @@ class Vocabulary:
         return cls.of_keys(list(map(word_key, typed)), typed)
 
     @classmethod
+    def of_uses(cls, spellings: tuple[str, ...], uses: Ints) -> tuple["Vocabulary", Ints]:
+        """Like `intern`, for distinct spellings and the one that each token has."""
+        pooled = "\0".join(spellings)
+        if pooled.isascii() or (
+            unicodedata.is_normalized("NFC", pooled) and not LAYOUT_HINTS.search(pooled)
+        ):
+            return cls(spellings, spellings), uses
+        merged, ids = cls.intern(spellings)
+        counted = zip(spellings, ids.tolist(), np.bincount(uses).tolist(), strict=True)
+        respellings = {typed: n for typed, word, n in counted if typed != merged.words[word]}
+        return cls(merged.words, merged.typed, respellings), ids[uses]
+
+    @classmethod
     def of_keys(cls, keys: Sequence[str], typed: Sequence[str]) -> tuple["Vocabulary", Ints]:
         """Like `intern`, for spellings whose keys are known."""
         firsts: dict[str, int] = {}

@@ -10,6 +10,7 @@ import numpy as np
 
 from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.kernels import kernel
+from tagsprout.sequence.lattice import room_for_sentence
 from tagsprout.sequence.simd import (
     LANES,
     at_least,
@@ -25,6 +26,7 @@ from tagsprout.sequence.simd import (
 )
 
 NEGLIGIBLE = 1e-6  # A tag with a smaller share passes nothing on, which makes large tagsets quick.
+_ZERO, _LEAST_SHARE, _ONE = np.float32([0, 1e-10, 1])
 
 
 class Transitions(NamedTuple):
@@ -59,24 +61,28 @@ class Workspace(NamedTuple):
         return cls._make([*(zero_rows(tokens, tags) for _ in range(6)), np.zeros(tokens, "f4")])
 
 
-def best_tags(offsets: Ints, scores: Floats, transitions: Transitions) -> Ints:
-    """Each token's tag on its sentence's best path. `scores` is overwritten."""
-    tags = len(transitions.scores)
-    arriving = zero_rows(tags, tags)
-    arriving[:, :tags] = transitions.scores[:, :tags].T
-    # No transition can make up more than this, so the beam loses nothing.
-    beam = float(np.ptp(arriving[:, :tags], axis=1).max())
-    best = np.empty(offsets[-1], np.int16)
-    _search(offsets, scores, transitions.scores, arriving, beam, zero_rows(1, tags), best)
-    return best
+class DenseChain:
+    """Tags x tags transition scores, laid out for decoding. Threads may share it."""
 
+    def __init__(self, scores: Floats) -> None:
+        self.tags = len(scores)
+        self.leaving, self.factors, _ = Transitions.of(scores)
+        self.arriving = Transitions.of(scores.T).scores
+        # No transition can make up more than this, so the beam loses nothing.
+        self.beam = float(np.ptp(self.arriving[:, : self.tags], axis=1).max())
 
-def marginals(offsets: Ints, scores: Floats, transitions: Floats) -> Floats:
-    """Each token's distribution over tags."""
-    workspace = Workspace.of(offsets[-1], len(transitions))
-    _sum_paths(offsets, workspace, Transitions.of(transitions), scores)
-    probabilities = workspace.forward[:, : len(transitions)]
-    return np.where(probabilities > 1e-10, np.minimum(probabilities, 1), 0)
+    def best_tags(self, offsets: Ints, scores: Floats) -> Ints:
+        """Each token's tag on its sentence's best path. `scores` is overwritten."""
+        best, row = np.empty(len(scores), np.int16), zero_rows(1, self.tags)
+        _search(offsets, scores, self.leaving, self.arriving, self.beam, row, best)
+        return best
+
+    def marginals(self, offsets: Ints, scores: Floats) -> Floats:
+        """Each token's distribution over tags."""
+        room, table = room_for_sentence(offsets), np.empty((len(scores), self.tags), np.float32)
+        block, weights = zero_rows(3 * room + max(room, self.tags), self.tags), np.zeros(room, np.float32)
+        _sum_paths(offsets, scores, self.factors, block, weights, table)
+        return table
 
 
 @kernel
@@ -127,12 +133,21 @@ def _search(
 
 @kernel
 def _sum_paths(
-    offsets: Ints, workspace: Workspace, transitions: Transitions, scores: Floats
+    offsets: Ints, scores: Floats, factors: Floats, block: Floats, weights: Floats, table: Floats
 ) -> None:
+    """Every sentence works in the same `block`, which therefore stays in the cache."""
+    room = len(weights)
+    own, forward, backward = block[:room], block[room : 2 * room], block[2 * room : 3 * room]
+    unused = block[3 * room :]  # For the gradients, to which weights of 0 add nothing.
+    workspace = Workspace(unused, unused, own, forward, backward, unused, weights)
+    transitions = Transitions(factors, factors, unused)
     for sentence in range(len(offsets) - 1):
-        add_expectations(
-            workspace, transitions, scores, offsets[sentence], offsets[sentence + 1], 1.0
-        )
+        start, end = offsets[sentence], offsets[sentence + 1]
+        add_expectations(workspace, transitions, scores[start:end], np.int64(0), end - start, 1.0)
+        for at in range(end - start):
+            for tag in range(table.shape[1]):
+                share = forward[at, tag]
+                table[start + at, tag] = min(share, _ONE) if share > _LEAST_SHARE else _ZERO
 
 
 @kernel

@@ -17,6 +17,7 @@ from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 8
 BLOCK = 4 * LANES  # In bytes.
+_WORTH_ALIGNING = 1 << 13  # For fewer floats, finding the address costs more than it saves.
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
@@ -27,6 +28,8 @@ def padded(length: int) -> int:
 def zero_rows(rows: int, length: int) -> Any:
     """Zeros, `padded`, and aligned so that no load straddles two cache lines."""
     size = rows * padded(length)
+    if size < _WORTH_ALIGNING:
+        return np.zeros((rows, padded(length)), np.float32)
     block = np.zeros(size + 16, np.float32)
     start = -block.ctypes.data % 64 // 4
     return block[start : start + size].reshape(rows, padded(length))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tagsprout.core.arrays import Bools, Floats, Ints
 from tagsprout.core.kernels import kernel
 from tagsprout.sequence.simd import prefetch
-from tagsprout.taggers.hashing import Keys, KeyTable
+from tagsprout.taggers.hashing import Keys, KeyTable, find_all
 from tagsprout.taggers.tagger import Parts
 
 
@@ -45,7 +45,7 @@ class Backoff:
     def refine(self, table: Floats, keys: Keys) -> Floats:
         """Each row of `table`, refined in place by its row of `keys`, from general to specific."""
         places, cells = self._packed
-        _refine(places.find(keys), cells, table)
+        _refine(places.slots, keys, np.empty(keys.shape, np.int32), cells, table)
         return table
 
     def lacks(self, keys: Keys) -> Bools:
@@ -81,7 +81,8 @@ class Backoff:
 
 
 @kernel
-def _refine(places: Ints, cells: Ints, table: Floats) -> None:
+def _refine(slots: Keys, keys: Keys, places: Ints, cells: Ints, table: Floats) -> None:
+    find_all(slots, keys.reshape(keys.size), places.reshape(places.size))
     probabilities = cells.view(np.float32)
     for row in range(len(places)):
         left = np.float32(1)

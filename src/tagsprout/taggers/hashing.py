@@ -30,7 +30,7 @@ class KeyTable(NamedTuple):
     def find(self, keys: Keys) -> Ints:
         """The value of each key, or 0."""
         values = np.empty(keys.shape, np.int32)
-        find_all(self.slots, keys.ravel(), values.reshape(-1))
+        find_all(self.slots, keys.ravel(), values.ravel())
         return values
 
 

@@ -96,6 +96,8 @@ class Model:
     ) -> Tagging:
         """`details` adds each tag's confidence and source. `allowed` stands in for the lexicon."""
         blocks = self._blocks(corpus, allowed)
+        if len(corpus) <= self._block_size:
+            return self._tag(*next(blocks), details)
         parts = list(ordered_map(lambda block: self._tag(*block, details), blocks, threads))
         tags = np.concatenate([part.tags for part in parts])
         if not details:
@@ -124,14 +126,20 @@ class Model:
 
     def _tag(self, corpus: Corpus, allowed: Labels | None, details: bool) -> Tagging:
         tagging = self.tagger.tag(corpus, allowed, confidence=details)
-        sources = np.full(len(corpus), Source.MODEL, np.int8)
-        if details and allowed is not None:
+        if not details:
+            return tagging
+        sources = np.zeros(len(corpus), np.int8)  # Source.MODEL
+        if allowed is not None:
             sources[allowed.rows >= 0] = Source.LEXICON
             # A confidence of 1 marks a person's tag, and the choice among several is the model's.
             chosen = np.append(np.count_nonzero(allowed.table, axis=1) > 1, False)[allowed.rows]
             sure = np.asarray(tagging.confidence)
             sure[chosen] = sure[chosen].clip(max=_SUREST_CHOICE)
         return Tagging(self.tagset, tagging.tags, tagging.confidence, sources)
+
+    @property
+    def _block_size(self) -> int:
+        return _BLOCK_CELLS // max(len(self.tagset), 16)
 
     @cached_property
     def _lexicon_table(self) -> Floats:
@@ -146,7 +154,7 @@ class Model:
             rows = self.lexicon.rows(corpus, self.settings.orthography)
             allowed = Labels(self.tagset, self._lexicon_table, rows)
         corpus = self._as_trained(corpus)
-        size = _BLOCK_CELLS // max(len(self.tagset), 16) // cost
+        size = self._block_size // cost
         if len(corpus) <= size:
             yield corpus, allowed and allowed.part(0, len(corpus))
             return

@@ -1,8 +1,11 @@
 """A vocabulary as arrays of letters, with no Python run for each word."""
 
+import sys
 import unicodedata
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +17,7 @@ from tagsprout.core.settings import Orthography
 from tagsprout.taggers.hashing import NO_KEY, Keys, mix
 
 PLAIN = Orthography()
+_KIND_SHIFT = 24
 
 
 class Kind(IntEnum):
@@ -35,17 +39,16 @@ class Spellings(NamedTuple):
 
     @classmethod
     def of(cls, words: Sequence[str], orthography: Orthography) -> "Spellings":
-        starts = np.zeros(len(words) + 1, np.int64)
-        np.cumsum(np.fromiter(map(len, words), np.int64, len(words)), out=starts[1:])
-        typed = np.frombuffer("".join(words).encode("utf-32-le", "surrogatepass"), np.uint32)
-        used = np.bincount(typed)
-        lowered, kind_of = np.zeros(len(used), np.uint32), np.zeros(len(used), np.uint8)
-        for point in np.flatnonzero(used).tolist():
-            lowered[point] = ord(orthography.lower(chr(point))[0].replace("ς", "σ"))
-            kind_of[point] = _kind(chr(point), orthography)
-        letters, kinds = lowered[typed], kind_of[typed]
+        text = "".join(words)
+        typed = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+        starts = np.fromiter(accumulate(map(len, words), initial=0), np.int64, len(words) + 1)
+        letters, kinds = np.empty(len(typed), np.uint32), np.empty(len(typed), np.uint8)
         exact, lower = np.empty(len(words), np.uint64), np.empty(len(words), np.uint64)
-        _hash_words(starts, letters, kinds, exact, lower)
+        alphabet = _alphabet(orthography.letters, orthography.case_folding)
+        while not _spell(typed, alphabet, starts, letters, kinds, exact, lower):
+            for character in set(text):
+                small = ord(orthography.lower(character)[0].replace("ς", "σ"))
+                alphabet[ord(character)] = _kind(character, orthography) << _KIND_SHIFT | small
         return cls(starts, letters, kinds, exact, lower)
 
     @property
@@ -54,10 +57,9 @@ class Spellings(NamedTuple):
 
     def first_tokens(self, corpus: Corpus) -> Ints:
         """The position of each sentence's first word, past any opening punctuation."""
-        seen = np.concatenate([[0], np.cumsum(self.kinds <= Kind.DIGIT, dtype=np.int32)])
-        is_word = np.diff(seen[self.starts]) > 0
         found = np.empty(corpus.sentence_count, np.int64)
-        return found[: _find_firsts(corpus.word_ids, corpus.offsets, is_word, found)]
+        count = _find_firsts(corpus.word_ids, corpus.offsets, self.starts, self.kinds, found)
+        return found[:count]
 
 
 class Forms(NamedTuple):
@@ -74,11 +76,15 @@ class Forms(NamedTuple):
     def of(cls, corpus: Corpus, orthography: Orthography) -> "Forms":
         spellings = Spellings.of(corpus.vocabulary.words, orthography)
         firsts = spellings.first_tokens(corpus)
-        firsts = firsts[spellings.capitalised[corpus.word_ids[firsts]]]
-        openers, which = np.unique(corpus.word_ids[firsts], return_inverse=True)
-        of_token = corpus.word_ids.astype(np.int32)
-        of_token[firsts] = len(corpus.vocabulary) + which
-        return cls(spellings, np.append(np.arange(len(corpus.vocabulary)), openers), of_token)
+        words, of_token = np.zeros(2 * len(spellings.exact), np.int64), corpus.word_ids.astype("i4")
+        count = _number_forms(firsts, spellings.starts, spellings.kinds, words, of_token)
+        return cls(spellings, words[:count], of_token)
+
+
+@lru_cache(maxsize=16)
+def _alphabet(letters: str, case_folding: str) -> Ints:
+    """By code point, its kind and its lower case under those settings, or 0 until it is met."""
+    return np.zeros(sys.maxunicode + 1, np.uint32)
 
 
 def _kind(character: str, orthography: Orthography) -> Kind:
@@ -93,23 +99,53 @@ def _kind(character: str, orthography: Orthography) -> Kind:
 
 
 @kernel
-def _hash_words(starts: Ints, letters: Ints, kinds: Bytes, exact: Keys, lower: Keys) -> None:
+def _spell(
+    typed: Ints, alphabet: Ints, starts: Ints, letters: Ints, kinds: Bytes, exact: Keys, lower: Keys
+) -> bool:
+    """Returns whether the alphabet has every character."""
     for word in range(len(exact)):
         with_case, without = NO_KEY, NO_KEY
         for at in range(starts[word], starts[word + 1]):
+            entry = alphabet[typed[at]]
+            if not entry:
+                return False
+            letters[at], kinds[at] = entry & (1 << _KIND_SHIFT) - 1, entry >> _KIND_SHIFT
             capital = np.uint64(kinds[at] == Kind.CAPITAL) << np.uint64(24)
             with_case = mix(with_case, np.uint64(letters[at]) | capital)
             without = mix(without, np.uint64(letters[at]))
         exact[word], lower[word] = with_case, without
+    return True
 
 
 @kernel
-def _find_firsts(word_ids: Ints, offsets: Ints, is_word: Bools, found: Ints) -> int:
+def _find_firsts(word_ids: Ints, offsets: Ints, starts: Ints, kinds: Bytes, found: Ints) -> int:
     count = 0
     for sentence in range(len(offsets) - 1):
         for token in range(offsets[sentence], offsets[sentence + 1]):
-            if is_word[word_ids[token]]:
+            at, end = starts[word_ids[token]], starts[word_ids[token] + 1]
+            while at < end and kinds[at] > Kind.DIGIT:
+                at += 1
+            if at < end:
                 found[count] = token
                 count += 1
                 break
+    return count
+
+
+@kernel
+def _number_forms(firsts: Ints, starts: Ints, kinds: Bytes, words: Ints, of_token: Ints) -> int:
+    """`words` comes as zeros, and `of_token` as word ids. Returns the number of forms."""
+    count = size = len(starts) - 1
+    for token in firsts:
+        words[of_token[token]] = kinds[starts[of_token[token]]] == Kind.CAPITAL
+    # For now, a word's own place holds its form at the start of a sentence.
+    for word in range(size):
+        opens, words[word] = words[word], word
+        if opens:
+            words[word], words[count] = count, word
+            count += 1
+    for token in firsts:
+        of_token[token] = words[of_token[token]]
+    for word in range(size):
+        words[word] = word
     return count

@@ -10,20 +10,20 @@ two are trained apart and make different errors, so their product beats both (Sm
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import ClassVar, Self
 
 import numpy as np
 
-from tagsprout.core.arrays import Bools, Floats, Ints
+from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.casing import fold_sentences
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.kernels import kernel
 from tagsprout.core.labels import Labels, Ranking, Tagging
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import Tagset
-from tagsprout.sequence.dense import Transitions, best_tags, marginals
-from tagsprout.sequence.lattice import Chain, Lattice, in_shards
+from tagsprout.sequence.dense import DenseChain
+from tagsprout.sequence.lattice import Chain, Lattice, in_shards, room_for_sentence
 from tagsprout.sequence.ranking import rank
 from tagsprout.sequence.simd import LANES, load, padded, prefetch, store, zero_rows
 from tagsprout.taggers.crf.features import (
@@ -42,7 +42,7 @@ from tagsprout.taggers.hmm.emissions import Emissions, FormKeys
 from tagsprout.taggers.spellings import Forms
 from tagsprout.taggers.tagger import BaseTagger, Parts, preferences
 
-_LEAST_SHARE = 1e-4  # The emission model alone never rules a tag out.
+_LEAST_SHARE, _ONE = np.float32([1e-4, 1])  # The emission model alone never rules a tag out.
 _RULED_OUT = -1e9
 _PIECE = 16_384  # Tokens scored at a time: few enough to stay in the cache.
 _RANKING_BEAM = 25.0
@@ -69,18 +69,16 @@ class CrfTagger(BaseTagger):
         tags = np.empty(len(corpus), np.int16)
         probabilities = np.empty(len(corpus), np.float32) if confidence else None
         for tokens, offsets, scores in self.scores(corpus, allowed):
-            tags[tokens] = best_tags(
-                offsets, scores.copy() if confidence else scores, self._transitions
-            )
-            if probabilities is not None:
-                table = marginals(offsets, scores, self.transitions)
-                probabilities[tokens] = table[np.arange(len(table)), tags[tokens]]
+            table = self._chain.marginals(offsets, scores) if confidence else None
+            tags[tokens] = best = self._chain.best_tags(offsets, scores)
+            if probabilities is not None and table is not None:
+                probabilities[tokens] = table[np.arange(len(table)), best]
         return Tagging(self.tagset, tags, probabilities)
 
     def probabilities(self, corpus: Corpus, allowed: Labels | None = None) -> Floats:
         table = np.empty((len(corpus), len(self.tagset)), np.float32)
         for tokens, offsets, scores in self.scores(corpus, allowed):
-            table[tokens] = marginals(offsets, scores, self.transitions)
+            table[tokens] = self._chain.marginals(offsets, scores)
         return table
 
     def top(self, corpus: Corpus, n: int, allowed: Labels | None = None) -> Ranking:
@@ -103,8 +101,8 @@ class CrfTagger(BaseTagger):
         rows = self._attributes.find(attributes)
         sums = self._sums(forms, rows)
         pairs = Pairs.of(attributes, len(self.pair_keys) > 0)
-        masks, mask_rows = _masks(allowed, forms, rows[:, WORD] == 0, len(self.tagset))
-        longest = int(corpus.lengths.max())
+        masks, mask_rows = _masks(allowed, forms, rows, len(self.tagset))
+        longest = room_for_sentence(corpus.offsets)
         work = pairs.working_space(longest)
         scores = zero_rows(min(_PIECE + longest, len(corpus)), len(self.tagset))
         model = sums, self._pairs.slots, self.weights, masks
@@ -117,12 +115,11 @@ class CrfTagger(BaseTagger):
         """Row `form * PLACES + place` is what a form adds to a token from that place by it."""
         sums = zero_rows(len(rows) * PLACES, len(self.tagset))
         if self.emissions is not None:
-            probabilities = np.clip(
-                self.emissions.probabilities(FormKeys.of(forms)), _LEAST_SHARE, 1
-            )
-            odds = np.log(probabilities / self.emissions.prior)
-            sums[WINDOW:-PLACES:PLACES, : len(self.tagset)] = self.emission_weight * odds
-        _sum_attributes(rows, reaches_of(self.known), self.weights, sums)
+            odds = self.emissions.probabilities(FormKeys.of(forms))
+            np.minimum(np.maximum(odds, _LEAST_SHARE, out=odds), _ONE, out=odds)
+            odds /= self.emissions.prior
+            sums[WINDOW:-PLACES:PLACES, : odds.shape[1]] = self.emission_weight * np.log(odds)
+        _sum_attributes(rows, self._reaches, self.weights, sums)
         return sums
 
     @cached_property
@@ -134,8 +131,12 @@ class CrfTagger(BaseTagger):
         return KeyTable.of(self.pair_keys, np.arange(-len(self.pair_keys), 0) + len(self.weights))
 
     @cached_property
-    def _transitions(self) -> Transitions:
-        return Transitions.of(self.transitions)
+    def _chain(self) -> DenseChain:
+        return DenseChain(self.transitions)
+
+    @cached_property
+    def _reaches(self) -> Ints:
+        return reaches_of(self.known)
 
     def to_parts(self) -> Parts:
         arrays = {
@@ -175,16 +176,26 @@ class CrfTagger(BaseTagger):
         )
 
 
-def _masks(allowed: Labels | None, forms: Forms, unknown: Bools, tags: int) -> tuple[Floats, Ints]:
-    """Rows that rule out the padding and any banned tags, and the row of each token."""
-    weights, rows = np.ones((1, tags), np.float32), np.zeros(len(forms.of_token), np.int32)
-    if allowed is not None:
-        weights = np.vstack([weights, preferences(allowed)])
-        weighed = unknown[forms.of_token] & (allowed.rows >= 0)
-        rows = (1 + allowed.rows + len(allowed.table) * weighed).astype(np.int32)
-    masks = np.full((len(weights), padded(tags)), _RULED_OUT, np.float32)
-    np.log(weights, out=masks[:, :tags], where=weights > 0)
-    return masks, rows
+def _masks(allowed: Labels | None, forms: Forms, rows: Ints, tags: int) -> tuple[Floats, Ints]:
+    """Rows that rule out the padding and any banned tags, and the row of each token.
+
+    `rows` are those of each form's attributes.
+    """
+    if allowed is None:
+        return _open_mask(tags), np.zeros(len(forms.of_token), np.int32)
+    weights = preferences(allowed)
+    masks = _open_mask(tags).repeat(1 + len(weights), axis=0)
+    masks[1:] = _RULED_OUT
+    np.log(weights, out=masks[1:, :tags], where=weights > 0)
+    weighed = (rows[forms.of_token, WORD] == 0) & (allowed.rows >= 0)
+    return masks, (1 + allowed.rows + len(allowed.table) * weighed).astype(np.int32)
+
+
+@cache
+def _open_mask(tags: int) -> Floats:
+    mask = np.full((1, padded(tags)), _RULED_OUT, np.float32)
+    mask[:, :tags] = 0
+    return mask
 
 
 @kernel

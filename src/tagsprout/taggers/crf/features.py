@@ -10,7 +10,7 @@ new text.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -21,7 +21,7 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.core.kernels import kernel
 from tagsprout.core.settings import Orthography
 from tagsprout.core.vocabulary import WordClasses
-from tagsprout.taggers.hashing import NO_KEY, Keys, KeyTable, mix
+from tagsprout.taggers.hashing import NO_KEY, Keys, KeyTable, find, find_all, mix
 from tagsprout.taggers.spellings import Forms, Kind, Spellings
 from tagsprout.taggers.tagger import Parts
 
@@ -98,9 +98,10 @@ class KnownWords:
         return cls(keys, rows, opening.astype(np.int32), classes, reaches.astype(np.int64))
 
     def find(self, forms: Forms) -> Ints:
-        exact = self._table.find(forms.spellings.exact)
-        rows = np.where(exact > 0, exact, self._table.find(forms.spellings.lower))
-        return np.append(rows, self.opening_rows[rows[forms.words[len(rows) :]]])
+        rows = np.empty(len(forms.words), np.int32)
+        exact, lower = forms.spellings.exact, forms.spellings.lower
+        _find_rows(self._table.slots, exact, lower, forms.words, self.opening_rows, rows)
+        return rows
 
     @cached_property
     def _table(self) -> KeyTable:
@@ -143,9 +144,22 @@ def unknown_attributes(count: int) -> Keys:
     return attributes
 
 
+@cache
 def _names(count: int) -> Keys:
     """What keeps one attribute's keys apart from another's."""
     return np.arange(1, count + 1, dtype=np.uint64) << np.uint64(32)
+
+
+@kernel
+def _find_rows(
+    slots: Keys, exact: Keys, lower: Keys, words: Ints, opening_rows: Ints, rows: Ints
+) -> None:
+    find_all(slots, exact, rows)
+    for word in range(len(exact)):
+        if not rows[word]:
+            rows[word] = find(slots, lower[word])
+    for form in range(len(exact), len(words)):
+        rows[form] = opening_rows[rows[words[form]]]
 
 
 @kernel
@@ -198,15 +212,22 @@ class Pairs(NamedTuple):
 
     @classmethod
     def of(cls, attributes: Keys, wanted: bool) -> "Pairs":
-        templates = np.array(PAIRS if wanted else [], np.int64).reshape(-1, 4)
-        columns, packed = np.unique(templates[:, ::2], return_inverse=True)
-        templates[:, ::2] = packed.reshape(-1, 2)
-        return cls(templates, np.ascontiguousarray(attributes[:, columns]))
+        templates, columns = _packed(wanted)
+        return cls(templates, attributes.take(columns, axis=1))
 
     def working_space(self, length: int) -> tuple[Ints, Keys, Ints]:
         """Room for the window of a sentence that long, for its pairs' keys, and for their rows."""
         count = length * len(self.templates)
         return np.empty(length + 2 * WINDOW, "i4"), np.empty(count, "u8"), np.empty(count, "i4")
+
+
+@cache
+def _packed(wanted: bool) -> tuple[Ints, Ints]:
+    """The templates, and the attributes that their columns stand for."""
+    templates = np.array(PAIRS if wanted else [], np.int64).reshape(-1, 4)
+    columns, packed = np.unique(templates[:, ::2], return_inverse=True)
+    templates[:, ::2] = packed.reshape(-1, 2)
+    return templates, columns
 
 
 @kernel

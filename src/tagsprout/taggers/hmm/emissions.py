@@ -16,11 +16,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.arrays import Bytes, Floats, Ints
 from tagsprout.core.kernels import kernel
 from tagsprout.taggers.backoff import Backoff
 from tagsprout.taggers.hashing import NO_KEY, Keys, mix
-from tagsprout.taggers.spellings import Forms, Spellings
+from tagsprout.taggers.spellings import Forms
 from tagsprout.taggers.tagger import Parts
 
 RARE = 10  # Words used at most this often stand in for unknown ones.
@@ -28,24 +28,23 @@ ENDING, BEGINNING = 10, 6  # The most letters of each that count.
 _BEGINNING_POWER = 0.7  # Below 1, since a word's beginning and ending are not independent.
 _TYPE_POWER = 0.7  # At 1 each rare word has one vote on its affixes, and at 0 each use has.
 _AFFIX_SMOOTHING, _WORD_SMOOTHING = (1.0, 3.0), (0.25, 0.25)
+_TINY, _TINIEST = np.float32([1e-9, 1e-30])
 
 
 class FormKeys(NamedTuple):
     """The keys under which each form of a corpus is counted, each row from general to specific."""
 
-    endings: Keys  # The first is the empty ending, which tells only the kind of the first letter.
+    initials: Keys  # The empty ending, which tells only the kind of the first letter.
+    endings: Keys
     beginnings: Keys
     words: Keys  # Regardless of case, and then as typed.
 
     @classmethod
     def of(cls, forms: Forms) -> "FormKeys":
         spellings, words, _ = forms
-        endings = np.zeros((len(words), ENDING + 1), np.uint64)
-        beginnings = np.zeros((len(words), BEGINNING), np.uint64)
-        _list_affixes(spellings, words, endings, beginnings)
-        whole = np.column_stack([~spellings.lower[words], spellings.exact[words]])
-        whole[len(spellings.exact) :, 1] += np.uint64(1)
-        return cls(endings, beginnings, whole)
+        keys = cls(*[np.zeros((len(words), size), np.uint64) for size in (1, ENDING, BEGINNING, 2)])
+        _list_keys(*spellings, words, *keys)
+        return keys
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +62,7 @@ class Emissions:
         _, word = np.unique(form_keys.words[forms, 0], return_inverse=True)
         uses = np.bincount(word, counts)[word]
         rare = uses <= max(RARE, uses.min(initial=np.inf))
-        keys = np.hstack([form_keys.endings, form_keys.beginnings])[forms[rare]]
+        keys = np.hstack([form_keys.initials, form_keys.endings, form_keys.beginnings])[forms[rare]]
         votes = counts[rare] / np.maximum(uses[rare], 1) ** _TYPE_POWER
         affixes = Backoff.of(keys, tags[rare], votes, *_AFFIX_SMOOTHING)
         words = Backoff.of(form_keys.words[forms], tags, counts, *_WORD_SMOOTHING)
@@ -71,14 +70,14 @@ class Emissions:
 
     def probabilities(self, form_keys: FormKeys) -> Floats:
         """P(tag | form)."""
-        general = np.tile(self.prior, (len(form_keys.words), 1))
-        self.affixes.refine(general, np.ascontiguousarray(form_keys.endings[:, :1]))
-        general += np.float32(1e-9)
-        guess = self.affixes.refine(general.copy(), np.ascontiguousarray(form_keys.endings[:, 1:]))
-        guess *= (
-            self.affixes.refine(general.copy(), form_keys.beginnings) / general
-        ) ** _BEGINNING_POWER
-        guess /= np.einsum("ft->f", guess)[:, None] + np.float32(1e-30)
+        general = self.prior[None].repeat(len(form_keys.words), axis=0)
+        self.affixes.refine(general, form_keys.initials)
+        general += _TINY
+        guess = self.affixes.refine(general.copy(), form_keys.endings)
+        odds = self.affixes.refine(general.copy(), form_keys.beginnings)
+        odds /= general
+        guess *= odds**_BEGINNING_POWER
+        guess /= np.einsum("ft->f", guess)[:, None] + _TINIEST
         return self.words.refine(guess, form_keys.words)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
@@ -94,14 +93,26 @@ class Emissions:
 
 
 @kernel
-def _list_affixes(spellings: Spellings, words: Ints, endings: Keys, beginnings: Keys) -> None:
-    starts, letters, kinds, exact, _ = spellings
+def _list_keys(
+    starts: Ints,
+    letters: Ints,
+    kinds: Bytes,
+    exact: Keys,
+    lower: Keys,
+    words: Ints,
+    initials: Keys,
+    endings: Keys,
+    beginnings: Keys,
+    whole: Keys,
+) -> None:
     for form in range(len(words)):
-        start, end = starts[words[form]], starts[words[form] + 1]
-        kind = kinds[start] if form < len(exact) and end > start else 0
-        ending = endings[form, 0] = mix(NO_KEY, np.uint64(kind))
+        word, opens = words[form], form >= len(exact)
+        start, end = starts[word], starts[word + 1]
+        kind = kinds[start] if not opens and end > start else 0
+        ending = initials[form, 0] = mix(NO_KEY, np.uint64(kind))
         beginning = ~ending
         for size in range(min(end - start, ENDING)):
-            ending = endings[form, size + 1] = mix(ending, np.uint64(letters[end - 1 - size]))
+            ending = endings[form, size] = mix(ending, np.uint64(letters[end - 1 - size]))
         for size in range(min(end - start, BEGINNING)):
             beginning = beginnings[form, size] = mix(beginning, np.uint64(letters[start + size]))
+        whole[form, 0], whole[form, 1] = ~lower[word], exact[word] + np.uint64(opens)
