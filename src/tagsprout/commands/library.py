@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import accumulate, chain, pairwise, repeat
 from operator import attrgetter
 from pathlib import Path
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.notebook import html_table
+from tagsprout.core.settings import Orthography
 from tagsprout.project.folder import Project
 from tagsprout.project.reading import read_string
 from tagsprout.taggers import COLUMNS
@@ -111,10 +113,7 @@ class Tagger:
 
     def tag(self, text: str) -> Tagged:
         """Split raw text into sentences and words as the model has learned to, and tag them."""
-        orthography, learned = self.model.settings.orthography, self.model.splitter
-        # A splitter mends the rules that it was trained with, so this text must not add to them.
-        orthography = replace(orthography, infer=orthography.infer and not learned)
-        document = read_string(text, orthography, reviser=learned).documents[0]
+        document = read_string(text, self._orthography, reviser=self.model.splitter).documents[0]
         document = self.model.in_words(document)
         return self._tagged(document.corpus, document.corpus.offsets.tolist(), document.forms)
 
@@ -124,6 +123,12 @@ class Tagger:
         offsets = list(accumulate(map(len, given), initial=0))
         forms = list(chain.from_iterable(given))  # The caller may change its own lists later.
         return self._tagged(Corpus.from_words(given), offsets, forms.__iter__)
+
+    @cached_property
+    def _orthography(self) -> Orthography:
+        """A splitter mends the rules that it was trained with, so a text must not add to them."""
+        orthography = self.model.settings.orthography
+        return replace(orthography, infer=False) if self.model.splitter else orthography
 
     def _tagged(
         self, corpus: Corpus, offsets: list[int], forms: Callable[[], Iterable[str]]

@@ -3,7 +3,9 @@
 The flags come from Unicode's properties, and from the project's own letters and sentence ends.
 """
 
-from functools import cache
+import sys
+from collections.abc import Callable
+from functools import cache, lru_cache
 
 import numpy as np
 import regex
@@ -62,6 +64,7 @@ _PATTERNS = {
     PAUSE: r"[\p{Terminal_Punctuation}--\p{Sentence_Terminal}།༎\u037e\u1361]",
 }
 _CLASSES = {flag: regex.compile(pattern, regex.V1) for flag, pattern in _PATTERNS.items()}
+_PLAIN = Orthography()
 
 
 def code_points(text: str) -> Ints:
@@ -73,25 +76,63 @@ def text_of(codes: Ints) -> str:
     return str(codes.data, "utf-32-le")
 
 
-def character_flags(codes: Ints, orthography: Orthography | None = None) -> Ints:
-    """Flags by code point, filled in for the characters that `codes` has."""
-    table = np.zeros(int(codes.max(initial=0)) + 1, np.int32)
-    present = np.zeros(len(table), bool)
-    _mark_present(codes, present)
-    for code in np.flatnonzero(present).tolist():
-        character = chr(code)
+class CharacterTable:
+    """A number for each character, which `describe` gives when the character is first met."""
+
+    def __init__(self, describe: Callable[[str], int]) -> None:
+        self._describe = describe
+        # Each number's complement, so that 0 is free to mean none. Untouched zeros take no memory.
+        self._known = np.zeros(sys.maxunicode + 1, np.int32)
+
+    def of(self, codes: Ints) -> Ints:
+        numbers = np.empty(len(codes), np.int32)
+        while (at := _look_up(self._known, codes, numbers)) < len(codes):
+            for code in _distinct(codes[at:]).tolist():
+                self._known[code] = ~self._describe(chr(code))
+        return numbers
+
+
+@lru_cache(maxsize=16)
+def flag_table(letters: str = "", sentence_ends: str = "") -> CharacterTable:
+    """The flags, under an orthography with those letters and sentence ends of its own."""
+
+    def describe(character: str) -> int:
         flags = unicode_flags(character)
-        if orthography and character in orthography.letters and not flags & (LETTER | DIGIT):
+        if character in letters and not flags & (LETTER | DIGIT):
             flags = OWN_LETTER | flags & ~(GAP | INVISIBLE)
-        if orthography and character in orthography.sentence_ends:
-            flags = ENDS_SENTENCE | flags & ~PAUSE
-        table[code] = flags
+        return ENDS_SENTENCE | flags & ~PAUSE if character in sentence_ends else flags
+
+    return CharacterTable(describe)
+
+
+def character_flags(codes: Ints, orthography: Orthography = _PLAIN) -> Ints:
+    """Flags by code point, filled in for the characters that `codes` has."""
+    present = _distinct(codes).astype(np.uint32)
+    present.flags.writeable = False  # The kernel is compiled for text that is read-only.
+    table = np.zeros(present[-1] + 1 if len(present) else 1, np.int32)
+    table[present] = flag_table(orthography.letters, orthography.sentence_ends).of(present)
     return table
+
+
+def _distinct(codes: Ints) -> Ints:
+    present = np.zeros(int(codes.max(initial=0)) + 1, bool)
+    _mark_present(codes, present)
+    return present.nonzero()[0]
 
 
 @cache
 def unicode_flags(character: str) -> int:
     return sum(flag for flag, members in _CLASSES.items() if members.match(character))
+
+
+@kernel
+def _look_up(known: Ints, codes: Ints, numbers: Ints) -> int:
+    """Stops at the first character that is not known, and returns its place."""
+    for at in range(len(codes)):
+        if not known[codes[at]]:
+            return at
+        numbers[at] = ~known[codes[at]]
+    return len(codes)
 
 
 @kernel

@@ -46,6 +46,8 @@ class Passage:
         return TagsproutError(cause, remedy, self.name, line)
 
     def refuse_long_tokens(self, spans: Ints) -> None:
+        if len(self.text) <= MAX_TOKEN_LENGTH:
+            return
         too_long = np.flatnonzero(spans[:, 1] - spans[:, 0] > MAX_TOKEN_LENGTH)
         if len(too_long):
             cause = f"A word here is longer than the limit of {MAX_TOKEN_LENGTH:,} characters."
@@ -193,8 +195,9 @@ class Document:
     def forms(self, first: int = 0, end: int | None = None) -> list[str]:
         """The words of some whole sentences, as typed, or as their multiword token was split."""
         forms = [self.text[a:b] for a, b in self.spans[first:end].tolist()]
-        for low, high in self.multiwords.within(first, first + len(forms)).words.tolist():
-            forms[low:high] = self.corpus.words(first + low, first + high)
+        if len(self.multiwords.words):
+            for low, high in self.multiwords.within(first, first + len(forms)).words.tolist():
+                forms[low:high] = self.corpus.words(first + low, first + high)
         if self.amendments:
             return [self.amendments.joined.get(at, form) for at, form in enumerate(forms, first)]
         return forms

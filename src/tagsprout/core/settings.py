@@ -22,9 +22,8 @@ class Orthography:
 
     def with_letters(self, letters: str) -> "Orthography":
         """With these marks as letters too, as `--letters` asks."""
-        return replace(
-            self, letters="".join(dict.fromkeys("".join((self.letters + letters).split())))
-        )
+        joined = "".join(dict.fromkeys("".join((self.letters + letters).split())))
+        return self if joined == self.letters else replace(self, letters=joined)
 
     def lower(self, word: str) -> str:
         if self.case_folding == "none":

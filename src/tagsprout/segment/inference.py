@@ -8,9 +8,11 @@ alone.
 """
 
 import unicodedata
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 import regex
@@ -31,7 +33,7 @@ from tagsprout.core.characters import (
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.settings import Orthography
 from tagsprout.core.vocabulary import Vocabulary
-from tagsprout.segment.marks import mark_uses
+from tagsprout.segment.marks import letter_marks
 from tagsprout.segment.scanner import GLUED, LINE_BREAK, SPACED
 from tagsprout.segment.sentences import MAX_ABBREVIATION, WORD, Context
 from tagsprout.segment.words import find_tokens
@@ -46,6 +48,8 @@ _FAMILIES = (
 )
 _ALONE = regex.compile(rf"\p{{L}}{{1,6}}[-{APOSTROPHES}]|[{APOSTROPHES}]\p{{L}}{{1,3}}")
 _MIN_HOSTS, _MANY_HOSTS = 3, 20
+_FEWEST_ENDS = 10
+_ANY_MARK = re.compile(rf"[^\w\s]|[_{APOSTROPHES}]")
 _COMMON = 0.02  # Uses for each word of the text.
 
 
@@ -55,18 +59,28 @@ def infer_orthography(text: str, given: Orthography) -> Orthography:
         return given
     text = unicodedata.normalize("NFC", text)
     orthography = _with_letters(text, given)
+    # A lone sentence seldom has the marks that could show more, and is then not even scanned.
+    marks = len(list(islice(_ANY_MARK.finditer(text), _MANY_HOSTS)))
+    if marks < _FEWEST_ENDS and "." not in text.rstrip()[:-1]:
+        return orthography
     bare = replace(orthography, clitics=(), abbreviations=(), sentence_ends="")
     context = Context.of(find_tokens(text, bare), bare)
-    words = zip(context.vocabulary.words, context.counts.tolist(), strict=True)
-    clear = (family for family in clitic_families(words, bare) if family.is_clear)
-    if clitics := tuple(form for family in clear for form in family.forms):
+    clitics = _clear_clitics(context) if marks >= _MANY_HOSTS else ()
+    if clitics:
         context = Context.of(find_tokens(text, replace(bare, clitics=clitics)), bare)
+    ends = _sentence_ends(context) if marks >= _FEWEST_ENDS else ()
     return replace(
         orthography,
         clitics=_extended(given.clitics, clitics),
         abbreviations=_extended(given.abbreviations, _abbreviations(context)),
-        sentence_ends="".join(_extended(given.sentence_ends, _sentence_ends(context))),
+        sentence_ends="".join(_extended(given.sentence_ends, ends)),
     )
+
+
+def _clear_clitics(context: Context) -> tuple[str, ...]:
+    words = zip(context.vocabulary.words, context.counts.tolist(), strict=True)
+    families = clitic_families(words, context.orthography)
+    return tuple(form for family in families if family.is_clear for form in family.forms)
 
 
 def learn_orthography(corpus: Corpus, given: Orthography) -> Orthography:
@@ -86,7 +100,7 @@ def learn_orthography(corpus: Corpus, given: Orthography) -> Orthography:
 
 
 def _with_letters(text: str, given: Orthography) -> Orthography:
-    orthography = given.with_letters("".join(use.mark for use in mark_uses(text) if use.is_letter))
+    orthography = given.with_letters(letter_marks(text))
     if given.case_folding == "default" and _is_turkic(text):
         return replace(orthography, case_folding="turkic")
     return orthography
@@ -108,6 +122,8 @@ def _abbreviations(context: Context) -> Iterator[str]:
     dotted = dotted[
         context.start_with(dotted, LETTER) & (tokens.lengths[dotted] <= MAX_ABBREVIATION)
     ]
+    if not len(dotted):
+        return
     forms, form_of = Vocabulary.intern(map(context.orthography.lower, context.vocabulary.words))
 
     def count(marked: Ints) -> Ints:
@@ -150,7 +166,7 @@ def _sentence_ends(context: Context) -> Iterator[str]:
         ~context.start_with(marks, PAUSE) | has_case & context.start_with(marks + 1, UPPER)
     )
     ends = np.bincount(context.ids[marks[ending]], minlength=len(context.vocabulary))
-    common = max(10, 0.3 * len(context.marks), 0.005 * len(context.ids))
+    common = max(_FEWEST_ENDS, 0.3 * len(context.marks), 0.005 * len(context.ids))
     for word in np.flatnonzero(ends >= np.maximum(common, 0.7 * context.counts)).tolist():
         if not regex.search(r"[\w\-,،，、]", mark := context.vocabulary.words[word]):
             yield mark[0]

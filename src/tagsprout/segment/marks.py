@@ -4,6 +4,7 @@ Punctuation stands at the edges of words, pairs up if it is a quotation mark, an
 that also occur without it. A letter does the opposite.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -24,6 +25,8 @@ _TICK = f"[{APOSTROPHES}]"
 _QUOTED = regex.compile(rf"{_TICK}(?:(?<!(?:\w|{_TICK}).)(?=\w)|(?<=[\w.,!?].)(?!\w|{_TICK}))")
 _LONGEST_QUOTATION = 300
 _MIN_USES = 3
+_SHORT_TEXT = 1000  # Characters, among which a mark is seldom used that often.
+_ANY_MARK = re.compile(f"[{re.escape(APOSTROPHES + _OTHER_MARKS)}]")
 _RARE, _COMMON = 0.002, 0.01  # Uses for each word of the text.
 
 
@@ -85,6 +88,14 @@ class MarkUses:
         return max(_MIN_USES, rate * self.words)
 
 
+def letter_marks(text: str) -> str:
+    """The marks that are clearly letters."""
+    marks = _ANY_MARK.findall(text, 0, _SHORT_TEXT)
+    if len(text) <= _SHORT_TEXT and all(marks.count(mark) < _MIN_USES for mark in marks):
+        return ""
+    return "".join(use.mark for use in mark_uses(text) if use.is_letter)
+
+
 def mark_uses(text: str) -> list[MarkUses]:
     """For each mark that touches a letter somewhere."""
     words: Counter[str] = Counter()
@@ -95,7 +106,7 @@ def mark_uses(text: str) -> list[MarkUses]:
             for word in _WORD.findall(string):
                 words[word] += count
     total = words.total()
-    uses = {mark: MarkUses(mark, total) for mark in APOSTROPHES + _OTHER_MARKS}
+    uses = {mark: MarkUses(mark, total) for mark in APOSTROPHES + _OTHER_MARKS if mark in text}
     for word, count in words.items():
         if not word.isalpha():
             _count_word(word, count, uses)

@@ -17,8 +17,9 @@ from tagsprout.core.characters import (
     PAUSE,
     UNSPACED,
     UPPER,
-    character_flags,
+    CharacterTable,
     code_points,
+    flag_table,
     text_of,
     unicode_flags,
 )
@@ -42,7 +43,9 @@ _TYPED_FOR = (
 )
 _FIRST_SCRIPT = 0x370
 _SAMPLED = 500  # The characters from which a text's script is told.
-_SELECTORS = slice(0xFE00, 0xFE10)
+_SELECTORS = 0xFE00  # The first of sixteen.
+_NO_BREAKS = np.zeros(0, bool)
+_STOP = ord(".")
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,41 +69,40 @@ class Tokens:
 
 def find_tokens(text: str, orthography: Orthography) -> Tokens:
     codes = code_points(text + " " * PADDING)
-    # The scan must leave "mi=ka" whole for "=ka" to be found in it.
-    marks = _MARK.findall("".join(orthography.clitics))
-    joiners = "".join(mark for mark in marks if not unicode_flags(mark) & JOINS_WORDS)
-    table = character_flags(codes, orthography.with_letters(joiners))
-    flags = np.empty(len(codes), np.int32)
-    _look_up(table, codes, flags)
-    _set_by_context(flags, codes, table, text)
-    breaks = _dictionary_breaks(codes, flags) if (table & UNSPACED).any() else np.zeros(0, bool)
+    flags, breaks = _flags_under(orthography).of(codes), _NO_BREAKS
+    if not text.isascii():
+        _set_by_context(flags, codes, text)
+        breaks = _dictionary_breaks(codes, flags) if (flags & UNSPACED).any() else breaks
     spans, gaps = np.empty((len(codes), 2), np.int32), np.empty(len(codes), np.int8)
     count = scan(codes, flags, breaks, spans, gaps)
     tokens = Tokens(codes, flags, spans[:count].copy(), gaps[:count].copy())
     for _ in range(_CLITIC_LAYERS if orthography.clitics else 0):
-        tokens = _split_clitics(tokens, orthography.clitics)
+        tokens, whole = _split_clitics(tokens, orthography.clitics), tokens
+        if tokens is whole:
+            break
     return _keep_abbreviations(tokens, orthography)
 
 
-@kernel
-def _look_up(table: Ints, codes: Ints, flags: Ints) -> None:
-    """NumPy's `take` would first copy the codes as wider numbers."""
-    for at in range(len(codes)):
-        flags[at] = table[codes[at]]
+@lru_cache(maxsize=8)
+def _flags_under(orthography: Orthography) -> CharacterTable:
+    # The scan must leave "mi=ka" whole for "=ka" to be found in it.
+    marks = _MARK.findall("".join(orthography.clitics))
+    joiners = "".join(mark for mark in marks if not unicode_flags(mark) & JOINS_WORDS)
+    return flag_table(orthography.with_letters(joiners).letters, orthography.sentence_ends)
 
 
-def _set_by_context(flags: Ints, codes: Ints, table: Ints, text: str) -> None:
+def _set_by_context(flags: Ints, codes: Ints, text: str) -> None:
     """Mends the flags of the characters whose part depends on the text around them."""
-    if table[_SELECTORS].any():  # One belongs to an emoji or an ideograph, but not to a letter.
-        at = np.flatnonzero(codes >> 4 == _SELECTORS.start >> 4)
-        flags[at[flags[at - 1] & (LETTER | UNSPACED) == LETTER]] = INVISIBLE
-    if len(table) <= _FIRST_SCRIPT:
+    if (highest := codes.max()) < _FIRST_SCRIPT:
         return
+    if highest >= _SELECTORS:  # One belongs to an emoji or an ideograph, but not to a letter.
+        at = np.flatnonzero(codes >> 4 == _SELECTORS >> 4)
+        flags[at[flags[at - 1] & (LETTER | UNSPACED) == LETTER]] = INVISIBLE
     sample = text[:: len(text) // _SAMPLED + 1]
-    letters = sum(map(str.isalpha, sample))
     for mark, script, role in _TYPED_FOR:
-        is_its_script = 2 * len(regex.findall(rf"(?=\p{{L}})[{script}]", sample)) > letters
-        if is_its_script and not table[ord(mark[0])] & OWN_LETTER:
+        if mark not in text or flags[text.index(mark)] & OWN_LETTER:
+            continue
+        if 2 * len(regex.findall(rf"(?=\p{{L}})[{script}]", sample)) > sum(map(str.isalpha, sample)):
             run = regex.escape(mark) + regex.escape(mark[0]) + "*+"
             for found in regex.finditer(
                 rf"(?<!{regex.escape(mark[0])}){run}(?![\d/])", text
@@ -123,10 +125,11 @@ def _dictionary_breaks(codes: Ints, flags: Ints) -> Bools:
 def _split_clitics(tokens: Tokens, clitics: tuple[str, ...]) -> Tokens:
     """One layer of them."""
     hosts = np.arange(len(tokens.spans))
-    if all(map(_MARK.search, clitics)):  # Then only the few words with a mark need a look.
-        marks = np.flatnonzero(tokens.flags & (JOINS_WORDS | OWN_LETTER) > 0)
-        holders = np.searchsorted(tokens.spans[:, 1], marks, side="right")
-        hosts = np.flatnonzero(np.bincount(holders, minlength=len(hosts))[: len(hosts)])
+    if _all_marked(clitics):  # Then only the few words with a mark need a look.
+        if not len(marks := (tokens.flags & (JOINS_WORDS | OWN_LETTER) > 0).nonzero()[0]):
+            return tokens
+        holders = tokens.spans[:, 1].searchsorted(marks, side="right")
+        hosts = np.bincount(holders, minlength=len(hosts))[: len(hosts)].nonzero()[0]
     vocabulary, ids = intern_spans(tokens.codes, tokens.spans[hosts])
     matches = map(_clitic_pattern(clitics).fullmatch, vocabulary.words)
     cuts = np.array([match.start("cut") if match else 0 for match in matches], np.int32)[ids]
@@ -139,6 +142,11 @@ def _split_clitics(tokens: Tokens, clitics: tuple[str, ...]) -> Tokens:
     middles = np.repeat(tokens.spans[split, 0] + cuts[cuts > 0], 2)
     spans = np.insert(tokens.spans.ravel(), np.repeat(2 * split + 1, 2), middles).reshape(-1, 2)
     return replace(tokens, spans=spans, gaps=np.insert(tokens.gaps, split, GLUED))
+
+
+@lru_cache(maxsize=8)
+def _all_marked(clitics: tuple[str, ...]) -> bool:
+    return all(map(_MARK.search, clitics))
 
 
 def _as_typed(typed: str, cut: int) -> int:
@@ -173,23 +181,40 @@ def _clitic_pattern(clitics: tuple[str, ...]) -> regex.Pattern[str]:
 
 def _keep_abbreviations(tokens: Tokens, orthography: Orthography) -> Tokens:
     """Joins a full stop to the initial or the listed abbreviation before it."""
-    dotted = np.flatnonzero((tokens.gaps[:-1] == GLUED) & tokens.are(".")[1:])
-    spans = tokens.spans[dotted]
-    next_start = tokens.spans[np.minimum(dotted + 2, len(tokens.spans) - 1), 0]
-    capitals = tokens.flags[spans[:, 0]] & tokens.flags[next_start] & UPPER > 0
-    # A lone capital is no initial in a line of capitals.
-    shouted = tokens.flags[spans[:, 0] - 2] & tokens.flags[next_start + 1] & UPPER > 0
-    joined = (
-        (tokens.lengths[dotted] == 1) & capitals & ~shouted & (tokens.gaps[dotted + 1] <= SPACED)
-    )
-    if orthography.abbreviations:
-        listed = {word_key(orthography.lower(a.rstrip("."))) for a in orthography.abbreviations}
-        short = tokens.lengths[dotted] <= 2 * max(map(len, listed))
-        vocabulary, ids = intern_spans(tokens.codes, spans[short])
-        is_listed = np.array([orthography.lower(word) in listed for word in vocabulary.words], bool)
-        joined[short] |= is_listed[ids]
-    if not joined.any():
+    dotted, joined = np.empty(len(tokens.gaps), np.int64), np.empty(len(tokens.gaps), bool)
+    count = _find_dotted(tokens.codes, tokens.flags, tokens.spans, tokens.gaps, dotted, joined)
+    dotted, joined = dotted[:count], joined[:count]
+    if count and orthography.abbreviations:
+        listed = _abbreviated(orthography)
+        vocabulary, ids = intern_spans(tokens.codes, tokens.spans.take(dotted, axis=0))
+        if any(is_listed := [orthography.lower(word) in listed for word in vocabulary.words]):
+            short = tokens.lengths[dotted] <= 2 * max(map(len, listed))
+            joined |= np.array(is_listed)[ids] & short
+    if not len(words := dotted[joined]):
         return tokens
-    words = dotted[joined]
     spans = np.delete(tokens.spans.ravel(), np.append(2 * words + 1, 2 * words + 2)).reshape(-1, 2)
     return replace(tokens, spans=spans, gaps=np.delete(tokens.gaps, words))
+
+
+@lru_cache(maxsize=8)
+def _abbreviated(orthography: Orthography) -> set[str]:
+    return {word_key(orthography.lower(each.rstrip("."))) for each in orthography.abbreviations}
+
+
+@kernel
+def _find_dotted(
+    codes: Ints, flags: Ints, spans: Ints, gaps: Ints, dotted: Ints, initials: Bools
+) -> int:
+    """The tokens that a full stop touches, whether each is an initial, and their number."""
+    count = 0
+    for token in range(len(spans) - 1):
+        start, stop = spans[token, 0], spans[token + 1, 0]
+        if gaps[token] == GLUED and codes[stop] == _STOP and spans[token + 1, 1] == stop + 1:
+            after = spans[min(token + 2, len(spans) - 1), 0]
+            capitals = spans[token, 1] == start + 1 and flags[start] & flags[after] & UPPER != 0
+            # A lone capital is no initial in a line of capitals.
+            shouted = flags[start - 2] & flags[after + 1] & UPPER != 0
+            dotted[count] = token
+            initials[count] = capitals and not shouted and gaps[token + 1] <= SPACED
+            count += 1
+    return count

@@ -1,6 +1,5 @@
 """A vocabulary as arrays of letters, with no Python run for each word."""
 
-import sys
 import unicodedata
 from collections.abc import Sequence
 from enum import IntEnum
@@ -11,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tagsprout.core.arrays import Bools, Bytes, Ints
+from tagsprout.core.characters import CharacterTable
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.kernels import kernel
-from tagsprout.core.settings import Orthography
+from tagsprout.core.settings import CaseFolding, Orthography
 from tagsprout.taggers.hashing import NO_KEY, Keys, mix
 
 PLAIN = Orthography()
@@ -39,16 +39,12 @@ class Spellings(NamedTuple):
 
     @classmethod
     def of(cls, words: Sequence[str], orthography: Orthography) -> "Spellings":
-        text = "".join(words)
-        typed = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+        typed = np.frombuffer("".join(words).encode("utf-32-le", "surrogatepass"), np.uint32)
+        described = _alphabet(orthography.letters, orthography.case_folding).of(typed)
         starts = np.fromiter(accumulate(map(len, words), initial=0), np.int64, len(words) + 1)
         letters, kinds = np.empty(len(typed), np.uint32), np.empty(len(typed), np.uint8)
         exact, lower = np.empty(len(words), np.uint64), np.empty(len(words), np.uint64)
-        alphabet = _alphabet(orthography.letters, orthography.case_folding)
-        while not _spell(typed, alphabet, starts, letters, kinds, exact, lower):
-            for character in set(text):
-                small = ord(orthography.lower(character)[0].replace("ς", "σ"))
-                alphabet[ord(character)] = _kind(character, orthography) << _KIND_SHIFT | small
+        _spell(described, starts, letters, kinds, exact, lower)
         return cls(starts, letters, kinds, exact, lower)
 
     @property
@@ -82,9 +78,15 @@ class Forms(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def _alphabet(letters: str, case_folding: str) -> Ints:
-    """By code point, its kind and its lower case under those settings, or 0 until it is met."""
-    return np.zeros(sys.maxunicode + 1, np.uint32)
+def _alphabet(letters: str, case_folding: CaseFolding) -> CharacterTable:
+    """Each character's kind, and under it its lower case."""
+    orthography = Orthography(letters, case_folding)
+
+    def describe(character: str) -> int:
+        small = ord(orthography.lower(character)[0].replace("ς", "σ"))
+        return _kind(character, orthography) << _KIND_SHIFT | small
+
+    return CharacterTable(describe)
 
 
 def _kind(character: str, orthography: Orthography) -> Kind:
@@ -100,21 +102,17 @@ def _kind(character: str, orthography: Orthography) -> Kind:
 
 @kernel
 def _spell(
-    typed: Ints, alphabet: Ints, starts: Ints, letters: Ints, kinds: Bytes, exact: Keys, lower: Keys
-) -> bool:
-    """Returns whether the alphabet has every character."""
+    described: Ints, starts: Ints, letters: Ints, kinds: Bytes, exact: Keys, lower: Keys
+) -> None:
     for word in range(len(exact)):
         with_case, without = NO_KEY, NO_KEY
         for at in range(starts[word], starts[word + 1]):
-            entry = alphabet[typed[at]]
-            if not entry:
-                return False
-            letters[at], kinds[at] = entry & (1 << _KIND_SHIFT) - 1, entry >> _KIND_SHIFT
+            letters[at] = described[at] & (1 << _KIND_SHIFT) - 1
+            kinds[at] = described[at] >> _KIND_SHIFT
             capital = np.uint64(kinds[at] == Kind.CAPITAL) << np.uint64(24)
             with_case = mix(with_case, np.uint64(letters[at]) | capital)
             without = mix(without, np.uint64(letters[at]))
         exact[word], lower[word] = with_case, without
-    return True
 
 
 @kernel
