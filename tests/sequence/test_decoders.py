@@ -89,7 +89,10 @@ def test_dense_decoders_agree_with_the_sparse_ones(tags):
     expected = forward_backward(lattice, chain).table(*table.shape)
     dense = DenseChain(transitions)
     np.testing.assert_allclose(dense.marginals(OFFSETS, scores), expected, atol=1e-3)
-    assert dense.best_tags(OFFSETS, scores).tolist() == viterbi(lattice, chain).tolist()
+    best, sure = np.empty(len(table), np.int16), np.empty(len(table), np.float32)
+    dense.decode(OFFSETS, scores, best, sure)
+    assert best.tolist() == viterbi(lattice, chain).tolist()
+    np.testing.assert_allclose(sure, expected[np.arange(len(best)), best], atol=1e-3)
 
 
 def test_a_long_ambiguous_sentence_neither_underflows_nor_runs_out_of_room():

@@ -10,7 +10,6 @@ import numpy as np
 
 from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.kernels import kernel
-from tagsprout.sequence.lattice import room_for_sentence
 from tagsprout.sequence.simd import (
     LANES,
     at_least,
@@ -71,18 +70,23 @@ class DenseChain:
         # No transition can make up more than this, so the beam loses nothing.
         self.beam = float(np.ptp(self.arriving[:, : self.tags], axis=1).max())
 
-    def best_tags(self, offsets: Ints, scores: Floats) -> Ints:
-        """Each token's tag on its sentence's best path. `scores` is overwritten."""
-        best, row = np.empty(len(scores), np.int16), zero_rows(1, self.tags)
-        _search(offsets, scores, self.leaving, self.arriving, self.beam, row, best)
-        return best
+    def decode(self, offsets: Ints, scores: Floats, best: Ints, confidence: Floats) -> None:
+        """Fills in each token's tag on its sentence's best path, and that tag's probability
+        unless `confidence` is empty. `scores` is overwritten."""
+        table = self.marginals(offsets, scores) if len(confidence) else None
+        _search(offsets, scores, self.leaving, self.arriving, self.beam, best)
+        if table is not None:
+            _pick(table, best, confidence)
 
     def marginals(self, offsets: Ints, scores: Floats) -> Floats:
         """Each token's distribution over tags."""
-        room, table = room_for_sentence(offsets), np.empty((len(scores), self.tags), np.float32)
-        block, weights = zero_rows(3 * room + max(room, self.tags), self.tags), np.zeros(room, np.float32)
-        _sum_paths(offsets, scores, self.factors, block, weights, table)
-        return table
+        return _sum_paths(offsets, scores, self.factors)
+
+
+@kernel
+def _pick(table: Floats, columns: Ints, picked: Floats) -> None:
+    for row in range(len(table)):
+        picked[row] = table[row, columns[row]]
 
 
 @kernel
@@ -92,10 +96,10 @@ def _search(
     leaving: Floats,
     arriving: Floats,
     beam: float,
-    row: Floats,
     best: Ints,
 ) -> None:
     width, last_tag = totals.shape[1], len(leaving) - 1
+    row = np.zeros((1, width), np.float32)
     for sentence in range(len(offsets) - 1):
         start, end = offsets[sentence], offsets[sentence + 1]
         for at in range(start + 1, end):
@@ -132,11 +136,16 @@ def _search(
 
 
 @kernel
-def _sum_paths(
-    offsets: Ints, scores: Floats, factors: Floats, block: Floats, weights: Floats, table: Floats
-) -> None:
-    """Every sentence works in the same `block`, which therefore stays in the cache."""
-    room = len(weights)
+def _sum_paths(offsets: Ints, scores: Floats, factors: Floats) -> Floats:
+    """Every sentence works in the same block, which therefore stays in the cache."""
+    room = tags = len(factors)
+    for sentence in range(len(offsets) - 1):
+        room = max(room, offsets[sentence + 1] - offsets[sentence])
+    block, table = (
+        np.zeros((4 * room, scores.shape[1]), np.float32),
+        np.zeros((len(scores), tags), np.float32),
+    )
+    weights = np.zeros((1, room), np.float32)[0]
     own, forward, backward = block[:room], block[room : 2 * room], block[2 * room : 3 * room]
     unused = block[3 * room :]  # For the gradients, to which weights of 0 add nothing.
     workspace = Workspace(unused, unused, own, forward, backward, unused, weights)
@@ -148,6 +157,7 @@ def _sum_paths(
             for tag in range(table.shape[1]):
                 share = forward[at, tag]
                 table[start + at, tag] = min(share, _ONE) if share > _LEAST_SHARE else _ZERO
+    return table
 
 
 @kernel

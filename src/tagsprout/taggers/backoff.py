@@ -13,6 +13,8 @@ from tagsprout.sequence.simd import prefetch
 from tagsprout.taggers.hashing import Keys, KeyTable, find_all
 from tagsprout.taggers.tagger import Parts
 
+_AHEAD = 4
+
 
 @dataclass(frozen=True, eq=False)
 class Backoff:
@@ -44,16 +46,15 @@ class Backoff:
 
     def refine(self, table: Floats, keys: Keys) -> Floats:
         """Each row of `table`, refined in place by its row of `keys`, from general to specific."""
-        places, cells = self._packed
-        _refine(places.slots, keys, np.empty(keys.shape, np.int32), cells, table)
+        refine(*self.packed, keys, table)
         return table
 
     def lacks(self, keys: Keys) -> Bools:
-        return self._packed[0].find(keys) == 0
+        return KeyTable(self.packed[0]).find(keys) == 0
 
     @cached_property
-    def _packed(self) -> tuple[KeyTable, Ints]:
-        """Cells of a tag and a share, with all that a key needs in one stretch of memory.
+    def packed(self) -> tuple[Keys, Ints]:
+        """A table's slots, and cells of a tag and a share, with each key's in one stretch.
 
         A key's stretch starts with its length and what it leaves. Cell 0 is for missing keys.
         """
@@ -62,9 +63,8 @@ class Backoff:
         counts = np.insert(self.tags.astype(np.int32), heads, np.append(0, np.diff(self.starts)))
         probabilities = np.insert(self.probabilities, heads, np.append(1, np.maximum(1 - given, 0)))
         places = self.starts[:-1] + np.arange(1, len(self.keys) + 1)
-        return KeyTable.of(self.keys, places), np.column_stack(
-            [counts, probabilities.view(np.int32)]
-        )
+        cells = np.column_stack([counts, probabilities.view(np.int32)])
+        return KeyTable.of(self.keys, places).slots, cells
 
     def arrays(self, name: str) -> dict[str, NDArray[Any]]:
         parts = {"keys": self.keys, "starts": self.starts, "tags": self.tags}
@@ -81,13 +81,17 @@ class Backoff:
 
 
 @kernel
-def _refine(slots: Keys, keys: Keys, places: Ints, cells: Ints, table: Floats) -> None:
+def refine(slots: Keys, cells: Ints, keys: Keys, table: Floats) -> None:
+    places = np.empty(keys.shape, np.int32)
     find_all(slots, keys.reshape(keys.size), places.reshape(places.size))
     probabilities = cells.view(np.float32)
+    for row in range(min(_AHEAD, len(places))):
+        for column in range(places.shape[1]):
+            prefetch(cells, places[row, column])
     for row in range(len(places)):
         left = np.float32(1)
         for column in range(places.shape[1]):
-            prefetch(cells, places[min(row + 4, len(places) - 1), column])
+            prefetch(cells, places[min(row + _AHEAD, len(places) - 1), column])
             left *= probabilities[places[row, column], 1]
         for tag in range(table.shape[1]):
             table[row, tag] *= left

@@ -96,7 +96,7 @@ class Model:
     ) -> Tagging:
         """`details` adds each tag's confidence and source. `allowed` stands in for the lexicon."""
         blocks = self._blocks(corpus, allowed)
-        if len(corpus) <= self._block_size:
+        if len(corpus.word_ids) <= self._block_size:
             return self._tag(*next(blocks), details)
         parts = list(ordered_map(lambda block: self._tag(*block, details), blocks, threads))
         tags = np.concatenate([part.tags for part in parts])
@@ -128,18 +128,18 @@ class Model:
         tagging = self.tagger.tag(corpus, allowed, confidence=details)
         if not details:
             return tagging
-        sources = np.zeros(len(corpus), np.int8)  # Source.MODEL
+        sources = np.zeros(len(tagging.tags), np.int8)  # Source.MODEL
         if allowed is not None:
             sources[allowed.rows >= 0] = Source.LEXICON
             # A confidence of 1 marks a person's tag, and the choice among several is the model's.
             chosen = np.append(np.count_nonzero(allowed.table, axis=1) > 1, False)[allowed.rows]
             sure = np.asarray(tagging.confidence)
             sure[chosen] = sure[chosen].clip(max=_SUREST_CHOICE)
-        return Tagging(self.tagset, tagging.tags, tagging.confidence, sources)
+        return Tagging(tagging.tagset, tagging.tags, tagging.confidence, sources)
 
     @property
     def _block_size(self) -> int:
-        return _BLOCK_CELLS // max(len(self.tagset), 16)
+        return _BLOCK_CELLS // max(len(self.tagger.tagset.tags), 16)
 
     @cached_property
     def _lexicon_table(self) -> Floats:
@@ -150,7 +150,7 @@ class Model:
     ) -> Iterator[tuple[Corpus, Labels | None]]:
         """Parts of a bounded size, each with the tags that its tokens may have."""
         corpus = self.mender.respell(corpus) if self.mender else corpus
-        if allowed is None and self.lexicon and len(corpus):
+        if allowed is None and self.lexicon.entries and len(corpus):
             rows = self.lexicon.rows(corpus, self.settings.orthography)
             allowed = Labels(self.tagset, self._lexicon_table, rows)
         corpus = self._as_trained(corpus)

@@ -51,11 +51,17 @@ class Spellings(NamedTuple):
     def capitalised(self) -> Bools:
         return np.append(self.kinds, 0)[self.starts[:-1]] == Kind.CAPITAL
 
+    def openings(self) -> tuple[Ints, Ints]:
+        """The word of each form, if every capitalised word also starts a sentence. Then, for each
+        word, how far on that second form is: 0 if it needs none, and -1 for mere punctuation."""
+        words, steps = np.empty(2 * len(self.exact), np.int64), np.empty(len(self.exact), np.int32)
+        return words[: _list_openings(self.starts, self.kinds, words, steps)], steps
+
     def first_tokens(self, corpus: Corpus) -> Ints:
         """The position of each sentence's first word, past any opening punctuation."""
-        found = np.empty(corpus.sentence_count, np.int64)
-        count = _find_firsts(corpus.word_ids, corpus.offsets, self.starts, self.kinds, found)
-        return found[:count]
+        moved = corpus.word_ids.astype(np.int32)
+        open_sentences(moved, corpus.offsets, np.where(self.openings()[1] < 0, -1, 1).astype("i4"))
+        return np.flatnonzero(moved != corpus.word_ids)
 
 
 class Forms(NamedTuple):
@@ -72,9 +78,17 @@ class Forms(NamedTuple):
     def of(cls, corpus: Corpus, orthography: Orthography) -> "Forms":
         spellings = Spellings.of(corpus.vocabulary.words, orthography)
         firsts = spellings.first_tokens(corpus)
-        words, of_token = np.zeros(2 * len(spellings.exact), np.int64), corpus.word_ids.astype("i4")
-        count = _number_forms(firsts, spellings.starts, spellings.kinds, words, of_token)
-        return cls(spellings, words[:count], of_token)
+        firsts = firsts[spellings.capitalised[corpus.word_ids[firsts]]]
+        openers, which = np.unique(corpus.word_ids[firsts], return_inverse=True)
+        of_token = corpus.word_ids.astype(np.int32)
+        of_token[firsts] = len(corpus.vocabulary) + which
+        return cls(spellings, np.append(np.arange(len(corpus.vocabulary)), openers), of_token)
+
+    @classmethod
+    def of_words(cls, words: Sequence[str], orthography: Orthography) -> "Forms":
+        """All the forms that some words can have. `of_token` holds their `Spellings.openings`."""
+        spellings = Spellings.of(words, orthography)
+        return cls(spellings, *spellings.openings())
 
 
 @lru_cache(maxsize=16)
@@ -116,34 +130,24 @@ def _spell(
 
 
 @kernel
-def _find_firsts(word_ids: Ints, offsets: Ints, starts: Ints, kinds: Bytes, found: Ints) -> int:
-    count = 0
-    for sentence in range(len(offsets) - 1):
-        for token in range(offsets[sentence], offsets[sentence + 1]):
-            at, end = starts[word_ids[token]], starts[word_ids[token] + 1]
-            while at < end and kinds[at] > Kind.DIGIT:
-                at += 1
-            if at < end:
-                found[count] = token
-                count += 1
-                break
+def _list_openings(starts: Ints, kinds: Bytes, words: Ints, steps: Ints) -> int:
+    count = len(steps)
+    for word in range(len(steps)):
+        words[word], steps[word] = word, -1
+        for at in range(starts[word], starts[word + 1]):
+            if kinds[at] <= Kind.DIGIT:
+                steps[word] = 0
+        if steps[word] == 0 and kinds[starts[word]] == Kind.CAPITAL:
+            words[count], steps[word] = word, count - word
+            count += 1
     return count
 
 
 @kernel
-def _number_forms(firsts: Ints, starts: Ints, kinds: Bytes, words: Ints, of_token: Ints) -> int:
-    """`words` comes as zeros, and `of_token` as word ids. Returns the number of forms."""
-    count = size = len(starts) - 1
-    for token in firsts:
-        words[of_token[token]] = kinds[starts[of_token[token]]] == Kind.CAPITAL
-    # For now, a word's own place holds its form at the start of a sentence.
-    for word in range(size):
-        opens, words[word] = words[word], word
-        if opens:
-            words[word], words[count] = count, word
-            count += 1
-    for token in firsts:
-        of_token[token] = words[of_token[token]]
-    for word in range(size):
-        words[word] = word
-    return count
+def open_sentences(forms: Ints, offsets: Ints, openings: Ints) -> None:
+    """Moves each sentence's first word on to its form there, by `Spellings.openings`."""
+    for sentence in range(len(offsets) - 1):
+        for token in range(offsets[sentence], offsets[sentence + 1]):
+            if openings[forms[token]] >= 0:
+                forms[token] += openings[forms[token]]
+                break

@@ -108,7 +108,7 @@ def preferences(allowed: Labels) -> Floats:
 
 
 class BaseTagger(ABC):
-    """A finished tagger. It never changes, so threads may share it.
+    """A finished tagger. Its answers never change, so threads may share it.
 
     A sentence's tags depend on that sentence alone, and one in capitals is read in lower case, as
     it was in training.

@@ -1,8 +1,8 @@
 """The default tagger: a linear-chain conditional random field (Lafferty et al. 2001).
 
 A tag's score at a token is the sum of the weights of the token's features. The weights of a word's
-attributes are summed once for each form, so a token costs five additions and its pairs' look-ups.
-`crf_training` finds the weights.
+attributes are summed once for each form, and kept in `memo`, so a token costs five additions and its
+pairs' look-ups. `crf_training` finds the weights.
 
 Where people gave the labels, each word also scores what the HMM's emission model says of it. The
 two are trained apart and make different errors, so their product beats both (Smith et al. 2005).
@@ -37,6 +37,7 @@ from tagsprout.taggers.crf.features import (
     list_pairs,
     reaches_of,
 )
+from tagsprout.taggers.crf.memo import EDGE, FormMemo, FormTables
 from tagsprout.taggers.hashing import Keys, KeyTable, find_all
 from tagsprout.taggers.hmm.emissions import Emissions, FormKeys
 from tagsprout.taggers.spellings import Forms
@@ -46,6 +47,7 @@ _LEAST_SHARE, _ONE = np.float32([1e-4, 1])  # The emission model alone never rul
 _RULED_OUT = -1e9
 _PIECE = 16_384  # Tokens scored at a time: few enough to stay in the cache.
 _RANKING_BEAM = 25.0
+_AHEAD = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,14 +68,11 @@ class CrfTagger(BaseTagger):
     def tag(
         self, corpus: Corpus, allowed: Labels | None = None, *, confidence: bool = False
     ) -> Tagging:
-        tags = np.empty(len(corpus), np.int16)
-        probabilities = np.empty(len(corpus), np.float32) if confidence else None
+        size = len(corpus.word_ids)
+        tags, sure = np.empty(size, np.int16), np.empty(size * confidence, np.float32)
         for tokens, offsets, scores in self.scores(corpus, allowed):
-            table = self._chain.marginals(offsets, scores) if confidence else None
-            tags[tokens] = best = self._chain.best_tags(offsets, scores)
-            if probabilities is not None and table is not None:
-                probabilities[tokens] = table[np.arange(len(table)), best]
-        return Tagging(self.tagset, tags, probabilities)
+            self._chain.decode(offsets, scores, tags[tokens], sure[tokens])
+        return Tagging(self.tagset, tags, sure if confidence else None)
 
     def probabilities(self, corpus: Corpus, allowed: Labels | None = None) -> Floats:
         table = np.empty((len(corpus), len(self.tagset)), np.float32)
@@ -94,33 +93,35 @@ class CrfTagger(BaseTagger):
         self, corpus: Corpus, allowed: Labels | None
     ) -> Iterator[tuple[slice, Ints, Floats]]:
         """Some sentences at a time: their tokens, their offsets, and each token's padded scores."""
-        if not len(corpus):
+        if not len(corpus.word_ids):
             return
-        forms = Forms.of(fold_sentences(corpus, self.orthography), self.orthography)
-        attributes = attributes_of(forms, self.known)
-        rows = self._attributes.find(attributes)
-        sums = self._sums(forms, rows)
-        pairs = Pairs.of(attributes, len(self.pair_keys) > 0)
-        masks, mask_rows = _masks(allowed, forms, rows, len(self.tagset))
+        folded, tags = fold_sentences(corpus, self.orthography), len(self.transitions)
+        tables, forms = self._memo.look_up(folded, self._describe)
+        masks, mask_rows = _masks(allowed, forms, tables.word_rows, tags)
         longest = room_for_sentence(corpus.offsets)
-        work = pairs.working_space(longest)
-        scores = zero_rows(min(_PIECE + longest, len(corpus)), len(self.tagset))
-        model = sums, self._pairs.slots, self.weights, masks
+        work = tables.pairs.working_space(longest)
+        scores = zero_rows(min(_PIECE + longest, len(forms)), tags)
+        model = tables.sums, self._pairs.slots, self.weights, masks
         for tokens, offsets in in_shards(corpus.offsets, _PIECE):
-            text = offsets, forms.of_token[tokens], mask_rows[tokens]
-            _score(text, pairs, model, work, scores)
+            text = offsets, forms[tokens], mask_rows[tokens]
+            _score(text, *tables.pairs, model, work, scores)
             yield tokens, offsets, scores[: offsets[-1]]
 
-    def _sums(self, forms: Forms, rows: Ints) -> Floats:
-        """Row `form * PLACES + place` is what a form adds to a token from that place by it."""
-        sums = zero_rows(len(rows) * PLACES, len(self.tagset))
-        if self.emissions is not None:
+    def _describe(self, forms: Forms, tables: FormTables, into: slice) -> None:
+        attributes = attributes_of(forms, self.known)[: into.stop - into.start]
+        sums = tables.sums[into.start * PLACES : into.stop * PLACES]
+        if self.emissions is not None and len(forms.words):
             odds = self.emissions.probabilities(FormKeys.of(forms))
             np.minimum(np.maximum(odds, _LEAST_SHARE, out=odds), _ONE, out=odds)
             odds /= self.emissions.prior
-            sums[WINDOW:-PLACES:PLACES, : odds.shape[1]] = self.emission_weight * np.log(odds)
-        _sum_attributes(rows, self._reaches, self.weights, sums)
-        return sums
+            sums[WINDOW::PLACES, : odds.shape[1]] = self.emission_weight * np.log(odds)
+        model = self._attributes.slots, self._reaches, self.weights
+        _sum_attributes(attributes, *model, sums, tables.word_rows[into])
+        tables.pairs.put(into, attributes)
+
+    @cached_property
+    def _memo(self) -> FormMemo:
+        return FormMemo(len(self.tagset), len(self.pair_keys) > 0, self.orthography)
 
     @cached_property
     def _attributes(self) -> KeyTable:
@@ -176,18 +177,15 @@ class CrfTagger(BaseTagger):
         )
 
 
-def _masks(allowed: Labels | None, forms: Forms, rows: Ints, tags: int) -> tuple[Floats, Ints]:
-    """Rows that rule out the padding and any banned tags, and the row of each token.
-
-    `rows` are those of each form's attributes.
-    """
+def _masks(allowed: Labels | None, forms: Ints, word_rows: Ints, tags: int) -> tuple[Floats, Ints]:
+    """Rows that rule out the padding and any banned tags, and the row of each token."""
     if allowed is None:
-        return _open_mask(tags), np.zeros(len(forms.of_token), np.int32)
+        return _open_mask(tags), np.zeros(len(forms), np.int32)
     weights = preferences(allowed)
     masks = _open_mask(tags).repeat(1 + len(weights), axis=0)
     masks[1:] = _RULED_OUT
     np.log(weights, out=masks[1:, :tags], where=weights > 0)
-    weighed = (rows[forms.of_token, WORD] == 0) & (allowed.rows >= 0)
+    weighed = (word_rows[forms] == 0) & (allowed.rows >= 0)
     return masks, (1 + allowed.rows + len(allowed.table) * weighed).astype(np.int32)
 
 
@@ -199,10 +197,18 @@ def _open_mask(tags: int) -> Floats:
 
 
 @kernel
-def _sum_attributes(rows: Ints, reaches: Ints, weights: Floats, sums: Floats) -> None:
-    for form in range(len(rows)):
+def _sum_attributes(
+    attributes: Keys, slots: Keys, reaches: Ints, weights: Floats, sums: Floats, word_rows: Ints
+) -> None:
+    rows = np.empty(attributes.shape, np.int32)
+    find_all(slots, attributes.reshape(attributes.size), rows.reshape(rows.size))
+    for form in range(min(_AHEAD, len(rows))):
         for attribute in range(len(reaches)):
-            prefetch(weights, rows[min(form + 2, len(rows) - 1), attribute])
+            prefetch(weights, rows[form, attribute])
+    for form in range(len(rows)):
+        word_rows[form] = rows[form, WORD]
+        for attribute in range(len(reaches)):
+            prefetch(weights, rows[min(form + _AHEAD, len(rows) - 1), attribute])
             reach = reaches[attribute]
             for place in range(2 * reach + 1):
                 target = form * PLACES + WINDOW - reach + place
@@ -214,18 +220,19 @@ def _sum_attributes(rows: Ints, reaches: Ints, weights: Floats, sums: Floats) ->
 @kernel
 def _score(
     text: tuple[Ints, Ints, Ints],
-    pairs: Pairs,
+    pair_templates: Ints,
+    pair_attributes: Keys,
     model: tuple[Floats, Keys, Floats, Floats],
     work: tuple[Ints, Keys, Ints],
     scores: Floats,
 ) -> None:
     offsets, forms, mask_rows = text
-    templates = len(pairs.templates)
+    pairs, templates = Pairs(pair_templates, pair_attributes), len(pair_templates)
     window, pair_keys, pair_rows = work
     sums, pair_slots, weights, masks = model
     for sentence in range(len(offsets) - 1):
         start, length = offsets[sentence], offsets[sentence + 1] - offsets[sentence]
-        fill_window(window, forms, start, start + length, len(pairs.attributes) - 1)
+        fill_window(window, forms, start, start + length, np.int64(EDGE))
         list_pairs(pairs, window, length, pair_keys)
         find_all(pair_slots, pair_keys[: templates * length], pair_rows)
         for pair in range(templates * length):

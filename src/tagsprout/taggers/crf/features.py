@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from tagsprout.core.arrays import Ints
+from tagsprout.core.arrays import Bytes, Ints
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.kernels import kernel
 from tagsprout.core.settings import Orthography
@@ -133,7 +133,7 @@ def attributes_of(forms: Forms, known: KnownWords) -> Keys:
     """
     attributes = np.empty((len(forms.words) + 1, CLASS + len(known.reaches)), np.uint64)
     names = _names(attributes.shape[1])
-    _describe(forms.spellings, forms.words, known.find(forms), known.classes, names, attributes)
+    _describe(*forms.spellings, forms.words, known.find(forms), known.classes, names, attributes)
     return attributes
 
 
@@ -164,9 +164,17 @@ def _find_rows(
 
 @kernel
 def _describe(
-    spellings: Spellings, words: Ints, rows: Ints, classes: Ints, names: Keys, attributes: Keys
+    starts: Ints,
+    letters: Ints,
+    kinds: Bytes,
+    exact: Keys,
+    lower: Keys,
+    words: Ints,
+    rows: Ints,
+    classes: Ints,
+    names: Keys,
+    attributes: Keys,
 ) -> None:
-    starts, letters, kinds, exact, lower = spellings
     for form in range(len(words)):
         start, end = starts[words[form]], starts[words[form] + 1]
         # A shape is the kinds of a word's runs of letters, digits and so on, with its own marks.
@@ -214,6 +222,14 @@ class Pairs(NamedTuple):
     def of(cls, attributes: Keys, wanted: bool) -> "Pairs":
         templates, columns = _packed(wanted)
         return cls(templates, attributes.take(columns, axis=1))
+
+    @classmethod
+    def empty(cls, forms: int, wanted: bool) -> "Pairs":
+        templates, columns = _packed(wanted)
+        return cls(templates, np.zeros((forms, len(columns)), np.uint64))
+
+    def put(self, rows: slice, attributes: Keys) -> None:
+        self.attributes[rows] = attributes.take(_packed(len(self.templates) > 0)[1], axis=1)
 
     def working_space(self, length: int) -> tuple[Ints, Keys, Ints]:
         """Room for the window of a sentence that long, for its pairs' keys, and for their rows."""

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from tagsprout.core.arrays import Bytes, Floats, Ints
 from tagsprout.core.kernels import kernel
-from tagsprout.taggers.backoff import Backoff
+from tagsprout.taggers.backoff import Backoff, refine
 from tagsprout.taggers.hashing import NO_KEY, Keys, mix
 from tagsprout.taggers.spellings import Forms
 from tagsprout.taggers.tagger import Parts
@@ -42,9 +42,7 @@ class FormKeys(NamedTuple):
     @classmethod
     def of(cls, forms: Forms) -> "FormKeys":
         spellings, words, _ = forms
-        keys = cls(*[np.zeros((len(words), size), np.uint64) for size in (1, ENDING, BEGINNING, 2)])
-        _list_keys(*spellings, words, *keys)
-        return keys
+        return cls._make(_list_keys(*spellings, words))
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,13 +68,10 @@ class Emissions:
 
     def probabilities(self, form_keys: FormKeys) -> Floats:
         """P(tag | form)."""
-        general = self.prior[None].repeat(len(form_keys.words), axis=0)
-        self.affixes.refine(general, form_keys.initials)
-        general += _TINY
-        guess = self.affixes.refine(general.copy(), form_keys.endings)
-        odds = self.affixes.refine(general.copy(), form_keys.beginnings)
-        odds /= general
-        guess *= odds**_BEGINNING_POWER
+        guess = self.prior[None].repeat(len(form_keys.words), axis=0)
+        odds = _guess(*self.affixes.packed, *form_keys[:3], guess)
+        odds **= _BEGINNING_POWER
+        guess *= odds
         guess /= np.einsum("ft->f", guess)[:, None] + _TINIEST
         return self.words.refine(guess, form_keys.words)
 
@@ -93,18 +88,30 @@ class Emissions:
 
 
 @kernel
+def _guess(
+    slots: Keys, cells: Ints, initials: Keys, endings: Keys, beginnings: Keys, table: Floats
+) -> Floats:
+    """Refines the priors in `table` by the endings, and returns the beginnings' odds."""
+    refine(slots, cells, initials, table)
+    for form in range(len(table)):
+        for tag in range(table.shape[1]):
+            table[form, tag] += _TINY
+    odds = table.copy()
+    refine(slots, cells, beginnings, odds)
+    for form in range(len(table)):
+        for tag in range(table.shape[1]):
+            odds[form, tag] /= table[form, tag]
+    refine(slots, cells, endings, table)
+    return odds
+
+
+@kernel
 def _list_keys(
-    starts: Ints,
-    letters: Ints,
-    kinds: Bytes,
-    exact: Keys,
-    lower: Keys,
-    words: Ints,
-    initials: Keys,
-    endings: Keys,
-    beginnings: Keys,
-    whole: Keys,
-) -> None:
+    starts: Ints, letters: Ints, kinds: Bytes, exact: Keys, lower: Keys, words: Ints
+) -> tuple[Keys, Keys, Keys, Keys]:
+    initials, whole = np.zeros((len(words), 1), np.uint64), np.zeros((len(words), 2), np.uint64)
+    endings = np.zeros((len(words), ENDING), np.uint64)
+    beginnings = np.zeros((len(words), BEGINNING), np.uint64)
     for form in range(len(words)):
         word, opens = words[form], form >= len(exact)
         start, end = starts[word], starts[word + 1]
@@ -116,3 +123,4 @@ def _list_keys(
         for size in range(min(end - start, BEGINNING)):
             beginning = beginnings[form, size] = mix(beginning, np.uint64(letters[start + size]))
         whole[form, 0], whole[form, 1] = ~lower[word], exact[word] + np.uint64(opens)
+    return initials, endings, beginnings, whole
