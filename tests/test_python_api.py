@@ -66,6 +66,17 @@ def test_raw_text_is_split_with_the_models_settings(model_path):
         tagger.tag_words(["mi ka"])
 
 
+def test_the_table_has_what_the_tokens_have(model_path):
+    tagger, given = tagsprout.load(model_path), [["'olu", "ka"], [], ["ka\u0301", "."]]
+    for tagged in (tagger.tag_words(given), tagger.tag("'olu ka. 'olu"), tagger.tag("")):
+        given[0].clear()  # The result does not depend on the caller's lists.
+        table = tagged.table()
+        assert list(table) == ["sentence", "form", "tag", "confidence", "source"]
+        rows = [(at, *token[:4]) for at, tokens in enumerate(tagged) for token in tokens]
+        assert list(zip(*(column.tolist() for column in table.values()), strict=True)) == rows
+    assert tagger.tag_words([["ka"]]) == tagger.tag("ka") != tagger.tag("'olu")
+
+
 def test_words_stay_text_in_a_notebook(model_path):
     tagger = tagsprout.load(model_path)
     assert "&lt;i&gt;a noun" in tagger._repr_html_()

@@ -14,11 +14,13 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Source
 from tagsprout.core.lexicon import Entry, Lexicon
+from tagsprout.core.parallel import ordered_map
 from tagsprout.core.settings import Orthography, Settings
 from tagsprout.core.tagset import UNTAGGED, Tag, Tagset
 from tagsprout.project.train import TrainOptions, train_tagger
 from tagsprout.taggers import METHODS
 from tagsprout.taggers import model as model_module
+from tagsprout.taggers.crf import memo
 from tagsprout.taggers.model import FORMAT_VERSION, Model, load_model, save_model
 from tagsprout.taggers.tagger import Parts
 
@@ -106,6 +108,18 @@ def test_a_sentence_gets_the_same_tags_in_any_company(model, monkeypatch):
     apart = listed.tag(text, details=True, threads=2)
     assert apart.tags.tolist() == whole.tags.tolist()
     assert apart.confidence.tolist() == whole.confidence.tolist()
+
+
+@pytest.mark.parametrize("most_bytes", [1, 6000, 1 << 20])
+def test_a_crf_answers_alike_whatever_it_remembers(most_bytes, monkeypatch):
+    """With room for no word, for a few sentences' words, and for all."""
+    trained = train_tagger(TRAIN, threads=1)
+    text = Corpus.join([TEST, words("Lo BIG Ya", "« Ya LO 3/4", "YA LO", "ya Lo", "Lo Lo")])
+    whole = trained.probabilities(text)
+    monkeypatch.setattr(memo, "_MOST_BYTES", most_bytes)
+    tagger, sentences = replace(trained), [Corpus.from_words([s]) for s in text.sentences()]
+    assert np.array_equal(np.vstack(list(ordered_map(tagger.probabilities, sentences, 3))), whole)
+    assert np.array_equal(pickle.loads(pickle.dumps(tagger)).probabilities(text), whole)
 
 
 def test_the_lexicon_is_never_overruled(model):

@@ -1,8 +1,8 @@
 """A Tagsprout tagger as a spaCy pipeline component: `nlp.add_pipe("tagsprout", config=...)`."""
 
 import tempfile
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +12,14 @@ from spacy.tokens import Doc, Token
 from spacy.util import minibatch
 
 from tagsprout.commands.library import Tagger, load
+from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import BLANK
 from tagsprout.taggers.model import save_model
 
-_FILE = "tagger.sprout"
+_FILE, _CONFIDENCE = "tagger.sprout", "tag_confidence"
 _SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}+")
 
-Token.set_extension("tag_confidence", default=None, force=True)
+Token.set_extension(_CONFIDENCE, default=None, force=True)
 
 
 class SpacyTagger:
@@ -36,39 +37,50 @@ class SpacyTagger:
         return load(self.path)
 
     def __call__(self, doc: Any) -> Any:
-        return next(self.pipe([doc]))
+        self._annotate([doc])
+        return doc
 
     def pipe(self, docs: Iterable[Any], batch_size: int = 256) -> Iterator[Any]:
-        universal = {tag.name: tag.upos or "" for tag in self.tagger.model.tagset.tags}
         for batch in minibatch(docs, batch_size):
-            sentences = [sentence for doc in batch for sentence in self._sentences(doc)]
-            tagged = self.tagger.tag_words([token.text for token in each] for each in sentences)
-            for sentence, results in zip(sentences, tagged, strict=True):
-                for token, result in zip(sentence, results, strict=True):
-                    token.tag_, token.pos_ = result.tag, universal[result.tag]
-                    token._.tag_confidence = result.confidence
-                    if result.xpos not in (None, BLANK):
-                        token.tag_ = result.xpos
-                    if result.lemma is not None:
-                        token.lemma_ = token.text if result.lemma == BLANK else result.lemma
-                    if result.feats is not None:
-                        token.set_morph(_features(result.feats))
-            for space in (token for doc in batch for token in doc if token.is_space):
-                space.tag_, space.pos_ = "_SP", "SPACE"
+            self._annotate(batch)
             yield from batch
 
-    def _sentences(self, doc: Doc) -> list[list[Any]]:
+    def _annotate(self, docs: Sequence[Doc]) -> None:
+        tokens: list[Any] = []
+        sentences: list[list[str]] = []
+        for doc in docs:
+            self._add_sentences(doc, tokens, sentences)
+        model, corpus = self.tagger.model, Corpus.from_words(sentences)
+        tagging = model.with_columns(corpus, model.tag(corpus, details=True))
+        assert tagging.confidence is not None
+        tags = map(model.tagset.tags.__getitem__, tagging.tags.tolist())
+        for token, tag, confidence in zip(tokens, tags, tagging.confidence.tolist(), strict=True):
+            token.tag_, token.pos_ = tag.name, tag.upos or ""
+            # This is where spaCy keeps `token._`, and going through that costs as much as tagging.
+            token.doc.user_data["._.", _CONFIDENCE, token.idx, None] = confidence
+        for name, column in tagging.columns.items():
+            for token, cell in zip(tokens, column.tolist(), strict=True):
+                if name == "lemma":
+                    token.lemma_ = token.text if cell == BLANK else cell
+                elif name == "feats":
+                    token.set_morph(_features(cell))
+                elif cell != BLANK:
+                    token.tag_ = cell
+
+    def _add_sentences(self, doc: Doc, tokens: list[Any], sentences: list[list[str]]) -> None:
         """The pipeline's own sentences if it has set any, or else up to each final mark."""
-        if doc.has_annotation("SENT_START"):
-            return [[token for token in sentence if not token.is_space] for sentence in doc.sents]
-        ends = set(self.tagger.model.settings.orthography.sentence_ends)
-        sentences: list[list[Any]] = [[]]
-        for token in doc:
-            if not token.is_space:
-                sentences[-1].append(token)
-            if _SENTENCE_END.fullmatch(token.text) or token.text in ends:
-                sentences.append([])
-        return sentences
+        divided = doc.has_annotation("SENT_START")
+        ends = self.tagger.model.settings.orthography.sentence_ends
+        for stretch in doc.sents if divided else [doc]:
+            sentences.append([])
+            for token in stretch:
+                if (text := token.text).isspace():
+                    token.tag_, token.pos_ = "_SP", "SPACE"
+                    continue
+                tokens.append(token)
+                sentences[-1].append(text)
+                if not divided and (text in ends or not text.isalpha()) and _is_final(text, ends):
+                    sentences.append([])
 
     def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
         save_model(self.tagger.model, Path(path, _FILE))
@@ -86,6 +98,11 @@ class SpacyTagger:
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, _FILE).write_bytes(data)
             return self.from_disk(folder)
+
+
+@lru_cache(1 << 10)
+def _is_final(word: str, ends: str) -> bool:
+    return bool(_SENTENCE_END.fullmatch(word)) or word in set(ends)
 
 
 def _features(cell: str) -> str:

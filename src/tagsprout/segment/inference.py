@@ -7,8 +7,8 @@ Clitics are short forms that a hyphen or an apostrophe joins to many words that 
 alone.
 """
 
-import unicodedata
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace

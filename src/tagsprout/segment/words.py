@@ -102,9 +102,8 @@ def _set_by_context(flags: Ints, codes: Ints, text: str) -> None:
     for mark, script, role in _TYPED_FOR:
         if mark not in text or flags[text.index(mark)] & OWN_LETTER:
             continue
-        if 2 * len(regex.findall(rf"(?=\p{{L}})[{script}]", sample)) > sum(
-            map(str.isalpha, sample)
-        ):
+        of_script = regex.findall(rf"(?=\p{{L}})[{script}]", sample)
+        if 2 * len(of_script) > sum(map(str.isalpha, sample)):
             run = regex.escape(mark) + regex.escape(mark[0]) + "*+"
             for found in regex.finditer(
                 rf"(?<!{regex.escape(mark[0])}){run}(?![\d/])", text

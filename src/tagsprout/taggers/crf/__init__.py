@@ -1,8 +1,8 @@
 """The default tagger: a linear-chain conditional random field (Lafferty et al. 2001).
 
 A tag's score at a token is the sum of the weights of the token's features. The weights of a word's
-attributes are summed once for each form, and kept in `memo`, so a token costs five additions and its
-pairs' look-ups. `crf_training` finds the weights.
+attributes are summed once for each form, and kept in `memo`, so a token costs five additions and
+its pairs' look-ups. `crf_training` finds the weights.
 
 Where people gave the labels, each word also scores what the HMM's emission model says of it. The
 two are trained apart and make different errors, so their product beats both (Smith et al. 2005).
