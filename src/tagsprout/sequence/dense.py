@@ -4,7 +4,7 @@ A CRF scores all tags at once, so these work on whole rows of scores, eight lane
 rows' padding must score far too low to be chosen.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from tagsprout.sequence.simd import (
 )
 
 NEGLIGIBLE = 1e-6  # A tag with a smaller share passes nothing on, which makes large tagsets quick.
-_ZERO, _LEAST_SHARE, _ONE = np.float32([0, 1e-10, 1])
+_ZERO, _LEAST_SHARE, _ONE = np.float32(0), np.float32(1e-10), np.float32(1)
 
 
 class Transitions(NamedTuple):
@@ -152,7 +152,8 @@ def _sum_paths(offsets: Ints, scores: Floats, factors: Floats) -> Floats:
     transitions = Transitions(factors, factors, unused)
     for sentence in range(len(offsets) - 1):
         start, end = offsets[sentence], offsets[sentence + 1]
-        add_expectations(workspace, transitions, scores[start:end], np.int64(0), end - start, 1.0)
+        first: Any = np.int64(0)  # For a constant, the callee would be compiled once more.
+        add_expectations(workspace, transitions, scores[start:end], first, end - start, 1.0)
         for at in range(end - start):
             for tag in range(table.shape[1]):
                 share = forward[at, tag]

@@ -82,7 +82,7 @@ class Backoff:
 
 @kernel
 def refine(slots: Keys, cells: Ints, keys: Keys, table: Floats) -> None:
-    places = np.empty(keys.shape, np.int32)
+    places: Ints = np.empty(keys.shape, np.int32)
     find_all(slots, keys.reshape(keys.size), places.reshape(places.size))
     probabilities = cells.view(np.float32)
     for row in range(min(_AHEAD, len(places))):

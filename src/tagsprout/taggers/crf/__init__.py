@@ -11,7 +11,7 @@ two are trained apart and make different errors, so their product beats both (Sm
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -43,7 +43,8 @@ from tagsprout.taggers.hmm.emissions import Emissions, FormKeys
 from tagsprout.taggers.spellings import Forms
 from tagsprout.taggers.tagger import BaseTagger, Parts, preferences
 
-_LEAST_SHARE, _ONE = np.float32([1e-4, 1])  # The emission model alone never rules a tag out.
+_ONE = np.float32(1)
+_LEAST_SHARE = np.float32(1e-4)  # The emission model alone never rules a tag out.
 _RULED_OUT = -1e9
 _PIECE = 16_384  # Tokens scored at a time: few enough to stay in the cache.
 _RANKING_BEAM = 25.0
@@ -229,10 +230,11 @@ def _score(
     offsets, forms, mask_rows = text
     pairs, templates = Pairs(pair_templates, pair_attributes), len(pair_templates)
     window, pair_keys, pair_rows = work
+    edge: Any = np.int64(EDGE)  # For a constant, the callee would be compiled once more.
     sums, pair_slots, weights, masks = model
     for sentence in range(len(offsets) - 1):
         start, length = offsets[sentence], offsets[sentence + 1] - offsets[sentence]
-        fill_window(window, forms, start, start + length, np.int64(EDGE))
+        fill_window(window, forms, start, start + length, edge)
         list_pairs(pairs, window, length, pair_keys)
         find_all(pair_slots, pair_keys[: templates * length], pair_rows)
         for pair in range(templates * length):

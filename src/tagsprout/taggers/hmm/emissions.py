@@ -28,7 +28,7 @@ ENDING, BEGINNING = 10, 6  # The most letters of each that count.
 _BEGINNING_POWER = 0.7  # Below 1, since a word's beginning and ending are not independent.
 _TYPE_POWER = 0.7  # At 1 each rare word has one vote on its affixes, and at 0 each use has.
 _AFFIX_SMOOTHING, _WORD_SMOOTHING = (1.0, 3.0), (0.25, 0.25)
-_TINY, _TINIEST = np.float32([1e-9, 1e-30])
+_TINY, _TINIEST = np.float32(1e-9), np.float32(1e-30)
 
 
 class FormKeys(NamedTuple):
