@@ -66,3 +66,30 @@ def test_converting_never_overwrites_an_input_or_guesses_a_format(tmp_path):
     with pytest.raises(tagsprout.TagsproutError, match="`to=`"):
         tagsprout.convert_files(path, io.BytesIO(), "flex")
     assert path.read_text() == "mi\tN\n"
+
+
+def test_a_bad_file_does_not_hide_the_others(tmp_path, run):
+    contents = {"a.conllu": b"1\tmi\n", "b.txt": b"mi su.", "c.txt": b"b\xe9.", "d.lift": b"<"}
+    contents |= {"e.xlsx": b"no", "f.eaf": b"<", "g.txt": b"ko pe."}
+    for name, content in contents.items():
+        (tmp_path / name).write_bytes(content)
+    done = run("read", *(tmp_path / name for name in ["gone.txt", *contents]), fails=True)
+    assert "  mi  su  .\n" in done.stdout and "  ko  pe  .\n" in done.stdout
+    assert done.stderr.count("Error: ") == 6
+    with pytest.raises(tagsprout.TagsproutError):
+        tagsprout.read_files([tmp_path / "b.txt", tmp_path / "c.txt"])
+
+
+@pytest.mark.parametrize(
+    ("table", "format"),
+    [
+        ("word\ttags\nmi\tPRON\nwax\tNOUN VERB\n", "lexicon"),
+        ("mi\tPRON\nsu\tADP\n", "lexicon"),
+        ("word\tpos\nmi\tpro\nsu\tv\n.\tpunct\n", "spreadsheet"),
+        ("word\tpos\nmi\tpro\nsu\tv\nmi\tpro\n", "spreadsheet"),
+        ("id\ttext\n1\tmi su\n", "spreadsheet"),
+    ],
+)
+def test_a_lexicon_is_told_from_a_text_with_a_word_in_each_row(tmp_path, table, format):
+    (path := tmp_path / "table.tsv").write_text(table)
+    assert tagsprout.read_files(path)[0].format == format

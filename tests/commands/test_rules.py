@@ -62,3 +62,8 @@ def test_edited_rules_do_not_inherit_the_confidence_of_the_learned_ones(tagged, 
     assert confidence(with_rules(model, path)) == confidence(model)
     path.write_text('change NOUN to VERB if the word is "fish"\n')
     assert confidence(with_rules(model, path)) < confidence(model)
+
+
+def test_a_project_is_said_to_have_no_rules(tmp_path, run):
+    (tmp_path / "tagsprout.json").write_text("{}")
+    assert "This is a project" in run("rules", tmp_path, fails=True).stderr

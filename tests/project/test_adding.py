@@ -113,3 +113,50 @@ def test_a_file_that_left_stays_until_it_is_removed_and_its_answers_stay_after(w
         tagsprout.remove_inputs(work, "a.txt")
     add(work, write(Path("b.txt"), "mi zabo."))
     assert said(work, "zabo") == {("INTJ", "TokenAnswer")}
+
+
+def test_a_renamed_and_edited_lexicon_replaces_its_earlier_version(work):
+    add(work, lexicon=write(Path("known.tsv"), "mi\tPRON\nko\tX\npe\tX\n"))
+    Path("known.tsv").unlink()
+    add(work, lexicon=write(Path("other.tsv"), "su\tX\nko\tX\n"))
+    add(work, lexicon=write(Path("final.tsv"), "mi\tINTJ\nko\tX\npe\tX\n"))
+    assert names(work) == ["a.txt", "final.tsv", "other.tsv"]
+    assert "\nmi\tINTJ\t" in (work / "lexicon.tsv").read_text()
+
+
+def test_a_lexicon_that_is_given_again_without_its_option_stays_one(work, caplog):
+    size = len(rows(work))
+    add(work, write(Path("known.tsv"), "A title\nmi\tINTJ\n"))
+    assert (len(rows(work)), said(work, "mi")) == (size, {("INTJ", "Lexicon")})
+    [skipped] = [message for message in caplog.messages if "A title" in message]
+    assert skipped.startswith("known.tsv: left out")
+
+
+def test_an_encoding_that_one_file_needs_does_not_garble_the_others(work):
+    write(Path("texts/new.txt"), "mi zébo.")
+    Path("texts/old.txt").write_text("su çà.", encoding="cp1252")
+    lexicon = write(Path("more.tsv"), "çà\tINTJ\n")
+    add(work, "texts", lexicon=lexicon, reading=ReadOptions(encoding="cp1252"))
+    assert said(work, "zébo") and said(work, "çà") == {("INTJ", "Lexicon")}
+
+
+def test_a_later_version_under_another_name_is_pointed_out(work, caplog):
+    add(work, write(Path("b.txt"), text(24, seed=5)))
+    assert "repeats" not in caplog.text
+    add(work, write(Path("a-v2.txt"), text(25)))
+    assert "a-v2.txt repeats the text of a.txt" in caplog.text
+
+
+def test_translations_and_hints_never_stand_in_the_way_of_changing_the_texts(work, caplog):
+    english = write(Path("b.en.txt"), "The dog runs.\nThe cat sleeps.\n")
+    content = "zabozabo zibozibo zubozubo zabazaba .\nzebozebo zobozobo zibizibi .\n"
+    hints = write(Path("b.pos"), " ".join(f"{word}/X" for word in content.split()))
+    story = write(Path("b.txt"), content)
+    add(work, story, translation=english, hints=hints)
+    add(work, write(Path("c.txt"), "mi su.\nti ko.\n"))
+    assert "24 of the 26" in caplog.text
+    assert "26 of the 28 sentences are untranslated" in caplog.text
+    tagsprout.remove_inputs(work, ["b.txt", "c.txt"])
+    assert all(f"{file} no longer fits" in caplog.text for file in (english, hints))
+    with pytest.raises(TagsproutError, match=r"^b\.en\.txt: This translation has no ids"):
+        add(work, translation=write(english, "The dog runs.\n"))

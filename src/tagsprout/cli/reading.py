@@ -1,5 +1,6 @@
 """The command that shows how files are read, or converts them."""
 
+import logging
 import re
 import sys
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ import typer
 import tagsprout
 from tagsprout.cli import options
 from tagsprout.cli.console import quick_start
+from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import refuse_to_overwrite
 from tagsprout.formats.table import STREAM_WRITABLE
 
@@ -48,12 +50,15 @@ def read(
                 line = f"{each.name}: not read: {', '.join(each.left_out)}."
                 typer.echo(_CONTROL.sub(" ", line), err=True)
         return
-    summaries = tagsprout.read_files(files, reading, orthography)
-    print(
-        "\n\n".join(
-            "\n".join(_CONTROL.sub(" ", line) for line in _lines(each)) for each in summaries
-        )
-    )
+    errors: list[TagsproutError] = []
+    summaries = tagsprout.read_files(files, reading, orthography, on_error=errors.append)
+    shown = ["\n".join(_CONTROL.sub(" ", line) for line in _lines(each)) for each in summaries]
+    if shown:
+        print("\n\n".join(shown), flush=True)
+    for error in errors[:-1]:
+        logging.getLogger(__name__).error("Error: %s", error)
+    if errors:
+        raise errors[-1]
 
 
 def _lines(summary: "tagsprout.FileSummary") -> Iterator[str]:

@@ -18,8 +18,8 @@ from tagsprout.cli.console import (
     refuse_binary_on_screen,
     write_output,
 )
-from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import refuse_to_overwrite
+from tagsprout.core.errors import TagsproutError, argument
+from tagsprout.core.files import is_project, refuse_to_overwrite
 from tagsprout.core.progress import silent
 from tagsprout.taggers import COLUMNS, DEFAULT_METHOD, METHODS
 
@@ -140,6 +140,13 @@ def rules(
 ) -> None:
     """Print a Brill tagger's rules in plain words, or load edited ones."""
     check_output(output, [model, load])
+    if is_project(model):
+        raise TagsproutError(
+            "This is a project, and its tagger has no rules.",
+            f"`tagsprout train {argument(model / 'tagged.conllu')} --method brill -o MODEL` learns"
+            " some from the tags that people have given.",
+            model,
+        )
     if load is None:
         write_output(output, tagsprout.rules_text(tagsprout.load_model(model)))
     elif output is None:

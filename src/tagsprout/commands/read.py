@@ -1,7 +1,8 @@
 """Shows how files are understood before anything is built on them, or converts them."""
 
 import re
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
@@ -10,14 +11,21 @@ import numpy as np
 
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import File, Files
+from tagsprout.core.files import File, Files, as_paths
 from tagsprout.core.labels import Source
 from tagsprout.core.settings import Orthography, TagColumn
-from tagsprout.formats.decoding import read_blocks, write_file
-from tagsprout.formats.table import CONLLU, STREAM_WRITABLE, suffix_of
+from tagsprout.formats.decoding import name_of, read_blocks, write_file
+from tagsprout.formats.table import CONLLU, SPREADSHEET, STREAM_WRITABLE, format_of, suffix_of
+from tagsprout.formats.wordlists.checks import ALL_ROWS
 from tagsprout.formats.wordlists.dictionary import read_dictionary
+from tagsprout.formats.wordlists.lexicon import is_word_list, read_lexicon
 from tagsprout.project.reading import BY_EXTENSION, NO_SETTINGS, ReadOptions, find_files, read_texts
-from tagsprout.project.reading.summary import FileSummary, summarise, summarise_dictionary
+from tagsprout.project.reading.summary import (
+    FileSummary,
+    summarise,
+    summarise_dictionary,
+    summarise_lexicon,
+)
 from tagsprout.project.returns.authorship import authorships
 from tagsprout.project.returns.ledger import Ledger
 from tagsprout.project.returns.overwriting import guard_output
@@ -29,26 +37,66 @@ def read_files(
     orthography: Orthography = NO_SETTINGS,
     *,
     sentences: int = 3,
+    on_error: Callable[[TagsproutError], object] | None = None,
 ) -> list[FileSummary]:
     """Say how each file is read. Nothing is written.
 
     Args:
-        files: Texts, folders of them, and LIFT or Toolbox dictionaries.
+        files: Texts, folders of them, lexicons, and LIFT or Toolbox dictionaries.
         reading: How to read the files, where their extensions are not enough.
         orthography: The language's letters and sentence ends. As in `induce`, more of it is
             inferred from all the texts together.
         sentences: How many of each file's first sentences to include.
+        on_error: Is given each bad file's error, and the others are still read. Without it, the
+            first is raised.
     """
-    paths = find_files(files)
-    dictionaries = {path for path in paths if not reading.format and is_dictionary(path)}
-    texts = [path for path in paths if path not in dictionaries]
-    documents = iter(read_texts(texts, reading, orthography).documents if texts else ())
-    return [
-        summarise_dictionary(read_dictionary(path, reading.encoding))
-        if path in dictionaries
-        else summarise(next(documents), sentences)
-        for path in paths
-    ]
+
+    @contextmanager
+    def reported() -> Iterator[None]:
+        try:
+            yield
+        except TagsproutError as error:
+            if on_error is None:
+                raise
+            on_error(error)
+
+    paths: list[Path] = []
+    for given in as_paths(files):
+        with reported():
+            paths += [path for path in find_files(given) if path not in paths]
+    summaries, texts = {}, []
+    for path in paths:
+        with reported():
+            if summary := _as_list(path, reading):
+                summaries[path] = summary
+            else:
+                texts.append(path)
+    while texts:
+        try:
+            documents = read_texts(texts, reading, orthography).documents
+        except TagsproutError as error:
+            # A workbook's errors name the sheet after the file.
+            named = (p for p in texts if f"{error.path},".startswith(f"{name_of(p)},"))
+            bad = next(named, None)
+            texts = [path for path in texts if bad and path != bad]
+            with reported():
+                raise
+        else:
+            summaries |= {p: summarise(d, sentences) for p, d in zip(texts, documents, strict=True)}
+            break
+    return [summaries[path] for path in paths if path in summaries]
+
+
+def _as_list(path: Path, reading: ReadOptions) -> FileSummary | None:
+    """For a dictionary or a lexicon, unless the options say how to read it as a text."""
+    if reading.format or not path.is_file():
+        return None
+    if is_dictionary(path):
+        return summarise_dictionary(read_dictionary(path, reading.encoding))
+    table = format_of(path) is SPREADSHEET and not reading.column
+    if table and is_word_list(path, reading.encoding):
+        return summarise_lexicon(str(path), read_lexicon(path, None, reading.encoding, ALL_ROWS))
+    return None
 
 
 def is_dictionary(path: Path) -> bool:

@@ -38,5 +38,5 @@ def with_rules(model: Model, path: File, encoding: str = "utf-8") -> Model:
 def _brill_tagger(model: Model) -> BrillTagger:
     if not isinstance(model.tagger, BrillTagger):
         cause = f"This model holds a {model.tagger.method} tagger, which has no rules."
-        raise TagsproutError(cause, "Train one with `method=brill`.")
+        raise TagsproutError(cause, "Give `train` the option `method=brill` to make one that has.")
     return model.tagger

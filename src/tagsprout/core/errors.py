@@ -7,6 +7,13 @@ from collections.abc import Iterable
 from os import PathLike
 from typing import Self
 
+_STORED_COPY = re.compile(r"(?s)\A(?:.*[/\\])?inputs[/\\][0-9a-f]{16}[/\\]")
+
+
+def as_known(place: str | PathLike[str]) -> str:
+    """A project's copy of a file goes by the file's name, since that is the one to mend."""
+    return _STORED_COPY.sub("", str(place))
+
 
 class TagsproutError(Exception):
     """Something that the user can put right: its place, its cause and its remedy."""
@@ -25,7 +32,7 @@ class TagsproutError(Exception):
         self.line = line
 
     def __str__(self) -> str:
-        place = [str(self.path)] if self.path is not None else []
+        place = [as_known(self.path)] if self.path is not None else []
         if self.line is not None:
             place.append(f"line {self.line}")
         prefix = f"{', '.join(place)}: " if place else ""

@@ -1,7 +1,9 @@
 """The interface that every source of evidence has, and the precedence among people's labels."""
 
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -12,6 +14,7 @@ from tagsprout.annotate.answers import Answers
 from tagsprout.core.arrays import Bools, Floats, Ints
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Texts
+from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Labels, Source
 from tagsprout.core.lexicon import MINOR_TAG, Lexicon
 from tagsprout.core.progress import Progress
@@ -32,6 +35,23 @@ class InputFile:
     encoding: str
     read: Callable[[], Texts]  # Reads it as a text, in any format, with its own options.
     reviewed: bool = False  # A person has checked every tag in it, the model's included.
+    earlier_texts: int = 0  # How many of the texts were given before it, or with it.
+    remembered: bool = False  # An earlier run took it in.
+
+    @contextmanager
+    def matching(self) -> Iterator[None]:
+        """A new file that fits no text stops the run. An old one may just have outlived its own."""
+        try:
+            yield
+        except TagsproutError as error:
+            if not self.remembered:
+                raise
+            logging.getLogger(__name__).warning(
+                "%s no longer fits the texts, and is not used. %s Give a new version, or take it"
+                " out with `tagsprout inputs PROJECT remove NAME`.",
+                self.name,
+                error.cause,
+            )
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,7 +36,10 @@ _QUOTES = str.maketrans(dict.fromkeys("‘’ʼ`", "'") | dict.fromkeys("“”�
 class HintSource(EvidenceSource):
     def __init__(self, inputs: Inputs) -> None:
         corpus, tagset = inputs.texts.corpus, inputs.settings.tagset
-        self.hints = [match_hints(f.read(), f.path, corpus, tagset) for f in inputs.files["hints"]]
+        self.hints = []
+        for file in inputs.files["hints"]:
+            with file.matching():
+                self.hints.append(match_hints(file.read(), file.path, corpus, tagset))
 
     def evidence(self, analysis: Analysis, progress: Progress) -> Iterator[Evidence]:
         for hints in self.hints:

@@ -52,7 +52,9 @@ class TranslationSource(EvidenceSource):
         self.pairs += pairs_of((text.corpus, text.annotations) for text in texts)
         apart: list[Pair] = []
         for file in inputs.files["translation"]:
-            apart += match_translation(texts, file.read().documents[0], file.path)
+            translation = file.read().documents[0]
+            with file.matching():
+                apart += match_translation(texts, translation, file.path, file.earlier_texts)
         if apart:
             self.pairs += apart
             translated = np.zeros(len(starts), bool)

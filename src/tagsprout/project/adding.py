@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import logging
 import os
+import re
 import shutil
 import sys
 import uuid
@@ -15,7 +16,8 @@ from typing import Any, BinaryIO
 
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import atomic_write, digest_of
-from tagsprout.formats.decoding import find_encoding
+from tagsprout.formats.decoding import find_encoding, read_blocks
+from tagsprout.formats.office.tables import is_workbook, read_rows
 from tagsprout.project.manifest import Role, StoredFile
 from tagsprout.project.reading import find_files
 
@@ -80,7 +82,8 @@ def name_files(
                 remedy = "Give `output=` a folder of its own."
                 raise TagsproutError("The texts and the project are one folder.", remedy, path)
             if role not in ("text", "translation", "hints") and not _is_readable(path):
-                raise TagsproutError("There is no such file.", "Check the path.", path)
+                cause = "This is a folder." if path.is_dir() else "There is no such file."
+                raise TagsproutError(cause, "Check the path of the file.", path)
             for file in find_files([path]):
                 name = file.relative_to(path).as_posix() if path.is_dir() else file.name
                 yield role, "stdin.txt" if str(file) == "-" else name, file, path.is_dir()
@@ -130,8 +133,14 @@ def find_earlier(
     def untouched(old: StoredFile, new: StoredFile) -> bool:
         return (old.given or old.digest) == new.digest and same_place(old, new)
 
+    def moved_and_edited(old: StoredFile, new: StoredFile) -> bool:
+        if old.role == "text" or original_state(old, project) != "gone":
+            return False  # A text is known later, by its words.
+        before, now = (_rows(file.path_in(project)) for file in (old, new))
+        return 2 * len(before & now) > len(before)
+
     free, found = list(stored), list(arrivals)
-    for test in (untouched, moved, same_place, same_name):
+    for test in (untouched, moved, same_place, same_name, moved_and_edited):
         for at, arrival in enumerate(found):
             new = arrival.file
             matches = (old for old in free if old.role == new.role and test(old, new))
@@ -145,12 +154,22 @@ def find_earlier(
         first = known.setdefault((arrival.file.role, arrival.file.digest), arrival.file)
         if arrival.earlier or first is arrival.file:
             kept.append(arrival)
-        elif first in free:
+            continue
+        if first in free:
             free.remove(first)
             kept.append(Arrival(arrival.path, first, first))
-        elif first.origin != arrival.file.origin:
-            logger.info("%s is a copy of %s, and is left out.", arrival.path, first.name)
+        if first.origin != arrival.file.origin:
+            logger.info("%s is a copy of %s, and is not added again.", arrival.path, first.name)
     return kept
+
+
+def _rows(path: Path) -> set[object]:
+    with suppress(TagsproutError):
+        if is_workbook(path):
+            return {row.cells for row in read_rows(path)}
+        words = re.sub(rb"<[^<>\n]*>", b"", b"".join(read_blocks(path)))  # All XML looks alike.
+        return {*filter(None, map(bytes.strip, words.splitlines()))}
+    return set()
 
 
 def treated(
@@ -178,15 +197,35 @@ def treated(
 
 def is_converted(project: Path, old: StoredFile, new: StoredFile) -> bool:
     """A legacy encoding would read a file that is now UTF-8 as nonsense, and without an error."""
+    return _is_legacy(old) and _shows_utf8(project, new) and not _shows_utf8(project, old)
 
-    def is_utf8(file: StoredFile) -> bool:
-        with suppress(UnicodeDecodeError, OSError):
-            text = file.path_in(project).read_bytes().decode()
-            return not text.isascii() and not text.startswith("\ufeff")
-        return False
 
-    legacy = find_encoding(old.reading.encoding).name != "utf-8"
-    return legacy and is_utf8(new) and not is_utf8(old)
+def sparing_utf8(project: Path, arrivals: Sequence[Arrival]) -> list[Arrival]:
+    """An encoding that some of a run's files need would turn those in UTF-8 into nonsense."""
+    legacy = [one for one in arrivals if _is_legacy(one.file)]
+    if all(_as_utf8(project, one.file) is not None for one in legacy):
+        return list(arrivals)
+    spared = [one for one in legacy if _shows_utf8(project, one.file)]
+    if spared:
+        names = ", ".join(one.file.name for one in spared[:_NAMED])
+        logger.info("These are in UTF-8, and are read as that: %s.", names)
+    utf8 = Treatment({"encoding": "utf-8"})
+    return [replace(one, file=utf8.of(one.file)) if one in spared else one for one in arrivals]
+
+
+def _is_legacy(file: StoredFile) -> bool:
+    return find_encoding(file.reading.encoding).name != "utf-8"
+
+
+def _as_utf8(project: Path, file: StoredFile) -> str | None:
+    with suppress(UnicodeDecodeError, TagsproutError):
+        return b"".join(read_blocks(file.path_in(project))).decode()
+    return None
+
+
+def _shows_utf8(project: Path, file: StoredFile) -> bool:
+    text = _as_utf8(project, file) or ""
+    return not text.isascii() and not text.startswith("\ufeff")
 
 
 def _are_siblings(old: StoredFile, new: StoredFile) -> bool:

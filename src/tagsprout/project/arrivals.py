@@ -7,6 +7,7 @@ import io
 import logging
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -17,10 +18,13 @@ from tagsprout.annotate.retagging import TagHistory
 from tagsprout.core.annotations import BY_SENTENCE
 from tagsprout.core.arrays import Bools, Ints
 from tagsprout.core.document import Document, Texts
-from tagsprout.core.errors import TagsproutError
+from tagsprout.core.errors import TagsproutError, argument
 from tagsprout.core.labels import Source, Tagging
+from tagsprout.core.tagset import UNTAGGED, Tagset
+from tagsprout.core.vocabulary import word_key
 from tagsprout.formats.conllu import write_conllu
 from tagsprout.formats.table import FORMATS
+from tagsprout.formats.wordlists.categories import propose_tags, read_categories
 from tagsprout.project import adding
 from tagsprout.project.adding import Arrival
 from tagsprout.project.building import read_answers
@@ -85,6 +89,7 @@ def take_in(
     all_texts = _pair_versions(project.path, all_texts, again)
     history = TagHistory.of(project.settings.tagset, project.log.read())
     returned = _settle_returns(project, all_texts, history)
+    returned += filter(None, (_replaced_export(project, text, history) for text in all_texts))
 
     settled = [text.arrival for text in all_texts if text.arrival]
     order = {name: at for at, name in enumerate(by_name)}
@@ -97,6 +102,7 @@ def take_in(
         replace(project, manifest=replace(project.manifest, inputs=stored)), kept
     )
     adding.announce(project.path, project.manifest.inputs, arrivals)
+    _report_twins(all_texts)
     if _as_read(project) != _as_read(tried):
         texts = project.read_texts(machines)
     _log_corrections(project, texts, returned, lists)
@@ -187,6 +193,23 @@ def _pair_versions(project: Path, texts: list[_Text], again: Sequence[StoredFile
     return [text for text in texts if text not in gone]
 
 
+def _report_twins(texts: Sequence[_Text]) -> None:
+    """Where both files are still there, only the user knows which version is to stay."""
+    own = [text for text in texts if not text.found.ours]
+    new = [text for text in own if text.arrival and not text.arrival.earlier]
+    if new and (old := [text for text in own if text not in new]):
+        which, sure, mine = _shares(new, old)
+        for at, text in enumerate(new):
+            shared = np.bincount(which[(mine == at) & sure], minlength=len(old))
+            twin = old[int(shared.argmax())]
+            if shared.max() > _NEARLY_ALL * len(twin.keys):
+                logger.warning(
+                    f"{text.file.name} repeats the text of {twin.file.name}, and both are kept. If"
+                    " it is a later version, take the earlier out with `tagsprout inputs PROJECT"
+                    f" remove {argument(twin.file.name)}`."
+                )
+
+
 def _base(file: StoredFile) -> str:
     return PurePosixPath(file.name).name
 
@@ -201,6 +224,7 @@ def _settle_returns(project: Project, texts: list[_Text], history: TagHistory) -
         if text.found.ours and (text.arrival or (others_came and text.document.tokenised))
     ]
     known = [text for text in texts if text not in returned]
+    renewed: list[_Text] = []
     for text in returned:
         corpus = text.document.corpus
         if known and len(corpus):
@@ -222,8 +246,13 @@ def _settle_returns(project: Project, texts: list[_Text], history: TagHistory) -
             continue
         texts.remove(text)
         strange = [] if text.file.ignore_tags else strange_tags(text.found, history)
-        if text.arrival and _is_newer_version(text, bool(strange)):
-            earlier = text.repeats[0]
+        # Of two people's corrected copies, only one can take the original's place.
+        if (
+            text.arrival
+            and text.repeats[0] not in renewed
+            and _is_newer_version(text, bool(strange))
+        ):
+            renewed.append(earlier := text.repeats[0])
             given = earlier.file.given or earlier.file.digest
             file = replace(earlier.file, digest=text.file.digest, given=given)
             file = replace(file, written=text.file.written, reviewed=False)
@@ -232,6 +261,9 @@ def _settle_returns(project: Project, texts: list[_Text], history: TagHistory) -
             before = earlier.arrival.earlier if earlier.arrival else earlier.file
             earlier.arrival = Arrival(text.arrival.path, file, before)
             continue
+        if strange and FORMATS[text.document.format].write_back:
+            text.found = _in_project_tags(project, text.found, history)
+            strange = strange_tags(text.found, history)
         if strange and text.arrival:
             raise TagsproutError(
                 f"The project's tagset lacks {', '.join(strange[:10])}.",
@@ -286,14 +318,61 @@ def _earlier_output(project: Project, text: _Text) -> _Text | None:
         text.repeats or (earlier.reviewed and earlier.digest != text.file.digest)
     ):
         return None
-    reading, orthography = earlier.reading.following(project.settings), project.settings.orthography
-    (document,) = read_texts(project.copy_of(earlier), reading, orthography).documents
+    document = _read(project, earlier)
     found = of_input(project.path, earlier, document)
     return (
         _Text(earlier, document, found, None, repeats=text.repeats or [text])
         if found.ours
         else None
     )
+
+
+def _replaced_export(project: Project, text: _Text, history: TagHistory) -> _Text | None:
+    """The corrected export that this takes the place of, with the tags that it had gained."""
+    earlier = text.arrival.earlier if text.arrival else None
+    if (
+        not (text.arrival and earlier and earlier.given)
+        or text.arrival.file.digest == earlier.digest
+    ):
+        return None
+    if not earlier.path_in(project.path).exists():
+        return None
+    document = _read(project, earlier)
+    found = _in_project_tags(project, of_input(project.path, earlier, document), history)
+    sources = found.sources.copy()
+    with suppress(TagsproutError):  # A category that the user has now deleted must not come back.
+        first = _read(project, replace(earlier, digest=earlier.given)).corpus
+        partners = align(word_keys(found.corpus), word_keys(first), found.corpus.offsets)
+        sources[np.append(first.tags >= 0, False)[partners] & ~found.changed] = Source.MODEL
+    logger.warning(
+        "%s takes the place of an export that you corrected. That one's tags stay, but any other"
+        " edits that were made only there are now only in %s.",
+        text.arrival.path.name,
+        keep_aside(project.path, project.copy_of(earlier)),
+    )
+    found = Authorship(found.corpus, sources, np.zeros_like(found.changed))
+    return _Text(earlier, document, found, None, repeats=[text])
+
+
+def _read(project: Project, file: StoredFile) -> Document:
+    reading, orthography = file.reading.following(project.settings), project.settings.orthography
+    return read_texts(project.copy_of(file), reading, orthography).documents[0]
+
+
+def _in_project_tags(project: Project, found: Authorship, history: TagHistory) -> Authorship:
+    """With each of the user's own categories as the project's tag, where it stands for one."""
+    path, corpus = project.categories_path, found.corpus
+    table = read_categories(path, history.accepted) if path.exists() else {}
+
+    def renamed(name: str) -> str:
+        row = table.get(word_key(name))
+        tags = row.tags if row else propose_tags(name, history.tagset)
+        return tags[0] if len(tags) == 1 and not history.today(name) else name
+
+    names = list(map(renamed, corpus.tagset.names))
+    tagset = Tagset.of(sorted(set(names)))
+    tags = np.array([*(tagset.ids[name] for name in names), UNTAGGED], corpus.tags.dtype)
+    return replace(found, corpus=corpus.with_tags(tagset, tags[corpus.tags]))
 
 
 def _log_corrections(
@@ -338,6 +417,8 @@ def _log_corrections(
         if text.arrival:
             news = ", and its text is not added again" if text.repeats else ""
             _tell(text.arrival, news, taken, 0 if file.reviewed else int(found.guesses.sum()))
+            if strange := strange_tags(found, answers.history):
+                logger.info("Its corrections to %s are kept as categories.", ", ".join(strange))
             if text.repeats and (apart := int((partners < 0).sum())):
                 logger.info(
                     f"{apart:,} of its words are not in those texts. Whole new sentences are"

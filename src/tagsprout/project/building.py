@@ -35,7 +35,7 @@ from tagsprout.naming.universals.language import Typology
 from tagsprout.naming.universals.parsing import parse_universals
 from tagsprout.pipeline.induction import FittedTagger, fit_tagger, prepare
 from tagsprout.project.folder import SETTINGS, UNIVERSALS, Project, sole_writer
-from tagsprout.project.manifest import Role, StoredFile
+from tagsprout.project.manifest import Manifest, Role, StoredFile
 from tagsprout.project.mending import mend_texts, mender_of, standing_mends
 from tagsprout.project.own_tags import conflicts, own_tags
 from tagsprout.project.reading import ALL_CORES, read_beside
@@ -109,7 +109,8 @@ def _changes(project: Project, corpus: Corpus, tagging: Tagging) -> str:
     partners = align(word_keys(corpus), word_keys(old))
     kept = partners >= 0
     changed = np.count_nonzero(kept & (old.tags_in(tagging.tagset)[partners] != tagging.tags))
-    news = f", and {np.count_nonzero(~kept):,} words are new" * (not kept.all())
+    new = np.count_nonzero(~kept)
+    news = f", and {new:,} {'word is' if new == 1 else 'words are'} new" * bool(new)
     return f"{changed:,} of {np.count_nonzero(kept):,} tags changed{news}."
 
 
@@ -154,7 +155,12 @@ def _input_file(project: Project, file: StoredFile, texts: Texts) -> InputFile:
     path = project.copy_of(file)
     orthography = Orthography() if file.role == "translation" else texts.orthography
     read = partial(read_beside, path, file.reading, orthography)
-    return InputFile(file.name, path, file.reading.encoding, read, file.reviewed)
+    before = project.manifest.inputs[: project.manifest.inputs.index(file)]
+    earlier_texts = sum(other.role == "text" for other in before)
+    built = Manifest.read(project.path).in_role(file.role)
+    remembered = any((old.digest, old.reading) == (file.digest, file.reading) for old in built)
+    encoding = file.reading.encoding
+    return InputFile(file.name, path, encoding, read, file.reviewed, earlier_texts, remembered)
 
 
 def prepare_inputs(

@@ -100,18 +100,23 @@ def _arrivals(
     # A lexicon or a translation that lies among the texts is not one of them.
     others = {file.origin for file in stored if file.role != "text"}
     others |= {adding.origin_of(file, path) for role, _, file, _ in named if role != "text"}
-    arrivals = [
-        replace(adding.copy_in(path, role, name, file), in_folder=in_folder)
-        for role, name, file, in_folder in named
-        if not (role == "text" and in_folder and adding.origin_of(file, path) in others)
-    ]
+    # One that is given again without its option stays what it was. Hints may well become a text.
+    roles = {file.origin: file.role for file in stored if file.origin and file.role != "hints"}
+    roles |= {file.origin: file.role for file in project.manifest.texts}
+    arrivals = []
+    for role, name, file, in_folder in named:
+        origin = adding.origin_of(file, path)
+        if not (role == "text" and in_folder and origin in others):
+            role = roles.get(origin, role) if role == "text" else role
+            arrivals.append(replace(adding.copy_in(path, role, name, file), in_folder=in_folder))
     arrivals = adding.find_earlier(path, stored, arrivals)
     if not named and treatment != Treatment():
         if treatment.reviewed:
             remedy = "Name the files that you have checked."
             raise TagsproutError("`reviewed=` is given with no file.", remedy)
         arrivals = [Arrival(file.path_in(path), file, file) for file in project.manifest.texts]
-    return [adding.treated(path, one, treatment, stored) for one in arrivals]
+    arrivals = [adding.treated(path, one, treatment, stored) for one in arrivals]
+    return adding.sparing_utf8(path, arrivals) if "encoding" in treatment.reading else arrivals
 
 
 def _with_settings(path: Path, manifest: Manifest, given: Path | None) -> Project:

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from tagsprout.core.errors import TagsproutError, UnclearPartError
 from tagsprout.core.settings import Orthography
 from tagsprout.formats.table import FORMATS
-from tagsprout.formats.wordlists.dictionary import Dictionary, Headword, read_dictionary
+from tagsprout.formats.wordlists.dictionary import read_dictionary
 from tagsprout.formats.wordlists.lexicon import read_lexicon
 from tagsprout.project.folder import Project
 from tagsprout.project.manifest import StoredFile
@@ -15,6 +15,7 @@ from tagsprout.project.reading.summary import (
     describe_counts,
     summarise,
     summarise_dictionary,
+    summarise_lexicon,
 )
 from tagsprout.report.html.pages import direction
 from tagsprout.web.jobs import notices
@@ -50,8 +51,6 @@ def _summary(project: Project, file: StoredFile) -> FileSummary:
     if file.role == "dictionary":
         return summarise_dictionary(read_dictionary(path, reading.encoding))
     if file.role == "lexicon":
-        entries = read_lexicon(path, None, reading.encoding).entries.items()
-        words = tuple(Headword(word, " ".join(entry.tags)) for word, entry in entries)
-        return replace(summarise_dictionary(Dictionary(file.name, words)), format_title="word list")
+        return summarise_lexicon(file.name, read_lexicon(path, None, reading.encoding))
     orthography = Orthography() if file.role == "translation" else project.settings.orthography
     return summarise(read_texts(path, reading, orthography).documents[0], SENTENCES)

@@ -357,7 +357,8 @@ def test_tagged_conllu_without_comments_is_still_guesses_and_a_treebank_is_not(w
     assert len(kept("b.conllu")) == size
 
 
-def test_a_bare_export_of_another_copy_is_asked_about_and_never_doubles_the_text(work):
+def test_a_bare_export_of_another_copy_is_asked_about_and_never_doubles_the_text(work, monkeypatch):
+    monkeypatch.setattr(ledger, "_users_files", list)  # The other copy is on another computer.
     before = rows(work)
     tagsprout.export(theirs := shutil.copytree(work, "far/away/P"), "far/away/same.pos")
     answer(theirs, "ko", "INTJ")
@@ -418,3 +419,40 @@ def test_a_sentence_that_has_lost_its_checks_is_known_by_the_record(work):
     tagsprout.tag_files(work, write(Path("b.txt"), text(6, seed=9)), out := Path("b.conllu"))
     retag(write(out, re.sub("# upos_checks.*\n", "", out.read_text(), count=2)), 1, "INTJ")
     assert kept(out) == {1: "INTJ"}
+
+
+def corrected_in_own_names(work, out, nth, name):
+    """An ELAN export in which one guess is now a category that is no tag of the project."""
+    tagsprout.export(work, out := Path(out))
+    start, end = list(re.finditer(r"(?<=>)\w+\?(?=<)", content := out.read_text()))[nth].span()
+    return write(out, content[:start] + name + content[end:])
+
+
+@pytest.mark.parametrize("order", [["01", "s"], ["0", "1", "s"], ["s", "0", "1"]])
+def test_corrections_in_the_users_own_names_outlast_other_versions_of_the_file(work, order):
+    add(work, story := write(Path("story.eaf"), FIELD_FILES[".eaf"]))
+    before, files = {*peoples(work)}, {"s": story}
+    for nth, name in enumerate(["interj", "num"]):
+        files[str(nth)] = corrected_in_own_names(work, f"{nth}.eaf", nth, name)
+    write(story, story.read_text().replace("Some day", "One day"))
+    for run in order:
+        add(work, *(files[key] for key in run))
+    assert [row[2] for row in sorted({*peoples(work)} ^ before)] == ["INTJ", "NUM"]
+
+
+def test_a_copy_of_a_projects_output_is_known_far_from_the_project(work, monkeypatch):
+    tagsprout.tag_files(work, write(Path("b.txt"), text(5, seed=9)), "b.pos")
+    (far := Path("far/far/away").resolve()).mkdir(parents=True)
+    shutil.copy("b.pos", far)
+    monkeypatch.chdir(far)
+    with pytest.raises(TagsproutError, match="own guesses"):
+        kept("b.pos")
+
+
+def test_changes_in_a_format_that_is_not_read_are_never_passed_over(work):
+    tagsprout.export(work, out := Path("out.jsonl"))
+    write(out, out.read_text().replace('"DET"', '"X"', 1))
+    with pytest.raises(TagsproutError, match=r"left as it is\. Give `output=` another name"):
+        tagsprout.export(work, out)
+    with pytest.raises(TagsproutError, match="Correct a CoNLL-U export instead"):
+        add(work, out)

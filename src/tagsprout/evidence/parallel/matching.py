@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, product
 from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
@@ -52,14 +52,19 @@ def pairs_of(texts: Iterable[tuple[Corpus, Annotations]]) -> list[Pair]:
     return pairs
 
 
-def match_translation(texts: Sequence[Document], translation: Document, path: Path) -> list[Pair]:
-    """By id or verse if the translation has those, and otherwise line by line."""
+def match_translation(
+    texts: Sequence[Document], translation: Document, path: Path, earlier: int = 0
+) -> list[Pair]:
+    """By id or verse if the translation has those, and otherwise line by line.
+
+    Lines are tried on the first `earlier` texts first, so that a later text cannot take them away.
+    """
     firsts = np.cumsum([0, *(len(text.corpus) for text in texts)]).tolist()
     has_ids = bool(translation.references) and translation.format != "lines"
     if has_ids:
         matched = _by_reference(texts, translation, path)
     else:
-        matched = _by_line(texts, translation, path)
+        matched = _by_line(texts, translation, path, earlier)
     return [
         Pair(firsts[at] + start, firsts[at] + end, said, str(path))
         for at, start, end, said in matched
@@ -109,12 +114,14 @@ def _keys(reference: str) -> list[str]:
     return [key] if key else []
 
 
-def _by_line(texts: Sequence[Document], translation: Document, path: Path) -> list[_Match]:
+def _by_line(
+    texts: Sequence[Document], translation: Document, path: Path, earlier: int
+) -> list[_Match]:
     """Blank lines count first, as missing translations, and then do not, as mere spacing."""
     ours, theirs = [list(_ways_to_count(text)) for text in texts], list(_ways_to_count(translation))
     remedy = "Give it a line for each line of one text, or give both an `id` column."
-    for way, lines in enumerate(theirs):
-        alike = [at for at, ways in enumerate(ours) if len(ways[way]) == len(lines)]
+    for among, (way, lines) in product((ours[:earlier], ours), enumerate(theirs)):
+        alike = [at for at, ways in enumerate(among) if len(ways[way]) == len(lines)]
         if len(alike) > 1:
             names = _some(Path(texts[at].name).name for at in alike)
             cause = f"This translation has no ids, and several texts have its {len(lines):,} lines"

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from tagsprout.core.errors import TagsproutError
+from tagsprout.core.errors import TagsproutError, as_known
 from tagsprout.formats.decoding import read_text
 
 log = logging.getLogger(__name__)
@@ -119,7 +119,7 @@ def _from_workbook(path: Path, headed: Collection[str]) -> list[Row]:
     first = next(iter(headers), None) or max(sheets, key=lambda name: len(sheets[name]))
     more = [name for name in headers if name != first and headers[name][0] == headers[first][0]]
     if left := [name for name in sheets if name not in (first, *more)]:
-        log.info("%s: left out the sheets %s.", path, ", ".join(left))
+        log.info("%s: left out the sheets %s.", as_known(path), ", ".join(left))
     return sheets[first] + [row for name in more for row in sheets[name][headers[name][1] + 1 :]]
 
 
@@ -131,9 +131,8 @@ def report_skipped(rows: Sequence[Row], wanted: str) -> None:
             for row in rows[:_NAMED_ROWS]
         ]
         more = f", and {len(rows) - _NAMED_ROWS:,} more" * (len(rows) > _NAMED_ROWS)
-        log.warning(
-            "%s: left out, for want of %s: %s%s.", rows[0].place, wanted, ", ".join(named), more
-        )
+        place = as_known(rows[0].place)
+        log.warning("%s: left out, for want of %s: %s%s.", place, wanted, ", ".join(named), more)
 
 
 def is_workbook(path: Path) -> bool:

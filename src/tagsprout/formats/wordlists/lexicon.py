@@ -41,11 +41,12 @@ def read_lexicon(
     encoding: str = "utf-8",
     kinds: Collection[RowKind] = PEOPLES_ROWS,
     written: Path | None = None,
+    quiet: bool = False,
 ) -> Lexicon:
     """Read TSV, CSV or `.xlsx`. With no `tagset`, the file's own tags are taken as typed.
 
     Only rows of these `kinds` are read, so by default our own guesses are left out. `written` is
-    what we wrote, for a table that has no checks.
+    what we wrote, for a table that has no checks. With `quiet`, skipped rows are not reported.
     """
     rows = _rows_of(path, encoding)
     if rows and rows[0].cells[0].startswith(("<?xml", "<lift", "\\_sh", "\\lx")):
@@ -85,13 +86,29 @@ def read_lexicon(
             "Check whether the word and tag columns are swapped.",
             path,
         )
-    report_skipped(skipped, "a word, a tab and a known tag")
+    if not quiet:
+        report_skipped(skipped, "a word, a tab and a known tag")
     return Lexicon({word: _entry(tags) for word, tags in found.items()})
 
 
 def is_our_lexicon(path: Path, encoding: str = "utf-8") -> bool:
     with suppress(TagsproutError):
         return our_header(_rows_of(path, encoding)) is not None
+    return False
+
+
+def is_word_list(path: Path, encoding: str = "utf-8") -> bool:
+    """Whether a table lists words with their tags. A text with a word in each row repeats some."""
+    with suppress(TagsproutError):
+        rows = _rows_of(path, encoding)
+        if our_header(rows):
+            return True
+        if rows and not rows[0].columns((*headings.TEXT, *headings.SENTENCE)):
+            headed = rows[0].columns(headings.WORD) and headings.tag_columns(rows[0])
+            words = read_lexicon(path, None if headed else UPOS, encoding, quiet=True).entries
+            ends_a_sentence = not any(map(str.isalnum, [*words][-1]))
+            listed = sum(len(row.filled) > 1 for row in rows) - bool(headed)
+            return len(words) >= 0.9 * listed and not ends_a_sentence
     return False
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Document, Passage, Prose, Texts
-from tagsprout.core.errors import TagsproutError
+from tagsprout.core.errors import TagsproutError, as_known
 from tagsprout.core.files import Files, as_paths
 from tagsprout.core.settings import Orthography
 from tagsprout.formats.decoding import name_of
@@ -43,7 +43,7 @@ def read_texts(
     require_words(len(texts.corpus), files)
     for document in texts.documents:
         if not len(document.corpus):
-            log.info("%s has no words.", document.name)
+            log.info("%s has no words.", as_known(document.name))
     return texts
 
 

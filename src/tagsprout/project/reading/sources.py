@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from tagsprout.core.document import Document, Passage, Prose
-from tagsprout.core.errors import TagsproutError
+from tagsprout.core.errors import TagsproutError, as_known
 from tagsprout.core.files import MANIFEST, Files, as_paths
 from tagsprout.core.settings import Settings
 from tagsprout.formats.decoding import name_of, read_blocks, stream_text
@@ -134,7 +134,8 @@ def _evident_format(head: str, path: Path, guests: list[Format], usual: Format) 
                 remedy = f"Give `format=` {format.name}."
                 raise TagsproutError(f"This is in the {format.title} format.", remedy, name)
             if format.streamed and usual is TEXT:
-                log.info("%s: read as %s. For raw text, give `format=text`.", name, format.name)
+                known = as_known(name)
+                log.info("%s: read as %s. For raw text, give `format=text`.", known, format.name)
             return format
     refuse_other_kinds(head, name)
     return LINES if usual is TEXT and has_verse_lines(path) else usual

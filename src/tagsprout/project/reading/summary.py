@@ -2,14 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tagsprout.core.annotations import Translation
 from tagsprout.core.document import Document
+from tagsprout.core.lexicon import Lexicon
 from tagsprout.formats.table import FORMATS
-from tagsprout.formats.wordlists.dictionary import Dictionary
+from tagsprout.formats.wordlists.dictionary import Dictionary, Headword
 
 _NAMED = 12  # Tiers in a line of `describe_formats`.
 _SAMPLED_HEADWORDS = 8
@@ -34,7 +35,7 @@ class FileSummary:
     """What was read from one file.
 
     Attributes:
-        format: Its name in `ReadOptions`, or "dictionary". `format_title` is for people.
+        format: Its name in `ReadOptions`, "dictionary" or "lexicon". `format_title` is for people.
         used: What each tier, column or marker was read as.
         left_out: Those that were not read, and anything that was dropped from the others.
         option: The field of `ReadOptions` that chooses among `choices`: "tier", "column" or "".
@@ -117,6 +118,12 @@ def summarise_dictionary(dictionary: Dictionary) -> FileSummary:
     return FileSummary(
         dictionary.name, kind, kind, used, left_out, "", (), counts, by_use, (sample,)
     )
+
+
+def summarise_lexicon(name: str, lexicon: Lexicon) -> FileSummary:
+    words = tuple(Headword(word, " ".join(entry.tags)) for word, entry in lexicon.entries.items())
+    summary = summarise_dictionary(Dictionary(name, words))
+    return replace(summary, format="lexicon", format_title="word list")
 
 
 def describe_formats(documents: Iterable[Document]) -> Iterator[str]:

@@ -167,7 +167,7 @@ class Recogniser:
         checked = document.format == "conllu" and has_checks(document.text)
         if checked and not ((checks := read_checks(document)) and checks.bare.any()):
             return None
-        known = self.known(path, digest) or [r for r in self._users if r.was_moved_to(path, digest)]
+        known = self.known(path, digest) or [r for r in self._users if r.went_to(path, digest)]
         known = [record for record in known if record.format == document.format and record.tokens]
         if known and known[0].is_untouched(path, digest):
             return known[0]

@@ -121,9 +121,16 @@ class Record:
     def is_untouched(self, path: Path, digest: str | None) -> bool:
         return digest == self.digest if self.digest else _stamp(path) == self.stamp
 
-    def was_moved_to(self, path: Path, digest: str | None) -> bool:
-        """A person's file may have the same bytes as ours, but not the same time too."""
-        return self.is_untouched(path, digest) and _stamp(path) == self.stamp
+    def went_to(self, path: Path, digest: str | None) -> bool:
+        """Whether the file was moved there, or copied from a project's output.
+
+        A tagger that was trained on a person's tags may repeat their file byte for byte, so what
+        a lone model wrote must have its time too.
+        """
+        if not self.is_untouched(path, digest) or digest in self.made_from:
+            return False
+        later = path.is_file() and path.stat().st_mtime_ns >= int(self.stamp.rpartition("-")[2])
+        return _stamp(path) == self.stamp or (later and len(self.places) > 1)
 
 
 @dataclass(frozen=True)
@@ -182,14 +189,16 @@ class Ledger:
         taken = (folder / kind / digest for folder in folders for kind in ("inputs", "backups"))
         if any(record.digest == digest for record in records) or any(map(Path.exists, taken)):
             return True
-        given = "--lexicon " * (records[0].format in ("tsv", "xlsx")) + argument(output)
-        raise TagsproutError(
-            "This file has changed since Tagsprout wrote it, so it is left as it is.",
-            f"Take its corrections in with `tagsprout induce {given} -o"
-            f" {argument(self.project or 'PROJECT')}`, or give `output=` another name, or"
-            " delete it.",
-            output,
-        )
+        format, remedy = FORMATS[records[0].format], "Give `output=` another name, or delete it."
+        option = "--lexicon " * (format.name in ("tsv", "xlsx"))
+        option += "--dictionary " * bool(format.write_dictionary)
+        if option or format.read:
+            remedy = (
+                f"Take its corrections in with `tagsprout induce {option}{argument(output)} -o"
+                f" {argument(self.project or 'PROJECT')}`, or g{remedy[1:]}"
+            )
+        cause = "This file has changed since Tagsprout wrote it, so it is left as it is."
+        raise TagsproutError(cause, remedy, output)
 
     def hand_over(self, output: Path) -> None:
         """Before a file that needs no record takes the place of one that may have had one."""

@@ -18,6 +18,7 @@ from tagsprout.project.returns.authorship import Recogniser
 logger = logging.getLogger(__name__)
 
 _MANY_GUESSES = 20
+_OTHER_WAYS_IN = "Correct a CoNLL-U export instead, or give a LIFT file to `dictionary=`."
 
 
 def sort_out(
@@ -41,6 +42,8 @@ def sort_out(
         elif file.role == "lexicon" and not file.reviewed and file != arrival.earlier:
             _refuse_unmarked_guesses(project, arrival)
         elif records and not FORMATS[records[0].format].read:
+            if not records[0].is_untouched(arrival.path, file.digest):
+                _report_unread_changes(arrival, records[0].format)
             logger.info("%s is Tagsprout's own output, and is left out.", arrival.path)
             continue
         elif records and records[0].reading and not arrival.earlier:
@@ -51,9 +54,18 @@ def sort_out(
     return kept, lists
 
 
+def _report_unread_changes(arrival: Arrival, format: str) -> None:
+    cause = f"This has changed since Tagsprout wrote it, but {format} is not read as a text."
+    error = TagsproutError(cause, _OTHER_WAYS_IN, arrival.path)
+    if not arrival.in_folder:
+        raise error
+    logger.warning("%s", error)
+
+
 def _listed(path: Path, encoding: str, kinds: Sequence[RowKind]) -> dict[str, tuple[str, ...]]:
     with suppress(TagsproutError):  # The run reports a bad table when it reads it with the tagset.
-        return {w: e.tags for w, e in read_lexicon(path, None, encoding, kinds).entries.items()}
+        entries = read_lexicon(path, None, encoding, kinds, quiet=True).entries
+        return {word: entry.tags for word, entry in entries.items()}
     return {}
 
 
