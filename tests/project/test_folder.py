@@ -201,5 +201,7 @@ def test_a_utf8_lexicon_beside_legacy_texts_is_not_lost_in_silence(tmp_path, tex
 
     assert entries("bé\tNOUN\nŋ\tX", "utf-8-sig") == ["bé", "ŋ"]
     assert entries("bé\tNOUN\nçà\tX", "cp1252") == ["bé", "çà"]
+    assert entries("bé\tNOUN", "utf-8") == ["bé"]
+    project = build(tmp_path / "p", options=legacy, lexicon=lexicon)  # Here it is the only file.
     with pytest.raises(TagsproutError, match="turns 'bé' into 'bÃ©'"):
-        entries("bé\tNOUN", "utf-8")
+        LexiconSource(read_inputs(project, project.read_texts()))
