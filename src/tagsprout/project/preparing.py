@@ -101,8 +101,8 @@ def _arrivals(
     others = {file.origin for file in stored if file.role != "text"}
     others |= {adding.origin_of(file, path) for role, _, file, _ in named if role != "text"}
     # One that is given again without its option stays what it was. Hints may well become a text.
-    roles = {file.origin: file.role for file in stored if file.origin and file.role != "hints"}
-    roles |= {file.origin: file.role for file in project.manifest.texts}
+    placed = [file for file in (*stored, *project.manifest.texts) if file.origin]
+    roles: dict[str | None, Role] = {f.origin: f.role for f in placed if f.role != "hints"}
     arrivals = []
     for role, name, file, in_folder in named:
         origin = adding.origin_of(file, path)
