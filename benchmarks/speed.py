@@ -4,6 +4,7 @@ The text is Brown, repeated. The figures for threads and workers need two idle c
 """
 
 import argparse
+import os
 import re
 import subprocess
 import sys
@@ -25,10 +26,16 @@ class Cost:
     megabytes: float
 
 
-def run(*arguments: object) -> Cost:
-    """Runs the command from a small process, since a child inherits its parent's peak memory."""
+def run(*arguments: object, clone: Path | None = None) -> Cost:
+    """Runs the command from a small process, since a child inherits its parent's peak memory.
+
+    `clone` is a checkout of another version, to run in place of this one.
+    """
+    env = os.environ | {"PYTHONPATH": str(clone / "src")} if clone else None
     command = [sys.executable, "-m", "tagsprout", *map(str, arguments)]
-    figures = subprocess.check_output([sys.executable, "-S", "-c", _MEASURE, *command], text=True)
+    figures = subprocess.check_output(
+        [sys.executable, "-S", "-c", _MEASURE, *command], text=True, env=env
+    )
     wall, cpu, peak = map(float, figures.split())
     return Cost(wall, cpu, peak / (1e6 if sys.platform == "darwin" else 1e3))
 

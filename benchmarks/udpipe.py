@@ -2,7 +2,8 @@
 
 UDPipe takes over an hour to train, so its models are kept in `.cache/udpipe`, and its scores and
 times in `results/udpipe.json`. It is trained only on a treebank that the file lacks.
-`--quick` scores a few treebanks on their dev sets, without UDPipe.
+`--quick` scores a few treebanks on their dev sets, without UDPipe. `--release` times a checkout
+of another version too, with a model of its own.
 """
 
 import argparse
@@ -29,6 +30,7 @@ COLUMNS = {"Lemmas": 2, "XPOS": 4, "UFeats": 5}
 QUICK = ("Coptic-Scriptorium", "Vietnamese-VTB", "Welsh-CCG")
 FEWEST_WORDS = 10_000
 TIMED_WORDS = 1_000_000
+TIMINGS = 2  # The quicker counts, so a first one may compile.
 
 Scores = dict[str, float]
 
@@ -117,19 +119,26 @@ def our_results(bank: Treebank, split: str, folder: Path) -> Scores:
     return found | {"training_seconds": seconds}
 
 
-def our_rates(bank: Treebank, folder: Path) -> list[float]:
+def our_rates(bank: Treebank, folder: Path, release: Path | None) -> list[float]:
     """Words a CPU second of the whole command: with every column, with UPOS alone, and with UPOS
-    after the rules alone. The text is all of the treebank's, repeated."""
+    in the release, or else after the rules alone. The text is all of the treebank's, repeated."""
     words, text = len(bank.gold()), folder / "timed.txt"
     copies = -(-TIMED_WORDS // words)
     text.write_text(f"{raw_text(bank)}\n\n" * copies, encoding="utf-8")
     whole = load_model(folder / f"{bank.name}.sprout")
     tags_alone = replace(whole, columns=None)
-    rates = []
-    for model in (whole, tags_alone, replace(tags_alone, splitter=None, multiwords=None)):
-        save_model(model, folder / "timed.sprout")
-        rates.append(copies * words / run("tag", folder / "timed.sprout", text, "--threads", 1).cpu)
-    return rates
+    models = [folder / f"{name}.sprout" for name in (bank.name, "learned", "ruled")]
+    save_model(tags_alone, models[1])
+    if release:
+        run("train", *bank.files("train"), "--threads", 1, "-o", models[2], clone=release)
+    else:
+        save_model(replace(tags_alone, splitter=None, multiwords=None), models[2])
+    jobs = list(zip(models, (None, None, release), strict=True))
+    seconds = [
+        [run("tag", model, text, "--threads", 1, clone=clone).cpu for model, clone in jobs]
+        for _ in range(TIMINGS)
+    ]
+    return (copies * words / np.min(seconds, axis=0)).tolist()
 
 
 def print_scores(ours: dict[str, Scores], theirs: dict[str, Scores]) -> None:
@@ -151,19 +160,23 @@ def print_scores(ours: dict[str, Scores], theirs: dict[str, Scores]) -> None:
         print(f"We train {np.mean(ratios):.0f} times as fast, and at least {min(ratios):.0f}.\n")
 
 
-def print_rates(banks: list[Treebank], theirs: dict[str, Scores], folder: Path) -> None:
-    print("| Words a CPU second | UDPipe | Every column | UPOS | UPOS, by rules alone |")
+def print_rates(
+    banks: list[Treebank], theirs: dict[str, Scores], folder: Path, release: Path | None
+) -> None:
+    other = "the release" if release else "by rules alone"
+    print(f"| Words a CPU second | UDPipe | Every column | UPOS | UPOS, {other} |")
     print("|---|--:|--:|--:|--:|")
     rows = []
     for bank in banks:
         # The machine's speed varies, so UDPipe is timed afresh wherever its model is at hand.
         model = CACHE / "udpipe" / f"{bank.name}.udpipe"
         peer = run_udpipe(model, bank)[1] if model.exists() else theirs[bank.name]["words_a_second"]
-        rows.append([peer, *our_rates(bank, folder)])
+        rows.append([peer, *our_rates(bank, folder, release)])
         print(f"| {bank.name} | {' | '.join(f'{rate:,.0f}' for rate in rows[-1])} |", flush=True)
     peer, whole, learned, ruled = np.transpose(rows)
-    print(f"\nEvery column is {np.mean(whole / peer):.1f} times as fast as UDPipe.")
-    print(f"Learned splitting keeps {np.mean(learned / ruled):.0%} of the speed.")
+    lead, kept = whole / peer, learned / ruled
+    print(f"\nEvery column is {lead.mean():.0f} times as fast, and at least {min(lead):.0f}.")
+    print(f"UPOS alone keeps {kept.mean():.0%} of the speed, and at least {min(kept):.0%}.")
 
 
 def main() -> None:
@@ -171,6 +184,7 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true")
     parser.add_argument("--only", nargs="+", metavar="TREEBANK")
     parser.add_argument("--keep", type=Path, help="a folder in which to keep models and output")
+    parser.add_argument("--release", type=Path, metavar="CHECKOUT")
     arguments = parser.parse_args()
     wanted = arguments.only or (QUICK if arguments.quick else None)
     banks = [bank for bank in treebanks() if not wanted or bank.name in wanted]
@@ -180,7 +194,7 @@ def main() -> None:
         folder, split = arguments.keep or Path(temporary), "dev" if arguments.quick else "test"
         print_scores({bank.name: our_results(bank, split, folder) for bank in banks}, theirs)
         if theirs:
-            print_rates(banks, theirs, folder)
+            print_rates(banks, theirs, folder, arguments.release)
 
 
 if __name__ == "__main__":

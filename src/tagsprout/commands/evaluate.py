@@ -223,10 +223,15 @@ def _align(gold: Texts, predicted: Texts) -> Alignment:
             return f"  {texts.documents[-1].name} has ended"
         return f"  {places_of(texts, [token])[0]}: {line_of(texts.corpus, token, 4, 4)}"
 
+    remedy = "Give `tag` the gold file, or its text, so that they agree."
+    documents = gold.documents + predicted.documents
+    if any(len(one.multiwords.words) for one in documents) and any(
+        one.format != "conllu" for one in documents
+    ):
+        remedy += " Only CoNLL-U shows how a multiword token is written, so use it for both."
     raise TagsproutError(
         f"The files have different texts, first at word {left.word_at(shared) + 1:,}.",
-        "Give `tag` the gold file, or its text, so that they agree.\n"
-        f"{show(gold, left.word_at(shared))}\n{show(predicted, right.word_at(shared))}",
+        f"{remedy}\n{show(gold, left.word_at(shared))}\n{show(predicted, right.word_at(shared))}",
     )
 
 

@@ -55,6 +55,7 @@ def _sides(table: Ints, named: bool) -> tuple[list[int], list[int]]:
     """The rows and columns to show, ordered so that the best matches lie on the diagonal."""
     if named:
         columns = _commonest(np.append(table.sum(axis=1), 0) + table.sum(axis=0))
+        columns.sort(key=lambda tag: tag == len(table))  # That of no prediction has no row.
         return [tag for tag in columns if tag < len(table) and table[tag].any()], columns
     rows, columns = _commonest(table.sum(axis=1)), _commonest(table.sum(axis=0))
     return rows, sorted(columns, key=lambda column: table[rows, column].argmax())

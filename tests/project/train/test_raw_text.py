@@ -254,6 +254,25 @@ def test_without_either_it_trains_and_says_what_it_could_not_learn(tmp_path, cap
     assert words[0][4:] == ("zorbak", "Number=Plur", None)
 
 
+def test_features_that_only_some_uses_were_given_are_learned_from_those(tmp_path, caplog):
+    chance = random.Random(0)
+    lines = [blanked(one, 5) if chance.random() < 0.6 else one for one in treebank().split("\n")]
+    with caplog.at_level(logging.INFO, "tagsprout"):
+        model = trained(tmp_path, "\n".join(lines))
+    assert "FEATS is filled in for only" in caplog.text
+    (words,) = tagsprout.load(model).tag("zorbaki quandar do zorbak.")
+    features = ["Number=Plur", "VerbForm=Inf", "_", "Definite=Def", "Number=Sing", "_"]
+    assert [word.feats for word in words] == features
+
+
+def test_evaluate_says_that_other_formats_hide_multiword_tokens(model):
+    for name, to, word in (("a.conllu", "conllu", "por fin"), ("a.pos", "slash", "por\n\nfin")):
+        output = tagged(model, "a.txt", f"zorbak zorbar do bamikak. zorbak zorbar {word}.", to=to)
+        model.with_name(name).write_text(output, encoding="utf-8")
+    with pytest.raises(TagsproutError, match="Only CoNLL-U shows how a multiword token"):
+        tagsprout.evaluate_tags(model.with_name("a.conllu"), model.with_name("a.pos"))
+
+
 def test_a_joiner_that_ends_the_treebanks_words_is_kept(model, tmp_path):
     joined = trained(tmp_path, treebank().replace("aki", "ak\u200c"), TrainOptions())
     assert forms(joined, "zorbak\u200c quandar.") == ["zorbak\u200c|quandar|."]

@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 
 _BY_CHANCE = 1e-3  # A sentence that is less likely than this to have no features was given none.
 _FULL = 0.99
+_SKIPPING, _FEW_WORDS = 0.35, 10
 
 
 def learn_columns(
@@ -51,4 +52,23 @@ def _have_features(corpus: Corpus, filled: Bools) -> Bools:
     annotated = np.repeat(np.logical_or.reduceat(filled, starts), corpus.lengths)
     without = (np.bincount(tags, annotated & ~filled) + 1) / (np.bincount(tags, annotated) + 1)
     likely = np.add.reduceat(np.log(without)[tags], starts) > np.log(_BY_CHANCE)
-    return annotated | np.repeat(likely, corpus.lengths)
+    given = annotated | np.repeat(likely, corpus.lengths)
+    return given & ~_skipped(corpus, filled, annotated)
+
+
+def _skipped(corpus: Corpus, filled: Bools, annotated: Bools) -> Bools:
+    """Marks the blanks that may be gaps, if features were given only to a word here and there.
+
+    That shows in words that have features at one use and none at another, with the same tag.
+    """
+    tags = corpus.tags + 1
+    kinds = np.unique(corpus.word_ids.astype(np.int64) << 16 | tags, return_inverse=True)[1]
+    uses, with_features = np.bincount(kinds, annotated), np.bincount(kinds, filled)
+    # The chance that a use is blank, given that another has features. Each word counts once.
+    mixed = (uses > 1) & (with_features > 0)
+    rate = np.sum((uses - with_features)[mixed] / (uses[mixed] - 1)) / (mixed.sum() + _FEW_WORDS)
+    if rate < _SKIPPING:
+        return np.zeros_like(filled)
+    never = (with_features == 0) & (rate**uses < 1 - _FULL)
+    bare_tags = np.bincount(tags, filled) < _SKIPPING * (1 - rate) * np.bincount(tags, annotated)
+    return ~(filled | never[kinds] | bare_tags[tags])
