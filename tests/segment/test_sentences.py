@@ -95,6 +95,12 @@ def test_an_ascii_mark_that_is_typed_for_the_scripts_own(parts):
     assert sentences(" ".join(parts)) == parts
 
 
+def test_korean_in_separate_letters_is_split_as_in_syllables():
+    text = "그는 한.미 회담에 갔다. 끝이다."
+    apart = unicodedata.normalize("NFD", text)
+    assert sentences(apart) == [unicodedata.normalize("NFD", each) for each in sentences(text)]
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_text_is_split_alike_however_it_is_composed(seed):
     parts = [*' . \n"É1', "é.", " É. ", "é.g.", "ébènë.", " Ça", 'و"أر', "が", "한.", "≠", "\u0958"]

@@ -7,16 +7,18 @@ from functools import cached_property
 import numpy as np
 
 from tagsprout.core.arrays import Ints
-from tagsprout.core.characters import code_points
+from tagsprout.core.characters import COMBINING, code_points
+from tagsprout.core.settings import Orthography
+from tagsprout.core.spans import intern_spans
+from tagsprout.segment.words import Tokens, find_tokens
+
+_JAMO = 0x11  # The block of the letters that Korean syllables are made of.
 
 
 @dataclass(frozen=True, eq=False)
 class ComposedText:
     typed: str
-
-    @cached_property
-    def text(self) -> str:
-        return unicodedata.normalize("NFC", self.typed)
+    text: str
 
     @cached_property
     def differs(self) -> bool:
@@ -32,6 +34,21 @@ class ComposedText:
     @cached_property
     def _in_nfd(self) -> tuple[Ints, Ints]:
         return _places_in_nfd(self.typed), _places_in_nfd(self.text)
+
+
+def composed(typed: str, tokens: Tokens, orthography: Orthography) -> tuple[ComposedText, Tokens]:
+    """The text in NFC, and its tokens. `tokens` are those of the text as it was typed."""
+    text = typed if _is_composed(typed, tokens) else unicodedata.normalize("NFC", typed)
+    return ComposedText(typed, text), tokens if text == typed else find_tokens(text, orthography)
+
+
+def _is_composed(text: str, tokens: Tokens) -> bool:
+    """Python is slow to tell that of a text with marks, so only its distinct tokens are shown."""
+    if text.isascii() or not (
+        np.bitwise_or.reduce(tokens.flags) & COMBINING or (tokens.codes >> 8 == _JAMO).any()
+    ):
+        return True
+    return not intern_spans(tokens.codes, tokens.spans)[0].respellings
 
 
 def _places_in_nfd(text: str) -> Ints:

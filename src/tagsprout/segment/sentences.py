@@ -32,7 +32,7 @@ from tagsprout.core.settings import Orthography
 from tagsprout.core.spans import intern_spans
 from tagsprout.core.tagset import UNTAGGED, Tagset
 from tagsprout.core.vocabulary import Vocabulary
-from tagsprout.segment.composing import ComposedText
+from tagsprout.segment.composing import ComposedText, composed
 from tagsprout.segment.hyphenation import (
     has_broken_ideographs,
     has_broken_words,
@@ -349,12 +349,13 @@ def split_text(
     passage = source if isinstance(source, Passage) else Passage(source.name, "", source.text)
     utterances = np.array(source.utterances if isinstance(source, Prose) else (), np.int64)
     is_plain = isinstance(source, Passage)  # Tags go back into other files by their places.
-    text = ComposedText(_single_spaced(source.text) if reviser and is_plain else source.text)
-    tokens = find_tokens(text.text, orthography)
-    replace(passage, text=text.text).refuse_long_tokens(tokens.spans)
+    if reviser and is_plain:
+        passage = replace(passage, text=_single_spaced(passage.text))
+    tokens = find_tokens(passage.text, orthography)
+    passage.refuse_long_tokens(tokens.spans)
+    text, tokens = composed(passage.text, tokens, orthography)
     if is_plain and (joined := _rejoined(text, tokens, orthography, bool(reviser))) != text.typed:
-        text = ComposedText(joined)
-        tokens = find_tokens(text.text, orthography)
+        text, tokens = composed(joined, find_tokens(joined, orthography), orthography)
 
     def utterances_of(tokens: Ints) -> Ints:
         return utterances[:, 0].searchsorted(text.as_typed(tokens), side="right") - 1
