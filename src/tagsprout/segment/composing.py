@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import regex
 
 from tagsprout.core.arrays import Ints
-from tagsprout.core.characters import COMBINING, code_points
+from tagsprout.core.characters import character_flags, code_points, text_of
 from tagsprout.core.settings import Orthography
 from tagsprout.core.spans import intern_spans
 from tagsprout.segment.words import Tokens, find_tokens
 
-_JAMO = 0x11  # The block of the letters that Korean syllables are made of.
+_COMPOSES = regex.compile(r"[\p{M}\u1100-\u11ff]")  # The latter make Korean syllables.
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +45,10 @@ def composed(typed: str, tokens: Tokens, orthography: Orthography) -> tuple[Comp
 
 def _is_composed(text: str, tokens: Tokens) -> bool:
     """Python is slow to tell that of a text with marks, so only its distinct tokens are shown."""
-    if text.isascii() or not (
-        np.bitwise_or.reduce(tokens.flags) & COMBINING or (tokens.codes >> 8 == _JAMO).any()
-    ):
+    if text.isascii():
+        return True
+    letters = text_of(np.flatnonzero(character_flags(tokens.codes)).astype(np.uint32))
+    if not _COMPOSES.search(letters) and unicodedata.is_normalized("NFC", letters):
         return True
     return not intern_spans(tokens.codes, tokens.spans)[0].respellings
 
