@@ -41,6 +41,11 @@ class Labels:
         renumbered = np.append(np.cumsum(used) - 1, -1).astype(np.int32)
         return Labels(self.tagset, self.table[used], renumbered[rows])
 
+    @property
+    def table_or_zeros(self) -> Floats:
+        """The table, and a last row of zeros for the tokens with no label."""
+        return np.vstack([self.table, np.zeros(len(self.tagset), np.float32)])
+
     def over(self, weaker: "Labels") -> "Labels":
         """These labels where there are any, and `weaker` elsewhere."""
         rows = np.where(self.rows >= 0, self.rows + len(weaker.table), weaker.rows)

@@ -108,6 +108,7 @@ class Evidence:
     source: Source = Source.MODEL
     words: Lexicon = field(default_factory=Lexicon)
     tokens: Labels | None = None
+    questions: Ints | None = None  # For each token, the question that its label answers, or -1.
     weak_labels: WeakLabels | None = None
     features: Floats | None = None  # A row for each folded word. Like words have like rows.
     counterparts: Counterparts | None = None

@@ -3,7 +3,7 @@
 1. `analyse` finds the word classes and the affixes, and names the words from the text alone.
 2. `prepare` then asks each source of evidence what it has to say.
 3. `combine_evidence` turns all that into a belief about each word's tags.
-4. `fit_tagger` trains a CRF on people's labels and on those beliefs, and tags the text.
+4. `fit_tagger` lets context choose among each word's tags, trains a CRF on that, and tags the text.
 
 A live annotation runs the first two once, and the last two again after each answer.
 """
@@ -26,15 +26,16 @@ from tagsprout.core.progress import Progress, part_of, silent
 from tagsprout.core.settings import Settings
 from tagsprout.core.tagset import Tagset
 from tagsprout.evidence import SOURCES
-from tagsprout.evidence.base import Evidence, Inputs, by_people, people_labels
+from tagsprout.evidence.base import Evidence, Inputs, by_people
 from tagsprout.morphology import induce_morphology
 from tagsprout.naming.analysis import Analysis
 from tagsprout.naming.learned import SHIPPED_WEIGHTS, LearnedNamer, load_ensemble
 from tagsprout.naming.universals.language import Typology
 from tagsprout.pipeline.combiner.blending import Blend, Trust, blend
+from tagsprout.pipeline.corrections import Chosen, PeopleSaid, choose_for_uses
 from tagsprout.pipeline.spreading import type_features
 from tagsprout.taggers import DEFAULT_METHOD
-from tagsprout.taggers.hmm import train_hmm
+from tagsprout.taggers.context import as_listed
 from tagsprout.taggers.model import Model
 from tagsprout.taggers.tagger import Training
 
@@ -43,8 +44,18 @@ FEWEST_WORDS = 100
 MOST_TOKENS = 3_000_000  # Bounds the memory that training on guesses takes.
 DICTIONARY_WEIGHT = 0.7  # What a headword teaches about other words, beside an answer's 1.
 UNLISTED_TAG = 0.01  # The room that a dictionary leaves for a tag that it lacks.
-# Up to this many known words, the namer's reading of them counts as much as the fitted model.
-FEW_WORDS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Beliefs:
+    of_words: Floats  # Folded words x the settings' tags.
+    second_opinions: Floats  # The same, with no heed to what was said of the word itself.
+    people: PeopleSaid
+    blend: Blend
+
+    def guesses(self, tagset: Tagset) -> Labels:
+        """For every token, from its word's belief and any weak labels of its own."""
+        return self.blend.in_context(self.of_words, tagset)
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,40 +120,43 @@ def prepare(
     return analysis, evidence
 
 
-def combine_evidence(
-    analysis: Analysis, evidence: Sequence[Evidence], people: Labels
-) -> tuple[Floats, Blend]:
-    """Folded words x the settings' tags, and how the weak labels went in."""
+def combine_evidence(analysis: Analysis, evidence: Sequence[Evidence]) -> Beliefs:
+    """What to believe of each word, from all the evidence but the corrections of single uses."""
     folded, tagset = analysis.folded, analysis.settings.tagset
+    people = PeopleSaid.of(analysis, evidence)
     weak_labels = [one.weak_labels for one in evidence if one.weak_labels]
-    blended = blend(analysis, weak_labels, people)
-    said = _by_word(folded, people)
+    blended = blend(analysis, weak_labels, people.general)
+    said = _by_word(folded, people.general)
     soft = (one.labels(analysis) for one in evidence if one.source == Source.MODEL)
     listed = sum((_by_word(folded, labels) for labels in soft), np.zeros_like(said))
     answered = said.sum(axis=1) > 0
     weights = np.where(answered, 1, DICTIONARY_WEIGHT * listed.any(axis=1))
-    beliefs: Floats = blended.beliefs @ _from_upos(tagset)
-    if not weights.any():
-        return beliefs, blended
+    unaided: Floats = blended.beliefs @ _from_upos(tagset)
+    beliefs = unaided
+    if analysis.learned is None and not weights.any():  # The universals stand as they are written.
+        return Beliefs(beliefs, beliefs, people, blended)
 
+    features, is_known = type_features(analysis), weights > 0
     known = normalise_rows(np.where(answered[:, None], said, listed))
-    features = [0.5 * blended.beliefs]
-    features += [1.5 * one.features for one in evidence if one.features is not None]
-    beliefs = type_features(analysis).spread(beliefs, known, weights, features)
-    if analysis.learned is not None and all(tag.upos for tag in tagset.tags):
-        renamed = analysis.beliefs_given(known @ tagset.to_upos)
-        renamed *= blended.beliefs / (analysis.beliefs + 1e-6)
-        share = min(0.5, FEW_WORDS / (FEW_WORDS + np.count_nonzero(weights)))
-        beliefs = beliefs ** (1 - share) * (renamed @ _from_upos(tagset) + 1e-9) ** share
+    if is_known.any():
+        if analysis.learned is not None and all(tag.upos for tag in tagset.tags):
+            renamed = analysis.beliefs_given(known @ tagset.to_upos)
+            renamed *= blended.beliefs / (analysis.beliefs + 1e-6)
+            beliefs = normalise_rows(renamed @ _from_upos(tagset))
+        profiles = [0.5 * blended.beliefs]
+        profiles += [1.5 * one.features for one in evidence if one.features is not None]
+        beliefs = features.spread(beliefs, known, weights, profiles)
+    beliefs, second_opinions = features.relatives.revise(beliefs, unaided, known)
     beliefs = normalise_rows(beliefs * (normalise_rows(listed) + UNLISTED_TAG))
     # A person's tags for some of a word's tokens leave room for the others to differ.
     unsaid = (folded.counts - said.sum(axis=1)).clip(0, 1)[:, None]
-    return normalise_rows(said + unsaid * beliefs).astype(np.float32), blended
+    beliefs = normalise_rows(said + unsaid * beliefs).astype(np.float32)
+    return Beliefs(beliefs, second_opinions, people, blended)
 
 
 def word_beliefs(analysis: Analysis, evidence: Sequence[Evidence]) -> Floats:
     """A distribution over the settings' tags for each folded word."""
-    return combine_evidence(analysis, evidence, people_labels(analysis, evidence)[0])[0]
+    return combine_evidence(analysis, evidence).of_words
 
 
 def fit_tagger(
@@ -156,32 +170,28 @@ def fit_tagger(
     """Trains the tagger on people's tags where there are any, and on the beliefs elsewhere."""
     corpus, settings = analysis.corpus, analysis.settings
     progress("Weighing the evidence", 0)
-    people, sources = people_labels(analysis, evidence)
-    beliefs, blended = combine_evidence(analysis, evidence, people)
-    guesses = blended.in_context(beliefs, settings.tagset)
-    labels = _choose_in_context(analysis, people, guesses, threads).over(guesses)
+    beliefs = combine_evidence(analysis, evidence)
+    people, guesses = beliefs.people, beliefs.guesses(settings.tagset)
+    labels, origins, own = _in_context(analysis, evidence, people, guesses)
     # Sure guesses count for more, so the tagger carries them over to the words that are in doubt.
-    weights = np.ones(len(labels.table))
-    weights[: len(guesses.table)] = guesses.table.max(axis=1) ** 2
+    weights = np.where(origins < len(guesses.table), labels.table.max(axis=1) ** 2, 1)
     training = Training(
         settings.orthography,
         classes=analysis.clusterings,
         morphology=analysis.morphology,
         weights=weights,
-        from_beliefs=bool(np.mean(sources >= Source.INPUT) <= 0.5),
+        from_beliefs=not people.tagged_most,
         seed=seed,
         threads=threads,
         progress=part_of(progress, 0.1, 0.9),
     )
-    tagger = training.fit(DEFAULT_METHOD, *_sample(corpus, labels, sources))
+    tagger = training.fit(DEFAULT_METHOD, *_sample(corpus, labels, people.sources))
     progress("Tagging", 0.9)
     entries = {word: entry for e in by_people(evidence) for word, entry in e.words.entries.items()}
     model = Model(tagger, settings, Lexicon(entries))
-    tagging = model.tag(corpus, details=True, threads=threads, allowed=people)
-    tagging = replace(tagging, sources=sources)
-    if training.from_beliefs:
-        tagging = _by_own_glosses(tagging, evidence, guesses)
-    return FittedTagger(model, tagging, beliefs, blended.trust)
+    tagging = model.tag(corpus, details=True, threads=threads, allowed=people.labels)
+    tagging = people.overruling(replace(tagging, sources=people.sources), own, analysis.folded)
+    return FittedTagger(model, tagging, beliefs.of_words, beliefs.blend.trust)
 
 
 def check_namer(namer: str) -> None:
@@ -189,16 +199,28 @@ def check_namer(namer: str) -> None:
         raise TagsproutError(f"There is no namer {namer!r}.", f"Choose {' or '.join(NAMERS)}.")
 
 
-def _by_own_glosses(tagging: Tagging, evidence: Sequence[Evidence], guesses: Labels) -> Tagging:
-    """The tagger sees no glosses, so for a token that has one, the guess that saw it stands."""
+def _in_context(
+    analysis: Analysis, evidence: Sequence[Evidence], people: PeopleSaid, guesses: Labels
+) -> tuple[Labels, Ints, Chosen]:
+    """Labels that differ between a word's uses, without which the CRF has no context to learn.
+
+    Also the row behind each label, and the choices that the CRF cannot be left to repeat: it sees
+    no glosses, and it learns too little from the few corrected uses of a word.
+    """
+    words, corrections = (
+        analysis.folded.word_ids,
+        people.corrections.among(~people.corrections.lone),
+    )
+    labels = as_listed(people.general).over(guesses)
+    choices = choose_for_uses(analysis, labels, corrections, people.sources)
     found = (one.weak_labels for one in evidence if one.weak_labels)
     glossed = np.any([each.labels.rows >= 0 for each in found if each.kind == "glosses"], axis=0)
-    if not len(tokens := np.flatnonzero(glossed & (tagging.sources == Source.MODEL))):
-        return tagging
-    tags, confidence = np.array(tagging.tags), np.array(tagging.confidence)
-    shares = guesses.table[guesses.rows[tokens]]
-    tags[tokens], confidence[tokens] = shares.argmax(axis=1), shares.max(axis=1)
-    return replace(tagging, tags=tags, confidence=confidence)
+    glossed &= not people.tagged_most
+    tokens = np.flatnonzero(
+        glossed & (people.sources == Source.MODEL) | np.isin(words, words[corrections.tokens])
+    )
+    own = Chosen(tokens, choices.best[tokens], choices.shares[tokens].max(axis=1))
+    return *choices.labels(labels), own
 
 
 def _by_word(corpus: Corpus, labels: Labels) -> Floats:
@@ -224,25 +246,3 @@ def _sample(corpus: Corpus, labels: Labels, sources: Ints) -> tuple[Corpus, Labe
     kept[corpus.sample(MOST_TOKENS)] = True
     sentences = np.flatnonzero(kept)
     return corpus.select(sentences), replace(labels, rows=labels.rows[corpus.tokens_of(sentences)])
-
-
-def _choose_in_context(
-    analysis: Analysis, people: Labels, guesses: Labels, threads: int | None
-) -> Labels:
-    """Where a person gave a word several tags, an HMM says which each use is likely to have.
-
-    The CRF could not: it would explain such labels by the word alone, and ignore the context.
-    After one round of Baum-Welch, more only drift.
-    """
-    several = np.append(np.count_nonzero(people.table, axis=1) > 1, False)
-    tokens = np.flatnonzero(several[people.rows])
-    if not len(tokens):
-        return people
-    identity = np.eye(len(people.tagset), dtype=np.float32)
-    best = guesses.table.argmax(axis=1).astype(np.int32)[guesses.rows]
-    labels = people.over(Labels(people.tagset, identity, best))
-    corpus, orthography = analysis.corpus, analysis.settings.orthography
-    hmm = train_hmm(corpus, labels, Training(orthography, epochs=1, threads=threads))
-    chosen = np.full(len(corpus), -1, np.int32)
-    chosen[tokens] = Model(hmm).tag(corpus, threads=threads, allowed=labels).tags[tokens]
-    return Labels(people.tagset, identity, chosen).over(people)

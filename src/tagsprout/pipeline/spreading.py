@@ -2,16 +2,14 @@
 
 A logistic model corrects the namer's beliefs. It is fitted to the known words alone, over their
 classes, affixes and neighbours, and regularised so that a few answers move only their own kind.
-Then each word leans towards the other words with its ending or stem, known or not.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import sparse
 
 from tagsprout.core.arrays import Floats, Ints, group_ids, softmax
 from tagsprout.core.corpus import Corpus
@@ -20,13 +18,13 @@ from tagsprout.morphology import Morphology
 from tagsprout.naming.analysis import Analysis
 from tagsprout.naming.learned.graph import Adjacency, aggregate, neighbour_adjacency
 from tagsprout.naming.learned.spelling import SHAPES, plain_spellings
+from tagsprout.pipeline.logistic import fit_logistic
+from tagsprout.pipeline.relatives import Relatives
 
 # The scale of each kind of feature. A larger one is regularised less.
 CLASS, ENDING, BEGINNING, STEM, SHAPE = 0.35, 0.8, 0.5, 1.3, 1.0
-PENALTY = 0.7
-ITERATIONS = 40
 PRIOR_WEIGHT = 0.9
-AFFIX_GROUP_WEIGHT = 0.1
+FREQUENCY = 0.6  # Lets the model put down to their frequency what only the answered words have.
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +32,7 @@ class TypeFeatures:
     """The ways in which a text's words can be alike."""
 
     features: sparse.csr_array  # Words x groups of words.
-    affix_groups: tuple[
-        sparse.csr_array, ...
-    ]  # The same, for each way to share an ending or a stem.
+    relatives: Relatives
     sides: tuple[Adjacency, ...]
 
     @classmethod
@@ -57,7 +53,8 @@ class TypeFeatures:
             SHAPE * _members(group_ids(tuple(not s.search(w) for s in shapes) for w in words)),
         ]
         sides = tuple(neighbour_adjacency(corpus, distance) for distance in (-1, 1))
-        return cls(sparse.hstack(features, format="csr"), (*endings[1:], *stems), sides)
+        relatives = Relatives.of(corpus, plain, clusterings, morphology)
+        return cls(sparse.hstack(features, format="csr"), relatives, sides)
 
     def spread(
         self, beliefs: Floats, known: Floats, weights: Floats, profiles: Sequence[Floats] = ()
@@ -69,24 +66,15 @@ class TypeFeatures:
         taught = np.flatnonzero(weights)
         is_known = weights[:, None] > 0
         neighbours = [aggregate(side, np.where(is_known, known, beliefs)) for side in self.sides]
-        dense = np.hstack([*neighbours, *profiles], dtype=np.float32)
+        frequency = FREQUENCY * np.log(self.relatives.counts.clip(1))[:, None]
+        dense = np.hstack([*neighbours, frequency, *profiles], dtype=np.float32)
         used = self.features[:, np.unique(self.features[taught].indices)]
         prior = PRIOR_WEIGHT * np.log(beliefs + 1e-4)
         features = sparse.hstack([used[taught], sparse.csr_array(dense[taught])], format="csr")
-        fitted = _fit(features, prior[taught], known[taught], weights[taught])
+        fitted = fit_logistic(features, prior[taught], known[taught], weights[taught])
         split = used.shape[1]
         scores = prior + used @ fitted[:split] + dense @ fitted[split:]
-        return softmax(scores + self._affix_log_ratios(np.where(is_known, known, softmax(scores))))
-
-    def _affix_log_ratios(self, beliefs: Floats) -> Floats:
-        """The log of how much commoner each tag is in a word's affix groups than in all words."""
-        usual = beliefs.mean(axis=0) + 2e-3
-        others = (
-            (members @ (members.T @ beliefs) - beliefs).clip(0) for members in self.affix_groups
-        )
-        return AFFIX_GROUP_WEIGHT * reduce(
-            np.add, (np.log(0.5 + found / usual) for found in others)
-        )
+        return softmax(scores).astype(np.float32)
 
 
 _kept: WeakKeyDictionary[Analysis, TypeFeatures] = WeakKeyDictionary()
@@ -104,18 +92,3 @@ def type_features(analysis: Analysis) -> TypeFeatures:
 def _members(groups: Ints) -> sparse.csr_array:
     words = np.arange(len(groups), dtype=np.int32)
     return sparse.csr_array((np.ones(len(groups), np.float32), (words, groups)))
-
-
-def _fit(features: sparse.csr_array, prior: Floats, known: Floats, weights: Floats) -> Floats:
-    shape = features.shape[1], known.shape[1]
-
-    def loss_and_gradient(flat: Floats) -> tuple[float, Floats]:
-        probabilities = softmax(prior + features @ flat.reshape(shape))
-        surprise = -(weights[:, None] * known * np.log(probabilities + 1e-30)).sum()
-        slope = (features.T @ (weights[:, None] * (probabilities - known))).ravel()
-        return surprise + PENALTY * flat @ flat / 2, slope + PENALTY * flat
-
-    start = np.zeros(shape[0] * shape[1])
-    options = {"maxiter": ITERATIONS, "maxcor": 4, "ftol": 1e-4}
-    best = optimize.minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options=options)
-    return best.x.reshape(shape).astype(np.float32)

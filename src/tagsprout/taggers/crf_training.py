@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tagsprout.core.arrays import Bools, Floats, Ints
-from tagsprout.core.casing import fold_sentences
+from tagsprout.core.casing import fold_capitals, fold_sentences
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels
 from tagsprout.core.parallel import ordered_map
@@ -22,6 +22,7 @@ from tagsprout.morphology import Morphology
 from tagsprout.sequence.dense import Transitions, Workspace
 from tagsprout.sequence.simd import padded
 from tagsprout.taggers.baseline import sightings
+from tagsprout.taggers.context import Choices, as_listed, choose
 from tagsprout.taggers.crf import CrfTagger
 from tagsprout.taggers.crf.descent import (
     LONGEST,
@@ -33,7 +34,6 @@ from tagsprout.taggers.crf.descent import (
 )
 from tagsprout.taggers.crf.examples import TrainingText
 from tagsprout.taggers.crf.features import KnownWords, Pairs, attributes_of, reaches_of
-from tagsprout.taggers.hmm import train_hmm
 from tagsprout.taggers.hmm.emissions import Emissions, FormKeys
 from tagsprout.taggers.spellings import PLAIN, Forms
 from tagsprout.taggers.tagger import Training
@@ -75,11 +75,8 @@ def fit(corpus: Corpus, labels: Labels, training: Training) -> CrfTagger:
     listed = training.listed(corpus, labels.tagset)
     tagged, covered = np.count_nonzero(labels.rows >= 0), np.count_nonzero(listed.rows >= 0)
     if tagged < _FEW_TAGS * covered:
-        # With few tags to go by, a CRF settles on one tag for each word. Baum-Welch does not.
-        both = labels.over(listed)
-        hmm = train_hmm(corpus, both, Training(orthography, threads=threads))
-        chosen = np.where(listed.rows >= 0, hmm.tag(corpus, both).tags, UNTAGGED)
-        listed = Labels.hard(corpus.with_tags(labels.tagset, chosen))
+        # With few tags to go by, a CRF settles on one tag for each word. So choose first.
+        listed = _chosen(corpus, labels, listed, training)
     from_lexicon = np.arange(len(listed.table) + len(labels.table)) < len(listed.table)
     weights = np.where(from_lexicon & (tagged > 0), _LEXICON_WEIGHT, 1)
     if training.weights is not None:
@@ -98,6 +95,16 @@ def fit(corpus: Corpus, labels: Labels, training: Training) -> CrfTagger:
         threads=threads,
         progress=training.progress,
     )
+
+
+def _chosen(corpus: Corpus, labels: Labels, listed: Labels, training: Training) -> Labels:
+    """For each token that the lexicon covers, the one of its tags that suits the context."""
+    words, classes = fold_capitals(corpus, training.orthography), np.zeros(1, np.int32)
+    for finest in training.classes[-1:]:
+        classes = np.append(finest.of_word + 1, 0)[finest.vocabulary.find(words.vocabulary.words)]
+    classes = np.broadcast_to(classes, len(words.vocabulary))
+    best = choose(words, Choices.of(labels.over(as_listed(listed))), classes).best
+    return Labels.hard(corpus.with_tags(labels.tagset, np.where(listed.rows >= 0, best, UNTAGGED)))
 
 
 def train_crf(

@@ -49,7 +49,7 @@ _SIGNS_OF_DAMAGE = (
     RecursionError,
 )
 _KEY = "tagsprout"
-_SUREST_CHOICE = 0.99
+SUREST_CHOICE = 0.99
 _OPTIONAL = {
     "multiwords": "splitting.multiwords:MultiwordSplitter",
     "splitter": "splitting.running_text:TextSplitter",
@@ -134,7 +134,7 @@ class Model:
             # A confidence of 1 marks a person's tag, and the choice among several is the model's.
             chosen = np.append(np.count_nonzero(allowed.table, axis=1) > 1, False)[allowed.rows]
             sure = np.asarray(tagging.confidence)
-            sure[chosen] = sure[chosen].clip(max=_SUREST_CHOICE)
+            sure[chosen] = sure[chosen].clip(max=SUREST_CHOICE)
         return Tagging(tagging.tagset, tagging.tags, tagging.confidence, sources)
 
     @property

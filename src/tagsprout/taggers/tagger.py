@@ -13,7 +13,7 @@ from tagsprout.core.arrays import Bools, Floats
 from tagsprout.core.casing import fold_sentences
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels, Ranking, Tagging
-from tagsprout.core.lexicon import Lexicon
+from tagsprout.core.lexicon import MINOR_TAG, Lexicon
 from tagsprout.core.progress import Progress, silent
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import Tagset
@@ -22,8 +22,6 @@ from tagsprout.taggers import METHODS
 
 if TYPE_CHECKING:  # Tagging does without it, and so starts sooner.
     from tagsprout.morphology import Morphology
-
-_MINOR_TAG = 0.9  # The weight of an entry's later tags, where the lexicon gives none.
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,4 +174,4 @@ class Training:
         if not self.lexicon:
             return Labels.missing(tagset, len(corpus))
         rows = self.lexicon.rows(fold_sentences(corpus, self.orthography), self.orthography)
-        return Labels(tagset, self.lexicon.table(tagset, _MINOR_TAG), rows)
+        return Labels(tagset, self.lexicon.table(tagset, MINOR_TAG), rows)

@@ -8,7 +8,7 @@ import numpy as np
 
 from tagsprout.core.arrays import Floats, Ints, normalise_rows
 from tagsprout.core.corpus import Corpus
-from tagsprout.core.lexicon import Lexicon
+from tagsprout.core.lexicon import MINOR_TAG, Lexicon
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import Tagset
 from tagsprout.taggers.guessers.cues import KeyIndex, WordCues
@@ -16,7 +16,6 @@ from tagsprout.taggers.hashing import NO_KEY, Keys
 
 MAX_WORDS = 20_000
 MAX_CELLS = 3_000_000  # Words times tags, which sets the time and the guesser's size.
-MINOR_WEIGHT = 0.5  # An entry's later tags against its main tag, where it gives no weights.
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +29,7 @@ class Examples:
 
     @classmethod
     def from_lexicon(cls, lexicon: Lexicon, tagset: Tagset, orthography: Orthography) -> Self:
-        return cls(tuple(lexicon.entries), lexicon.table(tagset, MINOR_WEIGHT), tagset, orthography)
+        return cls(tuple(lexicon.entries), lexicon.table(tagset, MINOR_TAG), tagset, orthography)
 
     @classmethod
     def from_corpus(cls, corpus: Corpus, orthography: Orthography) -> Self:

@@ -1,0 +1,219 @@
+"""A tag for one use of a word is an exception, unless it is part of a fair sample.
+
+People correct what stands out, so a correction says little of its word's other uses. Alone, it
+moves at most a few uses between the same two words, and teaches nothing. Several that agree, and
+the answers to our own questions about uses, reach the word's uses in like contexts.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from tagsprout.core.arrays import Bools, Floats, Ints, normalise_rows, sum_by
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.labels import Labels, Source, Tagging
+from tagsprout.evidence.base import Evidence, people_labels
+from tagsprout.naming.analysis import Analysis
+from tagsprout.pipeline.logistic import fit_logistic
+from tagsprout.taggers.context import Choices, choose, contexts_of
+from tagsprout.taggers.model import SUREST_CHOICE
+
+WHOLE_SENTENCE, FEWEST_IN_SAMPLE = 0.75, 4
+PARTLY_TAGGED = 0.05  # An input with more scattered tags than this was tagged, not corrected.
+MOST_TWINS = 0.02  # Of a word's uses.
+_TWIN = 0.7  # The confidence in one.
+NEW_TAG = 0.08  # The prior of a tag that only corrections give to a word, beside its main tag's 1.
+LET_STAND = 0.15  # What an uncorrected use of a corrected word counts for.
+OUTWEIGHED = 1.5  # And together, so much beside the corrections, which never make a main tag.
+# The scale of the word's own feature, and of those that join it to each kind of context.
+OWN_SCALE, CONTEXT_SCALES = 0.5, (0.9, 0.6, 0.6, 0.9, 0.9, 0.7, 0.7, 0.8, 0.8)
+
+
+@dataclass(frozen=True, eq=False)
+class Corrections:
+    """Token `tokens[i]` was given `tags[i]`."""
+
+    tokens: Ints
+    tags: Ints
+    weights: Floats  # The tokens of one answer about a group share its weight.
+    asked: Bools
+    lone: Bools
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def among(self, kept: Bools) -> "Corrections":
+        return Corrections(*(values[kept] for values in vars(self).values()))
+
+
+class Chosen(NamedTuple):
+    tokens: Ints
+    tags: Ints
+    confidence: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class PeopleSaid:
+    labels: Labels  # The weightiest thing that a person has said about each token.
+    sources: Ints
+    general: Labels  # The same without the corrections.
+    corrections: Corrections
+
+    @classmethod
+    def of(cls, analysis: Analysis, evidence: Sequence[Evidence]) -> "PeopleSaid":
+        corpus = analysis.folded
+        labels, sources = people_labels(analysis, evidence)
+        by_token = [
+            one for one in evidence if one.tokens is not None and one.source > Source.LEXICON
+        ]
+        singly = np.isin(sources, [one.source for one in by_token])
+        questions = np.full(len(corpus), -1)
+        for one in by_token:
+            if one.questions is not None:
+                questions = np.where(sources == one.source, one.questions, questions)
+        general, exceptional = labels, singly
+        if singly.any():
+            of_words = (
+                people_labels(analysis, [e for e in evidence if e not in by_token])[0].rows >= 0
+            )
+            exceptional = singly & ~_fair_sample(corpus, singly, sources, of_words) | (
+                questions >= 0
+            )
+        if exceptional.any():
+            rest = [_without(one, exceptional) if one in by_token else one for one in evidence]
+            general = people_labels(analysis, rest)[0]
+        tokens = np.flatnonzero(exceptional)
+        tags, questions = labels.table[labels.rows[tokens]].argmax(axis=1), questions[tokens]
+        asked = questions >= 0
+        alone = _times(corpus.word_ids[tokens] * np.int64(len(labels.tagset)) + tags) == 1
+        listed = general.table_or_zeros[general.rows[tokens], tags] > 0
+        weights = np.where(asked, _times(questions) ** -0.5, 1)
+        corrections = Corrections(tokens, tags, weights, asked, alone & ~(asked & listed))
+        return cls(labels, sources, general, corrections)
+
+    @cached_property
+    def tagged_most(self) -> bool:
+        """Whether most tokens have a tag of their own, as in a treebank."""
+        return bool(
+            np.sum(self.sources >= Source.INPUT) - len(self.corrections) > len(self.sources) / 2
+        )
+
+    def overruling(self, tagging: Tagging, chosen: Chosen, corpus: Corpus) -> Tagging:
+        """The tagger's tags, under the `chosen` ones and the twins of lone corrections."""
+        tags, sources = np.array(tagging.tags), np.array(self.sources)
+        confidence, table = np.array(tagging.confidence), self.labels.table_or_zeros
+        found = twins(corpus, self.corrections.among(self.corrections.lone))
+        rows = self.labels.rows[found.tokens]
+        found = found.among((rows < 0) | (table[rows, found.tags] > 0))
+        for tokens, new, sure in chosen, (found.tokens, found.tags, np.full(len(found), _TWIN)):
+            rows = self.labels.rows[tokens]
+            unlisted = table[rows, new] == 0
+            open_ = (self.sources[tokens] < Source.INPUT) & (table[rows, new] < 1)
+            tags[tokens[open_]] = new[open_]
+            confidence[tokens[open_]] = sure[open_].clip(max=SUREST_CHOICE)
+            sources[tokens[open_ & unlisted]] = Source.MODEL
+        return Tagging(tagging.tagset, tags, confidence, sources)
+
+
+def choose_for_uses(
+    analysis: Analysis, labels: Labels, corrections: Corrections, sources: Ints
+) -> Choices:
+    """Each token's shares, from its label, its context and its word's corrected uses."""
+    corpus, classes = analysis.folded, analysis.clusterings[-1].of_word
+    listed = Choices.of(labels)
+    if not len(corrections):
+        return choose(corpus, listed, classes)
+    corrected = np.zeros(len(corpus.vocabulary), bool)
+    corrected[corpus.word_ids[corrections.tokens]] = True
+    uses = np.flatnonzero(corrected[corpus.word_ids])
+    words = np.cumsum(corrected)[corpus.word_ids[uses]] - 1
+    places = np.searchsorted(uses, corrections.tokens)
+
+    # All of a corrected word's uses get the same candidates, so that one model serves them.
+    before = labels.table_or_zeros[labels.rows[uses]]
+    new = np.zeros((corrected.sum(), len(labels.tagset)), np.float32)
+    new[words[places], corrections.tags] = NEW_TAG
+    usual = normalise_rows(sum_by(words, before, len(new))) + 2 * new
+    candidates = np.argsort(-usual, axis=1, kind="stable")[:, : listed.tags.shape[1]][words]
+    before, new = (np.take_along_axis(each, candidates, axis=1) for each in (before, new[words]))
+    new[sources[uses] >= Source.INPUT] = 0
+    listed.tags[uses], listed.shares[uses] = candidates, normalise_rows(np.maximum(before, new))
+    given = (candidates[places] == corrections.tags[:, None]).astype(np.float32)
+    choices = choose(corpus, listed, classes)
+
+    volunteered = np.bincount(words[places], ~corrections.asked)[words]
+    counts = corpus.counts[corpus.word_ids[uses]]
+    weights = np.maximum(LET_STAND, OUTWEIGHED * volunteered / (counts - volunteered).clip(1))
+    weights *= volunteered > 0
+    targets = normalise_rows(choices.shares[uses] * (before >= new))
+    weights[places], targets[places] = corrections.weights * given.any(axis=1), given
+    features = _features(corpus, choices.best, classes, uses, words, weights > 0)
+    prior, taught = np.log(choices.shares[uses] + 1e-12), np.flatnonzero(weights)
+    ratios = np.zeros_like(choices.shares)
+    ratios[uses] = features @ fit_logistic(
+        features[taught], prior[taught], targets[taught], weights[taught]
+    )
+    return choices.reweighed(ratios).settled(corrections.tokens, corrections.tags)
+
+
+def twins(corpus: Corpus, corrections: Corrections) -> Corrections:
+    """For each correction, its word's other uses between the same two words, if they are few."""
+    if not len(corrections):
+        return corrections
+    size = np.int64(len(corpus.vocabulary) + 1)
+    uses = np.flatnonzero(np.isin(corpus.word_ids, corpus.word_ids[corrections.tokens]))
+    sides = np.unique(
+        (corpus.neighbours(-1) * size + corpus.neighbours(1))[uses], return_inverse=True
+    )[1]
+    trigrams = np.unique(sides * size + corpus.word_ids[uses], return_inverse=True)[1]
+    corrected = trigrams[np.searchsorted(uses, corrections.tokens)]
+    owners = np.full(len(uses), -1)
+    owners[corrected] = np.where(_times(corrected) == 1, np.arange(len(corrected)), -1)
+    few = _times(trigrams) - 1 <= np.maximum(1, MOST_TWINS * corpus.counts[corpus.word_ids[uses]])
+    found = few & (owners[trigrams] >= 0)
+    return replace(corrections.among(owners[trigrams][found]), tokens=uses[found])
+
+
+def _fair_sample(corpus: Corpus, singly: Bools, sources: Ints, of_words: Bools) -> Bools:
+    """The tokens of whole sentences, of whole words, and of an input that is partly tagged."""
+    words, in_input = corpus.word_ids, singly & (sources == Source.INPUT)
+    share = (np.bincount(words, singly) / np.bincount(words).clip(1))[words]
+    whole_word = (share == 1) | (share > 0.5) & (of_words | in_input)
+    fair = whole_word.copy()
+    # The lines of answered words fill sentences that nobody has read.
+    for tagged in (in_input, singly & ~in_input & ~(whole_word & of_words)):
+        shares = np.add.reduceat(tagged, corpus.offsets[:-1], dtype=np.int64) / corpus.lengths
+        sample = tagged & np.repeat(shares >= WHOLE_SENTENCE, corpus.lengths)
+        fair |= sample & (sample.sum() >= FEWEST_IN_SAMPLE)
+    return fair | in_input & ((in_input & ~fair).mean() > PARTLY_TAGGED)
+
+
+def _features(
+    corpus: Corpus, tags: Ints, classes: Ints, uses: Ints, words: Ints, taught: Bools
+) -> sparse.csr_array:
+    """Uses x the pairs of a word and a context that some taught use has."""
+    contexts = [np.zeros(len(corpus), np.int32), *contexts_of(corpus, tags, classes).values()]
+    parts = []
+    for context, scale in zip(contexts, (OWN_SCALE, *CONTEXT_SCALES), strict=True):
+        pairs = words * np.int64(context.max() + 1) + context[uses]
+        known = np.unique(pairs[taught])
+        rows = np.flatnonzero(np.isin(pairs, known))
+        cells = np.full(len(rows), scale, np.float32), (rows, known.searchsorted(pairs[rows]))
+        parts.append(sparse.csr_array(cells, (len(uses), len(known))))
+    return sparse.hstack(parts, format="csr")
+
+
+def _without(evidence: Evidence, tokens: Bools) -> Evidence:
+    assert evidence.tokens is not None
+    rows = np.where(tokens, -1, evidence.tokens.rows)
+    return replace(evidence, tokens=replace(evidence.tokens, rows=rows))
+
+
+def _times(keys: Ints) -> Ints:
+    """How often each key occurs."""
+    _, which, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    return counts[which]

@@ -1,0 +1,153 @@
+"""What a word's tag looks like from the words that are like it, leaving the word itself out.
+
+Words are alike in their endings, beginnings, paradigms, neighbours and classes. Every word counts,
+answered or not, and none for its frequency, so the rare words speak mostly for one another.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from tagsprout.core.arrays import Bools, Floats, Ints, group_ids, normalise_rows, softmax
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.vocabulary import WordClasses
+from tagsprout.morphology import Morphology
+
+# How much of each log ratio counts. These were fitted on treebanks outside the 39.
+ENDINGS = {2: 0.2, 3: 0.1, 4: 0.5}
+BEGINNINGS = {2: 0.25, 3: 0.35}
+STEM, AFFIX_RULE, PARADIGM, NEIGHBOUR, CLASSMATE, OPEN_CLASS = 0.5, 0.45, 0.35, 0.4, 0.2, 0.7
+OWN_BELIEF, UNTAUGHT = 0.75, 0.55
+SECOND_OPINION = 0.55, 1.25, 0.6, 0.45
+KNOWN_WEIGHT = 3  # Beside a guessed word's 1.
+SMOOTHING = 0.4
+_SHORTEST_STEM, _LONGEST_ENDING, _LARGEST_PARADIGM = 3, 4, 20
+_CELLS = 200_000  # Memberships x tags at a time.
+
+
+@dataclass(frozen=True, eq=False)
+class Relation:
+    """Word `words[i]` is in group `groups[i]`. It gives it `gives[i]` and takes `takes[i]`."""
+
+    words: Ints
+    groups: Ints
+    gives: Floats
+    takes: Floats
+
+    @classmethod
+    def of(cls, words: Ints, groups: Ints, weight: float) -> "Relation":
+        """A word's several groups overlap, so together they count for less than their sum."""
+        shared = np.bincount(groups)[groups] > 1
+        words, groups = words[shared], groups[shared]
+        takes = weight / np.sqrt(np.bincount(words)[words])
+        return cls(words, groups, np.ones(len(words), np.float32), takes.astype(np.float32))
+
+    @classmethod
+    def by_neighbour(cls, corpus: Corpus, distance: int) -> "Relation":
+        size = len(corpus.vocabulary) + 1
+        pairs = corpus.word_ids.astype(np.int64) * size + corpus.neighbours(distance)
+        pairs, times = np.unique(pairs, return_counts=True)
+        words, groups = np.divmod(pairs, size)
+        gives, takes = (times * corpus.counts[words] ** -power for power in (0.5, 0.8))
+        return cls(words, groups, gives.astype(np.float32), (NEIGHBOUR * takes).astype(np.float32))
+
+    def log_ratios(self, beliefs: Floats, weights: Floats) -> Floats:
+        """Words x tags: how much commoner each tag is in a word's groups than in all groups."""
+        ratios = np.zeros_like(beliefs)
+        gives = self.gives * weights[self.words]
+        if not gives.any():
+            return ratios
+        shape = self.groups.max() + 1, len(beliefs)
+        seen = sparse.coo_array((gives, (self.groups, self.words)), shape).tocsr() @ beliefs
+        totals, usual = seen.sum(axis=1), seen.sum(axis=0) / seen.sum()
+        step = _CELLS // beliefs.shape[1] + 1
+        for part in (slice(start, start + step) for start in range(0, len(gives), step)):
+            words, groups, own = self.words[part], self.groups[part], gives[part]
+            found = (seen[groups] - own[:, None] * beliefs[words]).clip(0) + SMOOTHING
+            expected = np.outer((totals[groups] - own).clip(0), usual) + SMOOTHING
+            each = np.arange(len(words))
+            taking = sparse.csr_array((self.takes[part], (words, each)), (len(beliefs), len(each)))
+            ratios += taking @ np.log(found / expected)
+        return ratios
+
+
+@dataclass(frozen=True, eq=False)
+class Relatives:
+    spelling: tuple[Relation, ...]
+    neighbours: tuple[Relation, ...]
+    classmates: Relation
+    counts: Ints
+
+    @classmethod
+    def of(
+        cls,
+        corpus: Corpus,
+        plain: Sequence[str],
+        clusterings: Sequence[WordClasses],
+        morphology: Morphology,
+    ) -> "Relatives":
+        """`plain` has each word's spelling without capitals or accents."""
+        each, pairs = np.arange(len(plain)), morphology.pairs
+        groupings = [
+            *((group_ids(w[-size:] for w in plain), weight) for size, weight in ENDINGS.items()),
+            *((group_ids(w[:size] for w in plain), weight) for size, weight in BEGINNINGS.items()),
+            (morphology.head_of, STEM),
+        ]
+        sides_of_rules = np.append(2 * pairs.rule, 2 * pairs.rule + 1)
+        spelling = (
+            *(Relation.of(each, groups, weight) for groups, weight in groupings),
+            Relation.of(np.append(pairs.first, pairs.second), sides_of_rules, AFFIX_RULE),
+            Relation.of(*paradigm_cells(plain), PARADIGM),
+        )
+        firsts = np.cumsum([0, *(run.count for run in clusterings[:-1])])
+        classes = np.ravel([run.of_word + at for run, at in zip(clusterings, firsts, strict=True)])
+        classmates = Relation.of(np.tile(each, len(firsts)), classes, len(firsts) ** -0.5)
+        neighbours = tuple(Relation.by_neighbour(corpus, distance) for distance in (-1, 1))
+        return cls(spelling, neighbours, classmates, corpus.counts)
+
+    def revise(self, beliefs: Floats, unaided: Floats, known: Floats) -> tuple[Floats, Floats]:
+        """New beliefs, and second opinions that owe nothing to a word's own `known` tags.
+
+        All are words x tags. `unaided` are the beliefs from before any word was known.
+        """
+        is_known = known.sum(axis=1) > 0
+        current = np.where(is_known[:, None], known, beliefs).astype(np.float32)
+        classmates = self.classmates.log_ratios(current, is_known.astype(np.float32))
+        ratios = self._log_ratios(current, is_known) + CLASSMATE * classmates
+        # With few known words, the relatives mostly repeat what the namer has seen in them.
+        strength = np.interp(is_known.sum(), (0, 50), (UNTAUGHT, 1))
+        revised = normalise_rows(beliefs**OWN_BELIEF * softmax(strength * ratios))
+        answered = np.log(known.sum(axis=0) + 0.5)
+        terms = np.log(unaided + 1e-4), ratios, classmates, answered
+        second = softmax(np.tensordot(SECOND_OPINION, np.broadcast_arrays(*terms), 1))
+        return revised.astype(np.float32), second.astype(np.float32)
+
+    def _log_ratios(self, beliefs: Floats, known: Bools) -> Floats:
+        even = np.ones(len(beliefs), np.float32)
+        ratios = sum(relation.log_ratios(beliefs, even) for relation in self.neighbours)
+        for relation in self.spelling:
+            ratios += relation.log_ratios(beliefs, even + (KNOWN_WEIGHT - 1) * known * even)
+        # A rare word belongs to an open class: one in which words of one or two uses are common.
+        openness = (beliefs[self.counts <= 2].sum(axis=0) + 1) / (self.counts @ beliefs + 20)
+        rarity = OPEN_CLASS / np.sqrt(self.counts.clip(1))
+        return ratios + np.outer(rarity, np.log(openness)).astype(np.float32)
+
+
+def paradigm_cells(plain: Sequence[str]) -> tuple[Ints, Ints]:
+    """Words, and their places in paradigms: `walked` has `-ed` where its stem also takes `-ing`."""
+    stems = defaultdict(list)
+    for word, spelling in enumerate(plain):
+        for cut in range(max(_SHORTEST_STEM, len(spelling) - _LONGEST_ENDING), len(spelling) + 1):
+            stems[spelling[:cut]].append((word, spelling[cut:]))
+    cells = [
+        (word, (ending, other))
+        for forms in stems.values()
+        if 1 < len(forms) <= _LARGEST_PARADIGM
+        for word, ending in forms
+        for _, other in forms
+        if ending[:1] != other[:1]  # Otherwise their stem is a longer one.
+    ]
+    return np.array([word for word, _ in cells], np.int64), group_ids(cell for _, cell in cells)

@@ -1,0 +1,226 @@
+"""Context chooses among the tags that a word can have, as Vilain's method needs it to.
+
+This is naive Bayes over a token's neighbours. What each tag's contexts look like is counted from
+all *other* words, since a word would otherwise explain its own labels and keep one tag throughout.
+`induce` and `train` both teach their tagger with these choices.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from tagsprout.core.arrays import Floats, Ints, normalise_rows, softmax
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.kernels import kernel
+from tagsprout.core.labels import Labels
+from tagsprout.core.tagset import Tagset
+from tagsprout.sequence.lattice import in_shards
+
+CANDIDATES = 4
+ROUNDS = 2
+LISTED_WEIGHT = 1.5
+CENTRING, FEW_USES = 0.45, 0.35
+UNRANKED = 1.0
+# The kinds of context. They overlap, so each counts for only this part of its likelihood ratio.
+CONTEXTS = {
+    "tags around": 0.26,
+    "tags before": 0.2,
+    "tags after": 0.3,
+    "word before": 0.15,
+    "word after": 0.12,
+    "class before": 0.13,
+    "class after": 0.21,
+}
+SMOOTHING = 0.3
+DAMPING = 0.25  # A word used n times counts as n ** (1 - this), so that no one word is the tag.
+_FAINT = 0.02  # A tag with this share of the likeliest one's is no candidate.
+_KEPT = 0.15  # Of a label from before the choice, which also has the tags that were no candidates.
+_PART = 1_000_000  # A longer text is taken in parts, each of which has contexts enough.
+
+
+@dataclass(frozen=True, eq=False)
+class Choices:
+    """Token `i` has the tag `tags[i, k]` with the probability `shares[i, k]`."""
+
+    tagset: Tagset
+    tags: Ints  # int16, tokens x candidates
+    shares: Floats  # float32, the same; all zero for a token with no label
+
+    @classmethod
+    def of(cls, labels: Labels) -> "Choices":
+        """The likeliest few tags of each label."""
+        table = labels.table_or_zeros
+        tags = np.argsort(-table, axis=1, kind="stable")[:, :CANDIDATES]
+        shares = np.take_along_axis(table, tags, axis=1)
+        shares = normalise_rows(shares * (shares > _FAINT * shares[:, :1])).astype(np.float32)
+        return cls(labels.tagset, tags.astype(np.int16)[labels.rows], shares[labels.rows])
+
+    @cached_property
+    def best(self) -> Ints:
+        """Each token's likeliest tag, or `len(tagset)` if it has no label."""
+        tags = np.take_along_axis(self.tags, self.shares.argmax(axis=1)[:, None], axis=1)[:, 0]
+        return np.where(self.shares.any(axis=1), tags, len(self.tagset))
+
+    def share_of(self, tags: Ints) -> Floats:
+        """The probability of one tag for each token."""
+        return (self.shares * (self.tags == tags[:, None])).sum(axis=1)
+
+    def reweighed(self, log_ratios: Floats) -> "Choices":
+        return replace(self, shares=normalise_rows(self.shares * softmax(log_ratios)))
+
+    def settled(self, tokens: Ints, tags: Ints) -> "Choices":
+        """With those tags for certain on those tokens."""
+        settled = replace(self, tags=self.tags.copy(), shares=self.shares.copy())
+        settled.tags[tokens, 0], settled.shares[tokens] = tags, np.arange(self.tags.shape[1]) == 0
+        return settled
+
+    def labels(self, labels: Labels) -> tuple[Labels, Ints]:
+        """Those labels after the choice, and the row of theirs behind each new one.
+
+        The uses of a row that have the same likeliest tag share their mean, to save memory.
+        """
+        size, said = len(self.tagset), labels.rows >= 0
+        keys = labels.rows[said] * np.int64(size + 1) + self.best[said]
+        used = np.bincount(keys) > 0
+        rows = np.full(len(said), -1, np.int32)
+        rows[said] = new = (np.cumsum(used) - 1)[keys]
+        origins = np.flatnonzero(used) // (size + 1)
+        sums = np.zeros(len(origins) * size)
+        for tags, shares in zip(self.tags.T, self.shares.T, strict=True):
+            sums += np.bincount(new * size + tags[said], shares[said], len(sums))
+        table = normalise_rows(sums.reshape(-1, size).astype(np.float32))
+        return Labels(
+            self.tagset, (1 - _KEPT) * table + _KEPT * labels.table[origins], rows
+        ), origins
+
+
+def as_listed(labels: Labels) -> Labels:
+    """A person's lists of tags as priors: most uses of a word have its main tag."""
+    return replace(labels, table=normalise_rows(labels.table**LISTED_WEIGHT))
+
+
+def choose(corpus: Corpus, listed: Choices, classes: Ints) -> Choices:
+    """With each token's shares moved by its context. `classes` has the class of each word."""
+    shares = listed.shares.copy()
+    for tokens, offsets in in_shards(corpus.offsets, len(corpus) // (len(corpus) // _PART + 1) + 1):
+        part = replace(corpus, word_ids=corpus.word_ids[tokens], offsets=offsets)
+        prior = choices = replace(listed, tags=listed.tags[tokens], shares=listed.shares[tokens])
+        uses = np.argsort(part.word_ids, kind="stable"), np.append(0, np.cumsum(part.counts))
+        for _ in range(ROUNDS):
+            ratios = _log_ratios(part, uses, choices, classes)
+            _centre(uses, (prior.tags, prior.shares), np.zeros((2, len(prior.tagset))), ratios)
+            choices = prior.reweighed(ratios)
+        shares[tokens] = choices.shares
+    return replace(listed, shares=shares)
+
+
+def _log_ratios(corpus: Corpus, uses: tuple[Ints, Ints], current: Choices, classes: Ints) -> Floats:
+    """How well each candidate suits its context. `uses` has the tokens by word, and the starts."""
+    contexts, size = contexts_of(corpus, current.best, classes), len(current.tagset)
+    ratios = np.zeros_like(current.shares)
+    for kind, weight in CONTEXTS.items():
+        seen = np.zeros((contexts[kind].max() + 2, size + 1))
+        _add_log_ratios(uses, contexts[kind], (current.tags, current.shares), seen, weight, ratios)
+    return ratios
+
+
+def contexts_of(corpus: Corpus, tags: Ints, classes: Ints) -> dict[str, Ints]:
+    """For each kind of context, a small number for each token that is the same in like contexts."""
+    words = {distance: corpus.neighbours(distance) for distance in (-2, -1, 1, 2)}
+    edge, tags = int(tags.max(initial=0)) + 1, tags.astype(np.int32)
+    beside = {
+        distance: np.where(found < len(corpus.vocabulary), np.roll(tags, -distance), edge)
+        for distance, found in words.items()
+    }
+
+    def pair(left: int, right: int) -> Ints:
+        both = beside[left] * (edge + 1) + beside[right]
+        return (np.cumsum(np.bincount(both) > 0, dtype=np.int32) - 1)[both]
+
+    classes = np.append(classes, classes.max(initial=0) + 1).astype(np.int32)
+    return {
+        "tags around": pair(-1, 1),
+        "tags before": pair(-2, -1),
+        "tags after": pair(1, 2),
+        "word before": words[-1],
+        "word after": words[1],
+        "class before": classes[words[-1]],
+        "class after": classes[words[1]],
+        "tag before": beside[-1],
+        "tag after": beside[1],
+    }
+
+
+@kernel
+def _add_log_ratios(
+    uses: tuple[Ints, Ints],
+    context: Ints,
+    choices: tuple[Ints, Floats],
+    seen: Floats,
+    weight: float,
+    ratios: Floats,
+) -> None:
+    """`seen` counts contexts x tags, and has its totals in the last row and column."""
+    tokens, starts = uses
+    tags, shares = choices
+    for word in range(len(starts) - 1):
+        _count(tokens[starts[word] : starts[word + 1]], context, choices, seen, 1.0)
+    for word in range(len(starts) - 1):
+        own, left_out = tokens[starts[word] : starts[word + 1]], False
+        for token in own:
+            for k in range(tags.shape[1]):
+                if 0 < shares[token, k] < 1:
+                    if not left_out:
+                        _count(own, context, choices, seen, -1.0)
+                        left_out = True
+                    row, tag = context[token], tags[token, k]
+                    expected = seen[row, -1] * seen[-1, tag] / (seen[-1, -1] + SMOOTHING)
+                    ratio = (seen[row, tag] + SMOOTHING) / (expected + SMOOTHING)
+                    ratios[token, k] += weight * np.log(ratio)
+        if left_out:
+            _count(own, context, choices, seen, 1.0)
+
+
+@kernel
+def _count(
+    uses: Ints, context: Ints, choices: tuple[Ints, Floats], seen: Floats, sign: float
+) -> None:
+    tags, shares = choices
+    weight = sign / max(len(uses), 1) ** DAMPING
+    for token in uses:
+        for k in range(tags.shape[1]):
+            if shares[token, k] > 0:
+                row, tag, share = context[token], tags[token, k], weight * shares[token, k]
+                seen[row, tag] += share
+                seen[row, -1] += share
+                seen[-1, tag] += share
+                seen[-1, -1] += share
+
+
+@kernel
+def _centre(
+    uses: tuple[Ints, Ints], choices: tuple[Ints, Floats], sums: Floats, ratios: Floats
+) -> None:
+    """Takes part of a word's mean from each use, since its label has said what it is like as a
+    whole. The fewer its uses, the surer it is that each of its tags belongs to one of them.
+
+    A label with no main tag has not said so, and there the mean counts once more instead.
+    """
+    tokens, starts = uses
+    tags, shares = choices
+    for word in range(len(starts) - 1):
+        for tag in range(sums.shape[1]):
+            sums[0, tag] = sums[1, tag] = 0
+        for taking in (False, True):
+            for token in tokens[starts[word] : starts[word + 1]]:
+                for k in range(tags.shape[1]):
+                    tag = tags[token, k]
+                    if 0 < shares[token, k] < 1 and taking:
+                        part = CENTRING + FEW_USES / np.sqrt(sums[1, tag])
+                        if shares[token, 0] == shares[token, 1]:
+                            part = -UNRANKED * (1 - 1 / np.sqrt(sums[1, tag]))
+                        ratios[token, k] -= part * sums[0, tag] / sums[1, tag]
+                    elif 0 < shares[token, k] < 1:
+                        sums[0, tag] += ratios[token, k]
+                        sums[1, tag] += 1
