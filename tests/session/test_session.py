@@ -113,14 +113,16 @@ def test_a_default_tag_spares_a_token_corrected_on_its_own(project):
 
 
 def test_blind_checks_are_written_out_but_never_learned_from(project):
-    model = project.model_path.read_bytes()
+    model, guessed = project.model_path.read_bytes(), written_tags(project)
     with Session(project.path) as session:
         checked = []
         for _ in range(40):
             checked.append(session.next_check())
             session.check(checked[-1], "INTJ")
         estimate = session.estimate()
-    assert (estimate.checked, estimate.accuracy) == (40, 0)
+    right = [guessed[token][1] for token in checked].count("INTJ")
+    assert (estimate.checked, estimate.accuracy) == (40, right / 40)
+    assert right < 10
     assert project.model_path.read_bytes() == model
     assert {written_tags(project)[token][1:] for token in checked} == {("INTJ", "TokenAnswer")}
 
