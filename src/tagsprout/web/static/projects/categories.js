@@ -15,7 +15,8 @@ async function change(row, tags) {
 }
 
 function adopt() {
-  const question = "Your own categories will become the project's tags, and your answers will follow them. Rebuild in that way?";
+  const question = "Your own categories will become the project's tags, and your answers will follow them. "
+    + "An answer whose tag has no counterpart is kept, but stops counting. Rebuild in that way?";
   return confirm(question) && post("job/adopt");
 }
 
