@@ -16,6 +16,8 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.session.session import Session
 from tagsprout.web.server import Server, listen
 
+HEADER = """| Words | Key to next word | Its 95th percentile | Fresh suggestions | Start |
+|--:|--:|--:|--:|--:|"""
 KEYS = 40
 PAUSE = 0.5  # Seconds between keys: a fast annotator, so that retraining never rests.
 
@@ -88,8 +90,7 @@ def main() -> None:
     whole = brown()
     opening = whole.select(np.flatnonzero(whole.offsets[1:] <= 30_000))
     corpora = [opening] if parser.parse_args().quick else [opening, whole]
-    print("| Words of Brown | Key to next word | Its 95th percentile | Fresh suggestions | Start |")
-    print("|--:|--:|--:|--:|--:|")
+    print(HEADER)
     for corpus in corpora:
         print(measure(corpus), flush=True)
 

@@ -42,13 +42,18 @@ def threads(text: Path) -> None:
     print(f"Brown, 45 classes, 1 and 2 threads: {one:.1f} and {two:.1f} s, {one / two:.2f} times")
 
 
-def real_texts(folder: Path, nltk_data: Path) -> list[Path]:
-    """A tenth of a long text, as every tenth line, and the whole of it."""
+def real_lines(nltk_data: Path) -> list[str]:
     corpora = (nltk_data / "corpora" / name for name in REAL_TEXT)
     files = (path for corpus in corpora for path in sorted(corpus.rglob("*")) if path.is_file())
-    lines = [line for path in files for line in path.read_text("utf-8", "ignore").splitlines()]
+    texts = (path.read_text("utf-8", "ignore").replace("\0", "") for path in files)
+    return [line for text in texts for line in text.splitlines()]
+
+
+def real_texts(folder: Path, nltk_data: Path) -> list[Path]:
+    """A tenth of a long text, as every tenth line, and the whole of it."""
+    lines = real_lines(nltk_data)
     for step in (10, 1):
-        text = "\n".join(lines[::step]).replace("\0", "")
+        text = "\n".join(lines[::step])
         (folder / f"{step}.txt").write_text(text, encoding="utf-8")
         print(f"{len(text.split()):,} words between spaces")
     return [folder / "10.txt", folder / "1.txt"]

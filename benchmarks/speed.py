@@ -12,7 +12,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.corpora import BROWN, brown
+from benchmarks.corpora import BROWN, ROOT, brown
 from benchmarks.peers import crfsuite_on_brown, split_brown, tag_with_crfsuite
 
 MEMORY_CAP = 4 << 30
@@ -26,15 +26,22 @@ class Cost:
     megabytes: float
 
 
-def run(*arguments: object, clone: Path | None = None) -> Cost:
+def environment(checkout: Path) -> dict[str, str]:
+    """For a process that runs the package in that checkout."""
+    return {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, [checkout / "src", ROOT]))}
+
+
+def run(*arguments: object, clone: Path | None = None, quiet: bool = False) -> Cost:
     """Runs the command from a small process, since a child inherits its parent's peak memory.
 
     `clone` is a checkout of another version, to run in place of this one.
     """
-    env = os.environ | {"PYTHONPATH": str(clone / "src")} if clone else None
     command = [sys.executable, "-m", "tagsprout", *map(str, arguments)]
     figures = subprocess.check_output(
-        [sys.executable, "-S", "-c", _MEASURE, *command], text=True, env=env
+        [sys.executable, "-S", "-c", _MEASURE, *command],
+        text=True,
+        env=environment(clone or ROOT),
+        stderr=subprocess.PIPE if quiet else None,
     )
     wall, cpu, peak = map(float, figures.split())
     return Cost(wall, cpu, peak / (1e6 if sys.platform == "darwin" else 1e3))
@@ -110,6 +117,9 @@ class Bench:
             print(
                 f"{words:,} raw words on two threads: {cost.cpu:.1f} CPU s, {cost.megabytes:.0f} MB"
             )
+        path, words = self.text("tok", 10 * self.scale)
+        cost = run("tag", self.model(), path, "--threads", 16)
+        print(f"{words:,} tokenised words with --threads 16: {cost.megabytes:.0f} MB")
 
     def help(self) -> None:
         cost = min((run("--help") for _ in range(5)), key=lambda cost: cost.wall)

@@ -1,0 +1,182 @@
+"""Words a CPU second through each command, reader, writer and Python call, on one thread.
+
+A command is timed whole, with its start-up. With `--release`, a checkout of an earlier version is
+timed beside this one. `speed` has the figures for threads, workers and memory.
+"""
+
+import argparse
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks.corpora import BROWN, ROOT
+from benchmarks.interfaces.inputs import FILES, sentences_of, write_inputs
+from benchmarks.peers import BROWN_MODEL, crfsuite_on_brown
+from benchmarks.speed import environment, run
+from tagsprout.project.reading import read_corpus
+
+SIZES = (10_000, 100_000, 1_000_000)
+_WARM = 1_000  # Each job is first run on this many words, which compiles its kernels.
+_ONE = "--threads 1"
+_TAG = f"tag {{model}} {_ONE} -o {{out}}"
+_WRITTEN_BACK = {"text.flextext": "flex", "text.eaf": "elan", "glossed.eaf": "elan"}
+_WRITTEN_BACK |= {"text.db": "toolbox"}
+_EXPORTS = ("conllu", "slash", "vertical", "jsonl", "xlsx", "tsv")
+
+# A file's name stands for that input, and `project:NAME` for a project that was made from it.
+# What starts with `call` is an entry of `calls.py`.
+JOBS = {
+    "CRFsuite, a sentence at a time": "call crfsuite text.tok {crfsuite}",
+    "tag_words, a sentence at a time": "call each_words text.tok {model}",
+    "NLTK, a sentence at a time": "call nltk text.tok {model}",
+    "spaCy, a sentence at a time": "call spacy text.tok {model}",
+    "Tagger.tag, a sentence at a time": "call each_raw text.txt {model}",
+    "tag_words, all at once, as tokens": "call all_words text.tok {model}",
+    "tag_words, all at once, as a table": "call table_words text.tok {model}",
+    "Tagger.tag, all at once, as tokens": "call all_raw text.txt {model}",
+    "Tagger.tag, all at once, as a table": "call table_raw text.txt {model}",
+    **{f"read_corpus {name}": f"call read {name} -" for name in FILES},
+    **{f"tag {name}": f"{_TAG} {name}" for name in ("text.tok", "text.conllu", "text.txt", "tiny")},
+    **{f"tag --to {to}": f"{_TAG} text.txt --to {to}" for to in _EXPORTS[1:]},
+    **{f"tag {name} --to {to}": f"{_TAG} {name} --to {to}" for name, to in _WRITTEN_BACK.items()},
+    **{f"induce {name}": f"induce {name} {_ONE} -o {{out}}" for name in ("text.txt", "tiny")},
+    **{f"export --to {to}": f"export project:text.txt --to {to} -o {{out}}" for to in _EXPORTS},
+    **{
+        f"export {name} --to {to}": f"export project:{name} --to {to} -o {{out}}"
+        for name, to in _WRITTEN_BACK.items()
+    },
+    "export --to lift": "export project:answered --to lift -o {out}",
+    "read": "read text.txt",
+    "search": 'search project:text.txt [tag="ADJ"][tag="NOUN"]',
+    "train": f"train text.conllu {_ONE} -o {{out}}",
+    "evaluate": "evaluate text.conllu text.vert",
+    "audit": f"audit text.conllu {_ONE}",
+    "cluster": f"cluster text.txt {_ONE}",
+    "name": f"name text.txt --classes {{classes}} {_ONE}",
+    "simulate": f"simulate text.conllu --answers 50,200 {_ONE}",
+    "rules": "rules {brill}",
+    "inputs": "inputs project:text.txt",
+    "answers": "answers project:text.txt",
+    "tagset": "tagset project:text.txt",
+    "merge": "merge project:merged project:text.txt",
+}
+
+
+@dataclass(frozen=True)
+class Version:
+    """A checkout, and the folder for what it makes."""
+
+    checkout: Path
+    folder: Path
+
+    def made(self, path: Path, *arguments: object) -> Path:
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            run(*arguments, "--threads", 1, "-o", path, clone=self.checkout, quiet=True)
+        return path
+
+    @property
+    def model(self) -> Path:
+        return self.made(self.folder / "brown.sprout", "train", BROWN)
+
+    def argument(self, word: str, inputs: Path) -> object:
+        own, text = self.folder / inputs.name, inputs / "text.txt"
+        if word == "{out}":
+            shutil.rmtree(self.folder / "out", ignore_errors=True)
+            return self.folder / "out" / "result"
+        if word.startswith("project:"):
+            name = word.removeprefix("project:")
+            given = {"answered": [text, "--lexicon", inputs.parent / "lexicon.tsv"]}
+            given |= {"merged": [text]}
+            return self.made(own / name, "induce", *given.get(name, [inputs / name]))
+        brill = "train", inputs / "text.conllu", "--method", "brill"
+        makers = {
+            "{model}": lambda: self.model,
+            "{crfsuite}": lambda: crfsuite_on_brown() and BROWN_MODEL,
+            "{classes}": lambda: self.made(own / "classes.tsv", "cluster", text),
+            "{brill}": lambda: self.made(own / "brill.sprout", *brill),
+        }
+        return makers[word]() if word in makers else inputs / word if word in _INPUTS else word
+
+    def seconds(self, job: str, inputs: Path) -> float:
+        arguments = [self.argument(word, inputs) for word in job.split()]
+        if arguments[0] != "call":
+            return run(*arguments, clone=self.checkout, quiet=True).cpu
+        warm = inputs.with_name(str(_WARM)) / job.split()[2]
+        command = [sys.executable, "-P", Path(__file__).with_name("calls.py"), *arguments[1:], warm]
+        done = subprocess.run(
+            list(map(str, command)), env=environment(self.checkout), capture_output=True, check=True
+        )
+        return float(done.stdout)
+
+
+_INPUTS = {*FILES, "tiny"}
+
+
+def prepared(ours: Version, folder: Path, size: int, nltk_data: Path | None) -> tuple[Path, int]:
+    """The folder of inputs of that size, and their true number of words."""
+    if not (inputs := folder / str(size)).exists():
+        write_inputs(inputs, sentences_of(ours.model, size, nltk_data))
+        (folder / "lexicon.tsv").write_text("word\ttags\nthe\tDET\nand\tCCONJ\n", "utf-8")
+    return inputs, len((inputs / "text.tok").read_text("utf-8").split())
+
+
+def cells(
+    job: str, ours: Version, release: Version | None, *texts: tuple[Path, int]
+) -> Iterator[str]:
+    (warm, _), *measured = texts
+    ours.seconds(job, warm)
+    try:
+        release = None if "crfsuite" in job else release
+        if release:
+            release.seconds(job, warm)
+    except subprocess.CalledProcessError:  # It lacks this command or format.
+        release = None
+    for inputs, words in measured:
+        seconds = ours.seconds(job, inputs)
+        gain = f" ({release.seconds(job, inputs) / seconds:.1f})" if release else ""
+        yield f"{words / seconds:,.0f}{gain}"
+
+
+def pages(texts: list[tuple[Path, int]]) -> None:
+    from benchmarks import annotation_speed
+
+    print(f"\n{annotation_speed.HEADER}")
+    for inputs, _ in texts:
+        print(annotation_speed.measure(read_corpus(inputs / "text.tok").corpus), flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="only the smallest size")
+    parser.add_argument("--sizes", nargs="+", type=int, default=SIZES, help="in words")
+    parser.add_argument("--only", default="", help="a pattern for the jobs' names, or `pages`")
+    parser.add_argument("--release", type=Path, help="a checkout of the version to compare with")
+    parser.add_argument("--nltk-data", type=Path, help="real text, so that none is repeated")
+    parser.add_argument("--keep", type=Path, help="a folder in which to keep models and texts")
+    options = parser.parse_args()
+    sizes = options.sizes[: 1 if options.quick else None]
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = (options.keep or Path(scratch)).resolve()
+        ours = Version(ROOT, folder / "ours")
+        release = options.release and Version(options.release, folder / "release")
+        texts = [prepared(ours, folder, size, options.nltk_data) for size in (_WARM, *sizes)]
+        print(
+            "Words a CPU second" + ", and in brackets how many times the release's" * bool(release)
+        )
+        print(f"\n| Job | {' | '.join(f'{words:,} words' for _, words in texts[1:])} |")
+        print("|---|" + "--:|" * len(sizes))
+        for name, job in JOBS.items():
+            if re.search(options.only, name):
+                print(f"| {name} | {' | '.join(cells(job, ours, release, *texts))} |", flush=True)
+        if re.search(options.only, "pages"):
+            pages(texts[1:])
+
+
+if __name__ == "__main__":
+    main()
