@@ -9,6 +9,7 @@ import io
 import re
 import sys
 import zlib
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
@@ -143,6 +144,9 @@ class Edit(NamedTuple):
     end: int
     text: str
 
+    def moved(self, shift: int) -> "Edit":
+        return Edit(self.start + shift, self.end + shift, self.text)
+
 
 @dataclass(frozen=True)
 class Original:
@@ -157,7 +161,12 @@ class Original:
     def of(cls, data: bytes, encoding: str, path: Path) -> "Original":
         bom = next((bom for bom in _BOMS if data.startswith(bom)), b"")
         named = find_encoding(encoding).name
-        return cls(path, decode(data, encoding, path).encode(), bom, _BOMS.get(bom) or named)
+        named = _BOMS.get(bom) or named
+        if named == "utf-8":  # It only needs checking, which is quicker in blocks.
+            blocks = (data[at : at + _BLOCK_BYTES] for at in range(0, len(data), _BLOCK_BYTES))
+            deque(_decoded(blocks, encoding, path, translate=False), maxlen=0)
+            return cls(path, data[len(bom) :], bom, named)
+        return cls(path, decode(data, encoding, path).encode(), bom, named)
 
     @property
     def line_end(self) -> str:
@@ -170,7 +179,10 @@ class Original:
         for start, end, text in sorted(edits, key=lambda edit: edit[:2]):
             pieces += [self.utf8[done:start], text.encode()]
             done = end
-        whole = b"".join([*pieces, self.utf8[done:]]).decode()
+        utf8 = b"".join([*pieces, self.utf8[done:]])
+        if self.encoding == "utf-8":
+            return self.bom + utf8
+        whole = utf8.decode()
         try:
             return self.bom + webencodings.encode(whole, self.encoding, errors)
         except UnicodeEncodeError as error:

@@ -40,6 +40,8 @@ class Word(NamedTuple):
         cls, form: str, morphs: Sequence[Morpheme], category: str = "", gloss: str = ""
     ) -> "Word":
         """The morphemes supply whatever is not said of the whole word."""
+        if not morphs:
+            return cls(form, category, gloss, "", morphs)
         return cls(
             form,
             category or stem_category(morphs),

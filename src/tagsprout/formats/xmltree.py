@@ -6,37 +6,44 @@ parses and prints a whole tree can do.
 
 import gc
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 from xml.parsers import expat
 
 from tagsprout.core.errors import TagsproutError
 from tagsprout.formats.decoding import Edit, Original
 
 MAX_DEPTH = 200
-_CHUNK = 1 << 20
+_CHUNK = 1 << 16
 _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["']([\w.-]+)""")
 _TAG = re.compile(rb"""<(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")
-_INDENT = re.compile(rb"(?:\r\n?|\n)[ \t]*\Z")
+_LINE_END = re.compile(rb"\r\n?|\n")
+
+Result = TypeVar("Result")
 
 
 @dataclass(slots=True)
 class Element:
-    """`name` has no namespace prefix. The element is the file's bytes `start:end`."""
+    """`name` has no namespace prefix. The element is the file's bytes `start:end`.
+
+    One that repeats an earlier element shares its content, whose places lie `shift` bytes back.
+    """
 
     name: str
     attributes: dict[str, str]
     start: int
     end: int = 0
     content: list["Element | str"] = field(default_factory=list)
+    shift: int = 0
 
     @property
     def text(self) -> str:
         if len(self.content) == 1 and isinstance(self.content[0], str):
             return self.content[0]
-        return "".join(part if isinstance(part, str) else part.text for part in self.content)
+        return "".join([part if isinstance(part, str) else part.text for part in self.content])
 
     def emptied(self) -> "Element":
         """Its place and attributes, which are small enough to keep."""
@@ -64,22 +71,54 @@ def decode_xml(data: bytes, path: Path) -> Original:
 
 
 def elements(
-    original: Original, root: str, names: Collection[str], kind: str, skip: Collection[str] = ()
+    original: Original,
+    root: str,
+    names: Collection[str],
+    kind: str,
+    skip: Collection[str] = (),
+    recurring: Sequence[str] = (),
 ) -> Iterator[Element]:
     """Each element with one of `names`, as it ends, unless it lies within one in `skip`.
 
-    Nothing else is kept. `kind` says what a file with that `root` is, for messages.
+    Nothing else is kept. `kind` says what a file with that `root` is, for messages. Elements with
+    the `recurring` names, outermost first, are parsed once however often their very bytes recur,
+    and the spaces before them may be dropped.
     """
-    builder = _Builder(original, root, names, kind, skip)
+    data, builder = original.utf8, _Builder(original, root, names, kind, skip)
+    # In a comment, an instruction or CDATA, what looks like an element is none.
+    if recurring and any(_has_opening(data, mark, builder.ahead + 2) for mark in b"!?"):
+        recurring = ()
+    tags = [(f"<{name}".encode(), f"</{name}>".encode()) for name in recurring]
     try:
-        for at in range(builder.margin, len(original.utf8), _CHUNK):
-            builder.parser.Parse(original.utf8[at : at + _CHUNK])
+        at = builder.ahead
+        while at < len(data):
+            end = data.find(b"<", at + _CHUNK) % (len(data) + 1)
+            builder.feed(at, at := end, tags)
             yield from builder.take()
         builder.parser.Parse(b"", True)
     except expat.ExpatError as error:
         cause = f"The XML is broken: {expat.ErrorString(error.code)}."
         raise builder.error(cause, f"Save or export it again as {kind}.") from error
     yield from builder.take()
+
+
+def _has_opening(data: bytes, mark: int, at: int) -> bool:
+    """Whether `<` comes before this mark. The mark is the rarer, so it is the quicker to seek."""
+    while (at := data.find(mark, at) + 1) and data[at - 2] != ord("<"):
+        pass
+    return at > 0
+
+
+def once_each(read: Callable[[Element], Result]) -> Callable[[Element], Result]:
+    """A function of one file's elements, which gives a repeated one its first result again."""
+    results: dict[int, Result] = {}
+
+    def remembered(element: Element) -> Result:
+        if (first := element.start - element.shift) not in results:
+            results[first] = read(element)
+        return results[first]
+
+    return remembered
 
 
 class _Builder:
@@ -92,56 +131,93 @@ class _Builder:
         skip: Collection[str],
     ) -> None:
         self.original, self.root, self.names, self.kind = original, root, names, kind
-        self.skip = skip
-        self.margin = max(original.utf8.find(b"<", 0, 100), 0)  # Blank lines, in a pasted file.
-        self.open: list[Element] = []
+        self.data, self.skip, self.counted = original.utf8, skip, {*names, *skip}
+        # The bytes that the parser has not been shown: at first, any blank lines of a pasted file.
+        self.ahead = max(self.data.find(b"<", 0, 100), 0)
+        # The content of all the open elements, and for each its start, attributes and first part.
+        self.parts: list[Element | str] = []
+        self.open: list[tuple[int, str, dict[str, str], int]] = []
         self.wanted = self.skipped = 0  # How many of the open elements are in `names` and `skip`.
         self.finished: list[Element] = []
+        self.seen: dict[bytes, Element] = {}
         self.parser = expat.ParserCreate("utf-8")
         self.parser.buffer_text = True
         self.parser.StartElementHandler = self._start
         self.parser.EndElementHandler = self._end
-        self.parser.CharacterDataHandler = self._text
+        self.parser.CharacterDataHandler = self.parts.append
         self.parser.EntityDeclHandler = self._refuse_entity
         self.parser.SkippedEntityHandler = self._refuse_entity
+
+    def feed(self, at: int, end: int, tags: Sequence[tuple[bytes, bytes]]) -> None:
+        """Parse those bytes, but for elements with these `tags` that have been seen before."""
+        data, parts = self.data, self.parts
+        while tags and (stop := data.find(tags[0][1], at, end)) >= 0:
+            stop += len(tags[0][1])
+            start = max(data.rfind(tags[0][0], at, stop), at)
+            known, before = self.seen.get(stretch := data[start:stop]), data[at:start]
+            if known and not before.strip(b" \t\r\n"):
+                self.ahead, at = self.ahead + len(before), start
+            elif known:
+                self.feed(at, at := start, ())
+            if known and self.wanted and not self.skipped:
+                shift = start - known.start
+                parts.append(
+                    Element(known.name, known.attributes, start, stop, known.content, shift)
+                )
+                self.ahead += stop - start
+            else:
+                finished = len(self.finished)
+                self.feed(at, stop, tags[1:])
+                last = parts[-1] if parts and len(self.finished) == finished else None
+                if isinstance(last, Element) and (last.start, last.end) == (start, stop):
+                    self.seen.setdefault(stretch, last)
+            at = stop
+        self.parser.Parse(data[at:end])
 
     def take(self) -> list[Element]:
         finished, self.finished = self.finished, []
         return finished
 
     def error(self, cause: str, remedy: str) -> TagsproutError:
-        line = self.parser.CurrentLineNumber + self.original.utf8.count(b"\n", 0, self.margin)
+        at = self.ahead + max(self.parser.CurrentByteIndex, 0)
+        line = 1 + sum(1 for _ in _LINE_END.finditer(self.data, 0, at))
         return TagsproutError(cause, remedy, self.original.path, line)
 
-    def _start(self, qualified: str, attributes: dict[str, str]) -> None:
-        name = qualified.rpartition(":")[2]
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
+        if ":" in name:
+            name = name.rpartition(":")[2]
+        if not 0 < len(self.open) < MAX_DEPTH:
+            self._check_depth(name)
+        if name in self.counted:
+            self.wanted += name in self.names
+            self.skipped += name in self.skip
+        start = self.ahead + self.parser.CurrentByteIndex
+        self.open.append((start, name, attributes, len(self.parts)))
+
+    def _check_depth(self, name: str) -> None:
         if not self.open and name != self.root:
             cause = f"This is not {self.kind}: it starts with <{name}>, not <{self.root}>."
             raise self.error(cause, "Check the file's extension, or `format=`.")
-        if len(self.open) == MAX_DEPTH:
+        if self.open:
             cause = f"The XML is nested deeper than the limit of {MAX_DEPTH} elements."
             raise self.error(cause, f"Save or export it again as {self.kind}.")
-        self.wanted += name in self.names
-        self.skipped += name in self.skip
-        self.open.append(Element(name, attributes, self.margin + self.parser.CurrentByteIndex))
 
     def _end(self, qualified: str) -> None:
-        element = self.open.pop()
+        start, name, attributes, first = self.open.pop()
+        content, at = self.parts[first:], self.ahead + self.parser.CurrentByteIndex
+        del self.parts[first:]
         if self.wanted and not self.skipped:
-            element.end = self._end_of(element)
-            (self.finished if element.name in self.names else self.open[-1].content).append(element)
-        self.wanted -= element.name in self.names
-        self.skipped -= element.name in self.skip
+            end = self.data.index(b">", at) + 1 if content else self._end_of_empty(start, at)
+            element = Element(name, attributes, start, end, content)
+            (self.finished if name in self.names else self.parts).append(element)
+        if name in self.counted:
+            self.wanted -= name in self.names
+            self.skipped -= name in self.skip
 
-    def _end_of(self, element: Element) -> int:
+    def _end_of_empty(self, start: int, at: int) -> int:
         """The parser stands after an element such as `<a/>`, but before an end tag."""
-        data, at = self.original.utf8, self.margin + self.parser.CurrentByteIndex
-        opening = _TAG.match(data, element.start) if data.endswith(b"/>", 0, at) else None
-        return at if opening and opening.end() == at else data.index(b">", at) + 1
-
-    def _text(self, text: str) -> None:
-        if self.wanted:
-            self.open[-1].content.append(text)
+        opening = _TAG.match(self.data, start) if self.data.endswith(b"/>", 0, at) else None
+        return at if opening and opening.end() == at else self.data.index(b">", at) + 1
 
     def _refuse_entity(self, name: str, *details: object) -> None:
         raise self.error(
@@ -152,8 +228,10 @@ class _Builder:
 
 def indent_of(original: Original, element: Element) -> str:
     """The line end and spaces before an element, if it starts its line."""
-    found = _INDENT.search(original.utf8, max(element.start - 200, 0), element.start)
-    return found[0].decode() if found else ""
+    before = original.utf8[max(element.start - 200, 0) : element.start]
+    line = before.rstrip(b" \t")
+    size = 2 if line.endswith(b"\r\n") else line.endswith((b"\r", b"\n"))
+    return before[len(line) - size :].decode() if size else ""
 
 
 def insert_after(original: Original, element: Element, lines: list[str]) -> Edit:

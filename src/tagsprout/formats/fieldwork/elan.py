@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -197,8 +198,8 @@ def _words(holders: Sequence[WordPlace], chosen: Tier | None) -> list[WordPlace]
 
 def _below(place: WordPlace, role: str) -> Iterator[list[WordPlace]]:
     """What each tier with that role has under an annotation."""
-    for child in place.tier.children:
-        if child.role == role and (found := child.under(place.annotation)):
+    for child in place.tier.children_by_role.get(role, ()):
+        if found := child.under(place.annotation):
             yield [WordPlace(child, each) for each in found]
 
 
@@ -207,34 +208,54 @@ def _joined(places: Sequence[WordPlace], role: str) -> str:
 
 
 def _first(places: Sequence[WordPlace], role: str) -> str:
-    below = (found for place in places for found in _below(place, role))
-    return next(filter(None, (_joined(found, role) for found in below)), "")
+    """The first text that a tier with that role has under one of these."""
+    for tier, annotation in places:
+        for child in tier.children_by_role.get(role, ()):
+            if found := child.under(annotation):
+                child.read_as = child.read_as or role
+                if text := " ".join([each.value for each in found]):
+                    return text
+    return ""
 
 
 def _morphemes(place: WordPlace) -> list[Morpheme]:
     form = _take(place, "morphemes")
-    gloss, category, headword, kind = (
+    gloss, category, headword, kind = [
         _first([place], role) for role in ("gloss", "category", "headword", "kind")
-    )
-    if kind or (category and "-msa" in " ".join(tier.name for tier in place.tier.children)):
+    ]
+    if kind or (category and any("-msa" in tier.name for tier in place.tier.children)):
         return [flex_morpheme(form, gloss, category, headword, kind)]
+    return _split(form, gloss, category, headword)
+
+
+@lru_cache(1 << 14)
+def _split(form: str, gloss: str, category: str, headword: str) -> list[Morpheme]:
     morphs = split_morphemes(form, gloss, category)
     return [morphs[0]._replace(headword=headword)] if len(morphs) == 1 else morphs
 
 
 def _word(place: WordPlace) -> Word:
-    morphs = [each for part in next(_below(place, "morph"), []) for each in _morphemes(part)]
-    own = [
-        Morpheme("", "", _take(each, "category")) for each in next(_below(place, "category"), [])
-    ]
-    word = Word.of(_take(place, "words"), morphs, stem_category(own), _first([place], "gloss"))
-    ours = _first([place], OUR_TAGS)
+    roles, own, morphs, category = place.tier.children_by_role, [place], [], ""
+    if "morph" in roles:
+        morphs = [each for part in next(_below(place, "morph"), []) for each in _morphemes(part)]
+    if "category" in roles:
+        parts = next(_below(place, "category"), [])
+        category = _category(*[_take(each, "category") for each in parts])
+    word = Word.of(_take(place, "words"), morphs, category, _first(own, "gloss"))
+    ours, lemma = _first(own, OUR_TAGS), _first(own, "headword")
+    if not (ours or lemma or place.tier.kind == OUR_WORDS):
+        return word
     return word._replace(
         category=word.category or stated(ours),
         our_tag=ours,
         analysed=word.form if place.tier.kind == OUR_WORDS else word.analysed,
-        lemma=_first([place], "headword") or word.lemma,
+        lemma=lemma or word.lemma,
     )
+
+
+@lru_cache(1024)
+def _category(*parts: str) -> str:
+    return stem_category([Morpheme("", "", part) for part in parts])
 
 
 def _analyses(

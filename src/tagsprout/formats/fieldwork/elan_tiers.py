@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,6 +54,10 @@ _FLEX_ROLES = {
     "Translation": {"gls": "translation"},
 }
 _OUTLINE = ("TIME_SLOT", "TIER", "LINGUISTIC_TYPE", "LOCALE", "LANGUAGE", "CONSTRAINT")
+_ANNOTATIONS = ("ALIGNABLE_ANNOTATION", "REF_ANNOTATION")
+_START = attrgetter("start")
+
+_Cell = tuple[dict[str, str], str]  # An annotation's attributes and value.
 
 
 class Annotation(NamedTuple):
@@ -77,7 +82,7 @@ class Tier:
     def name(self) -> str:
         return self.element.get("TIER_ID")
 
-    @property
+    @cached_property
     def kind(self) -> str:
         return self.element.get("LINGUISTIC_TYPE_REF")
 
@@ -200,15 +205,22 @@ class Tier:
             values
         )
 
+    @cached_property
+    def children_by_role(self) -> dict[str, list["Tier"]]:
+        found: dict[str, list[Tier]] = {}
+        for child in self.children:
+            found.setdefault(child.role, []).append(child)
+        return found
+
     def under(self, parent: Annotation) -> list[Annotation]:
         return self._by_parent.get(parent.id, [])
 
     @cached_property
     def _by_parent(self) -> dict[str, list[Annotation]]:
         groups = defaultdict(list)
-        parents = sorted(self.parent.annotations if self.parent else [], key=lambda p: p.start)
+        parents = sorted(self.parent.annotations if self.parent else [], key=_START)
         at = 0
-        for annotation in sorted(self.annotations, key=lambda each: each.start):
+        for annotation in sorted(self.annotations, key=_START):
             while at + 1 < len(parents) and parents[at + 1].start <= annotation.start:
                 at += 1
             groups[annotation.parent or (parents[at].id if parents else "")].append(annotation)
@@ -222,6 +234,8 @@ def _has_affixes(values: Sequence[str]) -> bool:
 
 def _in_order(siblings: list[Annotation]) -> list[Annotation]:
     """Follow the links of a symbolic subdivision, where they form one chain."""
+    if len(siblings) == 1:
+        return siblings
     following = {annotation.previous: annotation for annotation in siblings}
     chain, last = [], ""
     while last in following:
@@ -237,8 +251,15 @@ class Outline(NamedTuple):
 
 def read_outline(original: Original) -> Outline:
     found: dict[str, list[Element]] = defaultdict(list)
-    for element in elements(original, "ANNOTATION_DOCUMENT", _OUTLINE, _KIND):
-        found[element.name if element.name in ("TIME_SLOT", "TIER") else ""].append(element)
+    cells: list[list[_Cell]] = [[]]  # By tier.
+    for element in elements(original, "ANNOTATION_DOCUMENT", {*_OUTLINE, *_ANNOTATIONS}, _KIND):
+        if element.name in _ANNOTATIONS:
+            cells[-1].append((element.attributes, squeeze(element.text.strip(" \n"))))
+        elif element.name == "TIER":
+            found["TIER"].append(element.emptied())
+            cells.append([])
+        else:
+            found[element.name if element.name == "TIME_SLOT" else ""].append(element)
     if len(found["TIER"]) > MAX_TIERS:
         raise TagsproutError(
             f"There are over {MAX_TIERS:,} tiers.", "Export only the tiers you need.", original.path
@@ -249,8 +270,8 @@ def read_outline(original: Original) -> Outline:
     times = {slot.get("TIME_SLOT_ID"): float(slot.get("TIME_VALUE")) for slot in slots}
     constraints = {kind.get("LINGUISTIC_TYPE_ID"): kind.get("CONSTRAINTS") for kind in found[""]}
     tiers = [
-        Tier(tier, constraints.get(tier.get("LINGUISTIC_TYPE_REF"), ""), _annotations(tier, times))
-        for tier in found["TIER"]
+        Tier(tier, constraints.get(tier.get("LINGUISTIC_TYPE_REF"), ""), _annotations(own, times))
+        for tier, own in zip(found["TIER"], cells, strict=False)
     ]
     by_name = {tier.name: tier for tier in tiers}
     for tier in tiers:
@@ -266,16 +287,15 @@ def read_outline(original: Original) -> Outline:
     return Outline(tiers, found[""])
 
 
-def _annotations(tier: Element, times: dict[str, float]) -> list[Annotation]:
+def _annotations(cells: list[_Cell], times: dict[str, float]) -> list[Annotation]:
     """A time slot with no time takes the one before it, which keeps the file's order."""
     annotations, now = [], 0.0
-    for holder in tier.children("ANNOTATION"):
-        for element in holder.children():
-            start = times.get(element.get("TIME_SLOT_REF1"), now)
-            now = times.get(element.get("TIME_SLOT_REF2"), start)
-            own, parent = element.get("ANNOTATION_ID"), element.get("ANNOTATION_REF")
-            previous = element.get("PREVIOUS_ANNOTATION")
-            annotations.append(Annotation(own, squeeze(element.text), parent, previous, start, now))
+    for attributes, value in cells:
+        get = attributes.get
+        start = times.get(get("TIME_SLOT_REF1", ""), now)
+        now = times.get(get("TIME_SLOT_REF2", ""), start)
+        links = get("ANNOTATION_REF", ""), get("PREVIOUS_ANNOTATION", "")
+        annotations.append(Annotation(get("ANNOTATION_ID", ""), value, *links, start, now))
     return annotations
 
 

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from tagsprout.core.document import Document, Prose
 from tagsprout.formats.decoding import Original, read_bytes
 from tagsprout.formats.fieldwork.interlinear import Transcript, Utterance
 from tagsprout.formats.words import BOUNDARIES, GUESS_MARK, Word, squeeze, stated
-from tagsprout.formats.xmltree import Element, collector_paused, decode_xml, elements
+from tagsprout.formats.xmltree import Element, collector_paused, decode_xml, elements, once_each
 
 _KIND = "a FLEx interlinear text"
 _ROLES = {
@@ -44,6 +44,7 @@ class WordPlace(NamedTuple):
 
 class PhrasePlace(NamedTuple):
     words: list[WordPlace | None]  # None for punctuation, and for a word that has its category.
+    shifts: list[int]  # How far each word lies past the places that are given for it.
     undivided: Element | None  # The phrase itself, if it has no words.
 
 
@@ -53,19 +54,26 @@ class _Items:
     def __init__(self) -> None:
         self.kinds: dict[tuple[str, str, str], None] = {}
         self.guesses, self.of_categories = 0, ""
+        levels = {"words": "word", "morphemes": "morph"}
+        self._parts = {name: once_each(partial(self._note, level=levels[name])) for name in levels}
 
     def note(self, element: Element, level: str) -> None:
+        self.guesses += self._note(element, level)
+
+    def _note(self, element: Element, level: str) -> int:
+        """Returns the number of guessed tags in it."""
+        guesses = 0
         for child in element.children():
             if child.name == "item" and child.content:
                 kind = child.get("type")
                 self.kinds[level, kind, child.get("lang")] = None
                 if kind == "pos" and is_guess(child):
-                    self.guesses += 1
+                    guesses += 1
                 elif kind in ("pos", "msa"):
                     self.of_categories = self.of_categories or child.get("lang")
-            elif child.name in ("words", "morphemes"):
-                for part in child.children():
-                    self.note(part, "word" if child.name == "words" else "morph")
+            elif child.name in self._parts:
+                guesses += sum(map(self._parts[child.name], child.children()))
+        return guesses
 
     def category_language(self) -> str:
         """FLEx looks a category's name up in this writing system."""
@@ -97,13 +105,16 @@ def _utterances(
     """A text ends after its phrases do, and its title may stand on either side of them. ELAN, and
     old versions of FLEx, call a phrase `word`, so its place tells what it is."""
     held: list[Utterance] = []
-    for element in elements(original, "document", {"phrases", "interlinear-text"}, _KIND):
+    read_word, place_of = once_each(partial(_word, read_morph=once_each(_morph))), once_each(_place)
+    wanted, recurring = {"phrases", "interlinear-text"}, ("word", "morph")
+    for element in elements(original, "document", wanted, _KIND, recurring=recurring):
         if element.name == "phrases":
             for phrase in element.children():
                 items.note(phrase, "phrase")
-                held.append(_utterance(phrase))
-                words = list(map(_place, phrase.children("words", "word")))
-                markup.append(PhrasePlace(words, None if words else phrase))
+                words = phrase.children("words", "word")
+                held.append(_utterance(phrase, list(map(read_word, words))))
+                places, shifts = list(map(place_of, words)), [word.shift for word in words]
+                markup.append(PhrasePlace(places, shifts, None if words else phrase))
         elif held:
             items.note(element, "text")
             titles = _values(element)
@@ -150,9 +161,8 @@ def is_guess(element: Element) -> bool:
     return element.get("analysisStatus").startswith("guess")
 
 
-def _utterance(phrase: Element) -> Utterance:
+def _utterance(phrase: Element, words: list[Word]) -> Utterance:
     values = _values(phrase)
-    words = [_word(word) for word in phrase.children("words", "word")]
     free = [item for item in items_of(phrase, "gls") if item.text.strip()]
     times = phrase.get("begin-time-offset"), phrase.get("end-time-offset")
     timed = all(time.isdecimal() and len(time) < 13 for time in times)
@@ -166,10 +176,10 @@ def _utterance(phrase: Element) -> Utterance:
     )
 
 
-def _word(word: Element) -> Word:
+def _word(word: Element, read_morph: Callable[[Element], Morpheme]) -> Word:
     values = _values(word)
     analysis = next(iter(word.children("morphemes")), None)
-    morphs = [_morph(morph) for morph in analysis.children("morph")] if analysis else []
+    morphs = list(map(read_morph, analysis.children("morph"))) if analysis else []
     approved = (stated(item.text) for item in items_of(word, "pos") if not is_guess(item))
     if analysis and is_guess(analysis):
         morphs = [morph._replace(category="", headword="") for morph in morphs]

@@ -27,11 +27,11 @@ def write_flex(path: Path, tagged: TaggedDocument) -> bytes:
     places = tagged.places_in(original)
     editor, edits = _Editor(original, tagged, places.outline), []
     for span, word_spans, phrase in places.utterances:
-        for word, word_span in zip(phrase.words, word_spans, strict=True):
+        for word, shift, word_span in zip(phrase.words, phrase.shifts, word_spans, strict=True):
             if word and (tokens := tagged.words(word_span)):
-                edits += editor.add_category(word, tokens)
+                edits += [edit.moved(shift) for edit in editor.add_category(word, tokens)]
         if phrase.undivided and (tokens := list(tagged.tokens(span))):
-            edits.append(editor.add_words(phrase.undivided, tokens))
+            edits.append(editor.add_words(phrase.undivided, tokens).moved(phrase.undivided.shift))
     return original.edited(edits, "xmlcharrefreplace")
 
 

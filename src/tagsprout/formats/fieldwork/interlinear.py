@@ -3,9 +3,10 @@
 import re
 import zlib
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from functools import lru_cache
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,6 +28,8 @@ _STOPS = regex.compile(r"[\p{Pe}\p{Term}]+")
 _UNSEEN = regex.compile(r"[\s\p{Cf}\p{Cc}]")
 _LOOSE = re.compile("[^ ]+")
 _MARK = regex.compile(r"([^\s\p{Cf}\p{Cc}])\1*")
+
+_NO_WORD = Word("")
 
 Span = tuple[int, int]
 
@@ -98,26 +101,28 @@ class Transcript:
         if not divided:
             spans = tuple(self.spans[at] for at in kept)
             return Prose(str(path), format_name, self.text, spans, annotations)
-        sentences = [list(self._tokens(at, letters)) for at in kept]
-        tokens = [token for sentence in sentences for token in sentence]
-        if any(end - start > MAX_TOKEN_LENGTH for (start, end), _ in tokens):
+        edges: list[Span] = []
+        words: list[Word] = []
+        offsets = [0, *(self._add_tokens(at, letters, edges, words) for at in kept)]
+        forms = [self.text[start:end] for start, end in edges]
+        if max(map(len, forms), default=0) > MAX_TOKEN_LENGTH:
             cause = f"A word is longer than the limit of {MAX_TOKEN_LENGTH:,} characters."
             raise TagsproutError(cause, "Remove it, or put spaces in it.", path)
         try:
-            corpus = Corpus.from_tagged(
-                [(self.text[start:end], word.category or None) for (start, end), word in sentence]
-                for sentence in sentences
-            )
+            pairs = list(zip(forms, [word.category or None for word in words], strict=True))
+            corpus = Corpus.from_tagged(pairs[first:end] for first, end in pairwise(offsets))
         except TagsproutError as error:
             raise TagsproutError(error.cause, error.remedy, path) from error
-        spans_of_tokens = np.array([span for span, _ in tokens], np.int64)
-        words = list(enumerate(word for _, word in tokens))
+        spans_of_tokens = np.fromiter(chain.from_iterable(edges), np.int64).reshape(-1, 2)
+        ours = ((at, word.our_tag) for at, word in enumerate(words) if word.our_tag)
         annotations = replace(
             annotations,
-            glosses={at: squeeze(word.gloss) for at, word in words if word.gloss},
-            our_tags={at: squeeze(word.our_tag) for at, word in words if word.our_tag.strip("*_ ")},
-            lemmas={at: word.lemma for at, word in words if word.lemma},
-            morphemes={at: tuple(word.morphemes) for at, word in words if word.morphemes},
+            glosses={at: squeeze(word.gloss) for at, word in enumerate(words) if word.gloss},
+            our_tags={at: squeeze(tag) for at, tag in ours if tag.strip("*_ ")},
+            lemmas={at: word.lemma for at, word in enumerate(words) if word.lemma},
+            morphemes={
+                at: tuple(each.morphemes) for at, each in enumerate(words) if each.morphemes
+            },
         )
         return Document(str(path), format_name, self.text, corpus, spans_of_tokens, annotations)
 
@@ -138,18 +143,35 @@ class Transcript:
             {at: each for at, each in translations.items() if each},
         )
 
-    def _tokens(self, utterance: int, letters: str) -> Iterator[tuple[Span, Word]]:
-        """The words, and whatever the text has between them, with punctuation cut from edges."""
-        at, last = self.spans[utterance]
-        words = zip(self.word_spans[utterance], self.utterances[utterance].words, strict=True)
-        for (start, end), word in [*words, ((last, last), Word(""))]:
-            for loose in _LOOSE.finditer(self.text[at:start]):
-                yield from _cut_punctuation(at + loose.start(), Word(loose[0]), letters)
+    def _add_tokens(
+        self, utterance: int, letters: str, spans: list[Span], words: list[Word]
+    ) -> int:
+        """The words, and whatever the text has between them, with punctuation cut from edges.
+
+        Returns the number of tokens so far.
+        """
+        text, (at, last) = self.text, self.spans[utterance]
+        placed = zip(self.word_spans[utterance], self.utterances[utterance].words, strict=True)
+        written: list[tuple[Span, Word]] = []
+        for pair in [*placed, ((last, last), _NO_WORD)]:
+            start, end = pair[0]
+            if start > at and text[at:start] != " ":
+                written += [(loose.span(), _NO_WORD) for loose in _LOOSE.finditer(text, at, start)]
             if start < end:
-                yield from _cut_punctuation(
-                    start, word._replace(form=self.text[start:end]), letters
-                )
+                written.append(pair)
             at = end
+        for span, word in written:
+            start, end = span
+            if text[start].isalnum() and text[end - 1].isalnum():
+                spans.append(span)
+                words.append(word)
+                continue
+            said = bool(word.category or word.gloss or word.our_tag)
+            kept = word.analysed[:1] + word.analysed[-1:]
+            for first, stop, is_word in _cut_punctuation(text[start:end], said, letters, kept):
+                spans.append((start + first, start + stop))
+                words.append(word if is_word else _NO_WORD)
+        return len(words)
 
 
 def match_words(text: str, analysed: Sequence[Word]) -> list[Word]:
@@ -181,7 +203,10 @@ def _place_words(utterance: Utterance) -> tuple[str, list[Span]]:
 def _run_together(forms: Sequence[str]) -> str:
     """With no space inside a bracket, or before a stop."""
     spaced = (
-        form if _STOPS.fullmatch(form) or _BRACKETS.fullmatch(before) else f" {form}"
+        form
+        if (not form.isalnum() and _STOPS.fullmatch(form))
+        or (not before.isalnum() and _BRACKETS.fullmatch(before))
+        else f" {form}"
         for before, form in pairwise(["(", *forms])
     )
     return "".join(spaced)
@@ -194,7 +219,7 @@ def _find_in_order(forms: Sequence[str], text: str) -> list[Span] | None:
     places, at = [], 0
     for form in forms:
         start = text.find(form, at)
-        if start > at and has_letters(text[at:start]):
+        if start > at and (between := text[at:start]) != " " and has_letters(between):
             whole = re.compile(rf"(?<!\w){re.escape(form)}(?!\w)").search(text, start)
             start = whole.start() if whole else -1
         if start < 0:
@@ -204,13 +229,15 @@ def _find_in_order(forms: Sequence[str], text: str) -> list[Span] | None:
     return places
 
 
-def _cut_punctuation(at: int, word: Word, letters: str) -> Iterator[tuple[Span, Word]]:
-    form, start, end = word.form, 0, len(word.form)
-    is_bare = form[0].isalnum() and form[-1].isalnum()
-    if is_bare or ((word.category or word.gloss or word.our_tag) and _MARK.fullmatch(form)):
-        yield (at, at + end), word
-        return
-    kept = letters + word.analysed[:1] + word.analysed[-1:]
+@lru_cache(1 << 12)
+def _cut_punctuation(form: str, said: bool, letters: str, kept: str) -> list[tuple[int, int, bool]]:
+    """The span of each token, and whether it is the word itself.
+
+    `said` tells that the file says something of the word, and `kept` that these marks are in it.
+    """
+    start, end, kept = 0, len(form), letters + kept
+    if said and _MARK.fullmatch(form):
+        return [(start, end, True)]
 
     def is_outside(character: str, punctuation: regex.Pattern[str]) -> bool:
         cut = character not in kept and punctuation.match(character)
@@ -220,8 +247,6 @@ def _cut_punctuation(at: int, word: Word, letters: str) -> Iterator[tuple[Span, 
         start += 1
     while end > start and is_outside(form[end - 1], _CLOSING):
         end -= 1
-    before = [(mark.span(), Word(mark[0])) for mark in _MARK.finditer(form, 0, start)]
-    after = [(mark.span(), Word(mark[0])) for mark in _MARK.finditer(form, end)]
-    for (first, last), token in [*before, ((start, end), word), *after]:
-        if first < last:
-            yield (at + first, at + last), token
+    before = [(*mark.span(), False) for mark in _MARK.finditer(form, 0, start)]
+    after = [(*mark.span(), False) for mark in _MARK.finditer(form, end)]
+    return [*before, *[(start, end, True)] * (start < end), *after]
