@@ -22,6 +22,7 @@ from tagsprout.formats.wordlists.categories import read_categories
 from tagsprout.formats.wordlists.lift_writer import writing_system_of
 from tagsprout.formats.wordlists.own_names import OwnNames
 from tagsprout.formats.words import has_letters
+from tagsprout.formats.xmltree import collector_paused
 from tagsprout.project.reading import ReadOptions
 from tagsprout.project.returns.ledger import Ledger
 
@@ -48,6 +49,7 @@ def own_names(
     return OwnNames(tagset, corpora, tags, for_flex=format is FLEX)
 
 
+@collector_paused()
 def write_back(
     files: Sequence[TaggedFile],
     format: Format,
@@ -81,12 +83,12 @@ def write_back(
         for file, tags in zip(files, tagged, strict=True)
     ]
     targets: Sequence[Path | BinaryIO] = paths or [output]
-    for target, file, data in zip(targets, files, copies, strict=True):
+    for target, file, tags, data in zip(targets, files, tagged, copies, strict=True):
         # A category of the file's own stays as it is, whichever tag was chosen for it.
         corpus, learned = file.document.corpus, file.tagging.sources == Source.INPUT
         own = (corpus.tags >= 0) & (learned if ledger.exporting else True)
         sources = np.where(own, Source.INPUT, file.tagging.authors)
-        how = (corpus, sources), file.reading, orthography
+        how = (corpus, sources), file.reading, orthography, tags.read_again(orthography.letters)
         with ledger.writing(target, format, made_from, *how) as stream:
             stream.write(data)
     if paths and paths != [output]:

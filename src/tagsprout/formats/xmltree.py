@@ -237,7 +237,7 @@ def indent_of(original: Original, element: Element) -> str:
 def insert_after(original: Original, element: Element, lines: list[str]) -> Edit:
     """Add markup after an element, indented as that element is."""
     indent = indent_of(original, element)
-    return Edit(element.end, element.end, "".join(indent + line for line in lines))
+    return Edit(element.end, element.end, indent.join(["", *lines]))
 
 
 def remove(original: Original, element: Element) -> Edit:

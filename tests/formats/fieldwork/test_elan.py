@@ -1,6 +1,7 @@
 import pympi
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 
 from tagsprout.core.errors import TagsproutError
 from tagsprout.formats.fieldwork.elan import read_elan
@@ -133,6 +134,37 @@ def test_write_then_read(save, sentences):
     assert [token for sentence in pairs(again) for token in sentence] == [
         (word, "NOUN") for sentence in pairs(text.document) for word, _ in sentence
     ]
+
+
+def assert_writer_knows_the_reading(save, path, answered):
+    text = tagged(read_elan(path), answered=answered)
+    after = read_elan(save(write_elan(path, text)))
+    known = text.read_again("")
+    assert (pairs(known), known.annotations.our_tags) == (pairs(after), after.annotations.our_tags)
+
+
+_WRITTEN = st.text("kaB.,!\"'(-<&\u1361\u200b\xad", min_size=1, max_size=5)
+
+
+@given(st.lists(st.tuples(st.lists(_WRITTEN, max_size=4), st.booleans()), max_size=3))
+def test_the_writer_knows_how_its_file_will_be_read(save, lines):
+    lines = list(enumerate([(["ka"], False), *lines]))
+    said = [(f"u{at}", (at, at + 1), " ".join(forms)) for at, (forms, _) in lines]
+    words = [
+        (f"w{at}-{place}", f"u{at}", form)
+        for at, (forms, divided) in lines
+        for place, form in enumerate(forms * divided)
+    ]
+    path = save(eaf(("tx", "", "", said), ("words", "tx", PARTS, words)))
+    assert_writer_knows_the_reading(save, path, range(0, 100, 2))
+
+
+def test_the_writer_says_how_a_file_will_be_read_only_if_it_is_sure(shared, save):
+    assert_writer_knows_the_reading(save, save(INTERLINEAR), [0, 3, 7])
+    tagged_before = write_elan(save(INTERLINEAR), tagged(read_elan(save(INTERLINEAR))))
+    for path in (save(tagged_before), shared / "cases/elan-no-word-tier.eaf"):
+        write_elan(path, text := tagged(read_elan(path)))
+        assert text.read_again("") is None
 
 
 @pytest.mark.parametrize("code", ["tl", "id", "gn", "ps"])

@@ -3,6 +3,7 @@ from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 
 from tagsprout.core.errors import TagsproutError
 from tagsprout.formats.fieldwork.flex import read_flex
@@ -133,3 +134,36 @@ def test_write_then_read(save, sentences):
     after = write_flex(path, tagged(read_flex(path), answered=range(12)))
     expected = [[(form, "NOUN") for form, _ in sentence] for sentence in sentences]
     assert pairs(read_flex(save(after))) == expected
+
+
+_MORPH = f"<morphemes><morph>{item('txt', 'ka')}{item('msa', 'v')}</morph></morphemes>"
+_REPEATED = [
+    item("txt", "ka"),
+    item("txt", "ka") + item("pos", "n"),
+    item("txt", "ka") + "\n  " + item("pos", "n", "guess"),
+    item("txt", "ka") + "\r\n " + item("pos", "v", "guessByStatisticalAnalysis"),
+    item("txt", "ka") + _MORPH,
+    item("txt", "Ka") + _MORPH + item("gls", "go"),
+    item("punct", "."),
+]
+
+
+@given(st.lists(st.lists(st.sampled_from(_REPEATED), min_size=1, max_size=6), min_size=1))
+def test_repeated_words_are_read_and_tagged_as_if_each_were_parsed(save, phrases):
+    """A comment anywhere in a file has every word parsed."""
+    content = flextext(*(words(*phrase) for phrase in phrases)).replace("<word>", "\n <word>")
+    results = []
+    for ending in ("", "<!-- -->"):
+        document = read_flex(path := save(content + ending))
+        written = write_flex(path, tagged(document, answered=range(0, 200, 3)))
+        results.append((pairs(document), document.annotations, written.removesuffix(b"<!-- -->")))
+    assert results[0] == results[1]
+
+
+def test_a_repeated_word_is_no_word_in_a_comment_and_still_has_its_lines(save):
+    word = f"<word>\n{item('txt', 'ka')}\n</word>\n"
+    commented = flextext(f"<words>{word}<!--{word}-->{word}</words>")
+    assert shown(read_flex(save(commented))) == ["ka ka"]
+    with pytest.raises(TagsproutError, match="mismatched tag") as raised:
+        read_flex(save(flextext(f"<words>{word * 3}</phrase>")))
+    assert raised.value.line == 10

@@ -72,23 +72,30 @@ class TierPlace(NamedTuple):
 class TurnPlace(NamedTuple):
     utterance: TierPlace
     words: TierPlace | None
+    read: Sequence[Word]  # Its words, as they were read.
 
 
 class FilePlaces(NamedTuple):
     tiers: list[Element]
     declarations: list[Element]
     our_ids: set[str]
+    regroups: bool  # It has morphemes that hang from no word, and will be shared out afresh.
 
 
 def _for_writing(outline: Outline, turns: Sequence[_Turn]) -> tuple[list[TurnPlace], FilePlaces]:
-    tiers = {tier: tier.element.emptied() for tier in outline.tiers}
-
     def place(found: Sequence[WordPlace]) -> TierPlace:
-        return TierPlace(tiers[found[0].tier], [each.annotation.id for each in found])
+        return TierPlace(found[0].tier.element, [each.annotation.id for each in found])
 
-    markup = [TurnPlace(place([t.place]), place(t.words) if t.words else None) for t in turns]
+    markup = [
+        TurnPlace(place([t.place]), place(t.words) if t.words else None, t.utterance.words)
+        for t in turns
+    ]
+    tiers = outline.tiers
     ours = {a.id for tier in tiers for a in tier.annotations if a.id.startswith("tagsprout")}
-    return markup, FilePlaces(list(tiers.values()), outline.declarations, ours)
+    of_morphs = (tier.parent for tier in tiers if tier.role == "morph")
+    regroups = not all(parent and parent.holds_words for parent in of_morphs)
+    elements = [tier.element for tier in tiers]
+    return markup, FilePlaces(elements, outline.declarations, ours, regroups)
 
 
 def _coverage(tiers: Sequence[Tier], turns: Sequence[_Turn], unpaired: int) -> Coverage:
@@ -242,15 +249,17 @@ def _word(place: WordPlace) -> Word:
         parts = next(_below(place, "category"), [])
         category = _category(*[_take(each, "category") for each in parts])
     word = Word.of(_take(place, "words"), morphs, category, _first(own, "gloss"))
-    ours, lemma = _first(own, OUR_TAGS), _first(own, "headword")
-    if not (ours or lemma or place.tier.kind == OUR_WORDS):
+    word = word._replace(lemma=lemma) if (lemma := _first(own, "headword")) else word
+    return with_our_tag(word, _first(own, OUR_TAGS), place.tier.kind == OUR_WORDS)
+
+
+def with_our_tag(word: Word, tag: str, in_our_tier: bool) -> Word:
+    """A word of our own tier is a token already, so no mark is cut from it."""
+    if not (tag or in_our_tier):
         return word
-    return word._replace(
-        category=word.category or stated(ours),
-        our_tag=ours,
-        analysed=word.form if place.tier.kind == OUR_WORDS else word.analysed,
-        lemma=lemma or word.lemma,
-    )
+    form, category, gloss, analysed, morphemes, lemma, _ = word
+    analysed = form if in_our_tier else analysed
+    return Word(form, category or stated(tag), gloss, analysed, morphemes, lemma, tag)
 
 
 @lru_cache(1024)

@@ -1,19 +1,21 @@
 """Tags written into a copy of an ELAN file, as tiers of their own."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from functools import cache
 from html import escape
-from itertools import count
+from itertools import count, islice, repeat
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
 from tagsprout.core.errors import TagsproutError
 from tagsprout.formats.decoding import Edit, Original, read_bytes
-from tagsprout.formats.fieldwork.elan import OUR_WORDS, FilePlaces, TierPlace
+from tagsprout.formats.fieldwork.elan import OUR_WORDS, FilePlaces, TierPlace, with_our_tag
 from tagsprout.formats.fieldwork.elan_tiers import (
     OUR_TAGS,
 )
+from tagsprout.formats.fieldwork.interlinear import Utterance
 from tagsprout.formats.fieldwork.tagged import TaggedDocument
+from tagsprout.formats.words import Word, squeeze
 from tagsprout.formats.xmltree import (
     Element,
     collector_paused,
@@ -35,16 +37,26 @@ def write_elan(path: Path, tagged: TaggedDocument, **reading: str | None) -> byt
     original = decode_xml(read_bytes(path), path)
     places = tagged.places_in(original)
     new = _NewTiers(original, places.outline)
-    for span, word_spans, (utterance, words) in places.utterances:
+    as_read, read_word = [], cache(_new_word)
+    for span, word_spans, (utterance, words, read) in places.utterances:
         if words:
-            found = zip(words.ids, map(tagged.words, word_spans), strict=False)
-            tags = [(word, tagged.marked(tokens)) for word, tokens in found if tokens]
-            new.add_tags(words.element, words.element.get("TIER_ID"), tags)
+            tags = [tagged.marked(each) if each else "" for each in map(tagged.words, word_spans)]
+            new.add_tags(words.element, words.element.get("TIER_ID"), words.ids, tags)
+            ours = words.element.get("LINGUISTIC_TYPE_REF") == OUR_WORDS
+            read = list(map(with_our_tag, read, map(squeeze, tags), repeat(ours)))
         elif tokens := tagged.tokens(span):
-            name, ids = new.add_words(utterance, map(tagged.form, tokens))
-            tags = [(word, tagged.marked([token])) for word, token in zip(ids, tokens, strict=True)]
-            new.add_tags(utterance.element, name, tags)
+            forms, tags = list(map(tagged.form, tokens)), [tagged.marked([at]) for at in tokens]
+            name, ids = new.add_words(utterance, forms)
+            new.add_tags(utterance.element, name, ids, tags)
+            read = list(map(read_word, forms, tags))
+        as_read.append(Utterance(tagged.document.text[slice(*span)], read))
+    if not (new.earlier or places.outline.regroups):
+        tagged.as_read.extend(as_read)
     return original.edited(new.edits(), "xmlcharrefreplace")
+
+
+def _new_word(form: str, tag: str) -> Word:
+    return with_our_tag(Word(squeeze(form)), squeeze(tag), in_our_tier=True)
 
 
 class _NewTiers:
@@ -56,38 +68,46 @@ class _NewTiers:
         self.names = {tier.get("TIER_ID") for tier in outline.tiers if tier not in self.earlier}
         self.free_ids = (own for n in count(1) if (own := f"tagsprout{n}") not in outline.our_ids)
         self.indent = indent_of(original, outline.tiers[-1])
+        self.opening = f'    <ANNOTATION>{self.indent}        <REF_ANNOTATION ANNOTATION_ID="'
+        self.closing = cache(self._closing)
         # By the tier's name, type, parent and participant.
         self.annotations: dict[tuple[str, str, str, str], list[str]] = defaultdict(list)
 
-    def add_words(self, utterance: TierPlace, forms: Iterable[str]) -> tuple[str, list[str]]:
+    def add_words(self, utterance: TierPlace, forms: list[str]) -> tuple[str, list[str]]:
         """Returns the names of their tier and of their annotations."""
-        ids: list[str] = []
-        markup = []
-        for form, own in zip(forms, self.free_ids, strict=False):
-            link = f' PREVIOUS_ANNOTATION="{ids[-1]}"' if ids else ""
-            markup.append(self._annotation(own, utterance.ids[0], form, link))
-            ids.append(own)
-        return self._add(
-            utterance.element, OUR_WORDS, utterance.element.get("TIER_ID"), markup
-        ), ids
+        ids = list(islice(self.free_ids, len(forms)))
+        links = ["", *[f' PREVIOUS_ANNOTATION="{own}"' for own in ids[:-1]]]
+        parent, tier = escape(utterance.ids[0]), utterance.element
+        markup = [
+            f'{self.opening}{own}" ANNOTATION_REF="{parent}"{link}{self.closing(form)}'
+            for own, link, form in zip(ids, links, forms, strict=True)
+        ]
+        return self._add(tier, OUR_WORDS, tier.get("TIER_ID"), markup), ids
 
-    def add_tags(self, speaker: Element, word_tier: str, tags: list[tuple[str, str]]) -> None:
-        if markup := [self._annotation(f"tagsprout-tag-{word}", word, tag) for word, tag in tags]:
+    def add_tags(self, speaker: Element, word_tier: str, words: list[str], tags: list[str]) -> None:
+        """An empty tag is left out."""
+        words = words if "".join(words).isalnum() else list(map(escape, words))
+        markup = [
+            f'{self.opening}tagsprout-tag-{word}" ANNOTATION_REF="{word}"{self.closing(tag)}'
+            for word, tag in zip(words, tags, strict=False)
+            if tag
+        ]
+        if markup:
             self._add(speaker, OUR_TAGS, word_tier, markup)
 
     def _add(self, speaker: Element, kind: str, parent: str, markup: list[str]) -> str:
         name = f"{kind}@{parent.removeprefix(OUR_WORDS + '@')}"
         while name in self.names:
             name += "+"
-        self.annotations[name, kind, parent, speaker.get("PARTICIPANT")] += markup
+        tier = name, kind, parent, speaker.get("PARTICIPANT")
+        self.annotations[tier].append(self.indent.join(markup))
         return name
 
-    def _annotation(self, own: str, parent: str, value: str, link: str = "") -> str:
+    def _closing(self, value: str) -> str:
+        """What follows an annotation's attributes."""
         line = f"{self.indent}    "
-        identity = f'ANNOTATION_ID="{escape(own)}" ANNOTATION_REF="{escape(parent)}"{link}'
         return (
-            f"    <ANNOTATION>{line}    <REF_ANNOTATION {identity}>"
-            f"{line}        <ANNOTATION_VALUE>{escape(value, quote=False)}</ANNOTATION_VALUE>"
+            f">{line}        <ANNOTATION_VALUE>{escape(value, quote=False)}</ANNOTATION_VALUE>"
             f"{line}    </REF_ANNOTATION>{line}</ANNOTATION>"
         )
 

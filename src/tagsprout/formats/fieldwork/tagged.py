@@ -4,18 +4,21 @@ import zlib
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Protocol
+from pathlib import Path
+from typing import Protocol, cast
 
 import numpy as np
 
+from tagsprout.core.annotations import Coverage
 from tagsprout.core.arrays import Bools
 from tagsprout.core.document import Document
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.formats.decoding import Original
-from tagsprout.formats.fieldwork.interlinear import Places, Span
+from tagsprout.formats.fieldwork.interlinear import Places, Span, Transcript, Utterance
 from tagsprout.formats.words import GUESS_MARK, has_letters
 
 
@@ -30,13 +33,14 @@ class TagNames(Protocol):
 @dataclass(frozen=True, eq=False)
 class TaggedDocument:
     """Without `own_names`, tags are written as they are. A writer may count in `outcomes` what
-    became of them."""
+    became of them. One that knows what its reader will find puts that in `as_read`."""
 
     document: Document
     tagging: Tagging
     guessed: Bools
     own_names: TagNames | None = None
     outcomes: Counter[tuple[str, str]] = field(default_factory=Counter)
+    as_read: list[Utterance] = field(default_factory=list)
 
     @classmethod
     def of(cls, document: Document, tagging: Tagging, own_names: TagNames) -> "TaggedDocument":
@@ -80,6 +84,14 @@ class TaggedDocument:
             raise TagsproutError(cause, "Run the command again.", original.path)
         return places
 
+    def read_again(self, letters: str) -> Document | None:
+        """The tokens and tags of the written file, if they are known without parsing it."""
+        path, format = Path(self.document.name), self.document.format
+        with suppress(TagsproutError):  # With no utterances, there is no text.
+            read = Transcript.of(self.as_read).read(path, format, letters, True, Coverage())
+            return cast(Document, read)
+        return None
+
     def tokens(self, span: Span) -> range:
         return range(bisect_left(self._starts, span[0]), bisect_left(self._starts, span[1]))
 
@@ -100,4 +112,6 @@ class TaggedDocument:
         return any(map(self._guessed.__getitem__, tokens))
 
     def marked(self, tokens: Sequence[int]) -> str:
+        if len(tokens) == 1:
+            return self._names[tokens[0]] + GUESS_MARK * self._guessed[tokens[0]]
         return self.tag(tokens) + GUESS_MARK * self.is_guess(tokens)

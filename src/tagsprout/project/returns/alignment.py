@@ -8,6 +8,7 @@ A short sentence that has moved fits no window, so it is looked up by its rarest
 import zlib
 from collections.abc import Iterable
 from difflib import SequenceMatcher
+from functools import cache
 
 import numpy as np
 
@@ -24,8 +25,13 @@ _BASE = 0x9E3779B97F4A7C15  # Odd, so that it has an inverse in 64 bits.
 
 def fingerprints(names: Iterable[str]) -> Ints:
     """Sixteen bits tell neighbours apart, and do not spell a word. An empty name has 0."""
-    plain = (name.replace("_", " ").encode(errors="replace") for name in names)
-    return np.fromiter((zlib.crc32(name) % 0xFFFF + 1 if name else 0 for name in plain), np.uint16)
+
+    @cache
+    def fingerprint(name: str) -> int:
+        plain = name.replace("_", " ").encode(errors="replace")
+        return zlib.crc32(plain) % 0xFFFF + 1 if name else 0
+
+    return np.fromiter(map(fingerprint, names), np.uint16)
 
 
 def word_keys(corpus: Corpus) -> Ints:

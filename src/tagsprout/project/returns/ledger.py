@@ -215,17 +215,22 @@ class Ledger:
         tagged: tuple[Corpus, Ints] | None = None,
         reading: ReadOptions = BY_EXTENSION,
         orthography: Orthography = NO_SETTINGS,
+        as_read: Document | None = None,
     ) -> Iterator[BinaryIO]:
         """A stream to `output`, of which a record is kept.
 
         `tagged` is the text with the source of each tag. Without it, all the tags are guesses.
+        `as_read` is what the format's reader will find, where the writer knows that.
         """
         most = None if tagged else MOST_BYTES
         if isinstance(output, Path) and (output.is_file() or not output.exists()):
             self.refuse_if_changed(output)
             with write_file(output) as stream:
                 yield stream
-            head, whole = _head(read_blocks(output, limited=False), most)
+            if tagged and (as_read or not format.read):  # Only its opening will be looked at.
+                head, whole = _head(read_blocks(output, limited=False), MOST_BYTES)[0], True
+            else:
+                head, whole = _head(read_blocks(output, limited=False), most)
             digest = digest_of(output) if whole else None
             places, stamp = self.places(output), _stamp(output)
         else:
@@ -245,7 +250,8 @@ class Ledger:
         if record.checked and not (self.project and whole and len(head) <= _MOST_CHECKED_BYTES):
             self._save(record, None)
         else:
-            self._save(record, _read_back(head, format, reading, orthography, tagged))
+            document = as_read or _read_back(head, format, reading, orthography)
+            self._save(record, document and _fingerprints(document, tagged))
 
     def _keys(self, path: Path, by_content: bool) -> list[str]:
         digest = digest_of(path) if by_content else None
@@ -287,12 +293,8 @@ def projects_near(paths: Sequence[Path]) -> list[Path]:
 
 
 def _read_back(
-    data: bytes,
-    format: Format,
-    reading: ReadOptions,
-    orthography: Orthography,
-    tagged: tuple[Corpus, Ints] | None,
-) -> Fingerprints | None:
+    data: bytes, format: Format, reading: ReadOptions, orthography: Orthography
+) -> Document | None:
     """Our own reader finds the tokens, so they are just as it will find them when they return."""
     if not (format.has_tags and format.read):
         return None
@@ -300,12 +302,16 @@ def _read_back(
         (path := Path(folder) / "written").write_bytes(data)
         options = replace(reading, format=format.name)
         plain = replace(orthography, infer=False)
-        tokens = Fingerprints.of(read_texts(path, options, plain, Machines(1)).documents[0])
-        if tagged is None:
-            return tokens
-        partners = align(tokens.words, word_keys(tagged[0]))
-        return tokens._replace(sources=np.append(tagged[1], Source.MODEL).astype(np.int8)[partners])
+        return read_texts(path, options, plain, Machines(1)).documents[0]
     return None
+
+
+def _fingerprints(document: Document, tagged: tuple[Corpus, Ints] | None) -> Fingerprints:
+    tokens = Fingerprints.of(document)
+    if tagged is None:
+        return tokens
+    partners = align(tokens.words, word_keys(tagged[0]))
+    return tokens._replace(sources=np.append(tagged[1], Source.MODEL).astype(np.int8)[partners])
 
 
 def _head(blocks: Iterable[bytes], most: int | None) -> tuple[bytes, bool]:
