@@ -45,6 +45,25 @@ def test_the_models_orthography_splits_the_text(model, tmp_path):
     assert tagged(model, tmp_path / "a.txt", to="slash") == b"mi/N 'ka/V ./P\n"
 
 
+@pytest.mark.parametrize("to", ["conllu", "jsonl", "vertical"])
+def test_short_files_come_out_alike_together_and_apart(model, tmp_path, monkeypatch, to):
+    texts = {
+        "a.txt": "mi 'ka. su",
+        "b.txt": "\u1361su\u1361mi e\u0301.\n",
+        "c.txt": "",
+        "d.tok": "MI SU\n'ka .",
+        "e.csv": "text,translation\nmi su. 'ka.,I go\n",
+        "f.pos": "mi/A su/B",
+        "g.txt": "su.",
+        "h.conllu": "1\tmi" + "\t_" * 8 + "\n\n",
+    }
+    for name, content in texts.items():
+        (tmp_path / name).write_text(content, encoding="utf-8")
+    together = tagged(model, tmp_path, to=to, details=to != "vertical")
+    monkeypatch.setattr("tagsprout.commands.tag._BATCH_LENGTH", 0)
+    assert tagged(model, tmp_path, to=to, details=to != "vertical") == together
+
+
 def test_threads_give_the_same_bytes_and_sentence_ids_are_unique(model, text):
     output = tagged(model, text, details=True)
     assert tagged(model, text, Machines(3), details=True) == output

@@ -21,7 +21,16 @@ from tagsprout.core.progress import Progress, silent
 from tagsprout.core.settings import Orthography, TagColumn
 from tagsprout.formats.citations import Layout, UniqueNames, file_label
 from tagsprout.formats.conllu import ranked_bytes
-from tagsprout.formats.table import CONLLU, FLEX, Format, format_of, output_format, suffix_of
+from tagsprout.formats.pieces import with_taggings
+from tagsprout.formats.table import (
+    CONLLU,
+    FLEX,
+    FORMATS,
+    Format,
+    format_of,
+    output_format,
+    suffix_of,
+)
 from tagsprout.project.reading import ALL_CORES, BY_EXTENSION, read_source, require_words
 from tagsprout.project.reading.machines import Machines, Shards
 from tagsprout.project.reading.sources import Portion, ReadOptions, find_files, open_sources
@@ -30,6 +39,7 @@ from tagsprout.project.returns.overwriting import guard_output
 from tagsprout.taggers.model import Model, load_model
 
 MAX_TOP = 100
+_BATCH_LENGTH = 100_000  # Characters.
 _BARE = ("slash", "vertical")
 _COLUMNS: dict[str, TagColumn] = {"upos": "upos", "xpos": "xpos"}
 
@@ -65,28 +75,37 @@ class _Task(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class _Job:
-    """All that a thread or another machine needs in order to turn a passage into its output."""
+    """All that a thread or another machine needs in order to turn passages into their output."""
 
     model: Model
     reading: ReadOptions
     orthography: Orthography
     options: TagOptions
 
-    def __call__(self, task: _Task) -> list[bytes]:
-        document, model, options = self._read(task), self.model, self.options
+    def __call__(self, tasks: Sequence[_Task]) -> list[bytes]:
+        documents, model, options = list(map(self._read, tasks)), self.model, self.options
+        layouts, format = list(map(self._layout, tasks)), output_format(options.to, None)
+        if options.top:
+            return list(map(self._ranked, documents, layouts))
+        corpus = Corpus.join([document.corpus for document in documents])
+        tagging = model.tag(corpus, options.details or options.to == "jsonl")
+        if options.to != "slash":  # It has no room for them.
+            tagging = model.with_columns(corpus, tagging)
+        if format.encode_together:
+            return list(format.encode_together(documents, corpus, tagging, layouts))
+        assert format.encode
+        parts = zip(with_taggings(documents, tagging), layouts, strict=True)
+        return [data for part, layout in parts for data in format.encode(*part, layout)]
+
+    def _layout(self, task: _Task) -> Layout:
         column = _COLUMNS.get((self.reading.column or "").lower(), self.model.settings.column)
         ends = not isinstance(task.source, Passage) or task.source.ends
-        layout = Layout(options.details, column, task.label, task.passage, ends, task.alone)
-        if options.top:
-            ranks, probabilities = self._ranks(document.corpus)
-            ranks = [model.with_columns(document.corpus, tagging) for tagging in ranks]
-            return [b"".join(ranked_bytes(document, ranks, probabilities, layout))]
-        tagging = model.tag(document.corpus, options.details or options.to == "jsonl")
-        if options.to != "slash":  # It has no room for them.
-            tagging = model.with_columns(document.corpus, tagging)
-        encode = output_format(options.to, None).encode
-        assert encode
-        return list(encode(document, tagging, layout))
+        return Layout(self.options.details, column, task.label, task.passage, ends, task.alone)
+
+    def _ranked(self, document: Document, layout: Layout) -> bytes:
+        ranks, probabilities = self._ranks(document.corpus)
+        ranks = [self.model.with_columns(document.corpus, tagging) for tagging in ranks]
+        return b"".join(ranked_bytes(document, ranks, probabilities, layout))
 
     def tagged(self, task: _Task) -> tuple[Document, Tagging]:
         """For the formats that cannot be written a passage at a time."""
@@ -163,10 +182,10 @@ def tag_files(
     ):
         recipe = model_file.read_bytes() + repr((reading, options)).encode()
         with Shards(output, recipe) as shards, writing as file:
-            _write(file, shards.map(job, tasks, machines), files)
+            _write(file, shards.map(job, _batches(tasks), machines), files)
     else:
         with writing as file:
-            _write(file, machines.map(job, tasks), files)
+            _write(file, machines.map(job, _batches(tasks)), files)
 
 
 def _write_back(
@@ -252,6 +271,21 @@ def _tasks(files: Sequence[Path], job: _Job, progress: Progress) -> Iterator[_Ta
         line = f", line {source.first_line:,}" if isinstance(source, Passage) else ""
         progress(f"Tagging {Path(source.name).name}{line}", (started - 1) / len(files))
         yield _Task(source, label, passage, len(files) == 1)
+
+
+def _batches(tasks: Iterator[_Task]) -> Iterator[list[_Task]]:
+    """Short texts go together, since each step has a cost of its own however few the words."""
+    batch: list[_Task] = []
+    room = _BATCH_LENGTH
+    for task in tasks:
+        batch.append(task)
+        room -= len(task.source.text) + 1
+        # Tags that texts already have could add up to more than a corpus may hold.
+        if room < 0 or FORMATS[task.source.format].has_tags:
+            yield batch
+            batch, room = [], _BATCH_LENGTH
+    if batch:
+        yield batch
 
 
 def _write(

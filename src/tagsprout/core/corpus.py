@@ -58,14 +58,17 @@ class Corpus:
         )
         respellings: Counter[str] = Counter()
         for part in parts:
-            respellings.update(part.vocabulary.respellings)
+            if part.vocabulary.respellings:
+                respellings.update(part.vocabulary.respellings)
         vocabulary = replace(vocabulary, respellings=respellings)
         firsts = np.cumsum([0, *(len(part.vocabulary) for part in parts)])
-        word_ids = [ids[at:][part.word_ids] for at, part in zip(firsts, parts, strict=False)]
+        word_ids = [ids[at:].take(part.word_ids) for at, part in zip(firsts, parts, strict=False)]
         tagset = _sorted_tagset(name for part in parts for name in part.tagset.names)
-        offsets = np.cumsum(np.concatenate([[0], *(part.lengths for part in parts)]))
-        tags = np.concatenate([part.tags_in(tagset) for part in parts])
-        return cls(vocabulary, np.concatenate(word_ids), offsets.astype(np.int64), tagset, tags)
+        before = accumulate(map(len, parts), initial=0)
+        ends = [part.offsets[1:] + at for at, part in zip(before, parts, strict=False)]
+        offsets = np.concatenate([[0], *ends], dtype=np.int64)
+        tags = np.concatenate([p.tags_in(tagset) if p.tagset.tags else p.tags for p in parts])
+        return cls(vocabulary, np.concatenate(word_ids), offsets, tagset, tags)
 
     def __len__(self) -> int:
         return len(self.word_ids)

@@ -108,8 +108,8 @@ class Document:
     unjoined: str = ""  # The text as it was read, if words broken across lines were then rejoined.
 
     @classmethod
-    def join(cls, parts: Sequence["Document"]) -> "Document":
-        """The document that these passages were cut from."""
+    def join(cls, parts: Sequence["Document"], corpus: Corpus | None = None) -> "Document":
+        """The document that these passages were cut from. `corpus` is theirs, if it is known."""
         first = parts[0]
         if len(parts) == 1:
             return first
@@ -118,6 +118,7 @@ class Document:
         ranges = [
             (part.multiwords.words + word, part.multiwords.spans + at)
             for part, word, at in zip(parts, firsts, shifts, strict=True)
+            if part is first or len(part.multiwords.words)
         ]
         annotated = first.annotated
         if not callable(annotated) or any(part.annotated != annotated for part in parts):
@@ -129,7 +130,7 @@ class Document:
             first.name,
             first.format,
             "".join(part.text for part in parts),
-            Corpus.join([part.corpus for part in parts]),
+            corpus or Corpus.join([part.corpus for part in parts]),
             np.concatenate([part.spans + at for part, at in zip(parts, shifts, strict=True)]),
             annotated,
             spaces=np.concatenate([part.space_after for part in parts]),

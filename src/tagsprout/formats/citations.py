@@ -4,13 +4,13 @@ A sentence's id is its file's name, its text's title and its reference, as in `t
 Nothing in it depends on other files, or on the other texts of its own file.
 """
 
+import ntpath
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 import regex
@@ -47,11 +47,12 @@ class UniqueNames:
 
 
 def file_name(document: Document) -> str:
-    return one_line(PureWindowsPath(document.name).name)
+    return one_line(ntpath.basename(document.name))
 
 
 def file_label(name: str) -> str:
-    return _slug(PureWindowsPath(name.removesuffix(".gz")).stem) or "text"
+    stem, _, ending = (whole := ntpath.basename(name.removesuffix(".gz"))).rpartition(".")
+    return _slug(stem if stem and ending else whole) or "text"
 
 
 def one_line(text: str) -> str:

@@ -22,7 +22,7 @@ from tagsprout.core.vocabulary import Vocabulary
 from tagsprout.formats.citations import Layout, UniqueNames, file_label
 from tagsprout.sequence.simd import BLOCK, copy_block
 
-_PIECE_TOKENS = 100_000
+_PIECE_TOKENS = 25_000  # Few enough for their arrays to stay in the cache.
 _PERCENTS = 102  # 0 to 100, and one for no confidence.
 
 

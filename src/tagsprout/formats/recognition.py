@@ -13,33 +13,38 @@ _ANY_TAG = r"[!-.0-~]{1,20}"
 _NO_TOKEN = re.compile(r"<|# .*=|-DOCSTART-")
 
 
-def matches(pattern: str) -> Callable[[str], bool]:
-    return lambda head: bool(re.search(pattern, head[:OPENING_LENGTH]))
+def matches(pattern: str, *signs: str) -> Callable[[str], bool]:
+    """`signs` are stretches of which any match has one. They are far quicker to seek."""
+    return lambda head: (
+        any(sign in head for sign in signs) and bool(re.search(pattern, head[:OPENING_LENGTH]))
+    )
 
 
-def tagged_words(pattern: str) -> Callable[[str], bool]:
-    """`TAG` in the pattern stands for a tag."""
-    return lambda head: _all_tagged(_whole(head, r"\S+"), pattern, 2)
+def tagged_words(mark: str) -> Callable[[str], bool]:
+    """Words that this mark joins to their tags."""
+    return lambda head: mark in head and _all_tagged(_whole(head, str.split), f".+{mark}TAG", 2)
 
 
 def is_vertical(head: str) -> bool:
     lines = [line for line in _lines(head) if not _NO_TOKEN.match(line)]
-    if _all_tagged(lines, r"\S+ ?\t ?TAG(\t\S*)*", 3):
+    if "\t" in head and _all_tagged(lines, r"\S+ ?\t ?TAG(\t\S*)*", 3):
         return True
     # Short lines of prose have spaces too, so the tags must be well known, or unlike the words.
     rows = [line.split() for line in lines]
     widths = [len(row) for row in rows]
     if len(rows) < 3 or (width := max(set(widths), key=widths.count)) < 2:
         return False
+    rows, enough = [row for row in rows if len(row) == width], max(3, 0.9 * len(lines) - 1)
+    if len(rows) < enough:
+        return False
     from tagsprout.formats.category_names import is_known_category
 
-    rows = [row for row in rows if len(row) == width]
     shouted = sum(row[0].isupper() for row in rows) > len(rows) / 2
     capitals = {row[1] for row in rows if re.fullmatch(_TAG, row[1]) and not shouted}
     known = {tag for tag in {row[1] for row in rows} if is_known_category(tag)}
     tags = [row[1] for row in rows if row[1] in capitals or row[1] in known]
     names = {tag for tag in tags if tag[0].isalpha()}
-    return len(tags) >= max(3, 0.9 * len(lines) - 1) and len(names) > 1
+    return len(tags) >= enough and len(names) > 1
 
 
 def declared_columns(head: str) -> tuple[str, ...]:
@@ -54,6 +59,8 @@ def is_conllu_plus(head: str) -> bool:
 
 def is_conllx(head: str) -> bool:
     """Numbered words, in fewer columns than CoNLL-U has."""
+    if "\t" not in head:
+        return False
     rows = [line for line in _lines(head) if not line.startswith("#")]
     short = [row for row in rows if re.fullmatch(r"\d+\t\S+\t[^\t]*\t\S{1,20}(\t[^\t]*){0,5}", row)]
     return bool(short) and short[0].startswith("1\t") and len(short) >= 0.9 * len(rows)
@@ -62,13 +69,17 @@ def is_conllx(head: str) -> bool:
 def is_usfm(head: str) -> bool:
     """Numbered verses, or a book's code and one of the markers that follow it."""
     head = head[:OPENING_LENGTH].lstrip()
+    if not head.startswith("\\"):
+        return False
     verses = re.search(r"(?m)^\\c\s+\d", head) and re.search(r"\\v\s+\d", head)
     book = re.match(r"\\id [1-4A-Z]{3}\b", head) and re.search(r"\n\\(mt|toc|ide|h|v)\d?\s", head)
-    return head.startswith("\\") and bool(verses or book)
+    return bool(verses or book)
 
 
 def has_markers(head: str) -> bool:
     """Toolbox's header, or else lines with backslash markers: one for text, or several kinds."""
+    if "\\" not in head:
+        return False
     lines = _lines(head)
     marked = [found[1].lower() for line in lines if (found := re.match(r"\\(\w+)(\s|$)", line))]
     has_text = not {"t", "tx", "txt", "text", "gla", "ref", "lx"}.isdisjoint(marked)
@@ -77,7 +88,7 @@ def has_markers(head: str) -> bool:
 
 
 def xml_with(element: str) -> Callable[[str], bool]:
-    return matches(rf"\A\s*(?=<)(?s:.*)<{element}[\s/>]")
+    return matches(rf"\A\s*(?=<)(?s:.*)<{element}[\s/>]", "<")
 
 
 def refuse_other_kinds(head: str, name: str) -> None:
@@ -103,12 +114,12 @@ def dictionary_error(path: Path | str) -> TagsproutError:
 
 
 def _lines(head: str) -> list[str]:
-    return [line.strip() for line in _whole(head, r"(?m)^.*\S.*")]
+    return _whole(head, lambda text: list(filter(None, map(str.strip, text.split("\n")))))
 
 
-def _whole(head: str, item: str) -> list[str]:
+def _whole(head: str, split: Callable[[str], list[str]]) -> list[str]:
     """The opening's items, less the last if it may be cut short."""
-    return re.findall(item, head[:OPENING_LENGTH])[: None if len(head) <= OPENING_LENGTH else -1]
+    return split(head[:OPENING_LENGTH])[: None if len(head) <= OPENING_LENGTH else -1]
 
 
 def _all_tagged(items: list[str], pattern: str, fewest: int) -> bool:

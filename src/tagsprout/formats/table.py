@@ -7,6 +7,7 @@ are imported when first called, so that a command loads only the readers and wri
 import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,8 @@ class Format:
     options: tuple[str, ...] = ()  # Which of encoding, column, tier and letters it takes.
     write: Callable[..., None] | None = None  # (stream, documents, tagging or None)
     encode: Callable[..., Any] | None = None  # (document, tagging or None, layout) -> its bytes
+    # (documents, their joined corpus, its tagging, layouts) -> what `encode` gives for each, sooner
+    encode_together: Callable[..., Any] | None = None
     write_lexicon: Callable[..., None] | None = None  # (stream, the bytes of a lexicon.tsv)
     write_dictionary: Callable[..., None] | None = None  # (stream, categories by word, language)
     write_back: Callable[..., bytes] | None = None  # (path, tags, **options) -> the file, tagged
@@ -55,7 +58,8 @@ class Format:
 
 
 def _lazy(function: str) -> Callable[..., Any]:
-    return lambda *args, **kw: pkgutil.resolve_name(f"{__package__}.{function}")(*args, **kw)
+    resolved = cache(lambda: pkgutil.resolve_name(f"{__package__}.{function}"))
+    return lambda *args, **kw: resolved()(*args, **kw)
 
 
 # Raw text has no reader: `segment` finds its words.
@@ -68,18 +72,19 @@ CONLLU = Format(
     (".conllu", ".conll"),
     other_names=("conll-u",),
     has_tags=True,
-    recognise=matches(r"(?m)^1(\t[^\t\n]+){9}$"),
+    recognise=matches(r"(?m)^1(\t[^\t\n]+){9}$", "\t"),
     cuts=(_BLANK_LINE,),
     cut_anywhere=False,  # Only a whole sentence can be checked.
     read=_lazy("conllu:read_conllu"),
     options=("column",),
     write=_lazy("conllu:write_conllu"),
     encode=_lazy("conllu:conllu_bytes"),
+    encode_together=_lazy("conllu:conllu_together"),
 )
 LINES = Format(
     "lines",
     "verse-a-line",
-    recognise=matches(r"(?m)^<range> *$|\n{1000}"),
+    recognise=matches(r"(?m)^<range> *$|\n{1000}", "<range>", "\n" * 1000),
     read=_lazy("plain.lines:read_lines"),
     options=("encoding",),
 )
@@ -131,7 +136,7 @@ _ALL = (
         (".pos", ".slash"),
         other_names=("word/tag",),
         has_tags=True,
-        recognise=tagged_words(".+/TAG"),
+        recognise=tagged_words("/"),
         cuts=(r"\n", " "),
         read=_lazy("plain.slash:read_slash"),
         write=_lazy("plain.slash_writer:write_slash"),
@@ -141,7 +146,7 @@ _ALL = (
         "underscore",
         "word_TAG",
         has_tags=True,
-        recognise=tagged_words(".+_TAG"),
+        recognise=tagged_words("_"),
         borrowed=(".pos", ".slash"),
         cuts=(r"\n", " "),
         read=_lazy("plain.slash:read_underscored"),
@@ -223,7 +228,8 @@ EXTENSIONS = {suffix: format for format in READABLE.values() for suffix in forma
 
 
 def suffix_of(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    stem, dot, ending = path.name.lower().removesuffix(".gz").rpartition(".")
+    return dot + ending if stem and ending else ""
 
 
 def format_of(path: Path) -> Format | None:

@@ -21,7 +21,7 @@ class ComposedText:
     typed: str
     text: str
 
-    @cached_property
+    @property
     def differs(self) -> bool:
         return self.text != self.typed
 

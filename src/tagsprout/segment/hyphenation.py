@@ -25,7 +25,7 @@ _HYPHENATED = 0.01  # With this share of such words, a text spells with hyphens.
 
 
 def has_broken_words(text: str) -> bool:
-    return any(f"{hyphen}\n" in text for hyphen in _HYPHENS)
+    return "\n" in text and any(f"{hyphen}\n" in text for hyphen in _HYPHENS)
 
 
 def has_broken_ideographs(tokens: Tokens) -> bool:

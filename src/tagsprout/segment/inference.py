@@ -12,7 +12,6 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
 
 import numpy as np
 import regex
@@ -33,9 +32,10 @@ from tagsprout.core.characters import (
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.settings import Orthography
 from tagsprout.core.vocabulary import Vocabulary
-from tagsprout.segment.marks import letter_marks
+from tagsprout.segment.ends import MAX_ABBREVIATION, WORD
+from tagsprout.segment.marks import SHORT_TEXT, letter_marks
 from tagsprout.segment.scanner import GLUED, LINE_BREAK, SPACED
-from tagsprout.segment.sentences import MAX_ABBREVIATION, WORD, Context
+from tagsprout.segment.sentences import Context
 from tagsprout.segment.words import find_tokens
 
 _SAMPLE_WORDS = 100_000
@@ -49,7 +49,7 @@ _FAMILIES = (
 _ALONE = regex.compile(rf"\p{{L}}{{1,6}}[-{APOSTROPHES}]|[{APOSTROPHES}]\p{{L}}{{1,3}}")
 _MIN_HOSTS, _MANY_HOSTS = 3, 20
 _FEWEST_ENDS = 10
-_ANY_MARK = re.compile(rf"[^\w\s]|[_{APOSTROPHES}]")
+_ANY_MARK = re.compile(rf"[^a-zA-Z ](?<=[^\w\s]|[_{APOSTROPHES}])")
 _COMMON = 0.02  # Uses for each word of the text.
 
 
@@ -60,7 +60,7 @@ def infer_orthography(text: str, given: Orthography) -> Orthography:
     text = unicodedata.normalize("NFC", text)
     orthography = _with_letters(text, given)
     # A lone sentence seldom has the marks that could show more, and is then not even scanned.
-    marks = len(list(islice(_ANY_MARK.finditer(text), _MANY_HOSTS)))
+    marks = len(_ANY_MARK.findall(text)) if len(text) < SHORT_TEXT else len(text)
     if marks < _FEWEST_ENDS and "." not in text.rstrip()[:-1]:
         return orthography
     bare = replace(orthography, clitics=(), abbreviations=(), sentence_ends="")
@@ -107,7 +107,8 @@ def _with_letters(text: str, given: Orthography) -> Orthography:
 
 
 def _extended(given: Iterable[str], found: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys([*given, *sorted(found)]))
+    more = sorted(found)
+    return tuple(dict.fromkeys([*given, *more])) if more else tuple(given)
 
 
 def _is_turkic(text: str) -> bool:

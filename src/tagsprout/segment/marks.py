@@ -25,7 +25,7 @@ _TICK = f"[{APOSTROPHES}]"
 _QUOTED = regex.compile(rf"{_TICK}(?:(?<!(?:\w|{_TICK}).)(?=\w)|(?<=[\w.,!?].)(?!\w|{_TICK}))")
 _LONGEST_QUOTATION = 300
 _MIN_USES = 3
-_SHORT_TEXT = 1000  # Characters, among which a mark is seldom used that often.
+SHORT_TEXT = 1000  # Characters, among which a mark is seldom used that often.
 _ANY_MARK = re.compile(f"[{re.escape(APOSTROPHES + _OTHER_MARKS)}]")
 _RARE, _COMMON = 0.002, 0.01  # Uses for each word of the text.
 
@@ -90,8 +90,8 @@ class MarkUses:
 
 def letter_marks(text: str) -> str:
     """The marks that are clearly letters."""
-    marks = _ANY_MARK.findall(text, 0, _SHORT_TEXT)
-    if len(text) <= _SHORT_TEXT and all(marks.count(mark) < _MIN_USES for mark in marks):
+    marks = _ANY_MARK.findall(text, 0, SHORT_TEXT)
+    if len(text) <= SHORT_TEXT and all(marks.count(mark) < _MIN_USES for mark in marks):
         return ""
     return "".join(use.mark for use in mark_uses(text) if use.is_letter)
 

@@ -19,8 +19,6 @@ from tagsprout.core.characters import (
     ENDS_SENTENCE,
     LETTER,
     LOWER,
-    OWN_LETTER,
-    PAUSE,
     QUOTE,
     UPPER,
     code_points,
@@ -30,9 +28,20 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Document, Passage, Prose
 from tagsprout.core.settings import Orthography
 from tagsprout.core.spans import intern_spans
-from tagsprout.core.tagset import UNTAGGED, Tagset
 from tagsprout.core.vocabulary import Vocabulary
 from tagsprout.segment.composing import ComposedText, composed
+from tagsprout.segment.ends import (
+    FIRST,
+    INITIAL,
+    LOOK_AHEAD,
+    ROWS,
+    count_inner_uses,
+    end_at_marks,
+    list_unmarked_ends,
+    outline,
+    pass_closers,
+    starts_with_capitals,
+)
 from tagsprout.segment.hyphenation import (
     has_broken_ideographs,
     has_broken_words,
@@ -42,12 +51,7 @@ from tagsprout.segment.hyphenation import (
 from tagsprout.segment.scanner import BLANK_LINE, GLUED, LINE_BREAK, SPACED
 from tagsprout.segment.words import Tokens, find_tokens
 
-WORD = LETTER | DIGIT
-MAX_ABBREVIATION = 5  # Letters.
-_LOOK_AHEAD = 12
-_CAPITALISED_STARTS = 0.7
-_CLOSING_QUOTES, _STRAIGHT_QUOTES = code_points("”’»›"), code_points("\"'")
-_MAX_CLOSERS = 4
+_OPENS = np.ones(1, bool)
 # Every line break ends a sentence in a transcript, and few do in wrapped prose.
 # Full stops for each line break, below which the text is taken to have none, or few.
 _NO_STOPS, _FEW_STOPS = 0.03, 0.25
@@ -62,39 +66,25 @@ class Initials:
 
     tokens: Tokens
     orthography: Orthography
+    table: Ints  # As `ends` describes it.
+    marks: Ints  # The tokens that are sentence marks, but for the very last token.
 
-    @cached_property
+    @classmethod
+    def of(cls, tokens: Tokens, orthography: Orthography) -> "Initials":
+        return cls(tokens, orthography, *_outline(tokens))
+
+    @property
     def initials(self) -> Ints:
         """The flags of each token's first letter or mark, then zeros for tokens past the end."""
-        starts = self.tokens.spans[:, 0]
-        flags = np.append(self.tokens.flags[starts], np.zeros(_LOOK_AHEAD, np.int32))
-        marked = np.flatnonzero(flags & OWN_LETTER)
-        marked = marked[self.tokens.lengths[marked] > 1]
-        flags[marked] = self.tokens.flags[starts[marked] + 1]
-        return flags
+        return self.table[INITIAL]
 
     def start_with(self, tokens: Ints, flags: int) -> Bools:
-        return self.initials[tokens] & flags > 0
-
-    def next_words(self, tokens: Ints) -> Ints:
-        """The token after each, looking past a little punctuation."""
-        at = tokens + 1
-        for _ in range(3):
-            at += ~self.start_with(at, WORD)
-        return at
-
-    @cached_property
-    def marks(self) -> Ints:
-        """The tokens that are sentence marks, but for the very last token."""
-        return np.flatnonzero(self.initials[: max(len(self.tokens.spans) - 1, 0)] & ENDS_SENTENCE)
+        return self.table[INITIAL].take(tokens) & flags > 0
 
     @cached_property
     def uses_capitals(self) -> bool:
         """Whether this text starts its sentences with capitals, and has small letters too."""
-        after = self.initials[self.next_words(self.marks)]
-        upper, lower = np.count_nonzero(after & UPPER), np.count_nonzero(after & LOWER)
-        small = np.count_nonzero(self.initials & LOWER)
-        return bool(upper >= max(2, _CAPITALISED_STARTS * (upper + lower)) and small > upper)
+        return starts_with_capitals(self.initials, self.marks)
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +94,8 @@ class Context(Initials):
 
     @classmethod
     def of(cls, tokens: Tokens, orthography: Orthography) -> "Context":
-        return cls(tokens, orthography, *intern_spans(tokens.codes, tokens.spans))
+        words = intern_spans(tokens.codes, tokens.spans)
+        return cls(tokens, orthography, *_outline(tokens), *words)
 
     @cached_property
     def counts(self) -> Ints:
@@ -113,63 +104,47 @@ class Context(Initials):
     @cached_property
     def inner_counts(self) -> Ints:
         """For each word, its uses after a word or a comma on the same line."""
-        after_word = (self.initials[: len(self.ids)] & WORD > 0) | self.tokens.are(",")
-        inner = (after_word & (self.tokens.gaps == SPACED))[:-1]
-        return np.bincount(self.ids[1:][inner], minlength=len(self.vocabulary))
+        counts = np.zeros(len(self.vocabulary), np.int64)
+        count_inner_uses(self.table, self.tokens.gaps, self.ids, counts)
+        return counts
 
     def lower_case_counts(self, tokens: Ints) -> Ints:
         """How often each of these capitalised tokens is written in lower case, in mid-sentence."""
-        words, places = np.unique(self.ids[tokens], return_inverse=True)
+        words = self.ids[tokens]
         spellings = map(self.vocabulary.words.__getitem__, words.tolist())
         lower = self.vocabulary.find(map(self.orthography.lower, spellings))
-        return np.where((lower >= 0) & (lower != words), self.inner_counts[lower], 0)[places]
+        return self.inner_counts[lower] * ((lower >= 0) & (lower != words))
+
+
+def _outline(tokens: Tokens) -> tuple[Ints, Ints]:
+    table = np.zeros((len(ROWS), len(tokens.spans) + LOOK_AHEAD), np.int32)
+    marks = np.empty(len(tokens.spans), np.int64)
+    return table, marks[: outline(tokens.codes, tokens.flags, tokens.spans, table, marks)]
 
 
 def sentence_ends(context: Context) -> Bools:
     """Marks the last token of each sentence."""
-    context = replace(context, tokens=replace(context.tokens, gaps=settle_line_breaks(context)))
-    ends = context.tokens.gaps == BLANK_LINE
-    if len(ends) > 1:
-        ends[_marked_ends(context)] = True
-        ends[_unmarked_ends(context, ends)] = True
+    if (gaps := settle_line_breaks(context)) is not context.tokens.gaps:
+        context = replace(context, tokens=replace(context.tokens, gaps=gaps))
+    ends = gaps == BLANK_LINE
+    if len(context.marks):
+        _end_at_marks(context, ends)
+        if context.uses_capitals:
+            _end_before_capitals(context, ends)
     ends[-1:] = True
     return ends
 
 
-def _marked_ends(context: Context) -> Ints:
-    tokens, marks = context.tokens, context.marks
-    lasts = _with_closers(context, marks)
-    word = context.next_words(lasts)
-    is_dot = tokens.first_codes[marks] == ord(".")
-    trails_off = (is_dot & (tokens.lengths[marks] > 1)) | (tokens.first_codes[marks] == ord("…"))
-    is_stop = is_dot & ~trails_off & (lasts == marks) & (marks > 0)
-
-    after_quote = lasts + 1 + context.start_with(lasts + 1, QUOTE)
-    goes_on = context.start_with(after_quote, PAUSE | ENDS_SENTENCE)
-    goes_on |= is_dot & (tokens.gaps[lasts] == GLUED) & context.start_with(lasts + 1, DIGIT)
-    goes_on |= trails_off & context.start_with(word, LOWER if context.uses_capitals else 0)
-    goes_on |= is_stop & _is_ordinal(context, marks, word)
-    if context.uses_capitals:
-        small = context.start_with(word, LOWER)
-        # Some orthographies use the dot as a pause, and another mark as their full stop.
-        dots_end = np.count_nonzero(is_dot & small) < 0.3 * np.count_nonzero(is_dot)
-        sure = (word == marks + 1) & (~is_dot | dots_end & _follows_whole_word(context, marks))
-        goes_on |= small & ~sure
-    ends = np.union1d(lasts[~goes_on], np.flatnonzero(tokens.gaps == BLANK_LINE))
-
-    # A sentence needs a word, so "1." or "..." starts the next one.
-    words = np.cumsum(context.initials & LETTER > 0, dtype=np.int32)
-    has_words = np.diff(words[ends], prepend=0) > 0
-    return ends[has_words | (words[-1] == 0)]
-
-
-def _follows_whole_word(context: Context, stops: Ints) -> Bools:
-    """Whether the word before each stop is too long, or too often undotted, to be cut short."""
-    words = context.ids[stops - 1]
-    dotted = np.bincount(words, minlength=len(context.vocabulary))[words]
-    length = context.tokens.lengths[stops - 1]
-    whole = (length > MAX_ABBREVIATION) | ((context.counts[words] >= 2 * dotted) & (length > 1))
-    return whole & context.start_with(stops - 1, LETTER)
+def _end_at_marks(context: Context, ends: Bools) -> None:
+    table, gaps, marks = context.table, context.tokens.gaps, context.marks
+    lasts, words = np.empty_like(marks), np.empty_like(marks)
+    ordinal = undotted = np.zeros(len(marks), bool)
+    if pass_closers(table, gaps, marks, lasts, words):
+        ordinal = _is_ordinal(context, marks, words)
+    if capitals := context.uses_capitals:
+        before = context.ids[marks - 1]
+        undotted = context.counts[before] >= 2 * np.bincount(before)[before]
+    end_at_marks(table, gaps, marks, lasts, words, ordinal, undotted, capitals, ends)
 
 
 def _is_ordinal(context: Context, stops: Ints, next_words: Ints) -> Bools:
@@ -194,51 +169,12 @@ def _is_ordinal(context: Context, stops: Ints, next_words: Ints) -> Bools:
     return numbered & ordinal
 
 
-def _with_closers(context: Context, marks: Ints) -> Ints:
-    """The last of the quotation marks and brackets that close after each mark."""
-    tokens, lasts = context.tokens, marks.copy()
-    going = np.arange(len(marks))
-    for _ in range(_MAX_CLOSERS):
-        going = going[context.start_with(lasts[going] + 1, CLOSER | QUOTE)]
-        if not len(going):
-            break
-        at = lasts[going] + 1
-        before, after, code = tokens.gaps[at - 1], tokens.gaps[at], tokens.first_codes[at]
-        by_shape = np.isin(code, _CLOSING_QUOTES)
-        by_shape |= np.isin(code, _STRAIGHT_QUOTES) & _answers_a_quote(context, at)
-        leans_back = (before < after) | (at == len(tokens.gaps) - 1)
-        closes = context.start_with(at, CLOSER) | leans_back | ((before == after) & by_shape)
-        going = going[closes & (before < BLANK_LINE)]
-        lasts[going] += 1
-    return lasts
-
-
-def _answers_a_quote(context: Context, at: Ints) -> Bools:
-    """Whether a straight quotation mark is the second in its sentence, or another follows."""
-    quotes = np.flatnonzero(context.tokens.are('"'))
-    start = np.append([0, 0], context.marks)[np.searchsorted(context.marks, at)]
-    is_second = (np.searchsorted(quotes, at) - np.searchsorted(quotes, start)) % 2 == 1
-    return is_second | context.start_with(at + 1, QUOTE)
-
-
-def _unmarked_ends(context: Context, ends: Bools) -> Ints:
-    """Ends before a capital that nothing else explains: after "etc.", or a run-in heading."""
-    if not context.uses_capitals:
-        return np.zeros(0, np.int64)
-    tokens = context.tokens
-    lasts = np.flatnonzero(context.initials[1 : len(ends)] & UPPER)
-    lasts = lasts[~ends[lasts] & (tokens.gaps[lasts] != GLUED)]
-    lasts = lasts[context.start_with(lasts, WORD | CLOSER)]
-    words = context.ids[lasts + 1]
-    inner = context.inner_counts[words]
-    dotted = tokens.codes[tokens.spans[lasts, 1] - 1] == ord(".")
-    starts_sentences = context.counts[words] - inner >= 2 * np.maximum(inner, 1)
-    in_a_name = context.start_with(lasts + 2, UPPER)
-    near_start = ends.take(lasts[:, None] - [1, 2, 3], mode="clip").any(axis=1)
-    after_label = near_start & ~context.start_with(lasts, LETTER)  # As in "(2) The".
-    likely = np.flatnonzero(dotted | (starts_sentences & ~in_a_name & ~after_label))
-    lasts, inner = lasts[likely], inner[likely]
-    return lasts[context.lower_case_counts(lasts + 1) > 3 * inner]
+def _end_before_capitals(context: Context, ends: Bools) -> None:
+    """Before a capital that nothing else explains: after "etc.", or a run-in heading."""
+    ids, inner, found = context.ids, context.inner_counts, np.empty(len(ends), np.int64)
+    text = context.table, context.tokens.gaps, ids, context.counts, inner
+    if len(lasts := found[: list_unmarked_ends(*text, ends, found)]):
+        ends[lasts] = context.lower_case_counts(lasts + 1) > 3 * inner[ids[lasts + 1]]
 
 
 def settle_line_breaks(context: Initials, learned: bool = False) -> Ints:
@@ -246,10 +182,10 @@ def settle_line_breaks(context: Initials, learned: bool = False) -> Ints:
 
     `learned` says that a model will find the sentences, even where no full stop ends them.
     """
-    gaps, setting = context.tokens.gaps.copy(), context.orthography.line_breaks
-    breaks = np.flatnonzero(gaps[:-1] == LINE_BREAK)
-    if not len(breaks):
+    gaps, setting = context.tokens.gaps, context.orthography.line_breaks
+    if not len(breaks := (gaps[:-1] == LINE_BREAK).nonzero()[0]):
         return gaps
+    gaps = gaps.copy()
     ending = _end_sentences(context, breaks, learned) if setting == "auto" else setting == "end"
     gaps[breaks] = np.where(ending, BLANK_LINE, SPACED)
     return gaps
@@ -258,13 +194,13 @@ def settle_line_breaks(context: Initials, learned: bool = False) -> Ints:
 def _end_sentences(context: Initials, breaks: Ints, learned: bool) -> Bools:
     closed = context.start_with(breaks, CLOSER | QUOTE)
     unmarked = ~context.start_with(breaks - closed, ENDS_SENTENCE)
-    marks = np.flatnonzero(context.initials & ENDS_SENTENCE)
-    stops = np.count_nonzero(~np.isin(context.tokens.first_codes[marks], _NOT_STOPS))
     every_line = np.ones(len(breaks), bool)
     if not unmarked.any():
         return every_line
     if learned:
         every_line = ~_filled(context.tokens, breaks)
+    marks = context.table[FIRST][context.initials & ENDS_SENTENCE > 0]
+    stops = np.count_nonzero((marks[:, None] != _NOT_STOPS).all(axis=1))
     if stops <= _NO_STOPS * len(breaks):
         return every_line
 
@@ -332,7 +268,7 @@ def _rejoined(text: ComposedText, tokens: Tokens, orthography: Orthography, lear
 
 def _unwrapped(text: ComposedText, tokens: Tokens, orthography: Orthography) -> tuple[str, Tokens]:
     """The typed text and its tokens, with a space for each line break that only wraps."""
-    gaps = settle_line_breaks(Initials(tokens, orthography), learned=True)
+    gaps = settle_line_breaks(Initials.of(tokens, orthography), learned=True)
     wraps = tokens.spans[(tokens.gaps == LINE_BREAK) & (gaps == SPACED), 1]
     wraps = wraps[tokens.codes[wraps] == ord("\n")]
     if not len(wraps):
@@ -375,10 +311,9 @@ def split_text(
     spans, spaces[-1:] = text.as_typed(tokens.spans), True
     if text.differs:
         vocabulary, ids = intern_spans(code_points(typed), spans)
-    offsets = np.append(0, np.flatnonzero(ends) + 1).astype(np.int64)
-    corpus = Corpus(vocabulary, ids, offsets, Tagset(), np.full(len(ids), UNTAGGED, np.int16))
+    corpus = Corpus.untagged(vocabulary, ids, np.concatenate((_OPENS, ends)).nonzero()[0])
     document = Document(source.name, source.format, typed, corpus, spans, spaces=spaces)
     if isinstance(source, Prose) and len(utterances):
-        which = utterances_of(tokens.spans[offsets[:-1], 0]).tolist()
+        which = utterances_of(tokens.spans[corpus.offsets[:-1], 0]).tolist()
         return replace(document, annotated=source.annotations.by_sentence(which))
     return document if typed == source.text else replace(document, unjoined=source.text)

@@ -131,8 +131,9 @@ def _split_clitics(tokens: Tokens, clitics: tuple[str, ...]) -> Tokens:
             return tokens
         holders = tokens.spans[:, 1].searchsorted(marks, side="right")
         hosts = np.bincount(holders, minlength=len(hosts))[: len(hosts)].nonzero()[0]
-    vocabulary, ids = intern_spans(tokens.codes, tokens.spans[hosts])
-    matches = map(_clitic_pattern(clitics).fullmatch, vocabulary.words)
+    vocabulary, ids = intern_spans(tokens.codes, tokens.spans.take(hosts, axis=0))
+    if not any(matches := list(map(_clitic_pattern(clitics).fullmatch, vocabulary.words))):
+        return tokens
     cuts = np.array([match.start("cut") if match else 0 for match in matches], np.int32)[ids]
     key_lengths = np.fromiter(map(len, vocabulary.words), np.int32)[ids]
     for at in np.flatnonzero((cuts > 0) & (key_lengths != tokens.lengths[hosts])).tolist():

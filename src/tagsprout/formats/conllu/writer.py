@@ -2,12 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.characters import DIVIDERS, code_points
+from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Document
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.spans import intern_spans
@@ -32,9 +35,11 @@ from tagsprout.formats.pieces import (
     pieces,
     spell,
     splice,
+    with_taggings,
     writer_of,
 )
 
+_Comments = tuple[Ints | int, ...]  # Each sentence's three strings before its text, and one after.
 _HEADER_ROWS = 3
 _RANGE_ENDS = tuple("\t_" * 7 + f"\t{misc}\n" for misc in ("SpaceAfter=No", "_"))
 _SENTENCE = re.compile(rb"(?m)^((?:#.*\n|[^#0-9\n].*\n|\n)*+)((?:[0-9].*\n)+|\Z)")
@@ -45,17 +50,44 @@ def conllu_bytes(document: Document, tagging: Tagging | None, layout: Layout) ->
     if document.format == "conllu" and document.amendments:
         document = with_amended_rows(document)
     if document.format != "conllu":
-        citations, given = Citations(document, layout), tagging is not None
-        yield from (_new_rows(piece, citations, given) for piece in pieces(document, tagging))
+        comments, given = partial(_comments, Citations(document, layout)), tagging is not None
+        yield from (
+            _new_rows(piece, layout, given, comments) for piece in pieces(document, tagging)
+        )
     elif tagging and len(document.corpus):
         parts = (_retagged(piece, layout) for piece in pieces(document, tagging))
         if layout.details or has_checks(document.text):
-            comments = check_comments(tagging, document.corpus.offsets, layout.column)
-            yield with_checks(b"".join(parts), comments)
+            checks = check_comments(tagging, document.corpus.offsets, layout.column)
+            yield with_checks(b"".join(parts), checks)
         else:
             yield from parts
     else:
         yield document.text.encode()
+
+
+def conllu_together(
+    documents: Sequence[Document], corpus: Corpus, tagging: Tagging, layouts: Sequence[Layout]
+) -> Iterator[bytes]:
+    """Many short documents are written as one, with each sentence cited in its own."""
+    if len(documents) == 1 or any(one.format == "conllu" or one.amendments for one in documents):
+        for (document, tags), layout in zip(
+            with_taggings(documents, tagging), layouts, strict=True
+        ):
+            yield from conllu_bytes(document, tags, layout)
+        return
+    cited: list[str] = []
+    for citations in map(Citations, documents, layouts):
+        cited += _cited(citations, range(citations.document.corpus.sentence_count))
+
+    def comments(sentences: range, strings: list[str]) -> _Comments:
+        return _listed(cited[2 * sentences.start : 2 * sentences.stop], strings)
+
+    # A word divider that opens a text must not seem to follow the last word of the one before.
+    parted = [
+        one if one.text[-1:] == "\n" else replace(one, text=f"{one.text}\n") for one in documents
+    ]
+    for piece in pieces(Document.join(parted, corpus), tagging):
+        yield _new_rows(piece, layouts[0], True, comments)
 
 
 write_conllu = writer_of(conllu_bytes)
@@ -131,7 +163,9 @@ def _universal(tagset: Tagset) -> list[str]:
     return ["_", *(tag.upos or "_" for tag in tagset.tags)]
 
 
-def _new_rows(piece: Piece, citations: Citations, tagged: bool) -> bytes:
+def _new_rows(
+    piece: Piece, layout: Layout, tagged: bool, comments: Callable[[range, list[str]], _Comments]
+) -> bytes:
     """A sentence is spliced from its header, its tokens for `# text`, then each token's ID and
     its row. A multiword token's range and row come before its first word's."""
     codes = code_points(piece.text)
@@ -152,14 +186,14 @@ def _new_rows(piece: Piece, citations: Citations, tagged: bool) -> bytes:
     written, ids[in_text] = _running_text(piece, codes)
     _whole(spans)[in_text] = _whole(written)
     ends_of_text = in_text[piece.offsets[1:] - 1]
-    ids[header], ids[header + 1], ids[header + 2], ids[ends_of_text] = _comments(
-        piece, citations, strings
+    ids[header], ids[header + 1], ids[header + 2], ids[ends_of_text] = comments(
+        piece.sentences, strings
     )
     ids[in_table] = spell(place, lambda key: f"{key + 1}\t", strings)
     _whole(spans)[in_table + 1] = _whole(piece.spans)
     if lemmas:
         ids[in_table + 1] = spell(lemmas.ids, lambda key: f"\t{lemmas.values[key]}", strings)
-    ids[in_table + each - 2] = _other_columns(piece, citations.layout, tagged, strings)
+    ids[in_table + each - 2] = _other_columns(piece, layout, tagged, strings)
     if len(firsts):
         at, width = in_table[firsts], int((ends - firsts).max())
         keys = place[firsts] * width + ends - firsts - 1
@@ -168,7 +202,7 @@ def _new_rows(piece: Piece, citations: Citations, tagged: bool) -> bytes:
         ids[at - 1] = spell(1 * piece.space_after[ends - 1], _RANGE_ENDS.__getitem__, strings)
     if tagged:
         # The checks are spliced from after the text, in the row that opens the sentence's table.
-        opening, at = check_opening(citations.layout.column), ends_of_text + 1
+        opening, at = check_opening(layout.column), ends_of_text + 1
         ids[ends_of_text] = spell(ids[ends_of_text], lambda key: strings[key] + opening, strings)
         ids[at] = spell(ids[at], lambda key: f"\n{strings[key]}", strings)
         spans[at] = len(codes) + 3 * np.column_stack([piece.offsets[:-1], piece.offsets[1:]])
@@ -186,17 +220,27 @@ def _whole(spans: Ints) -> Ints:
     return np.ascontiguousarray(spans, np.int32).view(np.int64).ravel()
 
 
-def _comments(piece: Piece, citations: Citations, strings: list[str]) -> tuple[Ints | int, ...]:
-    """Each sentence's three strings before its text, and the one after."""
-    sentences, known = piece.sentences, len(strings)
-    if piece.document.annotations.describes_sentences:
-        for at in sentences:
-            strings.append(
-                f"{new_document(citations, at)}# sent_id = {citations.ids[at]}\n# text = "
-            )
-            strings.append(f"\n{after_text(citations, at)}")
-        before = known + 2 * np.arange(len(sentences))
-        return before, 0, 0, before + 1
+def _cited(citations: Citations, sentences: range) -> list[str]:
+    """Each sentence's comments up to its text, and those after it."""
+    ids, cited = citations.ids, ["\n"] * (2 * len(sentences))
+    cited[::2] = [
+        f"{new_document(citations, at)}# sent_id = {ids[at]}\n# text = " for at in sentences
+    ]
+    if citations.document.annotations.describes_sentences:
+        cited[1::2] = [f"\n{after_text(citations, at)}" for at in sentences]
+    return cited
+
+
+def _listed(cited: list[str], strings: list[str]) -> _Comments:
+    before = len(strings) + np.arange(0, len(cited), 2)
+    strings += cited
+    return before, 0, 0, before + 1
+
+
+def _comments(citations: Citations, sentences: range, strings: list[str]) -> _Comments:
+    known = len(strings)
+    if citations.document.annotations.describes_sentences:
+        return _listed(_cited(citations, sentences), strings)
     # Sentences that are only numbered need no string each, which would slow plain tagging.
     opening = f"# sent_id = {citations.prefix(citations.texts.get(0))}"
     strings += [opening, new_document(citations, 0) + opening]

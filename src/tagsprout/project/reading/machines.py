@@ -17,11 +17,13 @@ from typing import Any, TypeVar
 
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import atomic_write
-from tagsprout.core.parallel import ordered_map
+from tagsprout.core.parallel import ordered_map, thread_count
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 log = logging.getLogger(__name__)
+
+_MOST_THREADS = 8  # Each holds a passage and its output, so this bounds the memory.
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Machines:
     ) -> Generator[Result, None, None]:
         """The results in order, with only a few items in hand at a time."""
         if not self.uses_dask:
-            yield from ordered_map(job, items, self.threads)
+            yield from ordered_map(job, items, min(thread_count(self.threads), _MOST_THREADS))
             return
         try:
             from tagsprout.project.reading.distributed import distributed_map

@@ -4,7 +4,7 @@ Most of a text's words were in the one before, be that a sentence or a passage o
 """
 
 from collections.abc import Callable, Sequence
-from itertools import count, filterfalse
+from itertools import count
 from threading import Lock
 from typing import Any, NamedTuple, TypeAlias
 
@@ -51,16 +51,19 @@ class FormMemo:
         """The tables, and the form of each token."""
         words = corpus.vocabulary.words
         with self._lock:
-            new: Sequence[str] = list(filterfalse(self._forms.__contains__, words))
-            # A word has two forms at most.
-            if (tables := self._tables) is None or self._size + 2 * len(new) > self._room:
-                tables, new = self._afresh(max(self._room, 1 + 2 * len(words)), describe), words
-            if new:
-                self._add(new, tables, describe)
-            of_word = np.fromiter(map(self._forms.__getitem__, words), np.int32, len(words))
+            found = list(map(self._forms.get, words))
+            if (tables := self._tables) is None or None in found:
+                new = [at for at, form in enumerate(found) if form is None]
+                # A word has two forms at most.
+                if tables is None or self._size + 2 * len(new) > self._room:
+                    tables = self._afresh(max(self._room, 1 + 2 * len(words)), describe)
+                    new = list(range(len(words)))
+                first = self._add([words[at] for at in new], tables, describe)
+                for form, at in enumerate(new, first):
+                    found[at] = form
             if self._size > self._room:
                 self._tables, self._forms = None, {}
-        forms = of_word.take(corpus.word_ids)
+        forms = np.array(found, np.int32).take(corpus.word_ids)
         open_sentences(forms, corpus.offsets, tables.openings)
         return tables, forms
 
@@ -72,9 +75,11 @@ class FormMemo:
         self._tables, self._forms, self._size = tables, {}, 1
         return tables
 
-    def _add(self, words: Sequence[str], tables: FormTables, describe: Describe) -> None:
+    def _add(self, words: Sequence[str], tables: FormTables, describe: Describe) -> int:
+        """Returns the form of the first. The others follow it."""
         forms, first = Forms.of_words(words, self._orthography), self._size
         self._size += len(forms.words)  # First, so that an interruption spoils no later word.
         describe(forms, tables, slice(first, self._size))
         tables.openings[first : first + len(words)] = forms.of_token
         self._forms.update(zip(words, count(first), strict=False))
+        return first
