@@ -72,6 +72,11 @@ class _Task(NamedTuple):
     passage: int
     alone: bool
 
+    @property
+    def ends(self) -> bool:
+        """Whether its file ends with it."""
+        return not isinstance(self.source, Passage) or self.source.ends
+
 
 @dataclass(frozen=True, eq=False)
 class _Job:
@@ -99,8 +104,7 @@ class _Job:
 
     def _layout(self, task: _Task) -> Layout:
         column = _COLUMNS.get((self.reading.column or "").lower(), self.model.settings.column)
-        ends = not isinstance(task.source, Passage) or task.source.ends
-        return Layout(self.options.details, column, task.label, task.passage, ends, task.alone)
+        return Layout(self.options.details, column, task.label, task.passage, task.ends, task.alone)
 
     def _ranked(self, document: Document, layout: Layout) -> bytes:
         ranks, probabilities = self._ranks(document.corpus)
@@ -174,6 +178,7 @@ def tag_files(
                     _write_words(parts, files, job, format, table, file)
         return
     column = _COLUMNS.get((reading.column or "").lower(), loaded.settings.column)
+    batches = _batches(tasks, options.top or 1)
     writing = ledger.writing(output, format, files, reading=ReadOptions(column=column))
     if (
         isinstance(output, Path)
@@ -182,10 +187,10 @@ def tag_files(
     ):
         recipe = model_file.read_bytes() + repr((reading, options)).encode()
         with Shards(output, recipe) as shards, writing as file:
-            _write(file, shards.map(job, _batches(tasks), machines), files)
+            _write(file, shards.map(job, batches, machines), files)
     else:
         with writing as file:
-            _write(file, machines.map(job, _batches(tasks)), files)
+            _write(file, machines.map(job, batches), files)
 
 
 def _write_back(
@@ -273,17 +278,17 @@ def _tasks(files: Sequence[Path], job: _Job, progress: Progress) -> Iterator[_Ta
         yield _Task(source, label, passage, len(files) == 1)
 
 
-def _batches(tasks: Iterator[_Task]) -> Iterator[list[_Task]]:
-    """Short texts go together, since each step has a cost of its own however few the words."""
+def _batches(tasks: Iterator[_Task], copies: int) -> Iterator[list[_Task]]:
+    """Short files go together, since each step has a cost of its own however few the words."""
     batch: list[_Task] = []
-    room = _BATCH_LENGTH
+    length = 0
     for task in tasks:
         batch.append(task)
-        room -= len(task.source.text) + 1
+        length += copies * (len(task.source.text) + 1)
         # Tags that texts already have could add up to more than a corpus may hold.
-        if room < 0 or FORMATS[task.source.format].has_tags:
+        if length > _BATCH_LENGTH or not task.ends or FORMATS[task.source.format].has_tags:
             yield batch
-            batch, room = [], _BATCH_LENGTH
+            batch, length = [], 0
     if batch:
         yield batch
 

@@ -251,7 +251,7 @@ class Ledger:
             self._save(record, None)
         else:
             document = as_read or _read_back(head, format, reading, orthography)
-            self._save(record, document and _fingerprints(document, tagged))
+            self._save(record, _fingerprints(document, tagged) if document else None)
 
     def _keys(self, path: Path, by_content: bool) -> list[str]:
         digest = digest_of(path) if by_content else None
