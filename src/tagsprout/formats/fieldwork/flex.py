@@ -36,14 +36,14 @@ def read_flex(path: Path, letters: str = "") -> Prose | Document:
     return transcript.read(path, "flex", letters, divided, items.coverage(), places)
 
 
-class WordPlace(NamedTuple):
+class WordMarkup(NamedTuple):
     last: Element  # Its last child.
     guesses: list[Element]  # Its `pos` items, none of which has a person's category.
     analysed: bool  # FLEx may make an approved analysis of it.
 
 
 class PhrasePlace(NamedTuple):
-    words: list[WordPlace | None]  # None for punctuation, and for a word that has its category.
+    words: list[WordMarkup | None]  # None for punctuation, and for a word that has its category.
     shifts: list[int]  # How far each word lies past the places that are given for it.
     undivided: Element | None  # The phrase itself, if it has no words.
 
@@ -124,14 +124,14 @@ def _utterances(
     yield from held
 
 
-def _place(word: Element) -> WordPlace | None:
+def _place(word: Element) -> WordMarkup | None:
     existing = items_of(word, "pos", "punct")
     if any(
         old.get("type") == "punct" or (stated(old.text) and not is_guess(old)) for old in existing
     ):
         return None
     children = word.children()
-    return WordPlace(children[-1].emptied(), existing, _is_analysed(word)) if children else None
+    return WordMarkup(children[-1].emptied(), existing, _is_analysed(word)) if children else None
 
 
 def _is_analysed(word: Element) -> bool:

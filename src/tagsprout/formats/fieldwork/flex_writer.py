@@ -12,7 +12,7 @@ from xml.sax.saxutils import escape, quoteattr
 from tagsprout.formats.decoding import Edit, Original, read_bytes
 from tagsprout.formats.fieldwork.flex import (
     OUR_GUESS,
-    WordPlace,
+    WordMarkup,
     items_of,
 )
 from tagsprout.formats.fieldwork.tagged import TaggedDocument
@@ -61,7 +61,7 @@ class _Editor:
         self.original, self.tagged, self.language = original, tagged, language
         self.items: dict[tuple[str, bool], str] = {}
 
-    def add_category(self, word: WordPlace, tokens: list[int]) -> list[Edit]:
+    def add_category(self, word: WordMarkup, tokens: list[int]) -> list[Edit]:
         """FLEx's own guess stays, unless a person has answered since."""
         existing, guess = word.guesses, self.tagged.is_guess(tokens)
         ours = [old for old in existing if old.get("analysisStatus") == OUR_GUESS]
