@@ -6,7 +6,7 @@ from tagsprout.annotate.answers import Answers
 from tagsprout.annotate.concordance import Concordance, Group
 from tagsprout.annotate.estimate import blind_sample, estimate_accuracy, measure_effort
 from tagsprout.annotate.events import Event
-from tagsprout.annotate.queue import by_expected_gain, by_frequency
+from tagsprout.annotate.queue import by_frequency, expected_gains
 from tagsprout.annotate.replies import Reply, parse_reply
 from tagsprout.annotate.speaker import SimulatedSpeaker
 from tagsprout.core.corpus import Corpus
@@ -52,13 +52,17 @@ def test_expected_gain_passes_over_a_common_word_that_is_certain():
     counts, beliefs = np.array([100, 30, 1]), np.array([[1, 0], [0.5, 0.5], [0.5, 0.5]])
     assert by_frequency(counts).tolist() == [0, 1, 2]
     apart = [WordClasses(None, np.arange(3), 3)]
-    assert by_expected_gain(counts, beliefs, np.zeros(3, bool), apart).tolist() == [1, 0, 2]
+    assert np.argsort(-expected_gains(counts, beliefs, np.zeros(3, bool), apart)).tolist() == [
+        1,
+        0,
+        2,
+    ]
 
 
 def test_expected_gain_prefers_a_class_that_has_no_answer_yet():
     counts, beliefs = np.array([50, 21, 20, 20, 20]), np.full((5, 2), 0.5)
     clusterings = [WordClasses(None, np.array([0, 0, 0, 1, 1]), 2)]
-    order = by_expected_gain(counts, beliefs, np.arange(5) == 0, clusterings).tolist()
+    order = np.argsort(-expected_gains(counts, beliefs, np.arange(5) == 0, clusterings)).tolist()
     assert order.index(3) < order.index(2)
 
 

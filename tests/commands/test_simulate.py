@@ -17,12 +17,13 @@ def gold(tmp_path_factory):
 
 
 def test_look_up_scores_what_can_be_counted_by_hand(gold):
-    curves = simulate([gold], Plan((3, 1000), tagger="lookup")).curves
+    curves = simulate([gold], Plan((3, 200), tagger="lookup")).curves
     by_shape = sum(tag in ("NOUN", "PUNCT") for _, tag in TOKENS)
     determiners = sum(word in ("ti", "na") for word, _ in TOKENS)
     minority = min(TOKENS.count(("lo", "DET")), TOKENS.count(("lo", "PRON")))
     assert curves["frequency"][3] == pytest.approx((by_shape + determiners) / len(TOKENS))
-    assert curves["gain"][WORDS] == pytest.approx(1 - minority / len(TOKENS))
+    assert curves["frequency"][WORDS] == pytest.approx(1 - minority / len(TOKENS))
+    assert curves["gain"][max(curves["gain"])] == 1  # It goes on to ask about the uses of `lo`.
     assert curves["no-singletons"][WORDS - 1] == pytest.approx(1 - (minority + 1) / len(TOKENS))
 
 

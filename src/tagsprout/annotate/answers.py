@@ -216,6 +216,37 @@ class Answers:
         rows[disputed] = len(table) + np.arange(len(disputed))
         return Labels(self.tagset, np.vstack([table, normalise_rows(votes)]), rows)
 
+    def questions(self) -> tuple[Ints, Bools]:
+        """For each token, which of our questions about uses its tag answers, or -1, and whether
+        that was a second look."""
+        numbers, count = np.full(len(self.anchors.corpus) + 1, -1), 0  # The last is for `NOWHERE`.
+        again = np.zeros(len(numbers), bool)
+        for placed in self.marks("answer"):
+            if asked := placed.event.details.get("asked"):
+                tokens = placed.tokens[placed.standing]
+                numbers[tokens] = count + placed.tags[placed.standing]
+                again[tokens], count = asked == "again", count + len(placed.names)
+        return numbers[:-1], again[:-1]
+
+    def looks(self) -> dict[str, list[str]]:
+        """For each word that was answered more than once, its main tags in the order given.
+
+        A revision that nobody asked for was thought over, so it counts as two that agree.
+        """
+        looks, history = {}, self.history
+        for word, (*_, event) in self.by_word.items():
+            given: list[Event] = []
+            while event and len(given) < 3:
+                given[:0] = [event]
+                earlier = (self.counted.get(old) for old in event.replaces)
+                event = next((e for e in earlier if e and word in e.entries), None)  # type: ignore[assignment]
+            if len(given) > 1:
+                given = given if "asked" in given[-1].details else [given[-1]] * 2
+                entries = [history.entry(each.entries[word]) for each in given]
+                if all(entries):
+                    looks[word] = [entry.tags[0] for entry in entries if entry]
+        return looks
+
     def words_ever_answered(self) -> set[str]:
         """Case-folded, and including those whose answers were undone."""
         return {word.casefold() for e in self.events if e.kind == "answer" for word in e.entries}

@@ -30,6 +30,7 @@ class Event:
     """One action, which one undo takes back.
 
     - `answer`: `entries` by word, `marks` on tokens, or both for a word answered in token mode.
+      `details` has `asked` where the queue asked about `"uses"`, or asked `"again"`.
     - `check`: a mark from the blind sample, which is never trained on.
     - `skip`, `unsure`: the words of `entries` leave the queue.
     - `undo`: the events in `replaces` no longer count.

@@ -20,10 +20,10 @@ def by_frequency(counts: Ints) -> Ints:
     return np.argsort(-counts, kind="stable")
 
 
-def by_expected_gain(
+def expected_gains(
     counts: Ints, beliefs: Floats, answered: Bools, clusterings: Sequence[WordClasses]
-) -> Ints:
-    """Words by the tokens that an answer should put right: the word's own, and its classmates'.
+) -> Floats:
+    """The tokens that an answer about each word should put right: its own, and its classmates'.
 
     The first answer in a class teaches the most about it, and a rare word's class is unreliable.
     """
@@ -35,7 +35,7 @@ def by_expected_gain(
         answers = np.bincount(run.of_word, answered)
         taught += (np.bincount(run.of_word, errors) / (1 + answers) ** 1.5)[run.of_word]
     reach = counts + SPREAD * taught / len(finer) * np.minimum(counts / WELL_ATTESTED, 1)
-    return np.argsort(-reach * (doubt + LEAST_DOUBT), kind="stable")
+    return reach * (doubt + LEAST_DOUBT)
 
 
 def similar_words(

@@ -13,11 +13,12 @@ from tagsprout.core.labels import Labels
 from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.core.tagset import UNTAGGED, UPOS, Tagset
 
-ANSWER_KINDS = ("main", "all", "tokens")
+ANSWER_KINDS = ("main", "all", "every", "tokens")
+LISTED_SHARE = 0.1
 
 
 class SimulatedSpeaker:
-    """Each answer is wrong with probability `noise`, and the same whenever it is asked for.
+    """Each answer is wrong with probability `noise`, and stays the same until a second look.
 
     A wrong answer about a word swaps its main tag with another, drawn by how many words have it.
     """
@@ -30,22 +31,39 @@ class SimulatedSpeaker:
         self._uses = np.bincount(cells, minlength=words * tags).reshape(words, tags)
         self.knows = self._uses.sum(axis=1) > 0
         self.main_tags = self._uses.argmax(axis=1)
-        random = np.random.default_rng(seed)
-        self._said = self._with_errors(self.main_tags, noise, random)
-        self._running = np.where(tagged, self._with_errors(gold.tags, noise, random), UNTAGGED)
+        self._noise, self._random = noise, np.random.default_rng(seed)
+        self._said = self._with_errors(self.main_tags)
+        self._running = np.where(tagged, self._with_errors(gold.tags), UNTAGGED)
 
     def lexicon(self, words: Ints, kind: str) -> Lexicon:
-        """The main tag of each word, or all its tags. Answers by token also give their counts."""
+        """The `main` tag of each word, `all` that have a tenth of its uses, or `every` one.
+
+        Answers by token also give their counts.
+        """
         names, spellings = self.gold.tagset.names, self.gold.vocabulary.words
         entries = {}
         for word in words.tolist():
             uses = self._uses[word]
             ranked = np.argsort(-uses, kind="stable")
-            tags = ranked[: 1 if kind == "main" else np.count_nonzero(uses)]
+            least = LISTED_SHARE * uses.sum() if kind == "all" else 1
+            tags = ranked[: 1 if kind == "main" else max(1, np.count_nonzero(uses >= least))]
             said = tuple(names[tag] for tag in self._swap(tags, word).tolist())
             weighted = kind == "tokens" and len(tags) > 1
             entries[spellings[word]] = Entry(said, tuple(uses[tags].tolist()) if weighted else None)
         return Lexicon(entries)
+
+    def look(self, word: int, again: bool = False) -> int:
+        """The main tag that is given for the word."""
+        if again:
+            self._said[word] = self._with_errors(self.main_tags[[word]])[0]
+        return int(self._said[word])
+
+    def tag_of_group(self, tokens: Ints) -> int:
+        """Their commonest tag, or `UNTAGGED` if they have none."""
+        tags = self.gold.tags[tokens]
+        if not (tags >= 0).any():
+            return UNTAGGED
+        return int(self._with_errors(np.bincount(tags[tags >= 0]).argmax(0, keepdims=True))[0])
 
     def tags_of_words(self, words: Ints) -> Ints:
         """A tag for each token of those words, as token mode gives them."""
@@ -62,11 +80,12 @@ class SimulatedSpeaker:
         main, said = self.main_tags[words], self._said[words]
         return np.where(tags == main, said, np.where(tags == said, main, tags))
 
-    def _with_errors(self, right: Ints, noise: float, random: np.random.Generator) -> Ints:
+    def _with_errors(self, right: Ints) -> Ints:
         popularity = np.bincount(self.main_tags[self.knows], minlength=len(self.gold.tagset))
         said = right.copy()
-        errs = random.random(len(right)) < noise
-        for tag in np.flatnonzero(self._uses.any(axis=0)):
+        random = self._random
+        errs = random.random(len(right)) < self._noise
+        for tag in np.unique(right[errs & (right >= 0)]):
             others = np.where(np.arange(len(popularity)) == tag, 0, popularity)
             wrong = errs & (right == tag)
             if others.any():

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from tagsprout.annotate.queue import by_expected_gain, by_frequency
+from tagsprout.annotate.outlook import Outlook
+from tagsprout.annotate.queue import by_frequency
 from tagsprout.annotate.speaker import ANSWER_KINDS, SimulatedSpeaker, look_up
 from tagsprout.core.arrays import Ints
 from tagsprout.core.corpus import Corpus
@@ -29,6 +30,7 @@ from tagsprout.naming.analysis import Analysis
 from tagsprout.pipeline.induction import analyse, fit_tagger, word_beliefs
 from tagsprout.project.reading import BY_EXTENSION, ReadOptions, read_corpus
 from tagsprout.project.train import TrainOptions, train_tagger
+from tagsprout.session.interview import Interview, rounds
 from tagsprout.session.training import train_guessers
 from tagsprout.taggers import METHODS
 from tagsprout.taggers.guessers.share_guesser import LIKELY
@@ -42,10 +44,11 @@ TAGGERS = ("default", "lookup", *METHODS)
 class Plan:
     counts: tuple[int, ...] = ()  # By default from 50 up to every word.
     strategies: tuple[str, ...] = STRATEGIES  # The queues to compare.
-    kind: str = "main"  # An answer gives the "main" tag, "all" tags, or those of all "tokens".
+    kind: str = "main"  # Or "all" of a word's usual tags, "every" tag, or those of its "tokens".
     noise: float = 0.0  # The chance that an answer is wrong.
     tagger: str = "default"  # Or "lookup", or one of `train`'s methods.
     seed: int = 0
+    target: float = 0.98  # The accuracy for which to estimate the answers still needed.
 
     def __post_init__(self) -> None:
         for what, given, known in (
@@ -56,6 +59,8 @@ class Plan:
             if unknown := [name for name in given if name not in known]:
                 cause = f"There is no {what} called {unknown[0]!r}."
                 raise TagsproutError(cause, f"Give one of {', '.join(known)}.")
+        if not 0 < self.target <= 1:
+            raise TagsproutError("The target is a share from 0 to 1.", "Check `target=`.")
         if not 0 <= self.noise <= 1 or min(self.counts, default=1) < 1:
             cause = "The noise is a share from 0 to 1, and numbers of answers start at 1."
             raise TagsproutError(cause, "Check `noise=` and `counts=`.")
@@ -67,6 +72,7 @@ class Simulation:
     tokens: int
     curves: dict[str, dict[int, float]]  # By strategy, the accuracy after so many answers.
     suggestions: dict[str, float] = field(default_factory=dict)  # How often each was right.
+    outlook: Outlook | None = None  # After the last answer of the `gain` queue.
 
     @property
     def header(self) -> list[str]:
@@ -152,48 +158,42 @@ class Trial:
         order = by_frequency(folded.counts)
         self.histogram = order[self.speaker.knows[order]]
         self.repeated = int((folded.counts[self.histogram] > 1).sum())
+        self.outlook: Outlook | None = None
+        self._by_frequency: dict[int, float] = {}
 
     def run(self, progress: Progress = silent) -> Simulation:
         words = len(self.histogram)
         usual = (50, 100, 200, 500, 1000, 2000, 5000, 10_000, max(1, self.repeated), words)
-        counts = sorted({min(count, words) for count in self.plan.counts or usual})
+        counts = sorted(set(self.plan.counts or (min(count, words) for count in usual)))
         curves: dict[str, dict[int, float]] = {}
-        known: dict[bytes, float] = {}  # Queues often reach the same answers.
         for done, strategy in enumerate(self.plan.strategies):
             progress(f"Simulating {strategy}", done / len(self.plan.strategies))
-            curve = curves[strategy] = {}
-            for count, asked in self._checkpoints(strategy, counts):
-                if asked is None:
-                    curve[count] = self.score(self.read_text(count))
-                    continue
-                if (key := np.sort(asked).tobytes()) not in known:
-                    known[key] = self.score(self.answer(asked))
-                curve[count] = known[key]
+            curves[strategy] = dict(self._curve(strategy, counts))
         suggestions = self.suggestion_rates(self.histogram[: counts[-1]])
-        return Simulation(self.plan, len(self.gold), curves, suggestions)
+        return Simulation(self.plan, len(self.gold), curves, suggestions, self.outlook)
 
-    def _checkpoints(
-        self, strategy: str, counts: Sequence[int]
-    ) -> Iterator[tuple[int, Ints | None]]:
-        """Each count, with the words asked about so far, or `None` for running text."""
-        if strategy == "running-text":
-            return ((count, None) for count in counts)
-        if strategy == "no-singletons":
-            counts = sorted({min(count, max(1, self.repeated)) for count in counts})
-        order = self.by_gain(counts[-1]) if strategy == "gain" else self.histogram
-        return ((count, order[:count]) for count in counts)
+    def _curve(self, strategy: str, counts: Sequence[int]) -> Iterator[tuple[int, float]]:
+        """Each number of answers with its accuracy. A queue may end before the last."""
+        if strategy == "gain":
+            interview = self.interview()
+            for count in counts:
+                interview.go_on_to(count)
+                yield len(interview.asked), self.score(interview.evidence())
+            self.outlook = interview.outlook(self.plan.target)
+            return
+        most = {"running-text": len(self.gold), "no-singletons": max(1, self.repeated)}
+        for count in sorted({min(c, most.get(strategy, len(self.histogram))) for c in counts}):
+            if strategy == "running-text":
+                yield count, self.score(self.read_text(count))
+                continue
+            if count not in self._by_frequency:
+                self._by_frequency[count] = self.score(self.answer(self.histogram[:count]))
+            yield count, self._by_frequency[count]
 
-    def by_gain(self, count: int) -> Ints:
-        analysis, asked = self.analysis, self.histogram[:0]
-        answered = np.zeros(len(analysis.folded.vocabulary), bool)
-        for start, end in _rounds(min(count, len(self.histogram))):
-            beliefs = word_beliefs(analysis, self.answer(asked))
-            order = by_expected_gain(
-                analysis.folded.counts, beliefs, answered, analysis.clusterings
-            )
-            asked = np.append(asked, order[(self.speaker.knows & ~answered)[order]][: end - start])
-            answered[asked] = True
-        return asked
+    def interview(self) -> Interview:
+        """With a speaker of its own, since second looks change what a speaker has said."""
+        speaker = SimulatedSpeaker(self.speaker.gold, self.plan.noise, self.plan.seed)
+        return Interview(self.analysis, speaker, self.plan.kind)
 
     def answer(self, words: Ints) -> list[Evidence]:
         by_word = Evidence(Source.WORD_ANSWER, words=self.speaker.lexicon(words, self.plan.kind))
@@ -232,7 +232,7 @@ class Trial:
         """How often each source offered a word's main tag, from the answers before that word."""
         spellings = self.analysis.folded.vocabulary.words
         hits: dict[str, list[bool]] = {}
-        for start, end in list(_rounds(len(words)))[1:]:  # The guessers need answers to start.
+        for start, end in list(rounds(len(words)))[1:]:  # The guessers need answers to start.
             beliefs = word_beliefs(self.analysis, self.answer(words[:start]))
             rules, shares = train_guessers(self.analysis, beliefs, words[:start], self.plan.seed)
             batch = words[start:end]
@@ -247,12 +247,3 @@ class Trial:
             }.items():
                 hits.setdefault(source, []).extend(right.tolist())
         return {source: float(np.mean(right)) for source, right in hits.items()}
-
-
-def _rounds(count: int) -> Iterator[tuple[int, int]]:
-    """The answers between two retrainings, which in a live session come after every answer."""
-    start = 0
-    while start < count:
-        end = min(count, start + max(10, start // 4))
-        yield start, end
-        start = end

@@ -29,25 +29,26 @@ _TWIN = 0.7  # The confidence in one.
 NEW_TAG = 0.08  # The prior of a tag that only corrections give to a word, beside its main tag's 1.
 LET_STAND = 0.15  # What an uncorrected use of a corrected word counts for.
 OUTWEIGHED = 1.5  # And together, so much beside the corrections, which never make a main tag.
+GROUPED = 0.5  # Each of a group's n uses counts for n ** -this, since one answer gave them all.
 # The scale of the word's own feature, and of those that join it to each kind of context.
 OWN_SCALE, CONTEXT_SCALES = 0.5, (0.9, 0.6, 0.6, 0.9, 0.9, 0.7, 0.7, 0.8, 0.8)
 
 
 @dataclass(frozen=True, eq=False)
-class Corrections:
+class CorrectedUses:
     """Token `tokens[i]` was given `tags[i]`."""
 
     tokens: Ints
     tags: Ints
-    weights: Floats  # The tokens of one answer about a group share its weight.
+    answers: Ints  # The same number for the tokens that were tagged as one group.
     asked: Bools
     lone: Bools
 
     def __len__(self) -> int:
         return len(self.tokens)
 
-    def among(self, kept: Bools) -> "Corrections":
-        return Corrections(*(values[kept] for values in vars(self).values()))
+    def among(self, kept: Bools) -> "CorrectedUses":
+        return CorrectedUses(*(values[kept] for values in vars(self).values()))
 
 
 class Chosen(NamedTuple):
@@ -61,7 +62,7 @@ class PeopleSaid:
     labels: Labels  # The weightiest thing that a person has said about each token.
     sources: Ints
     general: Labels  # The same without the corrections.
-    corrections: Corrections
+    corrections: CorrectedUses
 
     @classmethod
     def of(cls, analysis: Analysis, evidence: Sequence[Evidence]) -> "PeopleSaid":
@@ -91,8 +92,8 @@ class PeopleSaid:
         asked = questions >= 0
         alone = _times(corpus.word_ids[tokens] * np.int64(len(labels.tagset)) + tags) == 1
         listed = general.table_or_zeros[general.rows[tokens], tags] > 0
-        weights = np.where(asked, _times(questions) ** -0.5, 1)
-        corrections = Corrections(tokens, tags, weights, asked, alone & ~(asked & listed))
+        answers = np.where(asked, questions, -1 - tokens)
+        corrections = CorrectedUses(tokens, tags, answers, asked, alone & ~(asked & listed))
         return cls(labels, sources, general, corrections)
 
     @cached_property
@@ -120,7 +121,7 @@ class PeopleSaid:
 
 
 def choose_for_uses(
-    analysis: Analysis, labels: Labels, corrections: Corrections, sources: Ints
+    analysis: Analysis, labels: Labels, corrections: CorrectedUses, sources: Ints
 ) -> Choices:
     """Each token's shares, from its label, its context and its word's corrected uses."""
     corpus, classes = analysis.folded, analysis.clusterings[-1].of_word
@@ -150,7 +151,10 @@ def choose_for_uses(
     weights = np.maximum(LET_STAND, OUTWEIGHED * volunteered / (counts - volunteered).clip(1))
     weights *= volunteered > 0
     targets = normalise_rows(choices.shares[uses] * (before >= new))
-    weights[places], targets[places] = corrections.weights * given.any(axis=1), given
+    weights[places], targets[places] = (
+        _times(corrections.answers) ** -GROUPED * given.any(axis=1),
+        given,
+    )
     features = _features(corpus, choices.best, classes, uses, words, weights > 0)
     prior, taught = np.log(choices.shares[uses] + 1e-12), np.flatnonzero(weights)
     ratios = np.zeros_like(choices.shares)
@@ -160,7 +164,7 @@ def choose_for_uses(
     return choices.reweighed(ratios).settled(corrections.tokens, corrections.tags)
 
 
-def twins(corpus: Corpus, corrections: Corrections) -> Corrections:
+def twins(corpus: Corpus, corrections: CorrectedUses) -> CorrectedUses:
     """For each correction, its word's other uses between the same two words, if they are few."""
     if not len(corrections):
         return corrections

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagsprout.annotate.queue import by_expected_gain
+from tagsprout.annotate.queue import expected_gains
 from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.tagset import Tagset
@@ -213,8 +213,8 @@ class BackgroundTrainer:
             train_guessers(self._analysis, beliefs, settled, self._seed) if len(settled) else None
         )
         counts = state.given.untagged_counts
-        order = by_expected_gain(counts, beliefs, state.settled_words, self._analysis.clusterings)
-        return Suggestions(beliefs, order, guessers)
+        gains = expected_gains(counts, beliefs, state.settled_words, self._analysis.clusterings)
+        return Suggestions(beliefs, np.argsort(-gains, kind="stable"), guessers)
 
     def _train(self) -> None:
         if self._latest.position != self.checkpoint.position:

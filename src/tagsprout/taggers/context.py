@@ -34,7 +34,7 @@ CONTEXTS = {
 }
 SMOOTHING = 0.3
 DAMPING = 0.25  # A word used n times counts as n ** (1 - this), so that no one word is the tag.
-_FAINT = 0.02  # A tag with this share of the likeliest one's is no candidate.
+_FAINT = 0.005  # A tag with this share of the likeliest one's is no candidate.
 _KEPT = 0.15  # Of a label from before the choice, which also has the tags that were no candidates.
 _PART = 1_000_000  # A longer text is taken in parts, each of which has contexts enough.
 

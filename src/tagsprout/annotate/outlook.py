@@ -1,0 +1,39 @@
+"""How many more answers a chosen accuracy will take.
+
+Errors fall as a power of the answers, and faster as the answers near the number of words. The
+curve's shape was fitted to simulated speakers, and it is laid through today's accuracy.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tagsprout.core.arrays import Floats, Ints
+
+HEAD_START, POWER, TAIL, TAIL_POWER = 12, 0.3, 1.0, 0.7
+HIGHEST = 0.99  # People agree with one another no better.
+
+
+class Outlook(NamedTuple):
+    accuracy: float  # As estimated now.
+    target: float
+    answers: int | None  # As `answers_needed` gives them.
+
+
+def answers_needed(accuracy: float, answers: int, words: int, target: float) -> int | None:
+    """From `accuracy` after so many `answers`, in a text of so many different `words`.
+
+    `None` means that the target is too high to say.
+    """
+    if target <= accuracy:
+        return 0
+    if target > HIGHEST:
+        return None
+    more = np.unique(np.geomspace(1, 30 * (words + answers), 400).astype(int))
+    errors = (1 - accuracy) * _errors(answers + more, words) / _errors(np.array(answers), words)
+    enough = more[errors <= 1 - target]
+    return int(float(f"{enough[0]:.2g}")) if len(enough) else None
+
+
+def _errors(answers: Ints, words: int) -> Floats:
+    return (answers + HEAD_START) ** -POWER * np.exp(-TAIL * (answers / words) ** TAIL_POWER)
