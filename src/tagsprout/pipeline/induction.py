@@ -166,11 +166,15 @@ def fit_tagger(
     seed: int = 0,
     threads: int | None = None,
     progress: Progress = silent,
+    beliefs: Beliefs | None = None,
 ) -> FittedTagger:
-    """Trains the tagger on people's tags where there are any, and on the beliefs elsewhere."""
+    """Trains the tagger on people's tags where there are any, and on the beliefs elsewhere.
+
+    `beliefs` are those of `combine_evidence`, if they are at hand.
+    """
     corpus, settings = analysis.corpus, analysis.settings
     progress("Weighing the evidence", 0)
-    beliefs = combine_evidence(analysis, evidence)
+    beliefs = beliefs or combine_evidence(analysis, evidence)
     people, guesses = beliefs.people, beliefs.guesses(settings.tagset)
     labels, origins, own = _in_context(analysis, evidence, people, guesses)
     # Sure guesses count for more, so the tagger carries them over to the words that are in doubt.

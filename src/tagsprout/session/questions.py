@@ -51,7 +51,7 @@ class SecondTag(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class QuestionQueue:
-    """`looks` has the words that were answered again, and `confirmed` marks such tokens."""
+    """`looks` has the words that were answered again, and `confirmed` the tokens to leave be."""
 
     analysis: Analysis
     beliefs: Beliefs
@@ -71,7 +71,7 @@ class QuestionQueue:
 
     def about_uses(self) -> Iterator[QueuedQuestion]:
         corpus, corrections = self.analysis.folded, self.beliefs.people.corrections
-        tokens = np.flatnonzero(self._by_word & (self._doubts > 0))
+        tokens = np.flatnonzero(self._by_word & (self._doubts > 0) & ~self.confirmed)
         if not len(tokens):
             return
         contexts = contexts_of(corpus, self._tags, self.analysis.clusterings[-1].of_word)
@@ -107,9 +107,21 @@ class QuestionQueue:
             tokens = given.tokens[answer == at]
             yield QueuedQuestion("uses", int(words[tokens[0]]), gains[at], tokens, again=True)
 
+    def second_tags(self) -> dict[int, SecondTag]:
+        """`second_tag` for every word that has one."""
+        main = self.beliefs.of_words.argmax(axis=1)[self.analysis.folded.word_ids]
+        words = np.flatnonzero(self._uses(self.choices.best != main) >= SECOND_TAG_USES)
+        return {word: found for word in words.tolist() if (found := self.second_tag(word))}
+
+    @cached_property
+    def _by_words(self) -> tuple[Ints, Ints]:
+        corpus = self.analysis.folded
+        return np.argsort(corpus.word_ids, kind="stable"), np.append(0, np.cumsum(corpus.counts))
+
     def second_tag(self, word: int) -> SecondTag | None:
         """A tag that the word has not been given, where many of its uses behave like it."""
-        uses = np.flatnonzero(self.analysis.folded.word_ids == word)
+        tokens, starts = self._by_words
+        uses = tokens[starts[word] : starts[word + 1]]
         known, choices = self.beliefs.of_words[word], self.choices
         shares = np.bincount(choices.tags[uses].ravel(), choices.shares[uses].ravel(), len(known))
         shares[known > 0 if self._said[word] >= 0 else known.argmax()] = 0
