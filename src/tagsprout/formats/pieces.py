@@ -3,10 +3,11 @@
 The compiled core of the writers splices short strings between stretches of a text.
 """
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, BinaryIO, NamedTuple, Protocol
 
 import numpy as np
@@ -14,6 +15,7 @@ import numpy as np
 from tagsprout.core.annotations import Morpheme
 from tagsprout.core.arrays import Bools, Bytes, Ints
 from tagsprout.core.characters import code_points
+from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Amendments, Document, Multiwords
 from tagsprout.core.kernels import kernel
 from tagsprout.core.labels import BLANK, Column, Source, Tagging
@@ -164,8 +166,11 @@ class Writer(Protocol):
         """
 
 
-def writer_of(encode: Callable[[Document, Tagging | None, Layout], Iterator[bytes]]) -> Writer:
-    """The writer of whole corpora, from a format's function for one document."""
+def writer_of(
+    encode: Callable[[Document, Tagging | None, Layout], Iterator[bytes]],
+    together: Callable[..., Iterator[bytes]] | None = None,
+) -> Writer:
+    """The writer of whole corpora, from a format's `encode` and any `encode_together`."""
 
     def write(
         stream: BinaryIO,
@@ -174,15 +179,37 @@ def writer_of(encode: Callable[[Document, Tagging | None, Layout], Iterator[byte
         details: bool = False,
         column: TagColumn = "upos",
     ) -> None:
-        parts = with_taggings(documents, tagging) if tagging else [(d, None) for d in documents]
-        unique = UniqueNames()
+        unique, alone = UniqueNames(), len(documents) == 1
         glossed = cache(lambda: any(each.lemmas or each.glosses for each in documents))
-        for document, tags in parts:
-            label, alone = unique(file_label(document.name)), len(documents) == 1
-            layout = Layout(details, column, label, alone=alone, glossed=glossed)
-            stream.writelines(encode(document, tags, layout))
+        labels = (unique(file_label(document.name)) for document in documents)
+        layouts = [Layout(details, column, label, alone=alone, glossed=glossed) for label in labels]
+        if together and tagging:
+            for some, tokens in _batches(_edges(documents, tagging)):
+                corpus = Corpus.join([document.corpus for document in documents[some]])
+                tags = _part(tagging, tokens)
+                stream.writelines(together(documents[some], corpus, tags, layouts[some]))
+            return
+        parts = with_taggings(documents, tagging) if tagging else [(d, None) for d in documents]
+        for (document, own), layout in zip(parts, layouts, strict=True):
+            stream.writelines(encode(document, own, layout))
 
     return write
+
+
+def _batches(edges: list[int]) -> Iterator[tuple[slice, slice]]:
+    """Runs of documents that fit in a piece, or else single ones, and their tokens."""
+    first = 0
+    while first < len(edges) - 1:
+        end = max(bisect_right(edges, edges[first] + _PIECE_TOKENS) - 1, first + 1)
+        yield slice(first, end), slice(edges[first], edges[end])
+        first = end
+
+
+def _edges(documents: Sequence[Document], tagging: Tagging) -> list[int]:
+    edges = list(accumulate((len(document.corpus) for document in documents), initial=0))
+    if edges[-1] != len(tagging.tags):
+        raise ValueError("The tagging is not of these documents.")
+    return edges
 
 
 def detail_keys(tagging: Tagging) -> Ints:
@@ -205,10 +232,7 @@ def with_taggings(
     documents: Sequence[Document], tagging: Tagging
 ) -> Iterator[tuple[Document, Tagging]]:
     """Each document with its share of a tagging of them all."""
-    edges = np.cumsum([0, *(len(document.corpus) for document in documents)]).tolist()
-    if edges[-1] != len(tagging.tags):
-        raise ValueError("The tagging is not of these documents.")
-    for document, (start, end) in zip(documents, pairwise(edges), strict=True):
+    for document, (start, end) in zip(documents, pairwise(_edges(documents, tagging)), strict=True):
         yield document, _part(tagging, slice(start, end))
 
 

@@ -90,7 +90,7 @@ def conllu_together(
         yield _new_rows(piece, layouts[0], True, comments)
 
 
-write_conllu = writer_of(conllu_bytes)
+write_conllu = writer_of(conllu_bytes, conllu_together)
 
 
 def ranked_bytes(
