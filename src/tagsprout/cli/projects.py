@@ -10,7 +10,12 @@ import typer
 
 import tagsprout
 from tagsprout.cli import options
-from tagsprout.cli.console import announce_project, progress_bar, refuse_binary_on_screen
+from tagsprout.cli.console import (
+    announce_project,
+    progress_bar,
+    quick_start,
+    refuse_binary_on_screen,
+)
 from tagsprout.core.errors import OnlyCopyError, TagsproutError, argument
 
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
@@ -211,6 +216,7 @@ def _announce(address: str) -> None:
     typer.echo("Open that address, and leave this running. Press Ctrl+C here to finish.", err=True)
 
 
+@quick_start()
 def export(
     project: options.ProjectFolder,
     to: Annotated[

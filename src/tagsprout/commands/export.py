@@ -18,6 +18,7 @@ from tagsprout.commands.outputs import (
     own_names,
     write_back,
 )
+from tagsprout.commands.refreshing import open_fresh
 from tagsprout.core.casing import fold_capitals
 from tagsprout.core.characters import code_points
 from tagsprout.core.document import Texts
@@ -37,8 +38,7 @@ from tagsprout.formats.table import CONLLU, FLEX, Format, output_format
 from tagsprout.formats.wordlists.dictionary import read_dictionary
 from tagsprout.formats.wordlists.lift_writer import writing_system_of
 from tagsprout.formats.wordlists.own_names import category_uses
-from tagsprout.project.building import read_answers, rebuild_for_reading, refresh
-from tagsprout.project.folder import Project
+from tagsprout.project.folder import Project, read_answers
 from tagsprout.project.results import keep_aside
 from tagsprout.project.returns.ledger import Ledger
 from tagsprout.project.returns.overwriting import guard_output
@@ -63,8 +63,7 @@ def export(
     target = Path(output) if isinstance(output, str) else output
     format = output_format(to, target)
     # The lexicon that format 1 wrote has no checks.
-    refresh(opened, progress, anyway=bool(format.write_lexicon) and not _has_checks(opened))
-    opened = Project.open(project)
+    opened = open_fresh(project, progress, bool(format.write_lexicon) and not _has_checks(opened))
     if format.write_back:
         return _write_back(opened, format, target)
     if isinstance(target, Path):
@@ -156,6 +155,8 @@ def stored_tagging(project: Project, texts: Texts, rebuilt: bool = False) -> Tag
     if len(tags) != len(texts.corpus):
         if rebuilt or project.stale:
             raise changed
+        from tagsprout.project.building import rebuild_for_reading
+
         return stored_tagging(rebuild_for_reading(project), texts, rebuilt=True)
     return Tagging(
         tagset,

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tagsprout.commands.refreshing import open_fresh
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.notebook import html_table
 from tagsprout.core.settings import Orthography
-from tagsprout.project.folder import Project
 from tagsprout.project.reading import read_string
 from tagsprout.taggers import COLUMNS
 from tagsprout.taggers.model import Model, load_model
@@ -154,10 +154,4 @@ def word_lists(sentences: Iterable[Sequence[str]]) -> list[Sequence[str]]:
 def load(path: str | Path) -> Tagger:
     """The tagger at `path`: a model file, or a project, which first takes in any new answers."""
     path = Path(path)
-    if path.is_dir():
-        from tagsprout.project.building import refresh
-
-        project = Project.open(path)
-        refresh(project)
-        path = project.model_path
-    return Tagger(load_model(path))
+    return Tagger(load_model(open_fresh(path).model_path if path.is_dir() else path))

@@ -13,6 +13,7 @@ import numpy as np
 
 from tagsprout.annotate.concordance import loose_spelling
 from tagsprout.commands.export import stored_tagging
+from tagsprout.commands.refreshing import open_fresh
 from tagsprout.core.document import Texts
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import File, Files, as_paths, is_project
@@ -26,7 +27,6 @@ from tagsprout.formats.decoding import write_file
 from tagsprout.formats.office.tables import as_cell
 from tagsprout.formats.table import CONLLU, suffix_of
 from tagsprout.formats.wordlists.categories import propose_tags
-from tagsprout.project.building import refresh
 from tagsprout.project.folder import Project
 from tagsprout.project.reading import (
     BY_EXTENSION,
@@ -94,8 +94,7 @@ def search(
 
 
 def _project_index(path: Path, progress: Progress) -> Index:
-    refresh(Project.open(path), progress)
-    project = Project.open(path)
+    project = open_fresh(path, progress)
     texts = project.read_texts()
     return Index(text_index(project, texts), stored_tagging(project, texts))
 

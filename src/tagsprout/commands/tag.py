@@ -255,14 +255,9 @@ def _write_words(
 
 def _model_of_project(folder: Path) -> Path:
     """The project's tagger, retrained first if there are newer answers."""
-    from tagsprout.project.folder import Project
+    from tagsprout.commands.refreshing import open_fresh
 
-    project = Project.open(folder)
-    if project.stale:
-        from tagsprout.project.building import refresh
-
-        refresh(project)
-    return project.model_path
+    return open_fresh(folder).model_path
 
 
 def _tasks(files: Sequence[Path], job: _Job, progress: Progress) -> Iterator[_Task]:

@@ -27,8 +27,7 @@ from tagsprout.formats.table import FORMATS
 from tagsprout.formats.wordlists.categories import propose_tags, read_categories
 from tagsprout.project import adding
 from tagsprout.project.adding import Arrival
-from tagsprout.project.building import read_answers
-from tagsprout.project.folder import Project
+from tagsprout.project.folder import Project, read_answers
 from tagsprout.project.manifest import StoredFile
 from tagsprout.project.reading import ReadOptions, read_texts
 from tagsprout.project.reading.machines import Machines

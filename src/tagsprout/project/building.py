@@ -9,7 +9,6 @@ from typing import Any, BinaryIO, get_args
 
 import numpy as np
 
-from tagsprout.annotate.anchors import Anchors
 from tagsprout.annotate.answers import Answers
 from tagsprout.annotate.estimate import FEWEST_CHECKS, Estimate, blind_sample, estimate_accuracy
 from tagsprout.annotate.notes import with_notes, word_notes
@@ -34,7 +33,7 @@ from tagsprout.naming.analysis import Analysis
 from tagsprout.naming.universals.language import Typology
 from tagsprout.naming.universals.parsing import parse_universals
 from tagsprout.pipeline.induction import FittedTagger, fit_tagger, prepare
-from tagsprout.project.folder import SETTINGS, UNIVERSALS, Project, sole_writer
+from tagsprout.project.folder import SETTINGS, UNIVERSALS, Project, read_answers, sole_writer
 from tagsprout.project.manifest import Manifest, Role, StoredFile
 from tagsprout.project.mending import mend_texts, mender_of, standing_mends
 from tagsprout.project.own_tags import conflicts, own_tags
@@ -112,11 +111,6 @@ def _changes(project: Project, corpus: Corpus, tagging: Tagging) -> str:
     new = np.count_nonzero(~kept)
     news = f", and {new:,} {'word is' if new == 1 else 'words are'} new" * bool(new)
     return f"{changed:,} of {np.count_nonzero(kept):,} tags changed{news}."
-
-
-def read_answers(project: Project, texts: Texts) -> Answers:
-    anchors = Anchors(texts.documents, texts.corpus)
-    return Answers(anchors, project.settings.tagset, project.log.read())
 
 
 def read_inputs(project: Project, texts: Texts, threads: int | None = None) -> Inputs:

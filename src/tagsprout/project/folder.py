@@ -11,6 +11,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from tagsprout.annotate.anchors import Anchors
+from tagsprout.annotate.answers import Answers
 from tagsprout.core.document import Texts
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import MANIFEST, File, atomic_write, digest_of, is_project, replace_file
@@ -210,6 +212,11 @@ def sole_writer(project: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def read_answers(project: Project, texts: Texts) -> Answers:
+    anchors = Anchors(texts.documents, texts.corpus)
+    return Answers(anchors, project.settings.tagset, project.log.read())
 
 
 def log_of(project: Path) -> AnswerLog:

@@ -21,8 +21,8 @@ from tagsprout.core.files import File, Files, as_paths
 from tagsprout.core.notebook import html_table
 from tagsprout.core.progress import Progress, silent
 from tagsprout.evaluate.measures import kappa
-from tagsprout.project.building import read_answers, refresh
-from tagsprout.project.folder import Project
+from tagsprout.project.building import refresh
+from tagsprout.project.folder import Project, read_answers
 
 
 @dataclass(frozen=True)

@@ -40,12 +40,11 @@ from tagsprout.core.tagset import Tagset
 from tagsprout.core.vocabulary import word_key
 from tagsprout.project.building import (
     prepare_inputs,
-    read_answers,
     read_inputs,
     refresh,
     write_results,
 )
-from tagsprout.project.folder import Project, stored_settings
+from tagsprout.project.folder import Project, read_answers, stored_settings
 from tagsprout.project.mending import Stretch, mend_texts
 from tagsprout.project.returns.corrections import take_in_edits
 from tagsprout.project.tagsets import apply_change, plan_change, revert_change
