@@ -8,6 +8,9 @@ from functools import cache
 import pytest
 
 import tagsprout
+from tagsprout.commands.simulate import Trial
+from tagsprout.pipeline.induction import analyse
+from tagsprout.project.reading import read_corpus
 from training.treebanks import find_treebanks
 
 
@@ -81,3 +84,13 @@ def test_supervised_from_raw_text(treebank, tmp_path, name, floors):
     tagsprout.tag_files(model, text, output)
     found = tagsprout.evaluate_tags(*treebank(name).files("test"), output).to_json()
     assert all(found[f"{measure}_f1"] > floor for measure, floor in floors.items()), found
+
+
+@pytest.mark.parametrize(("name", "gain"), [("Bambara-CRB", 0.03), ("Kiche-IU", 0.01)])
+def test_a_words_listed_tags_beat_its_main_tag(words_alone, name, gain):
+    gold = read_corpus([words_alone(name)]).corpus
+    analysis = analyse(gold)
+    trials = (Trial(analysis, gold, tagsprout.Plan(kind=kind)) for kind in ("main", "all", "every"))
+    main, usual, every = (trial.score(trial.answer(trial.histogram)) for trial in trials)
+    assert usual > main + gain
+    assert every > main

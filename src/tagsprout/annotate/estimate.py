@@ -76,10 +76,9 @@ def estimate_accuracy(answers: Answers, sample: Ints, tags: Ints) -> Estimate | 
     )
     unsure = {token for p in answers.marks("unsure") for token, _ in answers.marked(p.event)}
     done = unsure.union(votes)
-    low = _wilson(right, len(done), -_Z)
-    high = _wilson(right + len(done) - len(votes), len(done), _Z)
+    low, high = wilson(right, len(votes), len(done))
     owed = _gaps(np.flatnonzero(np.isin(sample, list(done))))
-    return Estimate(right / len(votes), max(low, 0.0), min(high, 1.0), len(done), owed, coarse)
+    return Estimate(right / len(votes), low, high, len(done), owed, coarse)
 
 
 def _checks(answers: Answers) -> tuple[dict[int, list[set[str]]], int]:
@@ -110,9 +109,14 @@ def _gaps(ranks: Ints) -> int:
     return int(reached.max(initial=-1)) + 1 - len(reached)
 
 
-def _wilson(right: float, total: int, z: float) -> float:
-    spread = math.sqrt(right * (total - right) / total + z * z / 4)
-    return (right + z * z / 2 + z * spread) / (total + z * z)
+def wilson(right: float, sure: int, total: int) -> tuple[float, float]:
+    """The 95% interval. Those of the `total` that are not `sure` may be right or wrong."""
+
+    def bound(right: float, z: float) -> float:
+        spread = math.sqrt(right * (total - right) / total + z * z / 4)
+        return (right + z * z / 2 + z * spread) / (total + z * z)
+
+    return max(bound(right, -_Z), 0.0), min(bound(right + total - sure, _Z), 1.0)
 
 
 def _repeats_before(values: NDArray[np.uint64]) -> NDArray[np.uint64]:

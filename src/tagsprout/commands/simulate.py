@@ -199,12 +199,12 @@ class Trial:
         by_word = Evidence(Source.WORD_ANSWER, words=self.speaker.lexicon(words, self.plan.kind))
         if self.plan.kind != "tokens":
             return [by_word]
-        return [by_word, self._by_token(self.speaker.tags_of_words(words))]
+        return [by_word, self.by_token(self.speaker.tags_of_words(words))]
 
     def read_text(self, tokens: int) -> list[Evidence]:
-        return [self._by_token(self.speaker.tags_of_text(tokens))]
+        return [self.by_token(self.speaker.tags_of_text(tokens))]
 
-    def _by_token(self, tags: Ints) -> Evidence:
+    def by_token(self, tags: Ints) -> Evidence:
         labels = Labels.hard(self.analysis.corpus.with_tags(self.tagset, tags))
         return Evidence(Source.TOKEN_ANSWER, tokens=labels)
 

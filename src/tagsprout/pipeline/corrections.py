@@ -16,6 +16,7 @@ from scipy import sparse
 from tagsprout.core.arrays import Bools, Floats, Ints, normalise_rows, sum_by
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels, Source, Tagging
+from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.evidence.base import Evidence, people_labels
 from tagsprout.naming.analysis import Analysis
 from tagsprout.pipeline.logistic import fit_logistic
@@ -103,6 +104,16 @@ class PeopleSaid:
             np.sum(self.sources >= Source.INPUT) - len(self.corrections) > len(self.sources) / 2
         )
 
+    def widened(self, lexicon: Lexicon, corpus: Corpus) -> Lexicon:
+        """For new text: each entry with the further tags that its word's corrections agree on."""
+        agreed, entries = self.corrections.among(~self.corrections.lone), dict(lexicon.entries)
+        for word, tag in np.unique([corpus.word_ids[agreed.tokens], agreed.tags], axis=1).T:
+            key, name = corpus.vocabulary.words[word], self.labels.tagset.names[tag]
+            if (entry := entries.get(key)) and name not in entry.tags:
+                weights = entry.weights and (*entry.weights, NEW_TAG * entry.weights[0])
+                entries[key] = Entry((*entry.tags, name), weights)
+        return Lexicon(entries)
+
     def overruling(self, tagging: Tagging, chosen: Chosen, corpus: Corpus) -> Tagging:
         """The tagger's tags, under the `chosen` ones and the twins of lone corrections."""
         tags, sources = np.array(tagging.tags), np.array(self.sources)
@@ -141,7 +152,7 @@ def choose_for_uses(
     usual = normalise_rows(sum_by(words, before, len(new))) + 2 * new
     candidates = np.argsort(-usual, axis=1, kind="stable")[:, : listed.tags.shape[1]][words]
     before, new = (np.take_along_axis(each, candidates, axis=1) for each in (before, new[words]))
-    new[sources[uses] >= Source.INPUT] = 0
+    new[np.setdiff1d(np.flatnonzero(sources[uses] >= Source.INPUT), places)] = 0  # The sample.
     listed.tags[uses], listed.shares[uses] = candidates, normalise_rows(np.maximum(before, new))
     given = (candidates[places] == corrections.tags[:, None]).astype(np.float32)
     choices = choose(corpus, listed, classes)
@@ -206,7 +217,10 @@ def _features(
         pairs = words * np.int64(context.max() + 1) + context[uses]
         known = np.unique(pairs[taught])
         rows = np.flatnonzero(np.isin(pairs, known))
-        cells = np.full(len(rows), scale, np.float32), (rows, known.searchsorted(pairs[rows]))
+        columns = known.searchsorted(pairs[rows])
+        # A context that all the word's uses have says no more than the word itself.
+        shared = np.bincount(columns)[columns] / np.bincount(words)[words[rows]] * bool(parts)
+        cells = (scale * np.sqrt(1 - shared)).astype(np.float32), (rows, columns)
         parts.append(sparse.csr_array(cells, (len(uses), len(known))))
     return sparse.hstack(parts, format="csr")
 

@@ -50,6 +50,7 @@ UNLISTED_TAG = 0.01  # The room that a dictionary leaves for a tag that it lacks
 class Beliefs:
     of_words: Floats  # Folded words x the settings' tags.
     second_opinions: Floats  # The same, with no heed to what was said of the word itself.
+    unaided: Floats  # And with no heed to what was said of any word.
     people: PeopleSaid
     blend: Blend
 
@@ -134,7 +135,7 @@ def combine_evidence(analysis: Analysis, evidence: Sequence[Evidence]) -> Belief
     unaided: Floats = blended.beliefs @ _from_upos(tagset)
     beliefs = unaided
     if analysis.learned is None and not weights.any():  # The universals stand as they are written.
-        return Beliefs(beliefs, beliefs, people, blended)
+        return Beliefs(beliefs, beliefs, beliefs, people, blended)
 
     features, is_known = type_features(analysis), weights > 0
     known = normalise_rows(np.where(answered[:, None], said, listed))
@@ -151,7 +152,7 @@ def combine_evidence(analysis: Analysis, evidence: Sequence[Evidence]) -> Belief
     # A person's tags for some of a word's tokens leave room for the others to differ.
     unsaid = (folded.counts - said.sum(axis=1)).clip(0, 1)[:, None]
     beliefs = normalise_rows(said + unsaid * beliefs).astype(np.float32)
-    return Beliefs(beliefs, second_opinions, people, blended)
+    return Beliefs(beliefs, second_opinions, unaided, people, blended)
 
 
 def word_beliefs(analysis: Analysis, evidence: Sequence[Evidence]) -> Floats:
@@ -192,7 +193,7 @@ def fit_tagger(
     tagger = training.fit(DEFAULT_METHOD, *_sample(corpus, labels, people.sources))
     progress("Tagging", 0.9)
     entries = {word: entry for e in by_people(evidence) for word, entry in e.words.entries.items()}
-    model = Model(tagger, settings, Lexicon(entries))
+    model = Model(tagger, settings, people.widened(Lexicon(entries), analysis.folded))
     tagging = model.tag(corpus, details=True, threads=threads, allowed=people.labels)
     tagging = people.overruling(replace(tagging, sources=people.sources), own, analysis.folded)
     return FittedTagger(model, tagging, beliefs.of_words, beliefs.blend.trust)

@@ -24,7 +24,7 @@ from tagsprout.pipeline.relatives import Relatives
 # The scale of each kind of feature. A larger one is regularised less.
 CLASS, ENDING, BEGINNING, STEM, SHAPE = 0.35, 0.8, 0.5, 1.3, 1.0
 PRIOR_WEIGHT = 0.9
-FREQUENCY = 0.6  # Lets the model put down to their frequency what only the answered words have.
+FREQUENCY = 1.2  # Lets the model put down to their frequency what only the answered words have.
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,7 +24,8 @@ from tagsprout.taggers.context import Choices, as_listed, contexts_of
 
 # The weight of our own opinion beside a word's listed tags: from a speaker who gives only main
 # tags, and from one who lists others for a twentieth of the text.
-UNLISTED, LISTING = (0.12, 0.03), 0.05
+UNLISTED, LISTING = (0.13, 0.04), 0.05
+MINOR = 0.3, 0.4  # That opinion's powers of the second opinion and of the unaided belief.
 USES_WEIGHT = 1.0
 AGAIN_WEIGHT = 1.0
 WORTH_A_SECOND_LOOK = 0.05
@@ -192,7 +193,8 @@ class QuestionQueue:
         several = np.count_nonzero(table, axis=1) > 1
         unlisted = np.interp(corpus.counts @ several / (len(words) + 1), (0, LISTING), UNLISTED)
         room = unlisted * (1 - 1 / corpus.counts.clip(1))[:, None]
-        table = normalise_rows(table + room * (table == 0) * beliefs.second_opinions)
+        minor = (beliefs.second_opinions + 1e-3) ** MINOR[0] * (beliefs.unaided + 1e-3) ** MINOR[1]
+        table = normalise_rows(table + room * (table == 0) * minor)
         rows = np.where(tokens, corpus.word_ids, -1)
         return Labels(listed.tagset, table.astype(np.float32), rows).over(labels)
 
