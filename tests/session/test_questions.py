@@ -8,7 +8,13 @@ from tagsprout.pipeline.induction import analyse, fit_tagger
 from tagsprout.session.interview import Interview
 from tests.annotating import sentences
 
-GOLD = Corpus.from_tagged(sentences(300))
+# `walu` is both a noun and a verb. `lo` is left out: its tags have too few other words to go by.
+WALU = {"kamba", "tolsta", "rinna", "varkis", "helmis"}
+GOLD = Corpus.from_tagged(
+    [("walu" if word in WALU else word, tag) for word, tag in sentence]
+    for sentence in sentences(500)
+    if sentence[0][0] != "lo"
+)
 TAGS = GOLD.tags_in(UPOS)
 IDS = GOLD.vocabulary.ids
 
@@ -34,7 +40,7 @@ def test_the_queue_starts_with_words_in_order_of_gain(analysis):
 def test_after_the_words_it_finds_the_uses_that_their_main_tag_gets_wrong(analysis):
     interview = interview_with(analysis)
     first = next(interview.questions().about_uses())
-    assert first.word == IDS["lo"]
+    assert first.word == IDS["walu"]
     assert (TAGS[first.tokens] != interview.speaker.main_tags[first.word]).all()
     interview.go_on_to(40)
     assert (fit_tagger(analysis, interview.evidence()).tagging.tags == TAGS).all()
@@ -43,8 +49,8 @@ def test_after_the_words_it_finds_the_uses_that_their_main_tag_gets_wrong(analys
 def test_only_the_ambiguous_word_is_offered_a_second_tag(analysis):
     questions = interview_with(analysis).questions()
     offered = {word: found for word in IDS if (found := questions.second_tag(IDS[word]))}
-    assert list(offered) == ["lo"]
-    assert (TAGS[offered["lo"].tokens] == offered["lo"].tag).all()
+    assert list(offered) == ["walu"]
+    assert (TAGS[offered["walu"].tokens] == offered["walu"].tag).all()
 
 
 def test_a_slip_comes_back_first_and_not_once_it_is_confirmed(analysis):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betainc
 
-from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.arrays import Floats, Ints, sum_by
 
 # For each kind of group, how far its members are right or wrong together. A single use is wholly.
 COHESION = {
@@ -23,6 +23,7 @@ COHESION = {
 }
 TAUGHT = 0.3
 LOCKED = 0.1  # The cost of an error that the group's answer leaves in place, and nobody asks again.
+DIVISION, USUAL_SPREAD = 1.4, 0.7
 MOST_USES = 40  # That a person can look through for one question.
 
 
@@ -64,6 +65,16 @@ def best_groups(
         yield UseGroup(
             members, kinds[best_kind[at]] if len(members) > 1 else "use", float(best[at])
         )
+
+
+def divided_uses(words: Ints, shares: Floats) -> Floats:
+    """Tokens x candidates: the log odds that a word has each tag beside its first, from how far
+    its uses divide into those that suit the one and those that suit the other."""
+    size = words.max(initial=0) + 1
+    odds, counts = np.log((shares + 1e-9) / shares[:, :1]), np.bincount(words, None, size)[:, None]
+    means = sum_by(words, odds, size) / counts.clip(1)
+    spreads = np.sqrt(sum_by(words, (odds - means[words]) ** 2, size) / counts.clip(1))
+    return (DIVISION * (spreads - USUAL_SPREAD) * counts / (counts + 5))[words]
 
 
 def _expected_fix(doubt: Floats, cohesion: Floats) -> Floats:

@@ -212,7 +212,7 @@ def _features(
 ) -> sparse.csr_array:
     """Uses x the pairs of a word and a context that some taught use has."""
     contexts = [np.zeros(len(corpus), np.int32), *contexts_of(corpus, tags, classes).values()]
-    parts = []
+    parts: list[sparse.csr_array] = []
     for context, scale in zip(contexts, (OWN_SCALE, *CONTEXT_SCALES), strict=True):
         pairs = words * np.int64(context.max() + 1) + context[uses]
         known = np.unique(pairs[taught])

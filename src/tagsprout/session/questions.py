@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from tagsprout.annotate.groups import best_groups
+from tagsprout.annotate.groups import best_groups, divided_uses
 from tagsprout.annotate.queue import expected_gains
 from tagsprout.annotate.slips import Looks, SlipModel, after_corrections, is_confirmed
 from tagsprout.core.arrays import Bools, Floats, Ints, normalise_rows
@@ -29,7 +29,7 @@ MINOR = 0.3, 0.4  # That opinion's powers of the second opinion and of the unaid
 USES_WEIGHT = 1.0
 AGAIN_WEIGHT = 1.0
 WORTH_A_SECOND_LOOK = 0.05
-SECOND_TAG_CHANCE, SECOND_TAG_SHARE, SECOND_TAG_USES = 0.5, 0.1, 3
+SECOND_TAG_CHANCE, SECOND_TAG_SHARE, SECOND_TAG_USES = 0.33, 0.1, 3
 _NO_TOKENS = np.zeros(0, np.int64)
 
 
@@ -111,7 +111,9 @@ class QuestionQueue:
     def second_tags(self) -> dict[int, SecondTag]:
         """`second_tag` for every word that has one."""
         main = self.beliefs.of_words.argmax(axis=1)[self.analysis.folded.word_ids]
-        words = np.flatnonzero(self._uses(self.choices.best != main) >= SECOND_TAG_USES)
+        words = np.flatnonzero(
+            self._uses(self.choices.share_of(main) < 1 - SECOND_TAG_CHANCE) >= SECOND_TAG_USES
+        )
         return {word: found for word in words.tolist() if (found := self.second_tag(word))}
 
     @cached_property
@@ -201,7 +203,13 @@ class QuestionQueue:
     @cached_property
     def choices(self) -> Choices:
         people = self.beliefs.people
-        return choose_for_uses(self.analysis, self._suspected, people.corrections, people.sources)
+        found = choose_for_uses(self.analysis, self._suspected, people.corrections, people.sources)
+        words = self.analysis.folded.word_ids
+        tokens = np.flatnonzero(self._by_word & (self._uses(people.corrections.tokens) == 0)[words])
+        listed = people.general.table[people.general.rows[tokens, None], found.tags[tokens]] > 0
+        ratios = np.zeros_like(found.shares)
+        ratios[tokens] = ~listed * divided_uses(words[tokens], found.shares[tokens])
+        return found.reweighed(ratios)
 
     @cached_property
     def _tags(self) -> Ints:
