@@ -19,12 +19,9 @@ from training.treebanks import Treebank, held_out_combiner, held_out_weights
 
 def analysed(treebank: Treebank, corpus: Corpus | None = None, **options) -> Analysis:
     """The treebank's words, or another `corpus` in its language, with its family held out."""
-    weights = held_out_weights(treebank.fold)
-    if not weights.exists():
-        sys.exit("First run: python -m training.namer ../shared/corpora/ud --hold-out 0 1 2 3 4")
-    combiner = held_out_combiner(treebank.fold)
-    if not combiner.exists():
-        sys.exit("First run: python -m training.combiner ../shared/corpora/{field,ud,more} --folds")
+    weights, combiner = held_out_weights(treebank.fold), held_out_combiner(treebank.fold)
+    if not (weights.exists() and combiner.exists()):
+        sys.exit("First build the held-out models, as docs/results.md says.")
     text = treebank.gold() if corpus is None else corpus
     options.setdefault("typology", Typology(held_out(treebank.fold)))
     return analyse(text, weights=weights, combiner=combiner, threads=1, **options)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from benchmarks.corpora import SHARED, treebanks
 from benchmarks.no_labels import analysed, print_table
+from benchmarks.speed import run
 from tagsprout.core.tagset import UPOS
 from tagsprout.evaluate.measures import accuracy
 from tagsprout.evidence.parallel.matching import match_translation
@@ -38,12 +39,23 @@ def measure(treebank: Treebank, testament: Path) -> list[float]:
     return [100 * accuracy(gold, each) for each in tags]
 
 
+def print_costs(testament: Path) -> None:
+    """Of the whole command. The first run only compiles the kernels."""
+    translated = ("--translation", ENGLISH)
+    for label, options in ("", translated), ("Alone", ()), ("With its translation", translated):
+        with tempfile.TemporaryDirectory() as folder:
+            cost = run("induce", testament, *options, "-o", Path(folder, "p"), "--threads", 1)
+        if label:
+            print(f"{label}: {cost.cpu:.1f} CPU s, {cost.megabytes:.0f} MB")
+
+
 def main() -> None:
     found = {t: SCRIPTURE / f"{t.name.split('-')[0]}.tsv.gz" for t in treebanks()}
     rows = {
         t.name: measure(t, path) for t, path in found.items() if path.exists() and path != ENGLISH
     }
     print_table(["Alone", "With a New Testament", "And its translation"], rows)
+    print_costs(SCRIPTURE / "Wolof.tsv.gz")
 
 
 if __name__ == "__main__":

@@ -155,7 +155,7 @@ def _examples(samples: Sequence[Sample], trials: Sequence[Sequence[Trial]]) -> I
         has = [not kind or bool(each[kind]) for each in of_kind]
         families = Counter(s.treebank.family for s, yes in zip(samples, has, strict=True) if yes)
         weights = [
-            yes and families[s.treebank.family] ** -0.5 * FIELD_WEIGHT ** _is_field(s.treebank)
+            yes and families[s.treebank.family] ** -0.5 * FIELD_WEIGHT**s.treebank.is_field
             for s, yes in zip(samples, has, strict=True)
         ]
         chances.append(share * normalise_rows(np.array(weights, float)))
@@ -170,10 +170,6 @@ def _examples(samples: Sequence[Sample], trials: Sequence[Sequence[Trial]]) -> I
         rows = min((TOKENS[kind] for kind in chosen), default=len(samples[at].gold))
         first = int(random.random() * (rows - 3))
         yield samples[at], slice(first, first + 4), chosen
-
-
-def _is_field(treebank: Treebank) -> bool:
-    return treebank.folder.parent.name == "field"
 
 
 def _loss(

@@ -8,9 +8,9 @@ from training.grammars import synthetic_language
 from training.treebanks import Sentence, Treebank
 
 Tagged = list[list[tuple[str, str | None]]]
-NATURAL_SIZES = (120, 400, 1000, 1000, 3000, 3000, 8000, 8000, 16000)
-SYNTHETIC_SIZES = (1000, 3000, 3000, 6000, 6000, 10000, 10000, 10000, 10000, 16000)
-TRANSCRIPT_SIZES = (5000, 20000)
+NATURAL_SIZES = (120, 400, 1000, 1000, 2000, 3000, 5000, 10000)
+SYNTHETIC_SIZES = (1000, 1500, 2000, 2000, 3000, 3000, 4000, 4000, 6000, 6000, 10000, 16000)
+TRANSCRIPT_SIZES = (2000, 10000)
 
 
 def copies(treebank: Treebank) -> Iterator[Corpus]:
@@ -32,7 +32,7 @@ def transcripts(treebank: Treebank) -> Iterator[Corpus]:
     sentences = treebank.sentences()
     for size in TRANSCRIPT_SIZES:
         yield _transcribed([_as_written(s) for s in _stretch(sentences, size, rng)])
-    yield _transcribed(_synthetic(sentences, SYNTHETIC_SIZES[-2], rng))
+    yield _transcribed(_synthetic(sentences, SYNTHETIC_SIZES[-3], rng))
 
 
 def _synthetic(sentences: Sequence[Sentence], size: int, rng: random.Random) -> Tagged:

@@ -1,12 +1,18 @@
-"""Rebuilds the learned namer from a folder of treebanks.
+"""Rebuilds the learned namer from folders of treebanks.
 
-python -m training.namer TREEBANKS                 # the namer that ships
-python -m training.namer TREEBANKS --hold-out 0 1  # one for each fold, without that fold
+python -m training.namer TREEBANKS...                 # the namer that ships
+python -m training.namer TREEBANKS... --hold-out 0 1  # one for each fold, without that fold
+
+Examples are kept in `.cache/namers/examples`. Delete that folder after a change to a treebank, to
+its copies, or to the statistics that the namer reads.
 """
 
 import argparse
+import pickle
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -26,21 +32,35 @@ from training.copies import copies, transcripts
 from training.namer_descent import Example, train_network
 from training.treebanks import Treebank, find_treebanks, held_out_weights, may_ship
 
+CACHE = held_out_weights(0).parent / "examples"
+
 
 def make_examples(
     treebank: Treebank, texts: Callable[[Treebank], Iterable[Corpus]]
 ) -> list[Example]:
-    return [_example(treebank.family, text, seed) for seed, text in enumerate(texts(treebank))]
+    return [_example(treebank, text, seed) for seed, text in enumerate(texts(treebank))]
 
 
-def _example(family: str, corpus: Corpus, seed: int) -> Example:
+@cache
+def prepared(treebank: Treebank) -> tuple[list[Example], list[Example]]:
+    """Its copies and its transcripts, made once."""
+    path = CACHE / f"{treebank.name}.pickle"
+    if not path.exists():
+        print(f"Preparing {treebank.name}", flush=True)
+        made = make_examples(treebank, copies), make_examples(treebank, transcripts)
+        with atomic_write(path) as file:
+            pickle.dump(made, file)
+    return pickle.loads(path.read_bytes())
+
+
+def _example(treebank: Treebank, corpus: Corpus, seed: int) -> Example:
     folded = fold_capitals(corpus, Orthography())
     clusterings = [clustering.of_word for clustering in find_clusterings(folded, seed, threads=1)]
     graph = word_graph(folded, clusterings, induce_morphology(folded))
     gold = folded.tags_in(UPOS)
     tags = np.zeros((len(folded.vocabulary), len(UPOS)), np.float32)
     np.add.at(tags, (folded.word_ids[gold >= 0], gold[gold >= 0]), 1)
-    return Example(family, replace(graph, statistics=graph.statistics.astype(np.float16)), tags)
+    return Example(treebank, replace(graph, statistics=graph.statistics.astype(np.float16)), tags)
 
 
 def train_ensemble(examples: list[Example], members: int, steps: int) -> Ensemble:
@@ -62,37 +82,38 @@ def add_transcript_networks(ensemble: Ensemble, examples: list[Example], steps: 
 
 
 def _standardised(examples: list[Example], scale: Ensemble) -> list[Example]:
-    scaled = (scale.standardise(e.graph.statistics).astype(np.float16) for e in examples)
+    # PyTorch converts half floats many times as fast as NumPy does.
+    scale = Ensemble(torch.from_numpy(scale.centre), torch.from_numpy(scale.deviation))
+    tensors = (torch.from_numpy(example.graph.statistics).float() for example in examples)
+    scaled = (scale.standardise(tensor).half().numpy() for tensor in tensors)
     pairs = zip(examples, scaled, strict=True)
     return [replace(e, graph=replace(e.graph, statistics=statistics)) for e, statistics in pairs]
 
 
+def train(treebanks: Iterable[Treebank], members: int, steps: int) -> Ensemble:
+    written, spoken = (list(chain(*each)) for each in zip(*map(prepared, treebanks), strict=True))
+    ensemble = train_ensemble(written, members, steps)
+    return add_transcript_networks(ensemble, written + spoken, steps // 10)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("treebanks", type=Path, help="a folder with a subfolder for each treebank")
+    parser.add_argument("treebanks", type=Path, nargs="+", help="folders of treebanks")
     parser.add_argument("--hold-out", type=int, nargs="+", metavar="FOLD")
     parser.add_argument("-o", "--output", type=Path, default=SHIPPED_WEIGHTS)
-    parser.add_argument("--members", type=int, default=2)
-    parser.add_argument("--steps", type=int, default=4000)
+    parser.add_argument("--members", type=int, default=1)
+    parser.add_argument("--steps", type=int, default=12000)
     options = parser.parse_args()
-    treebanks = list(filter(may_ship, find_treebanks(options.treebanks)))
+    treebanks = [t for folder in options.treebanks for t in find_treebanks(folder) if may_ship(t)]
     if not treebanks:
-        parser.error(f"no subfolder of {options.treebanks} has a .conllu file that may be used")
+        parser.error("no subfolder there has a .conllu file that may be used")
     torch.set_num_threads(1)
     threadpool_limits(1)
-    prepared = []
-    for treebank in treebanks:
-        print(f"Preparing {treebank.name}", flush=True)
-        prepared.append(
-            (treebank.fold, *(make_examples(treebank, k) for k in (copies, transcripts)))
-        )
     for held_out in options.hold_out or [None]:
         path = options.output if held_out is None else held_out_weights(held_out)
         print(f"Training {path.name}", flush=True)
-        written = [e for fold, examples, _ in prepared if fold != held_out for e in examples]
-        spoken = [e for fold, _, examples in prepared if fold != held_out for e in examples]
-        ensemble = train_ensemble(written, options.members, options.steps)
-        ensemble = add_transcript_networks(ensemble, written + spoken, options.steps // 6)
+        chosen = (treebank for treebank in treebanks if treebank.fold != held_out)
+        ensemble = train(chosen, options.members, options.steps)
         with atomic_write(path) as file:
             file.write(ensemble.to_bytes())
 

@@ -12,10 +12,12 @@ from tagsprout.core.arrays import Floats
 from tagsprout.core.tagset import UPOS
 from tagsprout.naming.learned import ROUNDS, context_fit, forward, pass_messages
 from tagsprout.naming.learned.graph import RELATIONS, Adjacency, WordGraph
+from training.treebanks import Treebank
 
 WIDTH = 96
 MESSAGE = 12  # Columns sent along each relation.
 RATE = 3e-3
+FURTHER_RATE = 1e-3  # For a network that is trained already.
 DECAY = 0.1
 # Whole statistics are dropped and shifted at random, so that no language's values are learned.
 DROPOUT = 0.15
@@ -27,7 +29,7 @@ PRECISION = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") el
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    family: str
+    treebank: Treebank
     graph: WordGraph  # With standardised statistics.
     tags: Floats  # Words x UPOS: how many tokens have each.
 
@@ -70,29 +72,52 @@ def train_network(
         weights = {name: torch.tensor(start[name], requires_grad=True) for name in weights}
     tensors = list(weights.values())
     average = [tensor.detach().clone() for tensor in tensors]
-    optimiser = torch.optim.AdamW(tensors, RATE, (0.9, 0.98), weight_decay=DECAY, fused=True)
+    square = [tensor for tensor in tensors if tensor.shape == (WIDTH, WIDTH)]
+    rest = [tensor for tensor in tensors if tensor.shape != (WIDTH, WIDTH)]
+    optimiser = torch.optim.AdamW(rest, RATE, (0.9, 0.98), weight_decay=DECAY, fused=True)
+    peak = RATE if start is None else FURTHER_RATE
+    momentum = torch.zeros(len(square), WIDTH, WIDTH)
     for step, drawn in enumerate(random.choice(len(examples), steps, p=_chances(examples))):
-        optimiser.param_groups[0]["lr"] = RATE * min((step + 1) / 50, 1, 1.9 - 1.8 * step / steps)
-        optimiser.zero_grad()
+        rate = peak * min((step + 1) / 50, 1, 1.9 - 1.8 * step / steps)
+        optimiser.param_groups[0]["lr"] = rate
+        for tensor in tensors:
+            tensor.grad = None
         _loss(weights, examples[drawn], random).backward()
         torch.nn.utils.clip_grad_norm_(tensors, 1.0, foreach=True)
         optimiser.step()
+        _muon_step(square, momentum, rate)
         for mean, tensor in zip(average, tensors, strict=True):
             mean.lerp_(tensor.detach(), min(1, max(5 / steps, 5 / (step + 5))))
     return {name: mean.numpy() for name, mean in zip(weights, average, strict=True)}
 
 
+@torch.no_grad()
+def _muon_step(matrices: list[torch.Tensor], momentum: torch.Tensor, rate: float) -> None:
+    """Muon (Jordan et al. 2024), on all the matrices at once, which PyTorch's own cannot do."""
+    gradients = torch.stack([matrix.grad for matrix in matrices])
+    update = gradients.lerp(momentum.lerp_(gradients, 0.05), 0.95)
+    update = (update / (update.norm(dim=(1, 2), keepdim=True) + 1e-9)).to(PRECISION)
+    for _ in range(5):  # Newton-Schulz steps, which bring each singular value near to one.
+        gram = update @ update.mT
+        polynomial = torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
+        update = torch.baddbmm(update, polynomial, update, beta=3.4445)
+    for matrix, change in zip(matrices, update.float(), strict=True):
+        matrix.mul_(1 - rate * DECAY).sub_(change, alpha=0.2 * rate * WIDTH**0.5)
+
+
 def _chances(examples: Sequence[Example]) -> Floats:
-    """Damps large families, and the long texts that cost most."""
-    in_family = Counter(example.family for example in examples)
-    chances = np.array(
-        [in_family[e.family] ** -0.5 * (0.5 if len(e.tags) > 5000 else 1) for e in examples]
-    )
+    """Damps large families, languages with several treebanks, and long texts, which cost most."""
+    treebanks = dict.fromkeys(example.treebank for example in examples)
+    in_language = Counter(treebank.language for treebank in treebanks)
+    in_family = Counter(family for family, _ in {(t.family, t.language) for t in treebanks})
+    weights = {t: in_family[t.family] ** -0.4 / in_language[t.language] for t in treebanks}
+    chances = np.array([weights[e.treebank] * min(1, 2500 / len(e.tags)) for e in examples])
     return chances / chances.sum()
 
 
 def _initial_weights(graph: WordGraph) -> dict[str, torch.Tensor]:
     messages, tags = MESSAGE * RELATIONS, len(UPOS)
+    fits = tags * (1 + len(graph.spans))
     shapes = {
         "read": (graph.statistics.shape[1], WIDTH),
         "given": (tags, WIDTH),
@@ -103,7 +128,7 @@ def _initial_weights(graph: WordGraph) -> dict[str, torch.Tensor]:
     for step in range(ROUNDS):
         shapes |= {f"say{step}": (WIDTH, messages), f"heard{step}": (messages, WIDTH)}
         shapes |= {f"own{step}": (WIDTH, WIDTH), f"update{step}": (WIDTH, WIDTH)}
-        shapes |= {f"bias{step}": (WIDTH,)} | ({f"fit{step}": (tags, WIDTH)} if step else {})
+        shapes |= {f"bias{step}": (WIDTH,)} | ({f"fit{step}": (fits, WIDTH)} if step else {})
     weights = {name: torch.randn(shape) / (3 * shape[0]) ** 0.5 for name, shape in shapes.items()}
     weights["given"] *= 6
     return {name: tensor.requires_grad_() for name, tensor in weights.items()}

@@ -102,6 +102,15 @@ class Treebank:
     translations: tuple[str, ...] = ()  # The languages that `treebanks.tsv` lists.
     glosses: tuple[str, ...] = ()
 
+    @property
+    def language(self) -> str:
+        return self.name.partition("-")[0]
+
+    @property
+    def is_field(self) -> bool:
+        """Whether it is of the kind that our users bring: small, and often spoken."""
+        return self.folder.parent.name == "field"
+
     def files(self, *splits: str) -> list[Path]:
         """The files of those splits. With none named, all: train, dev, then test."""
         found = sorted(self.folder.glob("*.conllu*"))

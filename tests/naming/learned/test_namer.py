@@ -3,8 +3,9 @@ import pytest
 
 from tagsprout.commands.induce import demo_text
 from tagsprout.core.corpus import Corpus
+from tagsprout.core.tagset import UPOS
 from tagsprout.naming import learned
-from tagsprout.naming.learned import SHIPPED_WEIGHTS, pass_messages
+from tagsprout.naming.learned import SHIPPED_WEIGHTS, context_fit, pass_messages
 from tagsprout.naming.learned.graph import RELATIONS, word_graph
 from tagsprout.pipeline.induction import analyse
 from tagsprout.project.reading import read_string
@@ -48,3 +49,13 @@ def test_a_word_receives_the_mean_of_the_words_before_and_after_it():
     )
     assert received[:, 0].tolist() == [0, 51, 5]
     assert received[:, 1].tolist() == [10, 50, 5]
+
+
+def test_a_word_is_told_whether_the_rest_of_its_sentence_has_a_verb():
+    small = analyse(Corpus.from_words([["a", "b"], ["c", "d", ",", "e"]]))
+    graph = word_graph(small.folded, [run.of_word for run in small.clusterings], small.morphology)
+    tags = [UPOS.ids[tag] for tag in ("NOUN", "NOUN", "NOUN", "VERB", "PUNCT", "NOUN")]
+    given = np.eye(len(UPOS), dtype=np.float32)[tags]
+    _, in_sentence, in_phrase = np.hsplit(context_fit(graph, given, given) / 2, 3)
+    assert in_sentence[:, UPOS.ids["VERB"]] == pytest.approx([1, 1, 0.05, 1, 0.05, 0.05], abs=1e-4)
+    assert in_phrase[:, UPOS.ids["VERB"]] == pytest.approx([1, 1, 0.05, 1, 1, 1], abs=1e-4)

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import safetensors.numpy
+from scipy import sparse
 
 from tagsprout.core.arrays import Floats, Ints, normalise_rows, softmax
 from tagsprout.core.corpus import Corpus
@@ -70,12 +71,22 @@ def pass_messages(adjacency: Adjacency, messages: Floats) -> Floats:
 
 
 def context_fit(graph: WordGraph, given: Floats, scores: Floats) -> Floats:
-    """How well each tag would suit each word's neighbours, by this text's own tag bigrams."""
+    """How well each tag would suit each word's neighbours, and how often its sentences lack it."""
     beliefs = np.where(given.any(axis=1, keepdims=True), given, softmax(scores))
-    return bigram_fit(graph.sides, graph.counts, beliefs)
+    lacking = (_lacking(spans, graph.counts, beliefs) for spans in graph.spans)
+    return np.hstack([bigram_fit(graph.sides, graph.counts, beliefs), *lacking])
+
+
+def _lacking(spans: sparse.csr_array, counts: Ints, beliefs: Floats) -> Floats:
+    """The chance that no other word there has the tag. A short sentence needs its one verb."""
+    without = 1 - 0.95 * beliefs
+    in_none = spans.T @ np.exp((spans @ np.log(without)).clip(-30))
+    lacking: Floats = in_none / without * (2 / counts[:, None]).astype(np.float32)
+    return lacking
 
 
 def bigram_fit(sides: Sequence[Adjacency], counts: Ints, beliefs: Floats) -> Floats:
+    """By this text's own tag bigrams."""
     tokens = beliefs * counts[:, None].astype(np.float32)
     fit = np.zeros_like(beliefs)
     for side in sides:

@@ -25,6 +25,7 @@ class WordGraph:
     sides: tuple[Adjacency, ...]  # To the words before, and to the words after.
     adjacency: Adjacency  # Of all relations at once, in rows `word * RELATIONS + relation`.
     counts: Ints
+    spans: tuple[sparse.csr_array, ...]  # Sentences x words, and the same between any two marks.
 
     @property
     def is_transcript(self) -> bool:
@@ -47,6 +48,7 @@ def word_graph(corpus: Corpus, clusterings: Sequence[Ints], morphology: Morpholo
         "last one": group_ids(word[-1:] for word in plain),
         "last two": group_ids(word[-2:] for word in plain),
         "last three": group_ids(word[-3:] for word in plain),
+        "first one": group_ids(word[:1] for word in plain),
         "first two": group_ids(word[:2] for word in plain),
         "first three": group_ids(word[:3] for word in plain),
         "stem": group_ids(word[:stem_length] for word in plain),
@@ -71,8 +73,18 @@ def word_graph(corpus: Corpus, clusterings: Sequence[Ints], morphology: Morpholo
         np.float32
     )
     of_class = _against_the_text(aggregate(classmates, own), own, corpus.counts)
-    return WordGraph(
-        np.hstack([own, of_class]), relations[:2], _interleave(relations), corpus.counts
+    spans = _spans(corpus, spelling["punctuation"])
+    statistics = np.hstack([own, of_class])
+    return WordGraph(statistics, relations[:2], _interleave(relations), corpus.counts, spans)
+
+
+def _spans(corpus: Corpus, is_mark: Floats) -> tuple[sparse.csr_array, ...]:
+    sentences = np.repeat(np.arange(corpus.sentence_count), corpus.lengths)
+    phrases = sentences + np.cumsum(is_mark[corpus.word_ids] > 0)
+    once = np.ones(len(corpus), np.float32)
+    return tuple(
+        sparse.csr_array((once, (spans, corpus.word_ids)), (spans[-1] + 1, len(is_mark)))
+        for spans in (sentences, phrases)
     )
 
 

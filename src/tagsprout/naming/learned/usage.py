@@ -30,6 +30,8 @@ def usage_statistics(
         **dict(_burstiness(corpus, corpus.word_ids, "word")),
         **dict(_burstiness(corpus, affixes["stem"][corpus.word_ids], "stem")),
         **dict(_word_company(corpus, near)),
+        **dict(_government(corpus, near, affixes["first one"], "beginning")),
+        **dict(_government(corpus, near, affixes["last two"], "ending")),
         **dict(_likeness(corpus, near, affixes["last two"], "ending")),
         **dict(_likeness(corpus, near, affixes["first two"], "beginning")),
     }
@@ -120,6 +122,16 @@ def _word_company(corpus: Corpus, near: Mapping[str, Ints]) -> Named:
     adjacent = np.append(words.astype(np.int64) * size + near["after"], openers)
     without = near["before"].astype(np.int64) * size + near["after"]
     yield "can be dropped", np.isin(without, adjacent).astype(np.float64)
+
+
+def _government(corpus: Corpus, near: Mapping[str, Ints], groups: Ints, name: str) -> Named:
+    """Whether a neighbour calls for that edge of the word, as with case or initial mutation."""
+    words = corpus.word_ids
+    for side in SIDES:
+        others = np.bincount(near[side])[near[side]] - (repeats := _pair_counts(near[side], words))
+        alike = _pair_counts(near[side], groups[words]) - repeats
+        chance = (np.bincount(groups[words])[groups[words]] - corpus.counts[words] + 1) / len(words)
+        yield f"{name} governed {side}", np.log((alike + 1) / ((others - 1) * chance + 1))
 
 
 def _likeness(corpus: Corpus, near: Mapping[str, Ints], groups: Ints, name: str) -> Named:
