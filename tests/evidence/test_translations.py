@@ -1,4 +1,7 @@
-"""Through `induce`, on a real corpus. The floors notice a fault, and are not results."""
+"""Through `induce`, on a real corpus. The floors notice a fault, and are not results.
+
+The universals name the words here, since the learned namer was trained on this corpus's tags.
+"""
 
 import logging
 import random
@@ -33,7 +36,7 @@ def induce(sentences, tmp_path_factory):
                 lines.append("\t".join([str(number), word, *"_______", misc]))
             lines.append("")
         (folder / "text.conllu").write_text("\n".join(lines) + "\n", encoding="utf-8")
-        tagsprout.induce(folder / "text.conllu", folder / "p", **options)
+        tagsprout.induce(folder / "text.conllu", folder / "p", namer="universals", **options)
         tagged = read_sentences(folder / "p/tagged.conllu")
         return folder / "p", [tag for sentence in tagged for _, tag in sentence.words()]
 
