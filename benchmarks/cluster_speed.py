@@ -26,13 +26,15 @@ def cluster(path: Path, classes: int, *options: object, threads: int = 1) -> Cos
 
 def peers(text: Path) -> None:
     scale = crfsuite_on_brown()["training_seconds"] / 168
-    for classes, peer, seconds in (
-        (45, "brown-cluster", 10.3),
-        (200, "ClusterCat", 18.1),
+    for options, classes, peer, seconds in (
+        ((), 45, "brown-cluster", 10.3),
+        (("--fast",), 45, "brown-cluster", 10.3),
+        (("--fast",), 200, "ClusterCat", 18.1),
     ):
-        ours = min(cluster(text, classes, "--fast").cpu for _ in range(3))
+        ours = min(cluster(text, classes, *options).cpu for _ in range(3))
         print(
-            f"--fast, Brown, {classes} classes: {ours:.1f} CPU s; {peer} {seconds * scale:.1f} s "
+            f"{' '.join(options) or 'Defaults'}, Brown, {classes} classes: {ours:.1f} CPU s; "
+            f"{peer} {seconds * scale:.1f} s "
             f"(scaled), {seconds * scale / ours:.1f} times as long"
         )
 

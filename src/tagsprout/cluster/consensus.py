@@ -27,6 +27,7 @@ CLUSTERING_SIZES = (12, 16, 20, 24, 32, 40, 48, 64)
 _SCALES = (0.75, 1, 1, 1, 1.25, 1.5, 2, 3)
 _DAMPINGS = (0.3, 0.42, 0.24, 0.36)
 _LONG_TEXT, _LONG_DAMPING = 100_000, 0.15
+_MANY_CLASSES, _MANY_TOKENS = 40, 500_000
 _FINEST = 64  # No clustering has more classes than this, unless more are asked for.
 _CONTEXT_CLASSES = 17
 _SHAPE_SCALE = 2
@@ -52,13 +53,15 @@ def cluster_words(
     threads: int | None = None,
     progress: Progress = silent,
 ) -> WordClasses:
-    """The consensus of 32 clusterings, with each word's shape and neighbours as more evidence."""
+    """The consensus of 32 or 8 clusterings, with words' shapes and neighbours as more evidence."""
     words = WordStatistics.of(corpus)
     sizes = [min(round(classes * scale), max(classes, _FINEST)) for scale in _SCALES]
     # In a long text, context drowns out form unless it is damped more.
     more = _LONG_DAMPING * float(np.clip(np.log10(len(corpus) / _LONG_TEXT), 0, 1))
     dampings = [damping + more for damping in _DAMPINGS]
     plans = list(enumerate(product(sizes, dampings), seed * len(sizes) * len(dampings)))
+    if classes > _MANY_CLASSES and len(corpus) > _MANY_TOKENS:  # One of each size does as well.
+        plans = [plans[at * len(dampings) + at % len(dampings)] for at in range(len(sizes))]
 
     def cluster(plan: tuple[int, tuple[int, float]]) -> WordClasses:
         own_seed, (size, damping) = plan
