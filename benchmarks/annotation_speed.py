@@ -14,6 +14,7 @@ from benchmarks.corpora import brown
 from tagsprout.commands.induce import induce
 from tagsprout.core.corpus import Corpus
 from tagsprout.session.session import Session
+from tagsprout.web.annotator import Annotator
 from tagsprout.web.server import Server, listen
 
 HEADER = """| Words | Key to next word | Its 95th percentile | Fresh suggestions | Start |
@@ -34,10 +35,10 @@ TIME_ONE_KEY = """async () => {
 }"""
 
 
-def key_times(session: Session) -> list[float]:
+def key_times(annotator: Annotator) -> list[float]:
     """Milliseconds in Chromium, with the answer written to disk and retraining under way."""
     with listen(0) as listener, sync_playwright() as playwright:
-        server = Server(session, listener)
+        server = Server(annotator, listener)
         thread = threading.Thread(target=server.run)
         thread.start()
         try:
@@ -75,9 +76,10 @@ def measure(corpus: Corpus) -> str:
         text.write_text("".join(" ".join(words) + "\n" for words in corpus.sentences()), "utf-8")
         project = induce(text, Path(folder, "project"))
         start = time.perf_counter()
-        with Session(project.path, order="frequency") as session:
+        with Annotator(project.path, order="frequency") as annotator:
+            session = annotator.open()
             opening = time.perf_counter() - start
-            median, slow = np.percentile(key_times(session), [50, 95])
+            median, slow = np.percentile(key_times(annotator), [50, 95])
             fresh = np.median([suggestion_time(session) for _ in range(3)])
     return (
         f"| {len(corpus):,} | {median:.0f} ms | {slow:.0f} ms | {fresh:.1f} s | {opening:.1f} s |"

@@ -195,7 +195,8 @@ class Document:
 
     def forms(self, first: int = 0, end: int | None = None) -> list[str]:
         """The words of some whole sentences, as typed, or as their multiword token was split."""
-        forms = [self.text[a:b] for a, b in self.spans[first:end].tolist()]
+        text, (starts, ends) = self.text, self.spans[first:end].T.tolist()
+        forms = [text[a:b] for a, b in zip(starts, ends, strict=True)]
         if len(self.multiwords.words):
             for low, high in self.multiwords.within(first, first + len(forms)).words.tolist():
                 forms[low:high] = self.corpus.words(first + low, first + high)

@@ -107,7 +107,7 @@ class MultiwordSplitter:
             of_word[word] = len(splits)
             splits.append(cased_like(types.words[word], guessed))
         chosen = of_word[corpus.word_ids]
-        if self.chooser:
+        if self.chooser and (entries[words] <= len(self.ambiguous)).any():
             asked, questions = self._questions(corpus, types, entries)
             chosen[asked] += self.chooser.choose(questions) - questions.firsts
         several = np.array([*(len(split) > 1 for split in splits), False])

@@ -122,6 +122,8 @@ class SentenceEnder:
     def ends(self, text: RuledSentences) -> Bools:
         places = text.places()
         tokens = np.flatnonzero((self._open.find(places) > 0) & ~text.fixed[:-1])
+        if not len(tokens):
+            return text.ends
         odds = self.maxent.log_odds(text.questions(tokens, places))
         lines = np.count_nonzero(text.fixed)
         if lines >= _FEWEST_LINES and len(text.ends) <= _LINE_LENGTH * self.length * lines:
