@@ -12,7 +12,7 @@ from tagsprout.core.arrays import Bools, Floats, Ints
 from tagsprout.core.vocabulary import WordClasses
 
 LEAST_DOUBT = 0.02  # Added to the model's own, so that a very common word is asked in the end.
-SPREAD = 0.2  # The share of a class's errors that the first answer in it puts right.
+SPREAD = 0.08  # The share of a class's errors that the first answer in it puts right.
 WELL_ATTESTED = 5
 
 

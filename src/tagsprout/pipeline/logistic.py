@@ -5,7 +5,7 @@ from scipy import optimize, sparse
 
 from tagsprout.core.arrays import Floats, softmax
 
-PENALTY = 0.7
+PENALTY = 0.9
 ITERATIONS = 40
 
 

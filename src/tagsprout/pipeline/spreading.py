@@ -23,8 +23,7 @@ from tagsprout.pipeline.relatives import Relatives
 
 # The scale of each kind of feature. A larger one is regularised less.
 CLASS, ENDING, BEGINNING, STEM, SHAPE = 0.35, 0.8, 0.5, 1.3, 1.0
-PRIOR_WEIGHT = 0.9
-FREQUENCY = 1.2  # Lets the model put down to their frequency what only the answered words have.
+FREQUENCY = 0.9  # Lets the model put down to their frequency what only the answered words have.
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +68,7 @@ class TypeFeatures:
         frequency = FREQUENCY * np.log(self.relatives.counts.clip(1))[:, None]
         dense = np.hstack([*neighbours, frequency, *profiles], dtype=np.float32)
         used = self.features[:, np.unique(self.features[taught].indices)]
-        prior = PRIOR_WEIGHT * np.log(beliefs + 1e-4)
+        prior = np.log(beliefs + 1e-4)
         features = sparse.hstack([used[taught], sparse.csr_array(dense[taught])], format="csr")
         fitted = fit_logistic(features, prior[taught], known[taught], weights[taught])
         split = used.shape[1]

@@ -89,6 +89,6 @@ class Interview:
 def rounds(count: int, start: int = 0) -> Iterator[tuple[int, int]]:
     """The answers between two retrainings, which in a live session come after every answer."""
     while start < count:
-        end = min(count, start + max(10, min(start // 4, 100), start // 10))
+        end = min(count, start + max(5, min(start // 5, 100), start // 10))
         yield start, end
         start = end
