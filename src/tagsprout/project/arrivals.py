@@ -232,6 +232,9 @@ def _settle_returns(project: Project, texts: list[_Text], history: TagHistory) -
             sizes = np.array([len(other.keys) for other in known])
             excerpt = counts.sum() >= _NEARLY_ALL * len(corpus)
             repeated = (counts > 0) & (excerpt | (counts >= _MOSTLY * sizes))
+            form = FORMATS[text.document.format]
+            if not form.write:  # We only ever write such a file from one of its own kind.
+                repeated &= [other.document.format == form.name for other in known]
             text.repeats = [other for other, is_so in zip(known, repeated, strict=True) if is_so]
         if not text.repeats:
             # An export that lies among the texts does not bring back one that was taken out.
