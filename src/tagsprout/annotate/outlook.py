@@ -10,7 +10,7 @@ import numpy as np
 
 from tagsprout.core.arrays import Floats, Ints
 
-HEAD_START, POWER, TAIL, TAIL_POWER = 12, 0.3, 1.0, 0.7
+HEAD_START, POWER, TAIL = 55, 0.52, 0.3
 HIGHEST = 0.99  # People agree with one another no better.
 
 
@@ -29,11 +29,11 @@ def answers_needed(accuracy: float, answers: int, words: int, target: float) -> 
         return 0
     if target > HIGHEST:
         return None
-    more = np.unique(np.geomspace(1, 30 * (words + answers), 400).astype(int))
+    more = np.unique(np.geomspace(1, 300 * (words + answers), 400).astype(int))
     errors = (1 - accuracy) * _errors(answers + more, words) / _errors(np.array(answers), words)
     enough = more[errors <= 1 - target]
     return int(float(f"{enough[0]:.2g}")) if len(enough) else None
 
 
 def _errors(answers: Ints, words: int) -> Floats:
-    return (answers + HEAD_START) ** -POWER * np.exp(-TAIL * (answers / words) ** TAIL_POWER)
+    return (answers + HEAD_START) ** -POWER * np.exp(-TAIL * np.minimum(answers / words, 1))

@@ -26,8 +26,8 @@ from tagsprout.taggers.context import Choices, as_listed, contexts_of
 # tags, and from one who lists others for a twentieth of the text.
 UNLISTED, LISTING = (0.13, 0.04), 0.05
 MINOR = 0.3, 0.4  # That opinion's powers of the second opinion and of the unaided belief.
-USES_WEIGHT = 1.0
-AGAIN_WEIGHT = 1.0
+USES_WEIGHT = 1.2
+SHORTFALL, UNSEEN_ERRORS = 1.08, 0.013
 WORTH_A_SECOND_LOOK = 0.05
 SECOND_TAG_CHANCE, SECOND_TAG_SHARE, SECOND_TAG_USES = 0.33, 0.1, 3
 _NO_TOKENS = np.zeros(0, np.int64)
@@ -89,7 +89,7 @@ class QuestionQueue:
         chances = 1 - self.main_tags[np.arange(len(said)), said]
         chances[[word for word, tags in self.looks.items() if is_confirmed(tags)]] = 0
         counts = self._uses(self._sources == Source.WORD_ANSWER)
-        gains = AGAIN_WEIGHT * counts * (chances - self._slips.rate)
+        gains = counts * (chances - self._slips.rate)
         for word in _ranked(gains, (counts > 0) & (chances > WORTH_A_SECOND_LOOK)):
             yield QueuedQuestion("word", word, gains[word], again=True)
 
@@ -141,8 +141,9 @@ class QuestionQueue:
 
     @cached_property
     def accuracy(self) -> float:
-        """The share of tags that we expect to be right."""
-        return float(1 - self._doubts.mean())
+        """The share of tags that we expect to be right. Our doubts alone run a little short."""
+        unseen = UNSEEN_ERRORS * np.mean(self._sources < Source.INPUT)
+        return float(max(0, 1 - SHORTFALL * self._doubts.mean() - unseen))
 
     @cached_property
     def main_tags(self) -> Floats:
