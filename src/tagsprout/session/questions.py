@@ -20,12 +20,12 @@ from tagsprout.core.labels import Labels, Source
 from tagsprout.naming.analysis import Analysis
 from tagsprout.pipeline.corrections import choose_for_uses
 from tagsprout.pipeline.induction import Beliefs
-from tagsprout.taggers.context import Choices, as_listed, contexts_of
+from tagsprout.taggers.context import Choices, as_listed, contexts_of, tags_in_its_place
 
 # The weight of our own opinion beside a word's listed tags: from a speaker who gives only main
 # tags, and from one who lists others for a twentieth of the text.
-UNLISTED, LISTING = (0.13, 0.04), 0.05
-MINOR = 0.3, 0.4  # That opinion's powers of the second opinion and of the unaided belief.
+UNLISTED, LISTING = (0.17, 0.05), 0.05
+MINOR = 0.2, 0.35, 0.25  # The powers of the three views that make up that opinion.
 USES_WEIGHT = 1.2
 SHORTFALL, UNSEEN_ERRORS = 1.08, 0.013
 WORTH_A_SECOND_LOOK = 0.05
@@ -196,7 +196,12 @@ class QuestionQueue:
         several = np.count_nonzero(table, axis=1) > 1
         unlisted = np.interp(corpus.counts @ several / (len(words) + 1), (0, LISTING), UNLISTED)
         room = unlisted * (1 - 1 / corpus.counts.clip(1))[:, None]
-        minor = (beliefs.second_opinions + 1e-3) ** MINOR[0] * (beliefs.unaided + 1e-3) ** MINOR[1]
+        views = (
+            beliefs.second_opinions,
+            beliefs.unaided,
+            tags_in_its_place(corpus, beliefs.of_words),
+        )
+        minor = np.prod([(view + 1e-3) ** k for view, k in zip(views, MINOR, strict=True)], axis=0)
         table = normalise_rows(table + room * (table == 0) * minor)
         rows = np.where(tokens, corpus.word_ids, -1)
         return Labels(listed.tagset, table.astype(np.float32), rows).over(labels)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from tagsprout.core.arrays import Floats, Ints, normalise_rows, softmax
 from tagsprout.core.corpus import Corpus
@@ -123,6 +124,18 @@ def _log_ratios(corpus: Corpus, uses: tuple[Ints, Ints], current: Choices, class
         seen = np.zeros((contexts[kind].max() + 2, size + 1))
         _add_log_ratios(uses, contexts[kind], (current.tags, current.shares), seen, weight, ratios)
     return ratios
+
+
+def tags_in_its_place(corpus: Corpus, beliefs: Floats) -> Floats:
+    """Words x tags: the tags that stand where each word does. This is a mean of shares, and so
+    shows a tag that suits only some of the word's uses."""
+    words, size = corpus.word_ids, len(beliefs)
+    around = contexts_of(corpus, beliefs.argmax(axis=1)[words], np.zeros(size, int))["tags around"]
+    uses = sparse.csr_array(
+        (np.ones(len(words), np.float32), (words, around)), (size, around.max() + 1)
+    )
+    seen = uses.T @ (beliefs / np.sqrt(corpus.counts.clip(1))[:, None])
+    return normalise_rows(uses @ normalise_rows(seen))
 
 
 def contexts_of(corpus: Corpus, tags: Ints, classes: Ints) -> dict[str, Ints]:
