@@ -72,10 +72,10 @@ def test_our_own_guesses_do_not_come_back_as_a_persons_tags(project, tmp_path):
 
 
 def test_answers_never_wait_for_learning(project, monkeypatch):
-    release, word_beliefs = threading.Event(), training.word_beliefs
+    release, combine = threading.Event(), training.combine_evidence
     with Session(project.path) as session:
         monkeypatch.setattr(
-            training, "word_beliefs", lambda *given: release.wait() and word_beliefs(*given)
+            training, "combine_evidence", lambda *given: release.wait() and combine(*given)
         )
         asked = []
         for _ in range(3):

@@ -126,7 +126,7 @@ def test_fifty_thousand_lines_scroll_and_are_tagged_at_once(serve, open_tab, tmp
     tab.wait_for(".row.cursor .after", "last")
     assert tab.find(".kwic .row").count() < 100
     tab.keys("Enter")
-    marks = session.state.marks
+    marks = session.answers.labels()
     tags = [marks.tagset.names[marks.table[marks.rows[t]].argmax()] for t in (0, 49_998, 49_999)]
     assert tags == ["X", "X", "SYM"]
 

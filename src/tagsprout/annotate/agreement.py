@@ -64,6 +64,7 @@ def independent_judgements(answers: Answers) -> dict[str, Judgements]:
         if event.kind not in ("answer", "check"):
             continue
         seen = [answers.counted[old] for old in event.replaces if old in answers.counted]
+        seen = [old for old in seen if old.kind != "skip"]
         if any(old.annotator != event.annotator or old.id in informed for old in seen):
             informed.add(event.id)
             continue

@@ -1,9 +1,10 @@
 """The answers that stand, once a log's revisions and undos are played through."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.core.tagset import Tagset
 
 LOST_TOKEN = "Its text was changed or removed, or is split into other words."
+_ON_TOKENS = ("answer", "check", "skip", "unsure")
+
+_Value = TypeVar("_Value")
 
 
 @dataclass(eq=False)
@@ -50,27 +54,57 @@ class Misfit:
     mark: Mark | None = None
 
 
+class Changed(NamedTuple):
+    """The words and the tokens whose standing answers may be other than they were."""
+
+    words: Iterable[str]
+    tokens: Ints
+
+
 class Answers:
-    """A word or a token has several standing answers only if annotators gave them apart."""
+    """A word or a token has several standing answers only if annotators gave them apart.
+
+    One more event, an undo included, costs the same however long the log is.
+    """
 
     def __init__(self, anchors: Anchors, tagset: Tagset, events: Iterable[Event] = ()) -> None:
         self.anchors = anchors
         self.tagset = tagset
         self.events: list[Event] = []
         self.by_id: dict[str, Event] = {}
+        self.positions: dict[str, int] = {}  # The length of the log once it had each event.
+        self._located: dict[str, Ints] = {}
         self._placements: dict[str, Placed] = {}
+        # These hold the events that were taken back too.
+        self._on_word: defaultdict[str, list[str]] = defaultdict(list)
+        self._on_token: defaultdict[int, list[str]] = defaultdict(list)
+        self._replacing: defaultdict[str, list[str]] = defaultdict(list)
+        self._from_files: list[str] = []
         self._replay()
         self.extend(events)
 
-    def extend(self, events: Iterable[Event]) -> None:
+    def blank(self) -> "Answers":
+        """For another thread to play this log into, without finding its tokens again."""
+        blank = Answers(self.anchors, self.tagset)
+        blank._located = self._located
+        return blank
+
+    def extend(self, events: Iterable[Event]) -> Changed | None:
+        """Returns what that changed, or `None` if it may be anything."""
         new = list(events)
-        self.events += new
-        self.by_id.update((event.id, event) for event in new)
-        if any(event.kind in ("undo", "redo") for event in new):
-            self._replay()
-        else:
+        for event in new:
+            self._index(event)
+        if not any(event.kind in ("undo", "redo") for event in new):
             for event in new:
                 self._play(event)
+            replaced = (self.by_id.get(old) for event in new for old in self._replaced_by(event))
+            tokens = self._tokens_of([*new, *filter(None, replaced)])
+            changed = Changed({word for event in new for word in event.entries}, tokens)
+            return None if any(event.kind == "retag" for event in new) else changed
+        if len(new) == len(new[0].replaces) == 1 and self.subject(new[0]).kind in _ON_TOKENS:
+            return self._turn(new[0])
+        self._replay()
+        return None
 
     def _replay(self) -> None:
         self.counted: dict[str, Event] = {}  # Every event that was not undone, in order.
@@ -82,9 +116,75 @@ class Answers:
         self.mends: list[Event] = []
         self._undone: dict[str, set[str]] = {}  # What each undone event had replaced.
         self.taken_back = undos_in_force(self.events)
-        for event in self.events:
+        self._play_again(self.events)
+
+    def _index(self, event: Event) -> None:
+        if event.kind in _ON_TOKENS:
+            for word in event.entries:
+                self._on_word[word].append(event.id)
+            for token in self.place(event).tokens.tolist() if event.marks else ():
+                self._on_token[token].append(event.id)
+            for old in event.replaces:
+                self._replacing[old].append(event.id)
+            if "file" in event.details:
+                self._from_files.append(event.id)
+        self.events.append(event)
+        self.by_id[event.id], self.positions[event.id] = event, len(self.events)
+
+    def _tokens_of(self, events: Iterable[Event]) -> Ints:
+        parts = [self.place(e).tokens for e in events if e.marks and e.kind in _ON_TOKENS]
+        tokens = np.concatenate([np.zeros(0, np.int64), *parts])
+        return tokens[tokens != NOWHERE]
+
+    def _turn(self, turn: Event) -> Changed:
+        """An undo or a redo, for which only the events that bear on its subject are played anew."""
+        subject, newest = self.subject(turn), next(reversed(self.counted), "")
+        undos = self.taken_back.setdefault(subject.id, [])
+        if turn.kind == "undo":
+            undos.append(turn.id)
+        elif turn.replaces[0] in undos:
+            undos.remove(turn.replaces[0])
+        if not undos:
+            del self.taken_back[subject.id]
+        related = self._related(subject)
+        words = {word for event in related for word in event.entries}
+        for word in words:
+            self.by_word.pop(word, None)
+            self.set_aside.pop(word, None)
+        self._play_again(related)
+        if (
+            subject.id in self.counted
+            and self.positions.get(newest, 0) > self.positions[subject.id]
+        ):
+            self.counted, self.placed = self._in_order(self.counted), self._in_order(self.placed)
+        if any(word in self.set_aside for word in words):
+            aside = sorted(self.set_aside.items(), key=lambda item: self.positions[item[1].id])
+            self.set_aside = dict(aside)
+        return Changed(words, self._tokens_of(related))
+
+    def _related(self, event: Event) -> list[Event]:
+        """The events that a chain of shared words and of replacements joins to it, in order."""
+        found, words, waiting = {event.id: event}, set[str](), [event]
+        while waiting:
+            event = waiting.pop()
+            sharing = [id for word in event.entries.keys() - words for id in self._on_word[word]]
+            words.update(event.entries)
+            for id in (*event.replaces, *self._replacing.get(event.id, ()), *sharing):
+                if id in self.by_id and id not in found:
+                    found[id] = self.by_id[id]
+                    waiting.append(found[id])
+        return list(self._in_order(found).values())
+
+    def _in_order(self, by_id: dict[str, _Value]) -> dict[str, _Value]:
+        return {id: by_id[id] for id in sorted(by_id, key=self.positions.__getitem__)}
+
+    def _play_again(self, events: Iterable[Event]) -> None:
+        for event in events:
+            self._undone.pop(event.id, None)
             if event.id in self.taken_back:
                 self._undone[event.id] = self._replaced_by(event)
+                self.counted.pop(event.id, None)
+                self.placed.pop(event.id, None)
             elif event.kind not in ("undo", "redo"):
                 self._play(event)
 
@@ -134,7 +234,10 @@ class Answers:
         if event.id not in self._placements:
             ids: dict[str, int] = {}
             tags = np.array([ids.setdefault(mark.tag, len(ids)) for mark in event.marks])
-            tokens = self.anchors.place(event.marks, loosely=event.kind in ("note", "mend"))
+            if event.id not in self._located:
+                loosely = event.kind not in _ON_TOKENS
+                self._located[event.id] = self.anchors.place(event.marks, loosely)
+            tokens = self._located[event.id]
             standing = np.ones(len(tokens), bool)
             self._placements[event.id] = Placed(event, tokens, list(ids), tags, standing)
         return self._placements[event.id]
@@ -165,41 +268,51 @@ class Answers:
         """The standing answers that a new one about these words and tokens would replace."""
         words = list(words)
         ids = [event.id for word in words for event in self.by_word.get(word, ())]
-        ids += [p.event.id for p in self.placed.values() if any(w in p.by_word for w in words)]
-        if len(tokens):
+        from_files = filter(None, map(self.placed.get, self._from_files))
+        ids += [p.event.id for p in from_files if any(w in p.by_word for w in words)]
+        if marked := self.marks(kind, tokens):
             wanted = np.zeros(len(self.anchors.corpus) + 1, bool)  # The last is for `NOWHERE`.
             wanted[tokens] = True
-            ids += [p.event.id for p in self.marks(kind) if wanted[p.tokens[p.standing]].any()]
+            ids += [p.event.id for p in marked if wanted[p.tokens[p.standing]].any()]
         return tuple(dict.fromkeys(ids))
 
     @property
     def history(self) -> TagHistory:
         return TagHistory.of(self.tagset, self.retags)
 
-    def marks(self, kind: str) -> list[Placed]:
-        return [placed for placed in self.placed.values() if placed.event.kind == kind]
+    def marks(self, kind: str, among: Ints | None = None) -> list[Placed]:
+        """Oldest first. With `among`, those that touch none of these tokens may be left out."""
+        found = self.placed
+        if among is not None and len(among) < max(len(self._on_token), 100):
+            ids = {id for token in among.tolist() for id in self._on_token.get(token, ())}
+            found = self._in_order({id: found[id] for id in ids if id in found})
+        return [placed for placed in found.values() if placed.event.kind == kind]
 
     def marked(self, event: Event) -> list[tuple[int, str]]:
         """The tokens that the event's marks fit, each with its tag as it was given."""
         tokens = self.place(event).tokens.tolist() if event.marks else []
         return [(t, mark.tag) for t, mark in zip(tokens, event.marks, strict=True) if t != NOWHERE]
 
-    def lexicon(self) -> Lexicon:
+    def lexicon(self, words: Iterable[str] | None = None) -> Lexicon:
         """The word answers. Where annotators disagree, each has an equal share of the weight."""
         history = self.history
         entries = {}
-        for word, events in self.by_word.items():
+        for word in sorted(self.by_word if words is None else words):
+            events = self.by_word.get(word, ())
             given = [entry for e in events if (entry := history.entry(e.entries[word]))]
             if given:
                 entries[word] = _pool(given)
         return Lexicon(entries)
 
-    def labels(self, kind: str = "answer") -> Labels:
-        """The token answers, or with `"check"` the blind sample. Disagreement is a distribution."""
+    def labels(self, kind: str = "answer", among: Ints | None = None) -> Labels:
+        """The token answers, or with `"check"` the blind sample. Disagreement is a distribution.
+
+        With `among`, only the labels of those tokens are to be relied on.
+        """
         ids: dict[str, int] = {}
         token_parts, tag_parts = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
         history = self.history
-        for placed in self.marks(kind):
+        for placed in self.marks(kind, among):
             named = [ids.setdefault(n, len(ids)) if history.today(n) else -1 for n in placed.names]
             tags = np.array(named)[placed.tags]
             fits = placed.standing & (placed.tokens != NOWHERE) & (tags >= 0)
@@ -222,7 +335,7 @@ class Answers:
         numbers, count = np.full(len(self.anchors.corpus) + 1, -1), 0  # The last is for `NOWHERE`.
         again = np.zeros(len(numbers), bool)
         for placed in self.marks("answer"):
-            if asked := placed.event.details.get("asked"):
+            if (asked := placed.event.asked) and not placed.event.entries:
                 tokens = placed.tokens[placed.standing]
                 numbers[tokens] = count + placed.tags[placed.standing]
                 again[tokens], count = asked == "again", count + len(placed.names)
@@ -234,14 +347,15 @@ class Answers:
         A revision that nobody asked for was thought over, so it counts as two that agree.
         """
         looks, history = {}, self.history
-        for word, (*_, event) in self.by_word.items():
-            given: list[Event] = []
-            while event and len(given) < 3:
-                given[:0] = [event]
-                earlier = (self.counted.get(old) for old in event.replaces)
-                event = next((e for e in earlier if e and word in e.entries), None)  # type: ignore[assignment]
+        for word, events in self.by_word.items():
+            given = events[-1:]
+            while given[0].replaces and len(given) < 3:
+                earlier = map(self.counted.get, self._replaced_by(given[0]))
+                if not (same := [event for event in earlier if event and word in event.entries]):
+                    break
+                given.insert(0, max(same, key=lambda event: self.positions[event.id]))
             if len(given) > 1:
-                given = given if "asked" in given[-1].details else [given[-1]] * 2
+                given = given if given[-1].asked else [given[-1]] * 2
                 entries = [history.entry(each.entries[word]) for each in given]
                 if all(entries):
                     looks[word] = [entry.tags[0] for entry in entries if entry]

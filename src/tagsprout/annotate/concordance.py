@@ -108,11 +108,11 @@ class Concordance:
         if order == "similar" and len(tokens) >= MIN_LINES_TO_GROUP:
             return self._grouped(tokens, tags)
         steps = np.arange(1, SORT_DEPTH + 1) * (1 if order == "after" else -1)
-        keys = self._ranks[self._words_at(self._neighbours(tokens, steps))]
+        keys = self._ranks[self._words_at(self.neighbours(tokens, steps))]
         return tokens[np.lexsort(keys[::-1])], []
 
     def _grouped(self, tokens: Ints, tags: Ints) -> tuple[Ints, list[Group]]:
-        sides = self._neighbours(tokens, np.array([-1, 1]))
+        sides = self.neighbours(tokens, np.array([-1, 1]))
         words = self._words_at(sides)
         left, right = np.where(sides >= 0, tags[sides].astype(np.int64) + 1, 0)
         group_of = np.full(len(tokens), MAX_GROUPS)
@@ -133,7 +133,7 @@ class Concordance:
         key = (group_of * len(self._ranks) + before) * len(self._ranks) + after
         return tokens[np.argsort(key, kind="stable")], groups if len(groups) > 1 else []
 
-    def _neighbours(self, tokens: Ints, steps: Ints) -> Ints:
+    def neighbours(self, tokens: Ints, steps: Ints) -> Ints:
         """Steps x tokens: the token that far away, or -1 past the edge of the sentence."""
         sentences = self.corpus.sentence_of(tokens)
         others = tokens + steps[:, None]

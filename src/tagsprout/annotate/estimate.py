@@ -136,7 +136,7 @@ def _scramble(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
 
 @dataclass(frozen=True)
 class Effort:
-    answers: int  # One for each word, and for each token tagged on its own.
+    answers: int  # One for each word, group of uses, second look, and token tagged on its own.
     seconds: float
     answers_an_hour: float | None
     words_an_hour: float | None
@@ -149,10 +149,20 @@ def measure_effort(events: Sequence[Event], folded: Corpus) -> Effort:
     # What follows a break took an unknown time, so it is taken to have taken the usual time.
     seconds = float(pauses[working].mean()) * len(events) if working.any() else 0.0
     given = [event for event in events if event.kind == "answer"]
-    names = {word for event in given for word in event.entries}
-    alone = {(m.digest, m.start, m.spelling) for e in given if not e.entries for m in e.marks}
-    answers, words = len(names) + len(alone), folded.vocabulary.find(names)
-    tokens = int(folded.counts[words[words >= 0]].sum()) + len(alone)
+    names = {word for event in given for word in event.entries if not event.asked}
+    uses = [event for event in given if not event.entries]
+    alone = {use for event in uses if not event.asked for use in _uses_in(event)}
+    asked = {
+        (event.asked, *(event.entries or sorted(_uses_in(event))))
+        for event in given
+        if event.asked and not event.details.get("continues")
+    }
+    answers, words = len(names) + len(alone) + len(asked), folded.vocabulary.find(names)
+    tokens = int(folded.counts[words[words >= 0]].sum()) + len(set().union(*map(_uses_in, uses)))
     if seconds < LEAST_TIME:
         return Effort(answers, seconds, None, None)
     return Effort(answers, seconds, answers * 3600 / seconds, tokens * 3600 / seconds)
+
+
+def _uses_in(event: Event) -> set[tuple[str, int, str]]:
+    return {(mark.digest, mark.start, mark.spelling) for mark in event.marks}

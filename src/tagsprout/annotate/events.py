@@ -30,9 +30,11 @@ class Event:
     """One action, which one undo takes back.
 
     - `answer`: `entries` by word, `marks` on tokens, or both for a word answered in token mode.
+      If the queue asked about uses, or for a second look, `details` says so: see `asked`.
       `details` has `asked` where the queue asked about `"uses"`, or asked `"again"`.
     - `check`: a mark from the blind sample, which is never trained on.
-    - `skip`, `unsure`: the words of `entries` leave the queue.
+    - `skip`, `unsure`: the words of `entries` leave the queue. So do the uses that a `skip` marks,
+      whose `details` say if the person was `unsure`. An `unsure` mark is of the blind sample.
     - `undo`: the events in `replaces` no longer count.
     - `redo`: the undos in `replaces` no longer count.
     - `retag`: `entries` gives the tags that take the place of each old tag, and `details` has
@@ -52,6 +54,11 @@ class Event:
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     time: float = field(default_factory=time.time)
     details: Mapping[str, Any] = field(default_factory=dict)  # JSON values, by kind.
+
+    @property
+    def asked(self) -> Literal["uses", "again"] | None:
+        """The question about uses, or the second look, that this is a reply to."""
+        return self.details.get("asked")
 
 
 def undos_in_force(events: Sequence[Event]) -> dict[str, list[str]]:

@@ -35,5 +35,14 @@ def answers_needed(accuracy: float, answers: int, words: int, target: float) -> 
     return int(float(f"{enough[0]:.2g}")) if len(enough) else None
 
 
+def describe_outlook(target: float, answers: int | None) -> str:
+    goal = f"{100 * target:g}%"
+    if answers is None:
+        return f"{goal} is too far off to say what it takes"
+    if answers == 0:
+        return f"{goal} seems to be reached"
+    return f"{goal} takes about {answers:,} more answer{'s' * (answers > 1)}"
+
+
 def _errors(answers: Ints, words: int) -> Floats:
     return (answers + HEAD_START) ** -POWER * np.exp(-TAIL * np.minimum(answers / words, 1))

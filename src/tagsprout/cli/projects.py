@@ -162,13 +162,15 @@ def annotate(
     annotator: Annotated[
         str, typer.Option(metavar="NAME", help="Who answers, for when answers are merged.")
     ] = "",
-    queue: Annotated[Order, typer.Option(help="The order of the words.")] = Order.gain,
+    queue: Annotated[
+        Order, typer.Option(help="gain asks about uses too; frequency, only about words.")
+    ] = Order.gain,
     singletons: Annotated[
         bool, typer.Option("--singletons/--skip-singletons", help="Ask about words used once.")
     ] = True,
     browser: Browser = True,
 ) -> None:
-    """Improve the tagger by answering about one word at a time."""
+    """Improve the tagger by answering questions about its words and their uses."""
     if terminal:
         from tagsprout.cli.terminal import Terminal
         from tagsprout.session.session import Session

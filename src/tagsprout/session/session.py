@@ -1,8 +1,9 @@
 """Histogram hopping on a project (Vilain, "Building Part-of-speech Corpora through Histogram
 Hopping"): take a word from the queue, show all its uses, and record one answer for them.
 
-Vilain's word and token modes are `answer_words` and `answer_lines`. Every answer is on disk when
-its method returns. The web page and the line interface are two faces of this class.
+Vilain's word and token modes are `answer_words` and `answer_lines`, and `answer_uses` is for the
+queue's questions about uses. Every answer is on disk when its method returns. The web page and the
+line interface are two faces of this class.
 """
 
 import hashlib
@@ -18,13 +19,7 @@ import numpy as np
 
 from tagsprout.annotate.answers import Misfit
 from tagsprout.annotate.concordance import Concordance
-from tagsprout.annotate.estimate import (
-    Effort,
-    Estimate,
-    blind_sample,
-    estimate_accuracy,
-    measure_effort,
-)
+from tagsprout.annotate.estimate import Effort, Estimate, blind_sample
 from tagsprout.annotate.events import Event, Kind
 from tagsprout.annotate.notes import MAX_NOTE_LENGTH
 from tagsprout.annotate.queue import by_frequency, similar_words
@@ -49,12 +44,15 @@ from tagsprout.project.mending import Stretch, mend_texts
 from tagsprout.project.returns.corrections import take_in_edits
 from tagsprout.project.tagsets import apply_change, plan_change, revert_change
 from tagsprout.session.drafts import DRAFTS, Drafts
-from tagsprout.session.state import AnnotationState, Given
+from tagsprout.session.state import AnnotationState, Given, Replica
 from tagsprout.session.submissions import StaleError, Submission, refuse_overtaken, refuse_unseen
+from tagsprout.session.tally import Tally
 from tagsprout.session.training import BackgroundTrainer, Checkpoint
 
 Queue = Literal["gain", "frequency", "aside", "split", "drafts"]
 Aside = Literal["skip", "unsure"]
+
+_AGAIN = {"asked": "again"}
 
 
 class Displaced(NamedTuple):
@@ -112,13 +110,15 @@ class Session:
 
         progress("Training the tagger", 0.7)
         self.tables = tables
-        self.trainer = BackgroundTrainer(state, project.run.seed, write)
+        replica = Replica(state.given, answers)
+        self.trainer = BackgroundTrainer(replica, project.run.seed, write)
         self.project, self.texts, self.analysis = project, texts, analysis
         self.answers, self.state = answers, state
         self.drafts = Drafts(project.path / DRAFTS, answers)
         self.concordance = Concordance(answers.anchors.written, analysis.folded)
         corpus, read = texts.corpus, (texts.unmended or texts).corpus
         self._sample = blind_sample(read, ~state.given.in_input, project.run.seed, texts.origins)
+        self.tally = Tally(replica, self.trainer, self._sample, self.annotator)
         # Equal layouts number the tokens alike, and equal versions have the same basis too.
         self.layout = _digest(corpus.word_ids.tobytes(), corpus.offsets.tobytes())
         basis = self.tagset, texts.mends, project.manifest.inputs
@@ -185,11 +185,10 @@ class Session:
 
     def _take(self, new: list[Event]) -> None:
         if new:
-            self.answers.extend(new)
+            self.state.extend(new)
             if tuple(event.id for event in self.answers.mends) != self.texts.mends:
                 return self._reload(self.project)
-            self.state = AnnotationState(self.state.given, self.answers)
-            self.trainer.update(self.state)
+            self.trainer.update()
         return None
 
     # Asking
@@ -202,7 +201,10 @@ class Session:
         raise TagsproutError(f"No text has the word {name!r}.", "Check its spelling.")
 
     def queue(self, kind: Queue | None = None, singletons: bool | None = None) -> Ints:
-        """The words still to ask about, by default in the session's own order."""
+        """The words still to ask about, by default in the session's own order.
+
+        By gain, these are only the next few hundred. `asking.questions` has the other kinds too.
+        """
         kind = kind or self.order
         singletons = self.singletons if singletons is None else singletons
         state, folded = self.state, self.analysis.folded
@@ -214,7 +216,7 @@ class Session:
         if kind in listed:
             words = folded.vocabulary.find(listed[kind]())
             return words[words >= 0]
-        by_gain = self.trainer.suggestions.by_gain
+        by_gain = self.trainer.suggestions.agenda.new_words
         order = by_gain if kind == "gain" else by_frequency(state.given.untagged_counts)
         return order[(state.open_words & (singletons | (folded.counts > 1)))[order]]
 
@@ -227,18 +229,19 @@ class Session:
 
     def next_check(self) -> int | None:
         """The next token of the blind sample."""
-        done = (self.state.checks.rows >= 0) | self.state.unsure_tokens
-        waiting = self._sample[~done[self._sample]]
+        waiting = self._sample[~self.state.checked[self._sample]]
         return int(waiting[0]) if len(waiting) else None
 
     # Answering
 
-    def answer_words(self, tags: Mapping[str, Sequence[str]]) -> Event:
-        """Word mode: each word's tags, main tag first."""
+    def answer_words(self, tags: Mapping[str, Sequence[str]], again: bool = False) -> Event:
+        """Word mode: each word's tags, main tag first. `again` says that it is a second look."""
         entries = {self._key(word): Entry(self._tags(given)) for word, given in tags.items()}
-        return self._record("answer", entries)
+        return self._record("answer", entries, details=_AGAIN if again else None)
 
-    def answer_lines(self, word: str, default: str, exceptions: Mapping[int, str]) -> Event:
+    def answer_lines(
+        self, word: str, default: str, exceptions: Mapping[int, str], again: bool = False
+    ) -> Event:
         """Token mode. The default leaves alone a token that a person has tagged on its own."""
         self._read_log()
         uses = self._uses(word, exceptions)
@@ -247,7 +250,23 @@ class Session:
         tokens = uses[~self.state.fixed[uses] | np.isin(uses, list(exceptions))]
         tags = [named[exceptions[t]] if t in exceptions else default for t in tokens.tolist()]
         entry = weighted_entry(Counter(tags or [default]))
-        return self._record("answer", {self._key(word): entry}, tokens.tolist(), tags)
+        details = _AGAIN if again else None
+        return self._record("answer", {self._key(word): entry}, tokens.tolist(), tags, (), details)
+
+    def answer_uses(
+        self,
+        word: str,
+        tags: Mapping[int, str],
+        group: str = "",
+        again: bool = False,
+        continues: bool = False,
+    ) -> Event:
+        """Answer the queue's question about some of a word's uses, which share `group`.
+
+        An answer that `continues` is for more lines of the question that the last one began.
+        """
+        self._uses(word, tags)
+        return self.answer_tokens(tags, _about_uses(group, again, continues=continues))
 
     def change_draft(self, word: str, tag: str | None, lines: Mapping[int, str | None]) -> None:
         """Keep a token-mode answer that is still in the making. See `Drafts.change`."""
@@ -260,12 +279,15 @@ class Session:
             raise TagsproutError(f"A chosen line is not a use of {word!r}.", "Reload the page.")
         return uses
 
-    def answer_tokens(self, tags: Mapping[int, str]) -> Event:
+    def answer_tokens(
+        self, tags: Mapping[int, str], details: Mapping[str, Any] | None = None
+    ) -> Event:
         """Tag any number of chosen tokens, of any words, as one answer that one undo takes back."""
         if not tags:
             raise TagsproutError("No token is chosen.", "Choose at least one.")
         named = {typed: self._tags([typed])[0] for typed in set(tags.values())}
-        return self._record("answer", {}, list(tags), [named[typed] for typed in tags.values()])
+        given = [named[typed] for typed in tags.values()]
+        return self._record("answer", {}, list(tags), given, (), details)
 
     def side_with(self, word: str, tags: Sequence[str]) -> Event:
         """Settle a disagreement by giving again the answer with these tags, lines and all."""
@@ -294,6 +316,13 @@ class Session:
 
     def set_aside(self, word: str, kind: Aside) -> Event:
         return self._record(kind, {self._key(word): Entry(())})
+
+    def set_uses_aside(
+        self, word: str, tokens: Sequence[int], kind: Aside, group: str = "", again: bool = False
+    ) -> Event:
+        self._uses(word, tokens)
+        details = _about_uses(group, again, unsure=kind == "unsure")
+        return self._record("skip", {}, tokens, [""] * len(tokens), (), details)
 
     def note(self, about: str | int, text: str, replaces: str | None = None) -> Event:
         """A remark on a word, or on a token by number. An empty one removes what it replaces."""
@@ -355,7 +384,9 @@ class Session:
         if event_id:
             event = self.answers.counted.get(event_id)
         else:
-            event = next(reversed(self._own_events()), None)
+            events = reversed(self.answers.counted.values())
+            own = (e for e in events if e.annotator == self.annotator and e.kind != "retag")
+            event = next(own, None)
         if event:
             undo = self._signed(Event("undo", replaces=(event.id,)))
             if event.kind == "retag":
@@ -397,6 +428,8 @@ class Session:
             )
         if kind == "answer":
             replaces = self.answers.overridden_by(entries, places)
+        if kind in ("answer", "skip"):
+            replaces += self.answers.overridden_by((), places, "skip")
         marks = self.answers.anchors.marks(places, tags) if tokens else ()
         event = self._signed(Event(kind, entries, marks, replaces, details=details or {}))
         self._append(event)
@@ -419,19 +452,19 @@ class Session:
     # Progress
 
     def effort(self) -> Effort:
-        return measure_effort(self._own_events(), self.analysis.folded)
+        return self.tally.effort()
 
     def estimate(self) -> Estimate | None:
-        tags = self.trainer.checkpoint.fitted.tagging.tags
-        return estimate_accuracy(self.answers, self._sample, tags)
+        return self.tally.estimate()
 
     def tags_of(self, tokens: Ints) -> Tagging:
         """The tagger's tags, under any answers that it has yet to learn."""
         return self.state.over(self.trainer.checkpoint.fitted.tagging, tokens)
 
-    def _own_events(self) -> list[Event]:
-        events = self.answers.counted.values()
-        return [e for e in events if e.annotator == self.annotator and e.kind != "retag"]
+
+def _about_uses(group: str, again: bool, **flags: bool) -> dict[str, Any]:
+    details = {"asked": "again" if again else "uses", "group": group, **flags}
+    return {name: value for name, value in details.items() if value}
 
 
 def _digest(*parts: bytes) -> str:

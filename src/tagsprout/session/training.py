@@ -1,7 +1,8 @@
 """Learning from answers in the background, so that no key ever waits for it.
 
-Three threads each take the latest answers, however many came meanwhile. One renews the
-suggestions, one trains the whole tagger, and one writes the project's results in a pause.
+Four threads each take the latest answers, however many came meanwhile. One renews the suggestions
+and the questions about words, one the costlier questions about uses, one trains the whole tagger,
+and one writes the project's results in a pause.
 """
 
 import logging
@@ -12,14 +13,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagsprout.annotate.queue import expected_gains
 from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.tagset import Tagset
 from tagsprout.evidence.base import Evidence
 from tagsprout.naming.analysis import Analysis
-from tagsprout.pipeline.induction import FittedTagger, fit_tagger, word_beliefs
-from tagsprout.session.state import AnnotationState
+from tagsprout.pipeline.induction import Beliefs, FittedTagger, combine_evidence, fit_tagger
+from tagsprout.session.agenda import UseAgenda, WordAgenda
+from tagsprout.session.questions import QuestionQueue
+from tagsprout.session.state import Replica, Snapshot, named_by
 from tagsprout.taggers.guessers import (
     Examples,
     RuleGuesser,
@@ -32,6 +34,7 @@ from tagsprout.taggers.guessers import (
 _TRAINING_DELAY = (1, 10)
 _WRITING_DELAY = (20, 300)
 _WORTH_OFFERING = 0.02
+_SHORT_TEXT = 100_000  # Tokens. The start waits for the questions about its uses.
 
 
 class Worker:
@@ -98,7 +101,7 @@ class Worker:
 @dataclass(frozen=True, eq=False)
 class Suggestions:
     beliefs: Floats  # Folded words x tags.
-    by_gain: Ints
+    agenda: WordAgenda
     guessers: tuple[RuleGuesser, ShareGuesser] | None  # None until a word has an answer.
 
 
@@ -109,6 +112,32 @@ class Checkpoint:
     position: int
     evidence: list[Evidence]
     fitted: FittedTagger
+
+
+@dataclass(frozen=True)
+class Effect:
+    """What the tagger made of the answers and undos after `start`, up to `end`, in the log."""
+
+    start: int
+    end: int
+    answers: int
+    undos: int
+    changed: int  # The tokens with a new tag, beside those that the answers were about.
+
+    @property
+    def together(self) -> bool:
+        return self.answers + self.undos > 1
+
+    def __str__(self) -> str:
+        def count(number: int, noun: str) -> str:
+            return f"{number:,} {noun}{'s' * (number != 1)}"
+
+        causes = {"answer": self.answers, "undo": self.undos}
+        what = " and ".join(
+            count(n, noun) if self.together else noun for noun, n in causes.items() if n
+        )
+        how = ", learned together," * self.together
+        return f"{what}{how} changed {count(self.changed, 'other token')}"
 
 
 @dataclass(frozen=True)
@@ -126,21 +155,26 @@ class Offer:
         return f"{self.key} {self.source}: {', '.join(map(str.__add__, self.tags, chances))}"
 
 
-def offer(suggestions: Suggestions, word: int, spelling: str, tagset: Tagset) -> list[Offer]:
-    """The model's best tags, then the winner-takes-all and the all-are-winners guesses."""
-    beliefs = suggestions.beliefs[word]
-    offers = [
-        Offer(key, "model", (tagset.names[tag],), (float(beliefs[tag]),))
-        for key, tag in zip("123", np.argsort(-beliefs, kind="stable"), strict=False)
-        if key == "1" or beliefs[tag] >= _WORTH_OFFERING
+def likeliest(chances: Floats, tagset: Tagset) -> list[Offer]:
+    """The model's best tags."""
+    return [
+        Offer(key, "model", (tagset.names[tag],), (float(chances[tag]),))
+        for key, tag in zip("123", np.argsort(-chances, kind="stable"), strict=False)
+        if key == "1" or chances[tag] >= _WORTH_OFFERING
     ]
-    if suggestions.guessers:
-        rules, shares = suggestions.guessers
-        why = " ".join(rules.explain(spelling)) or "Most answered words have this tag."
-        tags, chances = zip(*shares.guess(spelling), strict=True)
-        offers.append(Offer("4", "spelling rules", (rules.guess(spelling),), why=why))
-        offers.append(Offer("5", "spelling odds", tags, chances))
-    return offers
+
+
+def spelling_guesses(suggestions: Suggestions, spelling: str) -> list[Offer]:
+    """The winner-takes-all and the all-are-winners guesses."""
+    if not suggestions.guessers:
+        return []
+    rules, shares = suggestions.guessers
+    why = " ".join(rules.explain(spelling)) or "Most answered words have this tag."
+    tags, chances = zip(*shares.guess(spelling), strict=True)
+    return [
+        Offer("4", "spelling rules", (rules.guess(spelling),), why=why),
+        Offer("5", "spelling odds", tags, chances),
+    ]
 
 
 def train_guessers(
@@ -156,37 +190,50 @@ def train_guessers(
 class BackgroundTrainer:
     """`write` puts a checkpoint's results in the project."""
 
-    def __init__(
-        self, state: AnnotationState, seed: int, write: Callable[[Checkpoint], None]
-    ) -> None:
-        self._latest = state
-        self._analysis = state.given.analysis
+    def __init__(self, replica: Replica, seed: int, write: Callable[[Checkpoint], None]) -> None:
+        self._replica = replica
+        self._analysis = replica.given.analysis
         self._seed = seed
         self._write = write
-        self.checkpoint = self._learn(state)
-        self.suggestions = self._suggestions(state, self.checkpoint.fitted.beliefs)
+        self.effects: tuple[Effect, ...] = ()  # The last few, oldest first.
+        self.uses = UseAgenda()
+        state = replica.snapshot()
+        beliefs = combine_evidence(self._analysis, state.evidence)
+        self.checkpoint = self._learn(state, beliefs)
+        self._asker = Worker(self._ask)
+        self._suggest_from(state, beliefs)
         self._suggester = Worker(self._suggest)
         self._trainer = Worker(self._train, *_TRAINING_DELAY)
         self._writer = Worker(lambda: write(self.checkpoint), *_WRITING_DELAY)
-        self._workers = (self._suggester, self._trainer, self._writer)
+        self._workers = (self._suggester, self._asker, self._trainer, self._writer)
         self._writer.wake()
+        if len(self._analysis.folded) <= _SHORT_TEXT:
+            self._asker.wait()
 
     @property
     def busy(self) -> bool:
-        return self._suggester.busy or self._trainer.busy
+        return self.asking or self._trainer.busy
+
+    @property
+    def asking(self) -> bool:
+        """Whether the questions lag behind the answers."""
+        return self._suggester.busy or self._asker.busy
 
     @property
     def problem(self) -> str | None:
         return next(filter(None, (worker.problem for worker in self._workers)), None)
 
-    def update(self, state: AnnotationState) -> None:
-        self._latest = state
+    def update(self) -> None:
         self._suggester.wake()
         self._trainer.wake()
 
-    def wait(self) -> None:
-        """Returns once the suggestions and the tagger have taken in every answer."""
+    def wait_for_questions(self) -> None:
         self._suggester.wait()
+        self._asker.wait()
+
+    def wait(self) -> None:
+        """Returns once the suggestions, the questions and the tagger have taken in every answer."""
+        self.wait_for_questions()
         self._trainer.wait()
 
     def flush(self) -> None:
@@ -204,23 +251,45 @@ class BackgroundTrainer:
         self._write(self.checkpoint)
 
     def _suggest(self) -> None:
-        state = self._latest
-        self.suggestions = self._suggestions(state, word_beliefs(self._analysis, state.evidence))
+        state = self._replica.snapshot()
+        self._suggest_from(state, combine_evidence(self._analysis, state.evidence))
 
-    def _suggestions(self, state: AnnotationState, beliefs: Floats) -> Suggestions:
-        settled = np.flatnonzero(state.settled_words)
+    def _suggest_from(self, state: Snapshot, beliefs: Beliefs) -> None:
+        settled, of_words = np.flatnonzero(state.settled_words), beliefs.of_words
         guessers = (
-            train_guessers(self._analysis, beliefs, settled, self._seed) if len(settled) else None
+            train_guessers(self._analysis, of_words, settled, self._seed) if len(settled) else None
         )
-        counts = state.given.untagged_counts
-        gains = expected_gains(counts, beliefs, state.settled_words, self._analysis.clusterings)
-        return Suggestions(beliefs, np.argsort(-gains, kind="stable"), guessers)
+        queue = QuestionQueue(self._analysis, beliefs, state.looks, state.left_be)
+        self.suggestions = Suggestions(of_words, WordAgenda.of(queue, state), guessers)
+        self._queue = queue, state.position
+        self._asker.wake()
+
+    def _ask(self) -> None:
+        self.uses = UseAgenda.of(*self._queue)
 
     def _train(self) -> None:
-        if self._latest.position != self.checkpoint.position:
-            self.checkpoint = self._learn(self._latest)
+        if self._replica.position != self.checkpoint.position:
+            learned = self._learn(self._replica.snapshot())
+            effect = self._effect(self.checkpoint, learned)
+            if effect.answers or effect.undos:
+                self.effects = (*self.effects[-9:], effect)
+            self.checkpoint = learned
             self._writer.wake()
 
-    def _learn(self, state: AnnotationState) -> Checkpoint:
-        fitted = fit_tagger(self._analysis, state.evidence, seed=self._seed)
+    def _learn(self, state: Snapshot, beliefs: Beliefs | None = None) -> Checkpoint:
+        fitted = fit_tagger(self._analysis, state.evidence, seed=self._seed, beliefs=beliefs)
         return Checkpoint(state.position, state.evidence, fitted)
+
+    def _effect(self, before: Checkpoint, after: Checkpoint) -> Effect:
+        folded = self._analysis.folded
+        changed = before.fitted.tagging.tags != after.fitted.tagging.tags
+        own_words = np.zeros(len(folded.vocabulary), bool)
+        with self._replica.answers() as answers:
+            events = answers.events[before.position : after.position]
+            learned = [event for event in events if answers.subject(event).kind == "answer"]
+            for event in map(answers.subject, learned):
+                words, tokens = named_by(event, answers, folded)
+                own_words[words], changed[tokens] = True, False
+        others = int(np.count_nonzero(changed & ~own_words[folded.word_ids]))
+        undos = sum(event.kind == "undo" for event in learned)
+        return Effect(before.position, after.position, len(learned) - undos, undos, others)

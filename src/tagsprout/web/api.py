@@ -11,10 +11,10 @@ from fastapi.responses import JSONResponse
 
 from tagsprout.annotate.concordance import Order
 from tagsprout.annotate.events import Event
+from tagsprout.session import asking
 from tagsprout.session.session import Aside, Queue, Session
 from tagsprout.session.submissions import StaleError, Submission
 from tagsprout.web import records, views
-from tagsprout.web.messages import plain
 from tagsprout.web.views import Json
 
 Text = Annotated[str, Body(embed=True)]
@@ -23,6 +23,7 @@ Number = Annotated[int, Body(embed=True)]
 Flag = Annotated[bool, Body(embed=True)]
 Limit = Annotated[int, Query(ge=1, le=200)]
 Start = Annotated[int, Query(ge=0)]
+Group = Annotated[str, Body(embed=True, max_length=40)]
 Handler = Callable[..., Any]
 
 CHECK_WIDTH = 40
@@ -55,7 +56,7 @@ def api_router(session: Session, finish: Callable[[], None]) -> APIRouter:
             def submitted(submission: Submission, **arguments: Any) -> Json:
                 with session.submitting(submission) as done:
                     event = session.answers.subject(done) if done else handler(**arguments)
-                return records.event_view(session, event) if event else {}
+                return records.receipt_view(session, event) if event else {}
 
             signature = inspect.signature(handler)
             parameters = [*signature.parameters.values(), _SUBMISSION]
@@ -70,6 +71,16 @@ def api_router(session: Session, finish: Callable[[], None]) -> APIRouter:
         finish()
         return {"drafts": drafts}
 
+    figures = lru_cache(1)(lambda tally, *state: records.figures_view(tally))
+
+    @router.get("/status", response_model=None)
+    def status() -> JSONResponse:
+        with session.lock:
+            session.sync()
+            now, tally = records.status_view(session), session.tally
+        # These take longer the more answers there are, so no key waits for them.
+        return JSONResponse(now | figures(tally, now["position"], now["learned"], now["asked"]))
+
     _add_views(route, session)
     _add_actions(action, session)
     return router
@@ -82,20 +93,9 @@ def _add_views(route: Route, session: Session) -> None:
     def within(token: int) -> int:
         return min(max(token, 0), len(session.texts.corpus) - 1)
 
-    progress = lru_cache(1)(lambda *state: records.status_view(session))
     route("GET", "/project")(lambda: records.project_view(session))
     route("GET", "/examples")(lambda: views.examples_view(session))
     route("GET", "/team")(lambda: records.team_view(session))
-
-    @route("GET", "/status")
-    def status() -> Json:
-        session.sync()
-        trainer = session.trainer
-        busy = trainer.busy
-        known = progress(session.state, trainer.checkpoint)
-        drafts = len(session.queue("drafts"))
-        problem = trainer.problem and plain(trainer.problem)
-        return known | {"learning": busy, "problem": problem, "drafts": drafts}
 
     @route("GET", "/word")
     def word(
@@ -103,8 +103,19 @@ def _add_views(route: Route, session: Session) -> None:
         queue: Queue | None = None,
         singletons: bool | None = None,
         order: Order = "similar",
+        reply: str = "",
     ) -> Json:
-        return {"word": views.word_view(session, name, queue, singletons, order)}
+        """The question that an event was the `reply` to, a word by `name`, or the queue's next."""
+        lagging = session.trainer.asking
+        chosen = asking.question_behind(session, reply)
+        if chosen is None and name is not None:
+            chosen = asking.about_word(session.word_id(name))
+        view = views.question_view(session, chosen, queue, singletons, order)
+        return {"word": view, "lagging": lagging and (queue or session.order) == "gain"}
+
+    @route("GET", "/better")
+    def better(name: str) -> Json:
+        return {"better": views.better_view(session, session.word_id(name))}
 
     @route("POST", "/lines")
     def lines(tokens: Annotated[list[int], Body(embed=True, max_length=1000)]) -> list[Json]:
@@ -154,12 +165,28 @@ def _add_actions(action: Callable[[str], Callable[[Handler], None]], session: Se
     @action("/answer/words")
     def words(
         words: Annotated[list[tuple[str, list[str]]], Body(embed=True, min_length=1)],
+        again: Flag = False,
     ) -> Event:
-        return session.answer_words(dict(words))
+        return session.answer_words(dict(words), again)
 
     @action("/answer/lines")
-    def lines(word: Text, tag: Text, exceptions: Annotated[list[tuple[int, str]], Body()]) -> Event:
-        return session.answer_lines(word, tag, dict(exceptions))
+    def lines(
+        word: Text,
+        tag: Text,
+        exceptions: Annotated[list[tuple[int, str]], Body()],
+        again: Flag = False,
+    ) -> Event:
+        return session.answer_lines(word, tag, dict(exceptions), again)
+
+    @action("/answer/uses")
+    def uses(
+        word: Text,
+        lines: Annotated[list[tuple[int, str]], Body()],
+        group: Group = "",
+        again: Flag = False,
+        continues: Flag = False,
+    ) -> Event:
+        return session.answer_uses(word, dict(lines), group, again, continues)
 
     @action("/answer/token")
     def token(token: Number, tag: Text) -> Event:
@@ -182,6 +209,16 @@ def _add_actions(action: Callable[[str], Callable[[Handler], None]], session: Se
     @action("/aside")
     def aside(word: Text, kind: Annotated[Aside, Body()]) -> Event:
         return session.set_aside(word, kind)
+
+    @action("/aside/uses")
+    def uses_aside(
+        word: Text,
+        tokens: Annotated[list[int], Body(min_length=1)],
+        kind: Annotated[Aside, Body()],
+        group: Group = "",
+        again: Flag = False,
+    ) -> Event:
+        return session.set_uses_aside(word, tokens, kind, group, again)
 
     @action("/settle")
     def settle(word: Text, tags: Annotated[list[str], Body()]) -> Event:

@@ -18,7 +18,10 @@ from tagsprout.project.mending import describe_mend
 from tagsprout.project.merging import find_disputes, measure_agreement
 from tagsprout.report.html.pages import direction, tag_colours
 from tagsprout.session.session import Session
-from tagsprout.web.views import Json, blind_line, example
+from tagsprout.session.state import named_by
+from tagsprout.session.tally import TARGETS, Tally
+from tagsprout.web.messages import plain
+from tagsprout.web.views import Json, better_view, blind_line, example
 
 DISPUTES = 200
 
@@ -79,19 +82,53 @@ def project_view(session: Session) -> Json:
 
 
 def status_view(session: Session) -> Json:
-    """The part of the status that changes only with an answer, or with a new tagger."""
-    estimate = session.estimate()
+    trainer = session.trainer
     return {
+        "learning": trainer.busy,
         "version": session.version,
         "position": session.state.position,
-        "learned": f"{session.version} {session.trainer.checkpoint.position}",
+        "learned": f"{session.version} {trainer.checkpoint.position}",
+        "asked": trainer.uses.position,
+        "trained": trainer.checkpoint.position,
+        "effects": [
+            asdict(effect) | {"text": str(effect), "together": effect.together}
+            for effect in trainer.effects
+        ],
+        "problem": trainer.problem and plain(trainer.problem),
+        "drafts": len(session.queue("drafts")),
         "coverage": session.state.coverage,
         "given": not session.state.given.untagged.all(),
-        "effort": asdict(session.effort()),
-        "estimate": estimate and asdict(estimate) | {"caveats": estimate.caveats},
-        "misfits": len(session.misfits()),
-        "disputes": len(find_disputes(session.answers, session.analysis.folded, "")),
     }
+
+
+def figures_view(tally: Tally) -> Json:
+    """The rest of the status, which changes only with an answer or with what it taught."""
+    estimate, folded = tally.estimate(), tally.replica.given.analysis.folded
+    with tally.replica.answers() as answers:
+        misfits = len(list(answers.misfits(folded.vocabulary.ids)))
+        disputes = len(find_disputes(answers, folded, ""))
+    return {
+        "effort": asdict(tally.effort()),
+        "estimate": estimate and asdict(estimate) | {"caveats": estimate.caveats},
+        "outlooks": [outlook._asdict() for outlook in tally.outlooks(TARGETS, estimate)],
+        "misfits": misfits,
+        "disputes": disputes,
+    }
+
+
+def receipt_view(session: Session, event: Event) -> Json:
+    """An event that was just logged, with the word whose main tag it may put in doubt."""
+    view = event_view(session, event) | {"position": session.state.position}
+    if event.kind == "answer" and not event.entries and not event.asked:
+        folded = session.analysis.folded
+        words = set(folded.word_ids[named_by(event, session.answers, folded)[1]].tolist())
+        if len(words) == 1 and event.id in session.answers.counted:
+            word = words.pop()
+            view |= {
+                "corrected": folded.vocabulary.words[word],
+                "better": better_view(session, word),
+            }
+    return view
 
 
 def event_view(session: Session, event: Event) -> Json:
@@ -99,7 +136,8 @@ def event_view(session: Session, event: Event) -> Json:
     standing = session.answers.standing(event)
     view = {
         "id": event.id,
-        "kind": "check" if event.marks and event.kind == "unsure" else event.kind,
+        "kind": _kind_of(event),
+        "asked": event.asked,
         "time": event.time,
         "annotator": event.annotator,
         "words": len(event.entries),
@@ -120,6 +158,12 @@ def event_view(session: Session, event: Event) -> Json:
     if event.entries:
         return view | _word_part(session, event, next(iter(event.entries)))
     return view | _token_part(session, event, 0)
+
+
+def _kind_of(event: Event) -> str:
+    if event.details.get("unsure"):
+        return "unsure"
+    return "check" if event.marks and event.kind == "unsure" else event.kind
 
 
 def _displaced(session: Session, mend: Event) -> Json | None:
@@ -189,7 +233,7 @@ def _sort_of(event: Event) -> str:
     if event.kind == "answer":
         return "words" if event.entries else "tokens"
     if event.kind in ("skip", "unsure", "check"):
-        return "checks" if event.marks else "aside"
+        return "checks" if _kind_of(event) == "check" else "aside"
     return f"{event.kind}s"
 
 
@@ -221,7 +265,7 @@ def parts_view(session: Session, event_id: str, start: int, limit: int, text: st
         rows = [_word_part(session, event, words[at]) for at in found[start : start + limit]]
     for row, at in zip(rows, found[start:], strict=False):
         replaced = event.id in answers.counted and not standing[at]
-        row |= {"kind": event.kind, "parts": 1, "replaced": int(replaced), "shared": True}
+        row |= {"kind": _kind_of(event), "parts": 1, "replaced": int(replaced), "shared": True}
     return {"answers": rows, "total": len(found)}
 
 

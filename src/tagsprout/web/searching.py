@@ -74,7 +74,7 @@ def _live_corpus(session: Session) -> Callable[[], TaggedCorpus]:
 
     def current() -> TaggedCorpus:
         with session.lock:
-            return tagged(session.state, session.trainer.checkpoint)
+            return tagged(session.state.position, session.trainer.checkpoint)
 
     return current
 

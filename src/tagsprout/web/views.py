@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterable
 from dataclasses import asdict
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -15,8 +15,9 @@ from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Source
 from tagsprout.core.vocabulary import word_key
 from tagsprout.project.mending import Stretch
+from tagsprout.session import asking
+from tagsprout.session.questions import QueuedQuestion
 from tagsprout.session.session import Queue, Session
-from tagsprout.session.training import offer
 
 Json = dict[str, Any]
 
@@ -67,38 +68,67 @@ def example(session: Session, word: int, tag: int | None = None) -> Json:
     return blind_line(session, int(uses[(np.minimum(room, 4) + 5 * fits).argmax()]))
 
 
-def word_view(
-    session: Session, name: str | None, queue: Queue | None, singletons: bool | None, order: Order
+def question_view(
+    session: Session,
+    question: QueuedQuestion | None,
+    queue: Queue | None,
+    singletons: bool | None,
+    order: Order,
 ) -> Json | None:
-    waiting = session.queue(queue, singletons)[: UPCOMING + 1].tolist()
-    if name is None and not waiting:
+    """That question, or else the queue's next."""
+    waiting = list(islice(asking.questions(session, queue, singletons), UPCOMING + 1))
+    if not (question := question or next(iter(waiting), None)):
         return None
-    word = waiting[0] if name is None else session.word_id(name)
-    names = session.analysis.folded.vocabulary.words
-    tokens, groups = session.concordance.arrange(
-        word, order, session.trainer.checkpoint.fitted.tagging.tags
-    )
-    samples = session.concordance.samples(tokens, groups)
-    suggestions, draft = session.trainer.suggestions, session.drafts.get(names[word])
-    counterparts = session.state.given.counterparts
+    word, names = question.word, session.analysis.folded.vocabulary.words
+    counterparts, uses = session.state.given.counterparts, session.concordance.uses(word)
     return {
         "name": names[word],
-        "count": len(tokens),
+        "count": len(uses),
+        "kind": question.kind,
+        "again": question.again,
+        "why": asking.describe(session, question),
+        "suggestions": list(map(asdict, asking.offers(session, question))),
+        "likely": _likely(session, session.trainer.suggestions.beliefs[word]),
+        "translations": counterparts.of_word(word) if counterparts else [],
+        "upcoming": list({names[other.word]: 0 for other in waiting if other.word != word}),
+        **_earlier_answer(session, word, uses),
+        "basis": [event.id for event in session.answers.by_word.get(names[word], ())],
+        "notes": _notes(session, [word], uses),
+        "seen": session.state.position,
+    } | (
+        _word_view(session, question, order)
+        if question.kind == "word"
+        else {"group": question.group, "lines": lines(session, question.tokens)}
+    )
+
+
+def _word_view(session: Session, question: QueuedQuestion, order: Order) -> Json:
+    word, concordance = question.word, session.concordance
+    tags = session.trainer.checkpoint.fitted.tagging.tags
+    tokens, groups = concordance.arrange(word, order, tags)
+    samples = concordance.samples(tokens, groups)
+    draft = session.drafts.get(session.analysis.folded.vocabulary.words[word])
+    second = asking.second_tag(session, question)
+    return {
         "tokens": tokens.tolist(),
         "groups": [
             asdict(g) | {"sample": s.tolist()} for g, s in zip(groups, samples, strict=True)
         ],
         "lines": lines(session, np.concatenate(samples) if groups else tokens[:FIRST_LINES]),
-        "suggestions": list(map(asdict, offer(suggestions, word, names[word], session.tagset))),
-        "likely": _likely(session, suggestions.beliefs[word]),
-        "translations": counterparts.of_word(word) if counterparts else [],
-        "upcoming": [names[other] for other in waiting if other != word],
-        **_earlier_answer(session, word, tokens),
-        "basis": [event.id for event in session.answers.by_word.get(names[word], ())],
         "draft": {"tag": draft.tag, "lines": list(draft.lines.items())},
-        "notes": _notes(session, [word], tokens),
-        "seen": session.state.position,
+        "better": None if question.again else better_view(session, word),
+        "second": second
+        and {
+            **asdict(second.offer),
+            "count": second.uses,
+            "lines": [blind_line(session, token) for token in second.examples.tolist()],
+        },
     }
+
+
+def better_view(session: Session, word: int) -> Json | None:
+    better = asking.better_tags(session, word)
+    return better and better._asdict()
 
 
 def _notes(session: Session, words: Iterable[int], tokens: Ints) -> list[Json]:
@@ -129,8 +159,8 @@ def _earlier_answer(session: Session, word: int, tokens: Ints) -> Json:
     name = session.analysis.folded.vocabulary.words[word]
     events = session.answers.by_word.get(name, [])
     votes = [(e.annotator or session.project.name, e.entries[name].tags) for e in events]
-    marks = session.state.marks
-    marked = tokens[(marks.rows[tokens] >= 0) & ~session.state.fixed[tokens]]
+    marked = tokens[session.state.marked[tokens] & ~session.state.fixed[tokens]]
+    marks = session.answers.labels("answer", marked)
     tags = marks.table.argmax(axis=1)[marks.rows[marked]]
     others = set(tags.tolist()) - {session.tagset.ids[entry.tags[0]]}
     return {

@@ -52,7 +52,7 @@ export function listen(globalCommands) {
   let waiting = 0;
 
   function press(key, fallback) {
-    const commands = app.dialog ? app.dialog.commands() : [...app.view.commands(), ...globalCommands];
+    const commands = app.dialog ? app.dialog.commands() : [...app.view.commands(), ...globalCommands()];
     const find = (name) => commands.find((command) => command.keys.includes(name));
     const { picker } = app.dialog ?? app.view;
     if (picker?.claims(key)) return picker.press(key, fallback);

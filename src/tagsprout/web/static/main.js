@@ -5,8 +5,9 @@ import { redo, resume, undo } from "./history.js";
 import { listen } from "./keys.js";
 import { keyHelp, menu, search } from "./parts/dialogs.js";
 import { Displaced } from "./parts/mending.js";
+import { betterCommands, followReceipt, Receipt } from "./parts/receipt.js";
 import { Sidebar } from "./parts/sidebar.js";
-import { Button, classes, Empty, html, plural, Summary } from "./parts/ui.js";
+import { Button, classes, Empty, html, plural } from "./parts/ui.js";
 import { act, app, click, refreshStatus, reload, show } from "./store.js";
 import { render } from "./vendor/preact.js";
 import answers from "./views/answers.js";
@@ -27,22 +28,15 @@ const globalCommands = [
   { keys: ["Ctrl+z"], label: "Undo", run: undo, terse: true },
   { keys: ["Ctrl+y"], label: "Redo", run: redo, terse: true },
   { keys: ["/"], label: "Find word", run: () => (app.dialog = search()) },
-  { keys: ["?"], label: "Keys", run: () => (app.dialog = keyHelp(globalCommands)) },
-  { keys: ["Escape"], label: "Menu", run: () => (app.dialog = menu(globalCommands)) },
+  { keys: ["?"], label: "Keys", run: () => (app.dialog = keyHelp([...betterCommands(), ...globalCommands])) },
+  { keys: ["Escape"], label: "Menu", run: () => (app.dialog = menu([...betterCommands(), ...globalCommands])) },
 ];
-
-function Receipt() {
-  const { saving, receipt } = app;
-  return html`<span class="receipt" role="status">
-    ${saving ? "Saving…" : receipt && html`<b>${receipt.verb}</b>${receipt.text}${receipt.answer && html`<${Summary} answer=${receipt.answer} />`}`}
-  </span>`;
-}
 
 function Top() {
   const tabs = Object.entries(app.views).filter(([, view]) => view.title);
   const { learning, disputes } = app.status;
   return html`<nav>
-    <span class=${classes({ brand: true, learning })} title=${learning ? "Learning from your answers" : "Up to date"}>Tagsprout</span>
+    <span class=${classes({ brand: true, learning })} title=${learning ? "Learning from your answers" : "Up to date"}><bdi>${app.project.name}</bdi></span>
     ${projectPage("files") && html`<a class="tab" href=${projectPage("files")}>Project</a><span class="muted" aria-hidden="true">›</span>`}
     ${tabs.map(([name, view]) => html`<button class=${classes({ tab: true, active: view === app.view })}
       aria-current=${view === app.view && "page"} onClick=${() => act(() => show(name))}>${view.title}${view === team && disputes > 0 && html`<small>${disputes}</small>`}</button>`)}
@@ -96,7 +90,7 @@ async function follow() {
   const status = await get("status");
   if (app.busy || turn !== app.turn) return;
   if (status.version !== app.project.version) await act(reload);
-  else if (await refreshStatus(status)) await app.view.refresh?.();
+  else if (await refreshStatus(status)) await Promise.all([app.view.refresh?.(), followReceipt()]);
 }
 
 // Progress and the background learning are polled for, apart from the queue, so no key waits on them.
@@ -109,7 +103,7 @@ async function poll() {
 
 app.render = () => render(html`<${Page} />`, document.body);
 app.render();
-listen(globalCommands);
+listen(() => [...betterCommands(), ...globalCommands]);
 addEventListener("resize", app.render);
 // A file that is dropped here would otherwise take the place of the page.
 const hasFiles = (event) => event.dataTransfer.types.includes("Files");

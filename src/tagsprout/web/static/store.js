@@ -106,6 +106,7 @@ export async function save(path, body, step = {}) {
   const answer = await write(path, body, (event) => remember({ ...step, event }));
   if (reshapes(answer)) await reload();
   app.receipt = { verb: "Saved", answer };
+  return answer;
 }
 
 export async function show(name, ...where) {
@@ -117,8 +118,9 @@ export async function show(name, ...where) {
 }
 
 // Goes to the place where an answer can be given again.
-export function revisit({ kind, word, token }) {
+export function revisit({ id, kind, word, token, asked }) {
   if (kind === "check") return show("check");
+  if (asked) return show("words", word, id);
   return token === null ? show("words", word) : show("read", { token });
 }
 
@@ -129,7 +131,7 @@ export async function refreshStatus(given) {
   app.status = status;
   const learned = status.learned !== before?.learned;
   if (learned) app.examples = await get("examples");
-  return learned || status.position !== before.position;
+  return learned || status.position !== before.position || status.asked !== before.asked;
 }
 
 // Fetches afresh all that is on screen.

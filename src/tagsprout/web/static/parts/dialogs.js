@@ -108,7 +108,7 @@ export function keyHelp(globalCommands) {
     { keys: ["a–z"], label: "Type the start of a tag's name" },
     { keys: ["ArrowRight"], label: "While typing: the next match" },
     { keys: [" "], label: "While typing: keep it, and add another" },
-    { keys: ["1–5"], label: "Take a suggestion" },
+    { keys: ["1–6"], label: "Take a suggestion" },
   ];
   const column = (title, commands) => html`<div><h2>${title}</h2>
     ${commands.filter(({ label }) => label).map((one) => (one.run

@@ -2,6 +2,7 @@
 
 import { act, app, click, show } from "../store.js";
 import { hop, setQueue } from "../views/hopping.js";
+import { BetterTag } from "./receipt.js";
 import { classes, coloured, html, Line, number, percent, plural, Tag, tagNamed, Word } from "./ui.js";
 
 export const QUEUES = {
@@ -10,6 +11,23 @@ export const QUEUES = {
 };
 
 const Figure = ({ value, label }) => html`<div><b>${value === null ? "–" : number(value)}</b>${label}</div>`;
+
+let target = Number(localStorage.getItem("target")) || 0.95;
+
+function Outlook({ outlooks }) {
+  const left = outlooks.find((one) => one.target === target) ?? outlooks[0];
+  const choose = ({ target: select }) => {
+    localStorage.setItem("target", (target = Number(select.value)));
+    select.blur();
+    app.render();
+  };
+  const needed = ({ answers }) => (answers === null ? "is too far off to say" : answers ? `takes about ${plural(answers, "more answer")}` : "seems to be reached");
+  return html`<p class="outlook">${left && html`
+    <select aria-label="The accuracy to reach" value=${left.target} onChange=${choose}>
+      ${outlooks.map((one) => html`<option value=${one.target}>${percent(one.target)}</option>`)}
+    </select> ${needed(left)}<br />
+    <span class="muted">A rough estimate, from ${left.measured ? "your checks" : "the model's confidence"}</span>`}</p>`;
+}
 
 function Progress({ status }) {
   const { coverage, estimate, effort } = status;
@@ -27,6 +45,8 @@ function Progress({ status }) {
       : html`<p class="estimate"><button class="link" onClick=${click(() => show("check"))}>
         ${estimate ? `${estimate.checked} of the ${fewestChecks} checks for a first estimate` : "Measure the accuracy with a blind check"}
       </button></p>`}
+    <${Outlook} outlooks=${status.outlooks} />
+    <${BetterTag} />
   </section>`;
 }
 

@@ -74,14 +74,15 @@ const Mend = ({ answer: { word, how, into, everywhere } }) => html`<span class="
 
 // What an answer said, in one line.
 export function Summary({ answer }) {
-  const { kind, word, words, tags, lines, text } = answer;
+  const { kind, word, words, tags, lines, text, asked } = answer;
   if (kind === "retag") return html`<${Change} answer=${answer} />`;
   if (kind === "mend") return html`<${Mend} answer=${answer} />`;
   return html`<span class="summary">
     <${Word} text=${word} />
     ${words > 1 && html`<span class="muted">and ${plural(words - 1, "more word")}</span>`}
     <${Tags} names=${tags} />
-    ${lines > 1 && html`<span class="muted">${plural(lines, words ? "line" : "token")}</span>`}
+    ${lines > 1 && html`<span class="muted">${plural(lines, words || asked ? "line" : "token")}</span>`}
+    ${asked === "again" && kind === "answer" && html`<span class="muted">second look</span>`}
     ${KINDS[kind] && html`<span class="muted">${text === "" ? "note removed" : KINDS[kind]}</span>`}
   </span>`;
 }

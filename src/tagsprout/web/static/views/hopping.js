@@ -14,7 +14,8 @@ export const hop = {
   queue: "gain",
   singletons: true,
   order: "similar",
-  word: null, // As the server describes it. Its suggestions never change under the user's finger.
+  lagging: false, // The server was still working out the questions when it had none.
+  word: null, // The question, as the server describes it. Its suggestions never change under the user's finger.
   arrangement: null, // Its tokens and groups in the chosen order.
   unfolded: new Set(),
   rows: [],
@@ -32,18 +33,19 @@ export const picker = new Picker(applyTags, () => !hop.byLine);
 
 const queueQuery = () => ({ queue: hop.queue, singletons: hop.singletons, order: hop.order });
 
-export const fetchWord = async (name) => (await get("word", name === undefined ? queueQuery() : { ...queueQuery(), name })).word;
+const ask = (query) => get("word", { ...queueQuery(), ...query });
+export const fetchWord = async (name) => (await ask({ name })).word;
 
-// With no word named, the queue's next.
-export async function openWord(name) {
-  let word = await fetchWord(name);
+// With no word named, the queue's next question. `reply` is an event, to have its question again.
+export async function openWord(name, reply = "") {
+  let { word, lagging } = await ask(name === undefined ? {} : { name, reply });
   if (!word && hop.queue === "drafts") {
     hop.queue = app.project.queue;
-    word = await fetchWord();
+    ({ word, lagging } = await ask({}));
   }
-  Object.assign(hop, { word, cursor: -1, selected: new Set(), byLine: false, overtaken: false, turn: app.turn });
+  Object.assign(hop, { word, lagging, cursor: -1, selected: new Set(), byLine: false, overtaken: false, turn: app.turn });
   picker.reset(word?.likely ?? []);
-  if (!word) return;
+  if (word?.kind !== "word") return;
   arrange(word);
   hop.given = new Map(word.exceptions.flatMap(([tag, tokens]) => tokens.map((token) => [token, tag])));
   hop.draft = { tag: word.draft.tag, lines: new Map(word.draft.lines) };
@@ -109,7 +111,7 @@ async function editDraft(tag, lines) {
 export async function restoreDraft({ word, layout, ...sides }, side) {
   if (layout !== app.project.layout) return; // Its tokens have other numbers now.
   await write("draft", { word, ...sides[side] });
-  if (app.view !== app.views.words || hop.word?.name !== word || hop.turn !== app.turn) await show("words", word);
+  if (app.view !== app.views.words || hop.word?.name !== word || hop.word.kind !== "word" || hop.turn !== app.turn) await show("words", word);
   else changeDraft(sides[side]);
   hop.byLine = hop.word.byToken || drafted();
   hop.selected.clear();
@@ -139,7 +141,7 @@ function applyTags(tags) {
 async function answer(path, body) {
   const draft = (hop.byLine || drafted()) && draftStep(null, [...hop.draft.lines.keys()].map((token) => [token, null]));
   if (hop.byLine) draft.before.tag = defaultTag();
-  await save(path, body, draft ? { draft } : {});
+  await save(path, { ...body, again: hop.word.again }, draft ? { draft } : {});
   if (drafted()) await write("draft", { word: draft.word, ...draft.after }).catch(() => {}); // It is only a leftover.
   await openWord();
 }
@@ -197,10 +199,10 @@ function clearExceptions() {
 // The token under the cursor, if that is on a line.
 export const currentToken = () => (hop.rows[hop.cursor]?.tokens ? undefined : hop.rows[hop.cursor]);
 
-function note() {
+export function note(token) {
   const { name, notes } = hop.word;
   const saved = async () => Object.assign(hop.word, { notes: (await fetchWord(name)).notes });
-  app.dialog = noteDialog(name, [name, currentToken()].filter((about) => about !== undefined), notes, saved);
+  app.dialog = noteDialog(name, [name, token].filter((about) => about !== undefined), notes, saved);
 }
 
 export async function setQueue(change) {
@@ -227,7 +229,7 @@ export const named = {
   rest: { keys: ["Home"], label: "Change the default tag", run: chooseDefault },
   clear: { keys: ["Backspace", "Delete"], label: "Back to the default", run: clearExceptions },
   inText: { keys: ["Shift+Enter"], label: "In its text", run: inText },
-  note: { keys: ["!"], label: "Note", run: note },
+  note: { keys: ["!"], label: "Note", run: () => note(currentToken()) },
   mend: { keys: ["&"], label: "Mend", run: async () => (app.dialog = await mendDialog(firstToken(), currentToken() === undefined)) },
 };
 
@@ -235,11 +237,16 @@ export const sortCommand = (order) => ({ keys: [ORDERS[order][0]], label: ORDERS
 
 export const suggestionCommand = ({ key, tags }) => ({ keys: [key], run: () => picker.finish(...tags) });
 
+// It stands for all the word's tags, so it is not offered for single lines.
+export const secondTag = () => !hop.byLine && hop.word.second
+  && { keys: [hop.word.second.key], label: "Add the second tag", run: () => answer("answer/words", { words: [[hop.word.name, hop.word.second.tags]] }) };
+
 export function commands() {
   if (!hop.word) return [];
   return [
     ...Object.values(named),
     ...hop.word.suggestions.map(suggestionCommand),
+    ...[secondTag()].filter(Boolean),
     ...Object.keys(ORDERS).map(sortCommand).map((sort) => ({ ...sort, label: `Order: ${sort.label.toLowerCase()}` })),
     ...listCommands(hop, hop.rows.length, -1),
     { keys: ["Ctrl+ArrowDown", "]"], label: "Next group", run: () => jumpToGroup(1) },

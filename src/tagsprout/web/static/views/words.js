@@ -1,14 +1,16 @@
-// The main view: all the uses of one word, and the suggestions for it.
+// The main view: all the uses of one word and the suggestions for it, or a question about some of them.
 
 import { Kwic } from "../parts/kwic.js";
 import { Notes } from "../parts/notes.js";
 import { TagEntry } from "../parts/picker.js";
-import { Button, classes, Empty, html, Key, Marked, percent, plural, Tag, Tags, Word } from "../parts/ui.js";
-import { app, click } from "../store.js";
+import { Suggestions, Why } from "../parts/question.js";
+import { Button, classes, Empty, html, Key, Line, Marked, plural, Tag, Tags, Word } from "../parts/ui.js";
+import { act, app, click } from "../store.js";
 import {
   commands, currentToken, defaultTag, drafted, exceptionOf, exceptions, fetchWord, fold, hop, named, offered, openWord, ORDERS,
-  picker, pickRow, sortCommand, suggestionCommand, targets,
+  picker, pickRow, secondTag, sortCommand, targets,
 } from "./hopping.js";
+import * as uses from "./uses.js";
 
 function Heading({ word }) {
   return html`<header class="heading">
@@ -36,24 +38,16 @@ function Translation() {
   return html`<p class="translation" dir="auto" tabindex="0"><${Marked} parts=${marked} /></p>`;
 }
 
-function Suggestion({ suggestion }) {
-  const { key, tags, chances, why } = suggestion;
-  const first = key === "1" && !hop.word.answer && !hop.byLine && !picker.active;
-  return html`<button class=${classes({ suggestion: true, first })} title=${why}
-      onClick=${click(suggestionCommand(suggestion).run)}>
-    <${Key} name=${key} />
-    ${tags.map((name, at) => html`<${Tag} name=${name} />${chances[at] && html`<small>${percent(chances[at])}</small>`}`)}
-  </button>`;
-}
-
-function Suggestions({ suggestions, translations }) {
-  const sources = [...new Set(suggestions.map(({ source }) => source))];
-  return html`<div class="suggestions">${sources.map((source) => html`<div role="group" aria-label=${source}>
-    <small>${source}</small>
-    ${suggestions.filter((one) => one.source === source).map((one) => html`<${Suggestion} suggestion=${one} />`)}
-  </div>`)}${translations.length > 0 && html`<div role="group" aria-label="likely translations">
-    <small>likely translations</small><bdi class="meanings">${translations.join(", ")}</bdi>
-  </div>`}</div>`;
+function SecondTag({ second: { key, tags, count, lines } }) {
+  return html`<section class="second" aria-label="A second tag">
+    <div>
+      <p>${plural(count, "use")} behave like <${Tag} name=${tags.at(-1)} guess /></p>
+      <button class="suggestion" onClick=${click(secondTag().run)}><${Key} name=${key} />Give it <${Tags} names=${tags} /></button>
+    </div>
+    <div>${lines.map((line) => html`<div>
+      <${Line} line=${line} tag=${tags.at(-1)} />${app.project.glossed && html`<span class="gloss" dir="auto">${line.gloss}</span>`}
+    </div>`)}</div>
+  </section>`;
 }
 
 function Draft() {
@@ -77,14 +71,14 @@ function prompt() {
 function acceptLabel() {
   if (hop.byLine) return picker.active ? "Apply" : "Save all lines";
   if (hop.word.byToken || drafted()) return `Replace its lines${picker.active ? "" : ` with ${offered().join(" ")}`}`;
-  return picker.active ? "Save" : `Accept ${offered().join(" ")}`;
+  return picker.active ? "Save" : `${hop.word.again ? "Keep" : "Accept"} ${offered().join(" ")}`;
 }
 
 function AnswerBar({ word }) {
   const buttons = (...some) => some.filter(Boolean).map((one) => html`<${Button} command=${{ ...one, terse: hop.byLine }} />`);
   const foldable = hop.arrangement.groups.some(({ sample, size }) => sample.length < size);
   return html`<footer class="answer">
-    <${Suggestions} suggestions=${word.suggestions} translations=${word.translations} />
+    <${Suggestions} word=${word} picker=${picker} usual=${(!word.answer || word.again) && !hop.byLine} />
     <div class="bar">
       <${TagEntry} picker=${picker} prompt=${prompt()} />
       <button class="primary" onClick=${click(named.accept.run)}><${Key} name="Enter" />${acceptLabel()}</button>
@@ -108,6 +102,8 @@ function Spoken({ word }) {
 
 function View() {
   const { word } = hop;
+  if (word?.kind === "uses") return html`<${uses.View} />`;
+  if (!word && hop.lagging) return html`<${Empty} title="Working out the next question…" />`;
   if (!word) {
     return html`<${Empty} title="This queue is done">
       <p>Choose another queue, read the text, or check the accuracy: press <${Key} name="Escape" /> for the menu.</p>
@@ -115,9 +111,11 @@ function View() {
   }
   return html`
     <${Heading} word=${word} />
+    <${Why} word=${word} />
     <${Kwic} rows=${hop.rows} lines=${hop.lines} cursor=${hop.cursor} selected=${hop.selected}
       notes=${word.notes} tagOf=${tagOf} onPick=${pickRow} onFold=${fold} />
     ${app.project.translated && html`<${Translation} />`}
+    ${secondTag() && html`<${SecondTag} second=${word.second} />`}
     <${Notes} notes=${word.notes} word=${word.name} token=${currentToken()} />
     <${Spoken} word=${word} />
     <${AnswerBar} word=${word} />`;
@@ -125,19 +123,30 @@ function View() {
 
 let resumed;
 
+const aboutUses = () => hop.word?.kind === "uses";
+
+// A question about uses, or a second look, is the queue's to ask again.
+const place = () => (aboutUses() || hop.word?.again ? undefined : hop.word?.name);
+
 // The word may be gone, if it was mended or its text was removed.
-const reload = () => openWord(hop.word?.name ?? resumed).catch(() => openWord());
+function reload() {
+  const name = hop.word ? place() : resumed;
+  resumed = undefined;
+  return openWord(name).catch(() => openWord());
+}
 
 // Coming back from another view finds the word as it was left, unless this tab has saved since.
-function open(name) {
-  if (name !== undefined || app.view === app.views.words) return openWord(name);
+function open(name, reply) {
+  if (app.view === app.views.words && aboutUses() && uses.hasPart(reply)) return uses.follow(reply);
+  if (name !== undefined || app.view === app.views.words) return openWord(name, reply);
   return hop.word && hop.turn === app.turn ? null : reload();
 }
 
 // Nothing changes under the user's finger: the page only says that there is something new.
 async function refresh() {
   const { word } = hop;
-  if (!word || word.seen >= app.status.position || hop.overtaken) return;
+  if (!word && (hop.lagging || hop.queue === "gain")) return act(() => hop.word || openWord());
+  if (!word || aboutUses() || word.seen >= app.status.position || hop.overtaken) return;
   const now = await fetchWord(word.name);
   if (hop.word === word) hop.overtaken = now.basis.join() !== word.basis.join();
 }
@@ -145,14 +154,17 @@ async function refresh() {
 export default {
   title: "Words",
   key: "w",
-  picker,
-  commands,
+  get picker() {
+    return aboutUses() ? uses.picker : picker;
+  },
+  commands: () => (aboutUses() ? uses.commands() : commands()),
   View,
   open,
   reload,
   refresh,
-  focus: () => hop.word && (hop.byLine ? defaultTag() : offered()[0]),
+  focus: () => (aboutUses() ? uses.usualTag() : hop.word && (hop.byLine ? defaultTag() : offered()[0])),
   seen: () => hop.word?.seen,
-  place: () => hop.word?.name,
+  place,
+  better: () => !hop.byLine && hop.word?.better,
   resume: (name) => (resumed = name),
 };
