@@ -34,6 +34,11 @@ def text(count=200, seed=0):
     return "".join(" ".join(word for word, _ in s) + "\n" for s in sentences(count, seed))
 
 
+def main_tags():
+    """An answer for every word, which takes `lo` for a determiner alone."""
+    return {word: [tag] for sentence in sentences() for word, tag in sentence} | {"lo": ["DET"]}
+
+
 def written_tags(project):
     """Each token of a project's `tagged.conllu`, as (word, tag, source)."""
     rows = (line.split("\t") for line in project.tagged_path.read_text("utf-8").splitlines())

@@ -118,6 +118,62 @@ def test_one_persons_latest_answer_that_was_not_undone_stands(steps):
         assert found == {target: (tag,) for target, tag in latest.items()}
 
 
+ACTIONS = st.sampled_from(["words", "lines", "token", "apart", "skip", "undo", "undo", "redo"])
+
+
+@given(st.lists(st.tuples(ACTIONS, st.integers(0, 30), st.integers(0, 30)), max_size=20))
+def test_undos_one_at_a_time_leave_what_playing_the_whole_log_does(steps):
+    answers, words = Answers(anchors(a=TEXT), UPOS), ["saw", "the", "man"]
+
+    def standing(state):
+        marks = [(id, placed.standing.tolist()) for id, placed in state.placed.items()]
+        ordered = list(state.counted), list(state.set_aside.items()), marks
+        return *ordered, state.by_word, state.taken_back, state.looks()
+
+    for action, a, b in steps:
+        word, tag, lines = words[a % 3], UPOS.names[b % 4], uses(answers.anchors, words[a % 3])
+        if action in ("words", "apart"):
+            give(answers, {word: tag, words[b % 3]: tag}, blind=action == "apart")
+        elif action == "lines":
+            give(answers, {word: tag}, lines, [tag] * len(lines))
+        elif action == "token":
+            give(answers, tokens=lines[b % len(lines) :][:1], tags=[tag])
+        elif action == "skip":
+            answers.extend([Event("skip", {word: Entry(())})])
+        elif action == "undo" and (counted := list(answers.counted)):
+            answers.extend([Event("undo", replaces=(counted[a % len(counted)],))])
+        elif action == "redo" and (undos := list(answers.taken_back.values())):
+            answers.extend([Event("redo", replaces=tuple(undos[a % len(undos)]))])
+        assert standing(answers) == standing(Answers(answers.anchors, UPOS, answers.events))
+
+
+def test_the_log_says_which_questions_and_second_looks_were_answered(answers):
+    def reply(asked, words=(), tokens=(), tags=()):
+        entries, tokens = {word: Entry((tag,)) for word, tag in words}, np.array(tokens, int)
+        marks, replaces = (
+            answers.anchors.marks(tokens, tags),
+            answers.overridden_by(entries, tokens),
+        )
+        answers.extend([Event("answer", entries, marks, replaces, details={"asked": asked})])
+
+    first, second, third = uses(answers.anchors, "saw")
+    reply("uses", tokens=[first, second, third], tags=["VERB", "VERB", "NOUN"])
+    numbers, again = answers.questions()
+    assert numbers[first] == numbers[second] != numbers[third] >= 0 and not again.any()
+    reply("again", tokens=[third], tags=["NOUN"])
+    give(answers, tokens=[second], tags=["X"])
+    numbers, again = answers.questions()
+    assert np.flatnonzero(numbers >= 0).tolist() == [first, third]
+    assert np.flatnonzero(again).tolist() == [third]
+
+    give(answers, {"man": "VERB", "old": "NOUN", "the": "DET"})
+    reply("again", [("man", "X")])
+    answers.extend([Event("undo", replaces=(answers.events[-1].id,))])
+    reply("again", [("man", "NOUN")])
+    give(answers, {"old": "ADJ"})
+    assert answers.looks() == {"man": ["VERB", "NOUN"], "old": ["ADJ", "ADJ"]}
+
+
 def test_disagreement_is_a_distribution_until_it_is_settled(answers):
     for name, tag in (("a", "VERB"), ("b", "NOUN"), ("c", "VERB"), ("d", "VERB")):
         give(answers, {"saw": tag, "the": "DET"}, by=name, blind=True)

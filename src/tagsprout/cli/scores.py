@@ -145,12 +145,20 @@ def simulate(
         str, typer.Option(metavar="NAME,...", help="The orders to compare.")
     ] = "gain,frequency,no-singletons,running-text",
     kind: Annotated[
-        str, typer.Option(metavar="NAME", help="What an answer gives: main, all or tokens.")
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="What an answer gives: a word's main tag, all that have a tenth of its uses,"
+            " every tag, or those of its tokens.",
+        ),
     ] = "main",
     noise: Annotated[float, typer.Option(metavar="SHARE", help="The share of wrong answers.")] = 0,
     tagger: Annotated[
         str, typer.Option(metavar="NAME", help=f"default, lookup, {', '.join(METHODS)}.")
     ] = "default",
+    target: Annotated[
+        float, typer.Option(metavar="SHARE", help="Estimate the answers that this accuracy takes.")
+    ] = 0.98,
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", "--plot", metavar="FILE.html", help="Write the plot here."),
@@ -168,7 +176,7 @@ def simulate(
             f"--answers cannot be {answers!r}.", "Give numbers, as in 50,200,1000."
         )
     plan = tagsprout.Plan(
-        tuple(map(int, _items(answers))), _items(queues), kind, noise, tagger, seed
+        tuple(map(int, _items(answers))), _items(queues), kind, noise, tagger, seed, target
     )
     with progress_bar() as progress:
         result = tagsprout.simulate(
@@ -180,6 +188,10 @@ def simulate(
         typer.echo("\nsuggestion\tright")
     for source, share in result.suggestions.items():
         typer.echo(f"{source}\t{100 * share:.1f}")
+    if left := result.outlook:
+        typer.echo("\nestimated\ttarget\tmore answers")
+        more = "" if left.answers is None else left.answers
+        typer.echo(f"{100 * left.accuracy:.1f}\t{100 * left.target:.1f}\t{more}")
     if output is not None:
         write_output(output, result.to_html())
 

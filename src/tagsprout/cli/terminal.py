@@ -245,7 +245,7 @@ class Terminal:
             _say(f"Saved: {name} {' '.join(reply.tags)}, for the word. These lines were skipped.")
             return self._open(None)
         rest = self._left() if reply.tags else []
-        tags = dict.fromkeys(rest, reply.tags[0]) | exceptions
+        tags = (dict.fromkeys(rest, reply.tags[0]) if rest else {}) | exceptions
         if keeping and len(own := np.array([t for t in rest if session.state.fixed[t]], int)):
             names = [session.tagset.names[tag] for tag in session.tags_of(own).tags]
             tags |= dict(zip(own.tolist(), names, strict=True))

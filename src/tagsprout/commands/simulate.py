@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tagsprout.annotate.outlook import Outlook
+from tagsprout.annotate.outlook import Outlook, describe_outlook
 from tagsprout.annotate.queue import by_frequency
 from tagsprout.annotate.speaker import ANSWER_KINDS, SimulatedSpeaker, look_up
 from tagsprout.core.arrays import Ints
@@ -95,10 +95,15 @@ class Simulation:
             name: [(count, 100 * share) for count, share in curve.items()]
             for name, curve in self.curves.items()
         }
+        left, name = self.outlook, "gain, as roughly estimated"
+        if left and left.answers:
+            last = max(self.curves["gain"])
+            series[name] = [(last, 100 * left.accuracy), (last + left.answers, 100 * left.target)]
         chart = line_chart(
-            series, "Simulated answers", "Accuracy (%)", log_x=True, size=(1000, 400)
+            series, "Simulated answers", "Accuracy (%)", log_x=True, size=(1000, 400), dashed=[name]
         )
-        return render(TEMPLATES / "simulation.html", simulation=self, chart=chart)
+        outlook = left and describe_outlook(left.target, left.answers)
+        return render(TEMPLATES / "simulation.html", simulation=self, chart=chart, outlook=outlook)
 
 
 DEFAULT_PLAN = Plan()

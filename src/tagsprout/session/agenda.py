@@ -68,4 +68,4 @@ def _head(questions: Iterable[QueuedQuestion], counts: Ints) -> list[QueuedQuest
             repeated += counts[question.word] > 1
         if repeated == AHEAD:
             break
-    return kept
+    return sorted(kept, key=lambda question: -question.gain)

@@ -1,7 +1,7 @@
 """A line chart as inline SVG."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,10 +22,12 @@ def line_chart(
     x_names: Sequence[str] = (),
     colours: Mapping[str, str] | None = None,
     size: tuple[int, int] = (720, 360),
+    dashed: Collection[str] = (),
 ) -> Markup:
     """A figure with a line through each series' (x, y) points, and a legend.
 
     `x_names` label the x values 0, 1, 2... A log axis has room for 0. A y of NaN is left out.
+    Besides those named, a line is `dashed` where it would hide a stretch of an earlier one.
     """
     lines = {name: [p for p in points if not math.isnan(p[1])] for name, points in series.items()}
     xs = [x for points in lines.values() for x, _ in points] or [0]
@@ -35,9 +37,16 @@ def line_chart(
         x_axis = _Axis(0, max(len(x_names) - 1, 1), _LEFT, size[0] - _RIGHT, named)
     else:
         x_axis = (_log_axis if log_x else _linear_axis)(xs, _LEFT, size[0] - _RIGHT)
+    drawn: set[tuple[float, float]] = set()
+    dashed = set(dashed)
+    for name, points in lines.items():
+        if len(drawn.intersection(points)) >= min(2, len(points)):
+            dashed.add(name)
+        drawn.update(points)
     chart = render(
         Path(__file__).with_name("line_chart.html"),
         lines=lines,
+        dashed=dashed,
         colours=colours or tag_colours(lines),
         x=x_axis,
         y=_linear_axis(ys, size[1] - _BOTTOM, _TOP),
