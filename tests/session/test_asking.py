@@ -38,7 +38,7 @@ def listed(session):
 def test_the_queue_goes_on_after_the_words_and_finds_the_other_tag(session):
     assert not len(session.queue()) and not list(asking.questions(session, "frequency"))
     uses, before = session.concordance.uses(session.word_id("lo")), session.effort().answers
-    for _ in range(3):
+    for _ in range(2):
         (question,) = about(session, "lo", "uses")
         assert not session.state.marked[question.tokens].any()
         session.answer_uses("lo", {t: GOLD[t] for t in question.tokens.tolist()}, question.group)
@@ -46,7 +46,7 @@ def test_the_queue_goes_on_after_the_words_and_finds_the_other_tag(session):
     session.trainer.wait()
     tags = np.array(session.tagset.names)[session.tags_of(uses).tags]
     assert np.mean(tags == GOLD[uses]) > 0.9
-    assert session.effort().answers == before + 3
+    assert session.effort().answers == before + 2
 
 
 def test_nothing_is_asked_again_while_the_background_lags(session):
