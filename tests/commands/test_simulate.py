@@ -1,6 +1,9 @@
+import re
+
 import pytest
 
-from tagsprout.commands.simulate import TAGGERS, Plan, simulate
+from tagsprout.annotate.outlook import Outlook
+from tagsprout.commands.simulate import TAGGERS, Plan, Simulation, simulate
 from tagsprout.core.errors import TagsproutError
 from tests.annotating import sentences, text
 
@@ -44,7 +47,18 @@ def test_the_command_prints_a_table_and_writes_a_plot(gold, run, tmp_path):
     header, first, second = (line.split("\t") for line in done.stdout.splitlines()[:3])
     assert header == ["answers", "gain", "frequency", "no-singletons", "running-text"]
     assert (first[0], second[0]) == ("5", "20")
-    assert "<svg" in (tmp_path / "p.html").read_text("utf-8")
+    assert done.stdout.splitlines()[-2] == "estimated\ttarget\tmore answers"
+    assert done.stdout.splitlines()[-1].split("\t")[1] == "98.0"
+    assert "What is left" in (tmp_path / "p.html").read_text("utf-8")
+
+
+def test_the_plot_dashes_the_estimate_and_a_line_that_would_hide_another():
+    curves = {"gain": {5: 0.7, 9: 0.9}, "frequency": {5: 0.6, 9: 0.8}}
+    curves["no-singletons"] = curves["frequency"]
+    page = Simulation(Plan(kind="every"), 100, curves, {}, Outlook(0.88, 0.98, 40)).to_html()
+    lines = re.findall("<polyline.*", page)
+    assert ["dasharray" in line for line in lines] == [False, False, True, True]
+    assert "98% takes about 40 more answers" in page and "every tag of each word" in page
 
 
 def test_untagged_text_and_unknown_names_are_refused(tmp_path):

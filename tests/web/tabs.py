@@ -6,7 +6,10 @@ from tests.annotating import sentences
 GOLD = [tag for sentence in sentences() for _, tag in sentence]
 UNTIL_IDLE = """async () => {
   const { app } = await import("/static/store.js");
-  while (app.busy) await new Promise((resolve) => setTimeout(resolve, 5));
+  for (const end = Date.now() + 300_000; app.busy; ) {
+    if (Date.now() > end) throw new Error("The page is still busy after five minutes.");
+    await new Promise((resolve) => setTimeout(resolve, 5));
+  }
 }"""
 # Each piece of text that is under 12 px, or under WCAG's contrast of 4.5 with what is behind it.
 HARD_TO_READ = """() => {
