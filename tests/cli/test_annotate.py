@@ -86,7 +86,7 @@ def test_every_kind_of_reply_suits_a_question_about_uses(project, monkeypatch, c
         session.answer_words(main_tags())
         session.trainer.wait()
         said = converse(session, monkeypatch, capsys, replies())
-    assert re.search(r"The last .* changed \d+ other tokens?\.\n[\d,]+ answers\. ", said)
+    assert re.search(r"\d+ other tokens? changed by the last .*\.\n[\d,]+ answers\. ", said)
 
 
 def test_a_second_tag_and_a_new_main_tag_take_one_reply(project, monkeypatch, capsys):

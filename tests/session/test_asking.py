@@ -137,7 +137,8 @@ def test_the_effect_of_an_answer_counts_the_other_tokens_that_changed(project):
         others = [t for t in changed if t and words[t] not in ("varkis", "helmis", "pondis")]
         assert 0 < len(others) < len(changed)
         (effect,) = session.trainer.effects
-        assert str(effect) == f"2 answers, learned together, changed {len(others)} other tokens"
+        told = f"{len(others)} other tokens changed by the last 2 answers together"
+        assert effect.describe(latest=True) == told
 
 
 def test_the_first_suggestion_agrees_with_lines_that_the_tagger_has_overruled(project):

@@ -78,6 +78,22 @@ def test_a_group_that_another_tab_answered_is_not_replaced(answered, served, ope
     assert "another tab" in second.text(".failure") and set(line_answers(project, "lo")) == {"PRON"}
 
 
+def test_a_group_follows_a_change_of_tags_a_mend_and_a_reload(answered, tab, project):
+    size = to_group(tab)
+    with answered.lock:
+        answered.change_tags("rename", ["PRON", "P"], None, None)
+    tab.wait_for(".palette .match", re.compile("^P$"))
+    tab.reload()
+    tab.keys("Escape", "1")
+    assert tab.find(".uses .row").count() == size and "PRON" not in tab.text("main")
+    tab.keys("ArrowDown", "ArrowDown", "Space", "=x", "Enter")
+    with answered.lock:
+        answered.mend(0, 1, ["".join(answered.texts.corpus.words(0, 2))])
+    tab.reload()
+    tab.keys("Control+z")  # The line has another number now.
+    assert tab.texts(".uses mark") == ["lo"] and line_answers(project, "lo") == []
+
+
 def test_a_second_look_is_confirmed_with_one_key(answered, tab):
     skip_to(tab, "kamba", "second look")
     assert tab.text(".primary") == "Enter Keep ADP" and "NOUN" not in tab.text(".answer")
@@ -115,7 +131,7 @@ def test_a_correction_is_an_exception_until_the_word_is_changed(session, tab, pr
     tab.keys("Escape", "r")
     correct(0)
     session.trainer.wait()
-    tab.wait_for(".effect", re.compile(r"This answer changed \d other tokens?"))
+    tab.wait_for(".effect", re.compile(r"^\d other tokens? changed by the last answer"))
     changed = session.tags_of(uses).tags != before
     assert changed[0] and changed[1:].mean() <= 0.02 and not tab.find(".better").count()
 

@@ -64,7 +64,7 @@ class Changed(NamedTuple):
 class Answers:
     """A word or a token has several standing answers only if annotators gave them apart.
 
-    One more event, an undo included, costs the same however long the log is.
+    One more answer, or the undo of one, costs the same however long the log is.
     """
 
     def __init__(self, anchors: Anchors, tagset: Tagset, events: Iterable[Event] = ()) -> None:

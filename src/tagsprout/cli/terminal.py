@@ -96,8 +96,7 @@ class Terminal:
             if effect.end > self.told:
                 later = self.session.answers.events[effect.end :]
                 last = all(self.session.answers.subject(e).kind != "answer" for e in later)
-                which = "The last" if last else "Earlier," if effect.together else "An earlier"
-                _say(f"{which} {effect}.")
+                _say(f"{effect.describe(last)}.")
                 self.told = effect.end
 
     def _obey(self, typed: str) -> None:

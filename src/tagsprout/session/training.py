@@ -124,20 +124,19 @@ class Effect:
     undos: int
     changed: int  # The tokens with a new tag, beside those that the answers were about.
 
-    @property
-    def together(self) -> bool:
-        return self.answers + self.undos > 1
+    def describe(self, latest: bool) -> str:
+        """`latest` says that no answer has come since."""
 
-    def __str__(self) -> str:
         def count(number: int, noun: str) -> str:
             return f"{number:,} {noun}{'s' * (number != 1)}"
 
-        causes = {"answer": self.answers, "undo": self.undos}
-        what = " and ".join(
-            count(n, noun) if self.together else noun for noun, n in causes.items() if n
-        )
-        how = ", learned together," * self.together
-        return f"{what}{how} changed {count(self.changed, 'other token')}"
+        causes = {noun: n for noun, n in (("answer", self.answers), ("undo", self.undos)) if n}
+        if self.answers + self.undos == 1:
+            cause = f"{'the last' if latest else 'an earlier'} {next(iter(causes))}"
+        else:
+            counts = (count(n, noun if latest else f"earlier {noun}") for noun, n in causes.items())
+            cause = f"{'the last ' * latest}{' and '.join(counts)} together"
+        return f"{count(self.changed, 'other token')} changed by {cause}"
 
 
 @dataclass(frozen=True)

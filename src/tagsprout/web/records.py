@@ -91,7 +91,7 @@ def status_view(session: Session) -> Json:
         "asked": trainer.uses.position,
         "trained": trainer.checkpoint.position,
         "effects": [
-            asdict(effect) | {"text": str(effect), "together": effect.together}
+            asdict(effect) | {"latest": effect.describe(True), "earlier": effect.describe(False)}
             for effect in trainer.effects
         ],
         "problem": trainer.problem and plain(trainer.problem),

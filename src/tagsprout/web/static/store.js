@@ -131,7 +131,7 @@ export async function refreshStatus(given) {
   app.status = status;
   const learned = status.learned !== before?.learned;
   if (learned) app.examples = await get("examples");
-  return learned || status.position !== before.position || status.asked !== before.asked;
+  return learned || ["position", "asked", "learning"].some((name) => status[name] !== before[name]);
 }
 
 // Fetches afresh all that is on screen.

@@ -4,20 +4,20 @@ import { get } from "../api.js";
 import { app, click, save, show } from "../store.js";
 import { Button, html, plural, Summary, Tag, Word } from "./ui.js";
 
+const BEHIND = 100; // Entries of the log, after which an effect is old news.
+
 // The tagger learns in the background. Until it has, the last thing that it learned is told.
 function effect() {
   const { kind, position } = app.receipt?.answer ?? {};
   const { effects, trained } = app.status;
   if (kind !== "answer") return null;
   const own = effects.find(({ start, end }) => start < position && position <= end);
-  if (own) return `${own.together ? "The last" : "This"} ${own.text}`;
+  if (own) return own.latest;
   if (position <= trained) return null;
   const earlier = effects.at(-1);
   if (!earlier || earlier.end < position - BEHIND) return "Counting what else it changed…";
-  return `${earlier.together ? "Earlier," : "An earlier"} ${earlier.text}`;
+  return earlier.earlier;
 }
-
-const BEHIND = 100; // Entries of the log, after which an effect is old news.
 
 export function Receipt() {
   const { saving, receipt } = app;
