@@ -103,3 +103,12 @@ def test_the_lines_of_answered_words_do_not_make_a_correction_a_sample(analysis)
     tags[GOLD.offsets[1:6] - 1] = SYM
     said = PeopleSaid.of(analysis, [ANSWERS, given(np.arange(len(GOLD)), tags)])
     assert (len(said.corrections), said.corrections.tokens[0]) == (5, stop)
+
+
+def test_a_word_may_be_given_more_tags_than_context_chooses_among(analysis):
+    uses = np.flatnonzero(GOLD.word_ids == GOLD.vocabulary.ids["ti"])
+    sample = np.arange(GOLD.offsets[GOLD.sentence_of(uses[0]) + 1])
+    tags = np.repeat(np.arange(6), 2)
+    evidence = [ANSWERS, given(sample, SYM, Source.INPUT), given(uses[-12:], tags)]
+    tagging = fit_tagger(analysis, evidence).tagging
+    assert tagging.tags[[uses[0], *uses[-12:]]].tolist() == [SYM, *tags]

@@ -2,7 +2,7 @@
 
 People correct what stands out, so a correction says little of its word's other uses. Alone, it
 moves at most a few uses between the same two words, and teaches nothing. Several that agree, and
-the answers to our own questions about uses, reach the word's uses in like contexts.
+the answers to our own questions about uses, reach the word's uses in like contexts (`reach.py`).
 """
 
 from collections.abc import Sequence
@@ -11,16 +11,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from tagsprout.core.arrays import Bools, Floats, Ints, normalise_rows, sum_by
+from tagsprout.core.arrays import Bools, Floats, Ints
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels, Source, Tagging
 from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.evidence.base import Evidence, people_labels
 from tagsprout.naming.analysis import Analysis
-from tagsprout.pipeline.logistic import fit_logistic
-from tagsprout.taggers.context import Choices, choose, contexts_of
 from tagsprout.taggers.model import SUREST_CHOICE
 
 WHOLE_SENTENCE, FEWEST_IN_SAMPLE = 0.75, 4
@@ -28,11 +25,6 @@ PARTLY_TAGGED = 0.05  # An input with more scattered tags than this was tagged, 
 MOST_TWINS = 0.02  # Of a word's uses.
 _TWIN = 0.7  # The confidence in one.
 NEW_TAG = 0.2  # The prior of a tag that only corrections give to a word, beside its main tag's 1.
-LET_STAND = 0.15  # What an uncorrected use of a corrected word counts for.
-OUTWEIGHED = 1.5  # And together, so much beside the corrections, which never make a main tag.
-GROUPED = 0.5  # Each of a group's n uses counts for n ** -this, since one answer gave them all.
-# The scale of the word's own feature, and of those that join it to each kind of context.
-OWN_SCALE, CONTEXT_SCALES = 0.5, (0.9, 0.6, 0.6, 0.9, 0.9, 0.7, 0.7, 0.8, 0.8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,19 +71,16 @@ class PeopleSaid:
                 questions = np.where(sources == one.source, one.questions, questions)
         general, exceptional = labels, singly
         if singly.any():
-            of_words = (
-                people_labels(analysis, [e for e in evidence if e not in by_token])[0].rows >= 0
-            )
-            exceptional = singly & ~_fair_sample(corpus, singly, sources, of_words) | (
-                questions >= 0
-            )
+            entries, _ = people_labels(analysis, [e for e in evidence if e not in by_token])
+            fair = _fair_sample(corpus, singly, sources, entries.rows >= 0)
+            exceptional = singly & ~fair | (questions >= 0)
         if exceptional.any():
             rest = [_without(one, exceptional) if one in by_token else one for one in evidence]
             general = people_labels(analysis, rest)[0]
         tokens = np.flatnonzero(exceptional)
         tags, questions = labels.table[labels.rows[tokens]].argmax(axis=1), questions[tokens]
         asked = questions >= 0
-        alone = _times(corpus.word_ids[tokens] * np.int64(len(labels.tagset)) + tags) == 1
+        alone = times(corpus.word_ids[tokens] * np.int64(len(labels.tagset)) + tags) == 1
         listed = general.table_or_zeros[general.rows[tokens], tags] > 0
         answers = np.where(asked, questions, -1 - tokens)
         corrections = CorrectedUses(tokens, tags, answers, asked, alone & ~(asked & listed))
@@ -100,9 +89,8 @@ class PeopleSaid:
     @cached_property
     def tagged_most(self) -> bool:
         """Whether most tokens have a tag of their own, as in a treebank."""
-        return bool(
-            np.sum(self.sources >= Source.INPUT) - len(self.corrections) > len(self.sources) / 2
-        )
+        singly = np.count_nonzero(self.sources >= Source.INPUT) - len(self.corrections)
+        return bool(singly > len(self.sources) / 2)
 
     def widened(self, lexicon: Lexicon, corpus: Corpus) -> Lexicon:
         """For new text: each entry with the further tags that its word's corrections agree on."""
@@ -131,50 +119,6 @@ class PeopleSaid:
         return Tagging(tagging.tagset, tags, confidence, sources)
 
 
-def choose_for_uses(
-    analysis: Analysis, labels: Labels, corrections: CorrectedUses, sources: Ints
-) -> Choices:
-    """Each token's shares, from its label, its context and its word's corrected uses."""
-    corpus, classes = analysis.folded, analysis.clusterings[-1].of_word
-    listed = Choices.of(labels)
-    if not len(corrections):
-        return choose(corpus, listed, classes)
-    corrected = np.zeros(len(corpus.vocabulary), bool)
-    corrected[corpus.word_ids[corrections.tokens]] = True
-    uses = np.flatnonzero(corrected[corpus.word_ids])
-    words = np.cumsum(corrected)[corpus.word_ids[uses]] - 1
-    places = np.searchsorted(uses, corrections.tokens)
-
-    # All of a corrected word's uses get the same candidates, so that one model serves them.
-    before = labels.table_or_zeros[labels.rows[uses]]
-    new = np.zeros((corrected.sum(), len(labels.tagset)), np.float32)
-    new[words[places], corrections.tags] = NEW_TAG
-    usual = normalise_rows(sum_by(words, before, len(new))) + 2 * new
-    candidates = np.argsort(-usual, axis=1, kind="stable")[:, : listed.tags.shape[1]][words]
-    before, new = (np.take_along_axis(each, candidates, axis=1) for each in (before, new[words]))
-    new[np.setdiff1d(np.flatnonzero(sources[uses] >= Source.INPUT), places)] = 0  # The sample.
-    listed.tags[uses], listed.shares[uses] = candidates, normalise_rows(np.maximum(before, new))
-    given = (candidates[places] == corrections.tags[:, None]).astype(np.float32)
-    choices = choose(corpus, listed, classes)
-
-    volunteered = np.bincount(words[places], ~corrections.asked)[words]
-    counts = corpus.counts[corpus.word_ids[uses]]
-    weights = np.maximum(LET_STAND, OUTWEIGHED * volunteered / (counts - volunteered).clip(1))
-    weights *= volunteered > 0
-    targets = normalise_rows(choices.shares[uses] * (before >= new))
-    weights[places], targets[places] = (
-        _times(corrections.answers) ** -GROUPED * given.any(axis=1),
-        given,
-    )
-    features = _features(corpus, choices.best, classes, uses, words, weights > 0)
-    prior, taught = np.log(choices.shares[uses] + 1e-12), np.flatnonzero(weights)
-    ratios = np.zeros_like(choices.shares)
-    ratios[uses] = features @ fit_logistic(
-        features[taught], prior[taught], targets[taught], weights[taught]
-    )
-    return choices.reweighed(ratios).settled(corrections.tokens, corrections.tags)
-
-
 def twins(corpus: Corpus, corrections: CorrectedUses) -> CorrectedUses:
     """For each correction, its word's other uses between the same two words, if they are few."""
     if not len(corrections):
@@ -187,8 +131,8 @@ def twins(corpus: Corpus, corrections: CorrectedUses) -> CorrectedUses:
     trigrams = np.unique(sides * size + corpus.word_ids[uses], return_inverse=True)[1]
     corrected = trigrams[np.searchsorted(uses, corrections.tokens)]
     owners = np.full(len(uses), -1)
-    owners[corrected] = np.where(_times(corrected) == 1, np.arange(len(corrected)), -1)
-    few = _times(trigrams) - 1 <= np.maximum(1, MOST_TWINS * corpus.counts[corpus.word_ids[uses]])
+    owners[corrected] = np.where(times(corrected) == 1, np.arange(len(corrected)), -1)
+    few = times(trigrams) - 1 <= np.maximum(1, MOST_TWINS * corpus.counts[corpus.word_ids[uses]])
     found = few & (owners[trigrams] >= 0)
     return replace(corrections.among(owners[trigrams][found]), tokens=uses[found])
 
@@ -207,31 +151,13 @@ def _fair_sample(corpus: Corpus, singly: Bools, sources: Ints, of_words: Bools) 
     return fair | in_input & ((in_input & ~fair).mean() > PARTLY_TAGGED)
 
 
-def _features(
-    corpus: Corpus, tags: Ints, classes: Ints, uses: Ints, words: Ints, taught: Bools
-) -> sparse.csr_array:
-    """Uses x the pairs of a word and a context that some taught use has."""
-    contexts = [np.zeros(len(corpus), np.int32), *contexts_of(corpus, tags, classes).values()]
-    parts: list[sparse.csr_array] = []
-    for context, scale in zip(contexts, (OWN_SCALE, *CONTEXT_SCALES), strict=True):
-        pairs = words * np.int64(context.max() + 1) + context[uses]
-        known = np.unique(pairs[taught])
-        rows = np.flatnonzero(np.isin(pairs, known))
-        columns = known.searchsorted(pairs[rows])
-        # A context that all the word's uses have says no more than the word itself.
-        shared = np.bincount(columns)[columns] / np.bincount(words)[words[rows]] * bool(parts)
-        cells = (scale * np.sqrt(1 - shared)).astype(np.float32), (rows, columns)
-        parts.append(sparse.csr_array(cells, (len(uses), len(known))))
-    return sparse.hstack(parts, format="csr")
-
-
 def _without(evidence: Evidence, tokens: Bools) -> Evidence:
     assert evidence.tokens is not None
     rows = np.where(tokens, -1, evidence.tokens.rows)
     return replace(evidence, tokens=replace(evidence.tokens, rows=rows))
 
 
-def _times(keys: Ints) -> Ints:
+def times(keys: Ints) -> Ints:
     """How often each key occurs."""
     _, which, counts = np.unique(keys, return_inverse=True, return_counts=True)
     return counts[which]

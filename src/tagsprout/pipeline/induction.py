@@ -32,7 +32,8 @@ from tagsprout.naming.analysis import Analysis
 from tagsprout.naming.learned import SHIPPED_WEIGHTS, LearnedNamer, load_ensemble
 from tagsprout.naming.universals.language import Typology
 from tagsprout.pipeline.combiner.blending import Blend, Trust, blend
-from tagsprout.pipeline.corrections import Chosen, PeopleSaid, choose_for_uses
+from tagsprout.pipeline.corrections import Chosen, PeopleSaid
+from tagsprout.pipeline.reach import choose_for_uses
 from tagsprout.pipeline.spreading import type_features
 from tagsprout.taggers import DEFAULT_METHOD
 from tagsprout.taggers.context import as_listed
@@ -221,9 +222,8 @@ def _in_context(
     found = (one.weak_labels for one in evidence if one.weak_labels)
     glossed = np.any([each.labels.rows >= 0 for each in found if each.kind == "glosses"], axis=0)
     glossed &= not people.tagged_most
-    tokens = np.flatnonzero(
-        glossed & (people.sources == Source.MODEL) | np.isin(words, words[corrections.tokens])
-    )
+    corrected = np.isin(words, words[corrections.tokens]) & (people.sources < Source.INPUT)
+    tokens = np.flatnonzero(corrected | glossed & (people.sources == Source.MODEL))
     own = Chosen(tokens, choices.best[tokens], choices.shares[tokens].max(axis=1))
     return *choices.labels(labels), own
 

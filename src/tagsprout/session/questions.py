@@ -18,8 +18,8 @@ from tagsprout.annotate.slips import Looks, SlipModel, after_corrections, is_con
 from tagsprout.core.arrays import Bools, Floats, Ints, normalise_rows
 from tagsprout.core.labels import Labels, Source
 from tagsprout.naming.analysis import Analysis
-from tagsprout.pipeline.corrections import choose_for_uses
 from tagsprout.pipeline.induction import Beliefs
+from tagsprout.pipeline.reach import choose_for_uses
 from tagsprout.taggers.context import Choices, as_listed, contexts_of, tags_in_its_place
 
 # The weight of our own opinion beside a word's listed tags: from a speaker who gives only main
