@@ -13,7 +13,6 @@ from tagsprout.commands.simulate import Plan, Trial
 from tagsprout.core.corpus import Corpus
 from tagsprout.evaluate.measures import accuracy
 from tagsprout.naming.analysis import Analysis
-from tagsprout.session.interview import rounds
 from training.treebanks import find_treebanks
 
 COUNTS = (50, 200, 1000)
@@ -86,8 +85,9 @@ class Bench:
         interview.answer_words(trial.histogram)
         main = accuracy(trial.gold, trial.speaker.main_tags[scored])
         listed = trial.score(interview.evidence())
-        for _, end in rounds(USES):
-            interview.ask(interview.questions().about_uses(), end)
+        beliefs = interview.questions().beliefs
+        for end in range(10, USES + 1, 10):
+            interview.ask(interview.questions(beliefs).about_uses(), end)
         yield "Every word answered", [main, listed, trial.score(interview.evidence())]
 
     def exception(self) -> Iterator[Row]:

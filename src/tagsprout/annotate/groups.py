@@ -34,12 +34,19 @@ class UseGroup(NamedTuple):
 
 
 def best_groups(
-    tokens: Ints, words: Ints, tags: Ints, doubts: Floats, contexts: Mapping[str, Ints], asked: Ints
+    tokens: Ints,
+    words: Ints,
+    tags: Ints,
+    doubts: Floats,
+    contexts: Mapping[str, Ints],
+    asked: Ints,
+    slips: float = 0,
 ) -> Iterator[UseGroup]:
     """The best group of each word among those `tokens`, by falling gain.
 
     `words`, `tags`, `doubts` and each of the `contexts` have an item for each of the tokens.
-    `asked` has, for each word, the number of answers about its uses so far.
+    `asked` has, for each word, the number of answers about its uses so far, and `slips` is the
+    share of answers that are wrong.
     """
     if not len(tokens):
         return
@@ -54,9 +61,9 @@ def best_groups(
         doubt = (np.bincount(group, doubts) / sizes).clip(1e-4, 1 - 1e-4)
         fixed = sizes * _expected_fix(doubt, COHESION[kind] + (1 - COHESION[kind]) / sizes)
         taught = reach[first] * 4 * doubt * (1 - doubt) * sizes**0.25
-        gain = fixed + taught - LOCKED * (sizes * doubt - fixed)
+        gain = fixed + taught - LOCKED * (sizes * doubt - fixed) - slips * sizes / 2
         groups.append(group)
-        gains.append(np.where(sizes <= MOST_USES, gain, 0)[group])
+        gains.append(np.where(sizes <= MOST_USES, gain, -np.inf)[group])
     best_kind, best = np.argmax(gains, axis=0), np.max(gains, axis=0)
     order = np.argsort(-best, kind="stable")
     for at in order[np.sort(np.unique(words[order], return_index=True)[1])].tolist():

@@ -31,6 +31,7 @@ class SimulatedSpeaker:
         self._uses = np.bincount(cells, minlength=words * tags).reshape(words, tags)
         self.knows = self._uses.sum(axis=1) > 0
         self.main_tags = self._uses.argmax(axis=1)
+        self._entries: dict[tuple[int, str, int], Entry] = {}  # Every round asks for them again.
         self._noise, self._random = noise, np.random.default_rng(seed)
         self._said = self._with_errors(self.main_tags)
         self._running = np.where(tagged, self._with_errors(gold.tags), UNTAGGED)
@@ -40,17 +41,21 @@ class SimulatedSpeaker:
 
         Answers by token also give their counts.
         """
-        names, spellings = self.gold.tagset.names, self.gold.vocabulary.words
-        entries = {}
+        spellings, entries = self.gold.vocabulary.words, {}
         for word in words.tolist():
-            uses = self._uses[word]
-            ranked = np.argsort(-uses, kind="stable")
-            least = LISTED_SHARE * uses.sum() if kind == "all" else 1
-            tags = ranked[: 1 if kind == "main" else max(1, np.count_nonzero(uses >= least))]
-            said = tuple(names[tag] for tag in self._swap(tags, word).tolist())
-            weighted = kind == "tokens" and len(tags) > 1
-            entries[spellings[word]] = Entry(said, tuple(uses[tags].tolist()) if weighted else None)
+            if (key := (word, kind, int(self._said[word]))) not in self._entries:
+                self._entries[key] = self._entry(word, kind)
+            entries[spellings[word]] = self._entries[key]
         return Lexicon(entries)
+
+    def _entry(self, word: int, kind: str) -> Entry:
+        uses = self._uses[word]
+        ranked = np.argsort(-uses, kind="stable")
+        least = LISTED_SHARE * uses.sum() if kind == "all" else 1
+        tags = ranked[: 1 if kind == "main" else max(1, np.count_nonzero(uses >= least))]
+        said = tuple(self.gold.tagset.names[tag] for tag in self._swap(tags, word).tolist())
+        weighted = kind == "tokens" and len(tags) > 1
+        return Entry(said, tuple(uses[tags].tolist()) if weighted else None)
 
     def look(self, word: int, again: bool = False) -> int:
         """The main tag that is given for the word."""

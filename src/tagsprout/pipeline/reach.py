@@ -14,9 +14,9 @@ from tagsprout.taggers.context import Choices, choose, contexts_of
 
 LET_STAND = 0.15  # What an uncorrected use of a corrected word counts for.
 OUTWEIGHED = 1.5  # And together, so much beside the corrections, which never make a main tag.
-GROUPED = 0.5  # Each of a group's n uses counts for n ** -this, since one answer gave them all.
+GROUPED = 0.4  # Each of a group's n uses counts for n ** -this, since one answer gave them all.
 # The scale of the word's own feature, and of those that join it to each kind of context.
-OWN_SCALE, CONTEXT_SCALES = 0.5, (0.9, 0.6, 0.6, 0.9, 0.9, 0.7, 0.7, 0.8, 0.8)
+OWN_SCALE, CONTEXT_SCALES = 0.3, (1.1, 0.7, 0.7, 1.1, 1.1, 0.8, 0.8, 1.0, 1.0)
 
 
 def choose_for_uses(

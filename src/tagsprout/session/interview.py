@@ -1,6 +1,7 @@
 """A simulated speaker who works through the queue, as a person does in the annotator."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from tagsprout.core.labels import Labels, Source
 from tagsprout.core.tagset import UNTAGGED
 from tagsprout.evidence.base import Evidence
 from tagsprout.naming.analysis import Analysis
-from tagsprout.pipeline.induction import combine_evidence
+from tagsprout.pipeline.corrections import PeopleSaid
+from tagsprout.pipeline.induction import Beliefs, combine_evidence
 from tagsprout.session.questions import QuestionQueue, QueuedQuestion
 
 
@@ -47,9 +49,13 @@ class Interview:
             Evidence(Source.TOKEN_ANSWER, tokens=labels, questions=self._numbers.copy()),
         ]
 
-    def questions(self) -> QuestionQueue:
+    def questions(self, earlier: Beliefs | None = None) -> QuestionQueue:
+        """`earlier` beliefs will do where only uses were answered since."""
         looks = {word: tags for word, tags in self._looks.items() if len(tags) > 1}
-        beliefs = combine_evidence(self.analysis, self.evidence())
+        if earlier:
+            beliefs = replace(earlier, people=PeopleSaid.of(self.analysis, self.evidence()))
+        else:
+            beliefs = combine_evidence(self.analysis, self.evidence())
         return QuestionQueue(self.analysis, beliefs, looks, self._confirmed.copy())
 
     def outlook(self, target: float) -> Outlook:

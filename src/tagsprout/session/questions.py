@@ -27,7 +27,7 @@ from tagsprout.taggers.context import Choices, as_listed, contexts_of, tags_in_i
 UNLISTED, LISTING = (0.17, 0.05), 0.05
 MINOR = 0.2, 0.35, 0.25  # The powers of the three views that make up that opinion.
 USES_WEIGHT = 1.2
-SHORTFALL, UNSEEN_ERRORS = 1.08, 0.013
+SHORTFALL, UNSEEN_ERRORS = 1.2, 0.015
 WORTH_A_SECOND_LOOK = 0.05
 SECOND_TAG_CHANCE, SECOND_TAG_SHARE, SECOND_TAG_USES = 0.33, 0.1, 3
 _NO_TOKENS = np.zeros(0, np.int64)
@@ -79,9 +79,9 @@ class QuestionQueue:
         words, tags, doubts = corpus.word_ids[tokens], self._tags[tokens], self._doubts[tokens]
         firsts = corrections.tokens[np.unique(corrections.answers, return_index=True)[1]]
         shared = {kind: context[tokens] for kind, context in contexts.items()}
-        for group in best_groups(tokens, words, tags, doubts, shared, self._uses(firsts)):
+        asked, slips = self._uses(firsts), self._slips.rate
+        for group in best_groups(tokens, words, tags, doubts, shared, asked, slips):
             word, gain = int(corpus.word_ids[group.tokens[0]]), USES_WEIGHT * group.gain
-            gain -= self._slips.rate * len(group.tokens) / 2
             yield QueuedQuestion("uses", word, gain, group.tokens, group.kind)
 
     def words_again(self) -> Iterator[QueuedQuestion]:
@@ -142,8 +142,8 @@ class QuestionQueue:
     @cached_property
     def accuracy(self) -> float:
         """The share of tags that we expect to be right. Our doubts alone run a little short."""
-        unseen = UNSEEN_ERRORS * np.mean(self._sources < Source.INPUT)
-        return float(max(0, 1 - SHORTFALL * self._doubts.mean() - unseen))
+        doubts = self._doubts * np.where(self._sources == Source.MODEL, SHORTFALL, 1)
+        return float(max(0, 1 - np.mean(doubts + UNSEEN_ERRORS * (self._sources < Source.INPUT))))
 
     @cached_property
     def main_tags(self) -> Floats:
@@ -221,11 +221,13 @@ class QuestionQueue:
     def _tags(self) -> Ints:
         """Much as the tagger will have them: the likeliest that people's answers allow."""
         people, choices = self.beliefs.people, self.choices
-        words, corrections = self.analysis.folded.word_ids, people.corrections
+        words = self.analysis.folded.word_ids
+        corrections = people.corrections.among(~people.corrections.lone)
         allowed = np.zeros(self.beliefs.of_words.shape, bool)
         allowed[words[corrections.tokens], corrections.tags] = True
         allowed = allowed[words[:, None], choices.tags] | (people.general.rows < 0)[:, None]
         allowed |= people.general.table_or_zeros[people.general.rows[:, None], choices.tags] > 0
+        allowed[people.corrections.tokens] = True
         return replace(choices, shares=(choices.shares + 1e-9) * allowed).best
 
     @cached_property
