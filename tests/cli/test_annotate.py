@@ -96,7 +96,8 @@ def test_a_second_tag_and_a_new_main_tag_take_one_reply(project, monkeypatch, ca
         assert "Saved: lo DET PRON" in (yield "6")
         yield ":word ko"
         assert "No change is on offer" in (yield ":accept")
-        assert "ko is mostly ADV, and not ADP" in (yield "ADV 0-11")
+        offer = "ko is mostly ADV, and not ADP. Type :accept to make it ADV, or ADV ADP if it has"
+        assert offer in (yield "ADV 0-11")
         assert "Saved: ko ADV" in (yield ":accept")
 
     with Session(project.path) as session:

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from tagsprout.commands.induce import induce
+from tagsprout.core.labels import Source
 from tagsprout.project.merging import merge
 from tagsprout.session import asking
 from tagsprout.session.session import Session
@@ -118,7 +119,7 @@ def test_corrections_make_an_offer_at_once_and_change_no_word(session):
     for token in session.concordance.uses(ko)[:12].tolist():
         session.answer_tokens({token: "ADV"})
         offers.append(asking.better_tags(session, ko))
-    assert offers[0] is None and offers[-1] == ("ko", ("ADV",), "ADP", 12)
+    assert offers[0] is None and offers[-1] == ("ko", ("ADV",), "ADP", 12, ("ADV", "ADP"))
     assert session.state.entry(ko)[0].tags == ("ADP",)
     session.answer_words({"ko": ["ADV"]})
     assert asking.better_tags(session, ko) is None
@@ -137,8 +138,28 @@ def test_the_effect_of_an_answer_counts_the_other_tokens_that_changed(project):
         others = [t for t in changed if t and words[t] not in ("varkis", "helmis", "pondis")]
         assert 0 < len(others) < len(changed)
         (effect,) = session.trainer.effects
-        told = f"{len(others)} other tokens changed by the last 2 answers together"
-        assert effect.describe(latest=True) == told
+        told = f"{np.count_nonzero(changed) - len(others)} uses and {len(others)} other tokens"
+        assert effect.describe(latest=True) == f"{told} changed by the last 2 answers together"
+
+
+def test_the_live_tags_show_how_far_corrections_reached_until_the_word_is_changed(session):
+    uses = session.concordance.uses(session.word_id("lo"))
+    session.answer_tokens(dict.fromkeys(uses[GOLD[uses] == "PRON"][:8].tolist(), "PRON"))
+    session.trainer.wait()
+    session.trainer.stop()
+    everything, learned = np.arange(len(GOLD)), session.trainer.checkpoint.fitted.tagging
+    moved = uses[learned.sources[uses] == Source.MODEL]
+    live = session.tags_of(everything)
+    assert len(moved) and (live.tags == learned.tags).all()
+    assert (live.sources == learned.sources).all()
+    session.answer_tokens({int(moved[0]): "X"})
+    assert (session.tags_of(moved[1:]).tags == learned.tags[moved[1:]]).all()
+    session.answer_words({"lo": ["ADV"], "ko": ["ADP", "ADV"]})
+    live = session.tags_of(moved[1:])
+    assert {*live.tags} == {session.tagset.ids["ADV"]} and {*live.authors} == {Source.WORD_ANSWER}
+    assert {*session.tags_of(session.concordance.uses(session.word_id("ko"))).authors} == {
+        Source.MODEL
+    }
 
 
 def test_the_first_suggestion_agrees_with_lines_that_the_tagger_has_overruled(project):

@@ -119,6 +119,19 @@ def test_a_second_tag_takes_one_key_and_the_work_left_is_estimated(answered, tab
     tab.wait_for(".outlook", re.compile(r"takes about [\d,]+ more answers"))
 
 
+def test_a_choice_among_a_words_tags_is_shown_as_the_models(session, tab):
+    with session.lock:
+        session.answer_words({"ko": ["ADP", "ADV"]})
+    session.trainer.wait()
+    uses = session.concordance.uses(session.word_id("ko"))
+    assert session.tags_of(uses).confidence.max() < 0.99
+    tab.go("ko")
+    assert tab.find(".verdict .tag").count() == tab.find(".verdict .guess").count() > 0
+    tab.keys("ArrowDown", "ArrowDown", "Shift+Enter")
+    assert "sure, among the tags given" in tab.text("footer .summary")
+    assert not tab.find(".token.given").count()
+
+
 def test_a_correction_is_an_exception_until_the_word_is_changed(session, tab, project):
     uses = session.concordance.uses(session.word_id("."))
     before = session.tags_of(uses).tags
@@ -140,5 +153,11 @@ def test_a_correction_is_an_exception_until_the_word_is_changed(session, tab, pr
         if tab.find(".better").count():
             break
     assert "corrected to INTJ" in tab.text(".better") and word_answers(project) == {}
+    tab.button("It has both")
+    assert word_answers(project) == {".": "INTJ PUNCT"}
+    tab.keys("Control+z")
+    session.trainer.wait()
+    tab.go(".")
+    assert "Make it INTJ" in tab.text(".better")
     tab.keys("%")
     assert word_answers(project) == {".": "INTJ"} and not tab.find(".better").count()

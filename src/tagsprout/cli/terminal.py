@@ -180,7 +180,9 @@ class Terminal:
         if better:
             _say(
                 f"Your corrections suggest that {better.word} is mostly {better.tags[0]}, and not"
-                f" {better.standing}. Type :accept to change the word."
+                f" {better.standing}. Type :accept to make it {' '.join(better.tags)}"
+                + f", or {' '.join(better.both)} if it has both" * (better.both != better.tags)
+                + "."
             )
 
     def _accept(self) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -87,7 +88,7 @@ class Tagging:
     sources: Ints | None = None  # int8 values of `Source`
     columns: Mapping[str, Column] = field(default_factory=dict)  # Any of lemma, feats and xpos.
 
-    @property
+    @cached_property
     def authors(self) -> Ints:
         """The sources, but `MODEL` where it chose among several tags that a person gave."""
         if self.sources is None:

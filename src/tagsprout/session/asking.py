@@ -33,6 +33,7 @@ class BetterTags(NamedTuple):
     tags: tuple[str, ...]
     standing: str  # Its main tag as it is.
     corrections: int
+    both: tuple[str, ...]  # `tags`, keeping the main tag as a minor one.
 
 
 def about_word(word: int, again: bool = False) -> QueuedQuestion:
@@ -220,8 +221,9 @@ def better_tags(session: Session, word: int) -> BetterTags | None:
     best = session.tagset.names[after_corrections(agenda.main_tags[word], unlearned).argmax()]
     if best == tags[0] or not corrections[best]:
         return None
-    kept = tags if best in tags else tags[1:]
-    return BetterTags(name, tuple(dict.fromkeys([best, *kept])), tags[0], corrections[best])
+    both = tuple(dict.fromkeys([best, *tags]))
+    offered = both if best in tags else (best, *tags[1:])
+    return BetterTags(name, offered, tags[0], corrections[best], both)
 
 
 def _name(session: Session, word: int) -> str:

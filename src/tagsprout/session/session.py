@@ -459,7 +459,8 @@ class Session:
 
     def tags_of(self, tokens: Ints) -> Tagging:
         """The tagger's tags, under any answers that it has yet to learn."""
-        return self.state.over(self.trainer.checkpoint.fitted.tagging, tokens)
+        learned = self.trainer.checkpoint
+        return self.state.over(learned.fitted.tagging, learned.evidence, tokens)
 
 
 def _about_uses(group: str, again: bool, **flags: bool) -> dict[str, Any]:

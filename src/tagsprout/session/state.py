@@ -11,9 +11,9 @@ from tagsprout.annotate.anchors import NOWHERE
 from tagsprout.annotate.answers import Answers, Changed, Placed
 from tagsprout.annotate.events import Event
 from tagsprout.annotate.slips import Looks
-from tagsprout.core.arrays import Bools, Ints
+from tagsprout.core.arrays import Bools, Ints, normalise_rows
 from tagsprout.core.corpus import Corpus
-from tagsprout.core.labels import Source, Tagging
+from tagsprout.core.labels import Labels, Source, Tagging
 from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.evidence.answers import ANSWERED, answer_evidence
 from tagsprout.evidence.base import Evidence, by_people, counterparts_in, people_labels
@@ -109,15 +109,28 @@ class AnnotationState:
                 return entry, one.source
         return None
 
-    def over(self, learned: Tagging, tokens: Ints) -> Tagging:
-        """The learned tags of a few tokens, corrected where they lag behind these answers."""
-        assert learned.confidence is not None
+    def over(self, learned: Tagging, taught: list[Evidence], tokens: Ints) -> Tagging:
+        """The tags of a few tokens as `learned` from `taught`, except where answers came since.
+
+        Corrections move uses to tags that their word's entry lacks, so that is no sign of lag.
+        """
+        assert learned.confidence is not None and learned.sources is not None
         marks = Evidence(Source.TOKEN_ANSWER, tokens=self.answers.labels("answer", tokens))
-        labels, sources = people_labels(self.given.analysis, [*self._evidence(), marks], tokens)
-        tags, said = learned.tags[tokens], np.flatnonzero(labels.rows >= 0)
-        behind = said[labels.table[labels.rows[said], tags[said]] == 0]
-        tags[behind] = labels.table[labels.rows[behind]].argmax(axis=1)
-        return Tagging(learned.tagset, tags, learned.confidence[tokens], sources)
+        now, sources = people_labels(self.given.analysis, [*self._evidence(), marks], tokens)
+        then, sources_then = people_labels(self.given.analysis, taught, tokens)
+        same = (sources == sources_then) & (_listed(now) == _listed(then)).all(axis=1)
+        sources[same] = learned.sources[tokens[same]]
+        tags, confidence = learned.tags[tokens], learned.confidence[tokens]
+        new = np.flatnonzero(~same & (now.rows >= 0))
+        behind = new[now.table[now.rows[new], tags[new]] == 0]
+        tags[behind] = now.table[now.rows[behind]].argmax(axis=1)
+        confidence[new] = normalise_rows(now.table)[now.rows[new], tags[new]]
+        return Tagging(learned.tagset, tags, confidence, sources)
+
+
+def _listed(labels: Labels) -> Ints:
+    """For each token, a bit for each tag that it may have."""
+    return np.packbits(labels.table_or_zeros > 0, axis=1)[labels.rows]
 
 
 @dataclass(frozen=True, eq=False)

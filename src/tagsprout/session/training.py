@@ -123,6 +123,7 @@ class Effect:
     answers: int
     undos: int
     changed: int  # The tokens with a new tag, beside those that the answers were about.
+    uses: int  # The uses with a new tag, of the words that were answered as a whole.
 
     def describe(self, latest: bool) -> str:
         """`latest` says that no answer has come since."""
@@ -136,7 +137,8 @@ class Effect:
         else:
             counts = (count(n, noun if latest else f"earlier {noun}") for noun, n in causes.items())
             cause = f"{'the last ' * latest}{' and '.join(counts)} together"
-        return f"{count(self.changed, 'other token')} changed by {cause}"
+        uses = f"{count(self.uses, 'use')} and " * bool(self.uses)
+        return f"{uses}{count(self.changed, 'other token')} changed by {cause}"
 
 
 @dataclass(frozen=True)
@@ -289,6 +291,6 @@ class BackgroundTrainer:
             for event in map(answers.subject, learned):
                 words, tokens = named_by(event, answers, folded)
                 own_words[words], changed[tokens] = True, False
-        others = int(np.count_nonzero(changed & ~own_words[folded.word_ids]))
+        others, uses = np.bincount(own_words[folded.word_ids[changed]], minlength=2).tolist()
         undos = sum(event.kind == "undo" for event in learned)
-        return Effect(before.position, after.position, len(learned) - undos, undos, others)
+        return Effect(before.position, after.position, len(learned) - undos, undos, others, uses)

@@ -80,6 +80,12 @@ def _live_corpus(session: Session) -> Callable[[], TaggedCorpus]:
 
 
 def _tokens(index: Index, start: int, end: int) -> list[Json]:
-    columns = [index.column(name) for name in ("word", "tag", "source")]
-    rows = ([each.text(at, at + 1) for each in columns] for at in range(start, end)[:CONTEXT])
-    return [{"word": w, "tag": t, "guess": source == Source.MODEL.label} for w, t, source in rows]
+    words, tags, authors = index.column("word"), index.column("tag"), index.tagging.authors
+    return [
+        {
+            "word": words.text(at, at + 1),
+            "tag": tags.text(at, at + 1),
+            "guess": bool(authors[at] == Source.MODEL),
+        }
+        for at in range(start, end)[:CONTEXT]
+    ]

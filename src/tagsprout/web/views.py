@@ -32,16 +32,15 @@ COMMON_WORDS = 5000  # Among which a variant's standard spelling is looked for.
 def lines(session: Session, tokens: Ints, width: int = CONTEXT_WORDS) -> list[Json]:
     """Lines of the concordance, with their tags."""
     tagging = session.tags_of(tokens)
-    assert tagging.sources is not None
     return [
         blind_line(session, token, width)
         | {
             "tag": session.tagset.names[tag],
-            "source": Source(source).label,
+            "guess": bool(author == Source.MODEL),
             "fixed": bool(session.state.fixed[token]),
             "marked": _marked(session, token),
         }
-        for token, tag, source in zip(tokens.tolist(), tagging.tags, tagging.sources, strict=True)
+        for token, tag, author in zip(tokens.tolist(), tagging.tags, tagging.authors, strict=True)
     ]
 
 
@@ -280,6 +279,7 @@ def _tokens(session: Session, tokens: Ints) -> list[Json]:
             "word": folded.words(token, token + 1)[0],
             "tag": session.tagset.names[tagging.tags[at]],
             "source": Source(tagging.sources[at]).label,
+            "guess": bool(tagging.authors[at] == Source.MODEL),
             "confidence": float(tagging.confidence[at]),
             "likely": _likely(session, beliefs[folded.word_ids[token]]),
             "gloss": session.answers.anchors.cite(token).gloss,

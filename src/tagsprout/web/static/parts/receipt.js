@@ -42,14 +42,17 @@ const nameOf = ({ word, tags, corrections }) => JSON.stringify([word, tags, corr
 const offered = () => app.view !== app.views.check
   && [app.view.better?.(), app.receipt?.answer?.better].find((one) => one && !declined.has(nameOf(one)));
 
+async function change(better, tags) {
+  await save("answer/words", { words: [[better.word, tags]] });
+  await (app.view.better?.() === better ? show("words") : app.view.refresh?.());
+}
+
 export function betterCommands() {
   const better = offered();
   if (!better) return [];
-  async function change() {
-    await save("answer/words", { words: [[better.word, better.tags]] });
-    await (app.view.better?.() === better ? show("words") : app.view.refresh?.());
-  }
-  return [{ keys: ["%"], label: "Change the word", run: change }];
+  const { tags, both } = better;
+  const replace = { keys: ["%"], label: `Make it ${tags.join(" ")}`, run: () => change(better, tags) };
+  return both.length === tags.length ? [replace] : [replace, { keys: ["$"], label: "It has both", run: () => change(better, both) }];
 }
 
 export function BetterTag() {
@@ -57,6 +60,7 @@ export function BetterTag() {
   return better && html`<div class="better" role="status">
     <p>${plural(better.corrections, "use")} of <${Word} text=${better.word} /> ${better.corrections > 1 ? "were" : "was"} corrected
       to <${Tag} name=${better.tags[0]} />. Is that its main tag, and not <${Tag} name=${better.standing} guess />?</p>
-    <div><${Button} command=${betterCommands()[0]} /><button onClick=${click(() => declined.add(nameOf(better)))}>Leave it</button></div>
+    <div>${betterCommands().map((one) => html`<${Button} command=${one} />`)}
+      <button onClick=${click(() => declined.add(nameOf(better)))}>Leave it</button></div>
   </div>`;
 }

@@ -17,7 +17,12 @@ const page = { passage: null, token: 0, left: { token: 0 } };
 
 const tokens = () => page.passage.sentences.flatMap((sentence) => sentence.tokens);
 const current = () => tokens().find(({ token }) => token === page.token);
-const doubtful = (token) => token.source === "Model" && token.confidence < DOUBTFUL;
+const doubtful = (token) => token.guess && token.confidence < DOUBTFUL;
+
+function origin({ source, guess, confidence }) {
+  if (!guess) return SOURCES[source];
+  return `the model is ${percent(confidence)} sure${source in SOURCES ? ", among the tags given" : ""}`;
+}
 
 const picker = new Picker(([tag]) => correct(tag));
 
@@ -104,7 +109,7 @@ function commands() {
 
 function Token({ token }) {
   const cursor = token.token === page.token;
-  const flags = { token: true, cursor, given: token.source !== "Model", doubtful: doubtful(token), mended: token.mended };
+  const flags = { token: true, cursor, given: !token.guess, doubtful: doubtful(token), mended: token.mended };
   const noted = hasNote(page.passage.notes, token.token) || hasNote(page.passage.notes, token.word);
   return html`<span class=${classes(flags)} style=${coloured(token.tag)} ref=${cursor ? follow : null} aria-current=${cursor}
       onClick=${click(() => moveTo(token.token))}>
@@ -149,8 +154,8 @@ function View() {
     <${Notes} notes=${passage.notes} word=${token.word} token=${token.token} />
     <footer class="answer">
       <div class="bar">
-        <span class="summary" role="status"><${Word} text=${token.text} /><${Tag} name=${token.tag} guess=${token.source === "Model"} />
-          <span class="muted">${SOURCES[token.source] ?? `the model is ${percent(token.confidence)} sure`}</span></span>
+        <span class="summary" role="status"><${Word} text=${token.text} /><${Tag} name=${token.tag} guess=${token.guess} />
+          <span class="muted">${origin(token)}</span></span>
         <${TagEntry} picker=${picker} prompt="Type the right tag" />
       </div>
       <div class="actions">${[named.confirm, named.doubt, named.uses, named.mend, named.note].map((one) => html`<${Button} command=${one} />`)}</div>

@@ -26,7 +26,7 @@ function Heading({ word }) {
 }
 
 function tagOf(line) {
-  if (!hop.byLine) return { name: line.tag, guess: line.source === "Model" };
+  if (!hop.byLine) return { name: line.tag, guess: line.guess };
   if (exceptionOf(line.token)) return { name: exceptionOf(line.token) };
   return line.fixed ? { name: line.tag } : { name: defaultTag(), guess: true };
 }
