@@ -1,4 +1,6 @@
-"""Builds an encoder's classifier: python -m training.encoder TREEBANKS [--encoder NAME] [-o FILE]
+"""Builds an encoder's classifier.
+
+python -m training.encoder TREEBANKS... [--encoder NAME] [-o FILE]
 
 With --folds it also builds one without each fold of families, which the benchmarks use.
 """
@@ -28,7 +30,7 @@ from training.treebanks import Treebank, find_treebanks, may_ship
 
 CACHE = Path(__file__).resolve().parents[1] / ".cache" / "encoder"
 WORDS = 10_000
-STEPS = 2000
+STEPS = 3000
 
 _encoder = cache(load_encoder)
 
@@ -75,7 +77,7 @@ def train(treebanks: Sequence[Treebank], name: str) -> Classifier:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("treebanks", type=Path, help="a folder with a subfolder for each treebank")
+    parser.add_argument("treebanks", type=Path, nargs="+", help="folders of treebanks")
     parser.add_argument("--encoder", default=DEFAULT_ENCODER, help="a Hugging Face name or folder")
     parser.add_argument("-o", "--output", type=Path, help="by default, the shipped classifier")
     parser.add_argument("--folds", action="store_true")
@@ -83,9 +85,9 @@ def main() -> None:
     name = options.encoder
     if options.output is None and name != DEFAULT_ENCODER:
         parser.error("give -o a file for this encoder's classifier")
-    treebanks = list(filter(may_ship, find_treebanks(options.treebanks)))
+    treebanks = [t for folder in options.treebanks for t in find_treebanks(folder) if may_ship(t)]
     if not treebanks:
-        parser.error(f"{options.treebanks} has no subfolder with .conllu files")
+        parser.error("no subfolder there has a .conllu file that may be used")
     jobs = {options.output or SHIPPED: treebanks}
     if options.folds:
         for fold in sorted({treebank.fold for treebank in treebanks}):

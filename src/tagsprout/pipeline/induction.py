@@ -148,7 +148,10 @@ def combine_evidence(analysis: Analysis, evidence: Sequence[Evidence]) -> Belief
         profiles = [0.5 * blended.beliefs]
         profiles += [1.5 * one.features for one in evidence if one.features is not None]
         beliefs = features.spread(beliefs, known, weights, profiles)
-    beliefs, second_opinions = features.relatives.revise(beliefs, unaided, known)
+    revised, second_opinions = features.relatives.revise(beliefs, unaided, known)
+    # The combiner has weighed a word's relatives already, and they blur a good label of its own.
+    settled = blended.settled
+    beliefs = normalise_rows(revised ** (1 - settled) * beliefs**settled)
     beliefs = normalise_rows(beliefs * (normalise_rows(listed) + UNLISTED_TAG))
     # A person's tags for some of a word's tokens leave room for the others to differ.
     unsaid = (folded.counts - said.sum(axis=1)).clip(0, 1)[:, None]

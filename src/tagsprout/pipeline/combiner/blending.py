@@ -22,6 +22,11 @@ SHIFTS = np.linspace(-8, 8, 65)
 SHIFT_SPREAD = 0.7
 # On a new family, a gate that is only ajar lets in more harm than good, so between these it fades.
 FAINT_GATE = (0.15, 0.35)
+# Hints may come from any tagger, so they fade as their agreement with us falls to that of chance.
+CHANCE_AGREEMENT = (0.02, 0.06)
+# The combiner has seen no text with fewer different words, so its own corrections fade below this.
+FEWEST_WORDS = 50
+SETTLING = (0.5, 0.8)  # The estimated accuracies between which weak labels come to settle a word.
 CHUNK = 256  # Words that go through the network at a time: few enough to stay in the cache.
 
 
@@ -70,6 +75,12 @@ class Blend:
     likelihood_ratios: (
         Floats  # Cases x UPOS: how much likelier a tag is there than in the word's other uses.
     )
+
+    @property
+    def settled(self) -> Floats:
+        """Words x 1: how far each has weak labels that are mostly right, from 0 to 1."""
+        each = [np.interp(t.text, SETTLING, (0, 1)) * np.isfinite(t.words) for t in self.trust]
+        return np.max([np.zeros(len(self.beliefs)), *each], axis=0)[:, None].astype(np.float32)
 
     def in_context(self, beliefs: Floats, tagset: Tagset) -> Labels:
         """Labels for every token, from the words' final beliefs and the weak labels of each use."""
@@ -136,7 +147,11 @@ def _stack(analysis: Analysis, weak_labels: tuple[WeakLabels, ...]) -> _Stacked:
     combiner, text = load_combiner(analysis.combiner or SHIPPED), TextView.of(analysis)
     own, sources = text.profile(), [read_signals(text, given) for given in weak_labels]
     estimates = [expit(combiner.estimate(signals.of_text)) for signals in sources]
-    opened = [combiner.gate(s.kind, e) for s, e in zip(sources, estimates, strict=True)]
+    opened = [
+        combiner.gate(s.kind, estimate)
+        * (np.interp(s.agreement, CHANCE_AGREEMENT, (0, 1)) if s.kind == "hints" else 1)
+        for s, estimate in zip(sources, estimates, strict=True)
+    ]
     gates = _shared_within_kinds(sources, [g * np.interp(g, FAINT_GATE, (0, 1)) for g in opened])
     size = len(text.beliefs)
     ruled_out = -50 * (allowed_tags(analysis.typology) == 0)
@@ -152,6 +167,8 @@ def _stack(analysis: Analysis, weak_labels: tuple[WeakLabels, ...]) -> _Stacked:
             )
             for gate, each in zip(gates, sources, strict=True)
         ]
+        if size < FEWEST_WORDS:
+            prior -= (1 - size / FEWEST_WORDS) * (combiner.scores(prior, first, []) - prior)
         scores[words] = combiner.scores(prior, first, parts) + ruled_out
         for at in range(len(parts)):
             rest = combiner.scores(prior, first, parts[:at] + parts[at + 1 :]) + ruled_out

@@ -142,6 +142,7 @@ class Signals:
     confidence: float | None
     consistency: float
     class_agreement: float
+    agreement: float  # With our own beliefs, beyond chance.
     profile: Profile
     of_text: Floats
 
@@ -218,6 +219,7 @@ def read_signals(text: TextView, weak_labels: WeakLabels) -> Signals:
         confidence=float(confidence) if graded else None,
         consistency=consistency,
         class_agreement=class_agreement,
+        agreement=agreements[0],
         profile=profile,
         of_text=np.array(of_text, np.float32),
     )
