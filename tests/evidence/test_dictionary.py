@@ -65,8 +65,9 @@ def test_an_entry_with_no_category_lends_its_gloss_to_its_forms():
     glosses = {Headword(noun, ""): meanings for noun in NOUNS[1:]}
     glosses[Headword(NOUNS[0], "n")] = meanings
     dictionary = Dictionary("words.tsv", tuple(glosses), glosses)
-    found = glosses_from(dictionary, TEXT, induce_morphology(TEXT), Settings(), {})
+    found, reach = glosses_from(dictionary, TEXT, induce_morphology(TEXT), Settings(), {})
     assert found == {6 * at + form: "house" for at in range(1, 30) for form in (0, 1)}
+    assert (reach.tokens_listed, reach.tokens_inflected) == (29, 29)
 
 
 def test_coverage():

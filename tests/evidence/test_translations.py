@@ -5,6 +5,7 @@ The universals name the words here, since the learned namer was trained on this 
 
 import logging
 import random
+import re
 
 import pytest
 
@@ -94,6 +95,15 @@ def test_shuffled_translations_are_left_out(induce, english, alone, caplog):
     assert "no better than chance" in caplog.text
 
 
+@pytest.mark.parametrize("missing", [0, 100])
+def test_translations_are_left_out_from_where_a_line_is_missing(induce, english, missing):
+    project, _ = induce(english[:missing] + english[missing + 1 :])
+    report = (project / "report.html").read_text("utf-8")
+    used = re.search(r"We used (\d+) translations", report)
+    assert abs(int(used[1] if used else 0) - missing) <= 5
+    assert "out of step with the text" in report
+
+
 def test_an_unknown_language_is_left_out_until_it_has_a_tagger(
     induce, english, alone, right, shared, tmp_path, caplog
 ):
@@ -124,3 +134,8 @@ def test_one_translation_for_every_sentence_changes_nothing(induce, alone, trans
     project, tags = induce([translation] * 999)
     assert tags == alone
     assert "<script>alert" not in (project / "report.html").read_text("utf-8")
+
+
+def test_the_lexicon_keeps_the_apostrophe_of_an_elided_word(induce, english):
+    project, _ = induce([re.sub(r"\band ", "d'", text) for text in english])
+    assert re.search(r"(?m)^ug\t.*\td’", (project / "lexicon.tsv").read_text("utf-8"))

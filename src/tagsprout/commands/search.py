@@ -4,6 +4,7 @@ import csv
 import io
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -31,9 +32,9 @@ from tagsprout.project.folder import Project
 from tagsprout.project.reading import (
     BY_EXTENSION,
     ReadOptions,
-    read_beside,
     read_string,
     read_texts,
+    read_translation,
 )
 from tagsprout.project.returns.ledger import Ledger
 from tagsprout.project.returns.overwriting import guard_output
@@ -104,10 +105,11 @@ def text_index(project: Project, texts: Texts) -> TextIndex:
     apart = defaultdict(list)
     for file in project.manifest.in_role("translation") if project.run.translations else ():
         path = project.copy_of(file)
-        translation = read_beside(path, file.reading, Orthography()).documents[0]
-        for pair in match_translation(texts.documents, translation, path):
-            for sentence in range(*texts.corpus.offsets.searchsorted([pair.start, pair.end])):
-                apart[sentence].append(pair.text)
+        translation = read_translation(path, file.reading).documents[0]
+        with suppress(TagsproutError):  # It has outlived its text, as each build reports.
+            for pair in match_translation(texts.documents, translation, path, file.translates):
+                for sentence in range(*texts.corpus.offsets.searchsorted([pair.start, pair.end])):
+                    apart[sentence].append(pair.text)
     return TextIndex(texts, apart)
 
 

@@ -35,7 +35,7 @@ class InputFile:
     encoding: str
     read: Callable[[], Texts]  # Reads it as a text, in any format, with its own options.
     reviewed: bool = False  # A person has checked every tag in it, the model's included.
-    earlier_texts: int = 0  # How many of the texts were given before it, or with it.
+    translates: str | None = None  # The name of the text that it goes with, line by line.
     remembered: bool = False  # An earlier run took it in.
 
     @contextmanager
@@ -47,8 +47,8 @@ class InputFile:
             if not self.remembered:
                 raise
             logging.getLogger(__name__).warning(
-                "%s no longer fits the texts, and is not used. %s Give a new version, or take it"
-                " out with `tagsprout inputs PROJECT remove NAME`.",
+                "%s no longer fits the texts, and is not used. %s Give it again once it fits, or"
+                " take it out with `tagsprout inputs PROJECT remove NAME`.",
                 self.name,
                 error.cause,
             )

@@ -82,9 +82,15 @@ class DictionarySource(EvidenceSource):
         texts = inputs.texts.by_token(lambda annotations: annotations.lemmas)
         lemmas = {token: lemma for text in texts for token, lemma in text.items()}
         text = analysis.folded, analysis.morphology, analysis.settings
-        if any(headword.category for headword in dictionary.headwords):
+        has_categories = any(headword.category for headword in dictionary.headwords)
+        if has_categories:
             yield apply_dictionary(dictionary, *text, inputs.categories, lemmas)
-        if inputs.glosses and (glosses := glosses_from(dictionary, *text, lemmas)):
+        if not inputs.glosses:
+            return
+        glosses, reach = glosses_from(dictionary, *text, lemmas)
+        if reach and not has_categories:
+            yield Evidence(section=_reported(reach))
+        if glosses:
             name = f"{dictionary.name}'s glosses"
             yield gloss_evidence(analysis.folded, [glosses], inputs.metalanguage, name)
 
@@ -124,15 +130,18 @@ def apply_dictionary(
         for name, forms in sorted(examples.items(), key=lambda item: -len(item[1]))
     )
     coverage = _coverage(dictionary.name, lexicon, sources, folded, orthography, uses)
-    logging.getLogger(__name__).info(coverage.describe()[0])
     shares = lexicon.table(settings.tagset) @ settings.tagset.to_upos
     own = [any(_is_headword(w, h, orthography) for h, _ in found) for w, found in sources.items()]
     labels = Labels(UPOS, shares, lexicon.rows(folded, orthography))
     weak_labels = WeakLabels(
         f"the categories in {dictionary.name}", labels, "dictionary", cues=np.c_[own].astype("f4")
     )
-    section = Section("dictionary", "Dictionary", coverage)
-    return Evidence(words=lexicon, weak_labels=weak_labels, section=section)
+    return Evidence(words=lexicon, weak_labels=weak_labels, section=_reported(coverage))
+
+
+def _reported(reach: DictionaryReach) -> Section:
+    logging.getLogger(__name__).info(reach.describe()[0])
+    return Section("dictionary", "Dictionary", reach)
 
 
 def glosses_from(
@@ -141,7 +150,7 @@ def glosses_from(
     morphology: Morphology,
     settings: Settings,
     lemmas: Mapping[int, str],
-) -> dict[int, str]:
+) -> tuple[dict[int, str], DictionaryReach | None]:
     """By token, the first gloss of each entry that has no category, in the likeliest language."""
     entries = {
         headword.form: glosses
@@ -153,7 +162,7 @@ def glosses_from(
         for text, label in glosses:
             by_label[label].setdefault(form, re.split("[,;]", text)[0])
     if not by_label:
-        return {}
+        return {}, None
     chosen = max(by_label.values(), key=lambda g: (bool(gloss_language([*g.values()])), len(g)))
     orthography = settings.orthography
     weights = _weigh_senses([Headword(form, "") for form in chosen], orthography)
@@ -163,8 +172,10 @@ def glosses_from(
         meanings[_lower(max(each, key=lambda source: source[1])[0].form, orthography)]
         for each in sources.values()
     ]
-    rows = Lexicon(dict.fromkeys(sources, Entry(()))).rows(folded, orthography)
-    return {token: found[row] for token, row in enumerate(rows.tolist()) if row >= 0}
+    lexicon = Lexicon(dict.fromkeys(sources, Entry(())))
+    rows = lexicon.rows(folded, orthography).tolist()
+    reach = _coverage(dictionary.name, lexicon, sources, folded, orthography, ())
+    return {token: found[row] for token, row in enumerate(rows) if row >= 0}, reach
 
 
 def _sources(

@@ -4,6 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -16,14 +17,17 @@ from tagsprout.evidence.metalanguages import Metalanguage, identify, split_words
 from tagsprout.evidence.parallel.counterparts import Counterparts
 from tagsprout.evidence.parallel.matching import Pair, match_translation, pairs_of
 from tagsprout.evidence.parallel.projection import Bitext, Projection, correspondence, project
+from tagsprout.evidence.parallel.slips import out_of_step
 from tagsprout.naming.analysis import Analysis
 
 logger = logging.getLogger(__name__)
 
 # True translations stand 14 or more deviations above chance at 100 pairs, and 3 or more at 20.
 LEAST_CORRESPONDENCE = 4.0
+FEWEST_TESTED = 10
 STRAYS = 0.05  # So few pairs in another language are slips of our own, and too few to align.
 MOST_TOKENS = 1_000_000  # A whole Bible. Of more, evenly spaced pairs are aligned.
+SAMPLE = 3000  # Words of the text that are read to see whether we know its language.
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ class TranslationUse:
         found = f"{self.pairs:,} translations in {self.language}"
         if self.refusal:
             return f"We left out {found}: {self.refusal}"
-        return f"We used {found}, which cover {self.coverage:.0%} of the text."
+        return f"We used {found}, for {self.coverage:.0%} of the text."
 
 
 class TranslationSource(EvidenceSource):
@@ -54,7 +58,7 @@ class TranslationSource(EvidenceSource):
         for file in inputs.files["translation"]:
             translation = file.read().documents[0]
             with file.matching():
-                apart += match_translation(texts, translation, file.path, file.earlier_texts)
+                apart += match_translation(texts, translation, file.path, file.translates)
         if apart:
             self.pairs += apart
             translated = np.zeros(len(starts), bool)
@@ -75,32 +79,60 @@ def translation_evidence(
     analysis: Analysis, pairs: Sequence[Pair], stated: Metalanguage | None = None
 ) -> Evidence:
     """`stated` is the user's word for the language, which is otherwise found from the words."""
-    uses, projections = [], []
+    text, uses, projections = analysis.folded, [], []
     groups = _by_language(pairs, stated)
     most = max((len(group) for _, group in groups), default=0)
     for language, group in groups:
         if len(group) < min(STRAYS * most, 30):
             continue
-        size, refusal = sum(pair.end - pair.start for pair in group), ""
         if language is None:
-            refusal = "a model of that language can serve as the translation's tagger."
-        else:
-            bitext = bitext_of(language, group[:: size // MOST_TOKENS + 1])
-            least = min(LEAST_CORRESPONDENCE, len(group) / 10)
-            if len(group) >= 10 and correspondence(analysis.folded, bitext) < least:
-                refusal = "they match their sentences no better than chance. Check their order."
-            elif projection := project(analysis, bitext):
-                projections.append(projection)
-            else:
+            uses.append(_use(text, None, group, _why_unknown(text)))
+            continue
+        bitext = _corresponding(text, language, group)
+        if bitext and (slipped := out_of_step(text, group)).any():
+            lost, group = list(compress(group, slipped)), list(compress(group, ~slipped))
+            first = " ".join(analysis.corpus.words(lost[0].start, lost[0].end)[:8])
+            refusal = f"they are out of step with the text, from about “{first}”."
+            uses.append(_use(text, language, lost, f"{refusal} Look for a missing or extra line."))
+            if len(group) < FEWEST_TESTED:
                 continue
-        name = language.name if language else "a language that we have no tagger for"
-        uses.append(TranslationUse(name, len(group), size / len(analysis.folded), refusal))
-        logger.log(logging.WARNING if refusal else logging.INFO, "%s", uses[-1].describe())
+            bitext = _corresponding(text, language, group)
+        if bitext is None:
+            refusal = "they match their sentences no better than chance. Check their order."
+            uses.append(_use(text, language, group, refusal))
+        elif projection := project(analysis, bitext):
+            projections.append(projection)
+            uses.append(_use(text, language, group))
+    for use in uses:
+        logger.log(logging.WARNING if use.refusal else logging.INFO, "%s", use.describe())
     section = Section("translations", "Translations", uses) if uses else None
     if not projections:
         return Evidence(section=section)
     counterparts = Counterparts(analysis.folded, projections)
     return Evidence(weak_labels=pool(projections), counterparts=counterparts, section=section)
+
+
+def _corresponding(text: Corpus, language: Metalanguage, pairs: Sequence[Pair]) -> Bitext | None:
+    """There is none where the pairs are no better than chance."""
+    size = sum(pair.end - pair.start for pair in pairs)
+    bitext = bitext_of(language, pairs[:: size // MOST_TOKENS + 1])
+    least = min(LEAST_CORRESPONDENCE, len(pairs) / 10)
+    return bitext if len(pairs) < FEWEST_TESTED or correspondence(text, bitext) >= least else None
+
+
+def _use(
+    text: Corpus, language: Metalanguage | None, pairs: Sequence[Pair], refusal: str = ""
+) -> TranslationUse:
+    name = language.name if language else "a language that we have no tagger for"
+    size = sum(pair.end - pair.start for pair in pairs)
+    return TranslationUse(name, len(pairs), size / len(text), refusal)
+
+
+def _why_unknown(text: Corpus) -> str:
+    remedy = "a model of that language can serve as the translation's tagger."
+    if own := identify([text.words(0, min(len(text), SAMPLE))])[0]:
+        remedy += f" The text itself looks like {own.name}, so the two may be swapped."
+    return remedy
 
 
 def bitext_of(language: Metalanguage, pairs: Sequence[Pair]) -> Bitext:

@@ -42,6 +42,7 @@ from tagsprout.project.returns.corrections import (
 )
 from tagsprout.project.returns.ledger import Ledger, Record
 from tagsprout.project.returns.sorting import guessed_words, sort_out
+from tagsprout.project.translated import with_translated_texts
 
 logger = logging.getLogger(__name__)
 
@@ -105,7 +106,7 @@ def take_in(
     if _as_read(project) != _as_read(tried):
         texts = project.read_texts(machines)
     _log_corrections(project, texts, returned, lists)
-    return project, texts
+    return with_translated_texts(project, texts, arrivals, again), texts
 
 
 def _with(project: Project, arrivals: Sequence[Arrival]) -> tuple[Project, list[Arrival]]:

@@ -19,7 +19,6 @@ from tagsprout.core.files import File, atomic_write
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.core.progress import Progress, part_of, silent
-from tagsprout.core.settings import Orthography
 from tagsprout.core.vocabulary import word_key
 from tagsprout.evidence.base import Evidence, InputFile, Inputs, by_people, counterparts_in
 from tagsprout.evidence.metalanguages import Metalanguage, language_code, own_tagger, shipped
@@ -37,7 +36,7 @@ from tagsprout.project.folder import SETTINGS, UNIVERSALS, Project, read_answers
 from tagsprout.project.manifest import Manifest, Role, StoredFile
 from tagsprout.project.mending import mend_texts, mender_of, standing_mends
 from tagsprout.project.own_tags import conflicts, own_tags
-from tagsprout.project.reading import ALL_CORES, read_beside
+from tagsprout.project.reading import ALL_CORES, read_beside, read_translation
 from tagsprout.project.reading.machines import Machines
 from tagsprout.project.reading.summary import describe_formats
 from tagsprout.project.results import LEXICON, MODEL, REPORT, TAGGED
@@ -147,14 +146,13 @@ def _stated_language(project: Project) -> Metalanguage | None:
 
 def _input_file(project: Project, file: StoredFile, texts: Texts) -> InputFile:
     path = project.copy_of(file)
-    orthography = Orthography() if file.role == "translation" else texts.orthography
-    read = partial(read_beside, path, file.reading, orthography)
-    before = project.manifest.inputs[: project.manifest.inputs.index(file)]
-    earlier_texts = sum(other.role == "text" for other in before)
+    read = partial(read_beside, path, file.reading, texts.orthography)
+    if file.role == "translation":
+        read = partial(read_translation, path, file.reading)
     built = Manifest.read(project.path).in_role(file.role)
     remembered = any((old.digest, old.reading) == (file.digest, file.reading) for old in built)
     encoding = file.reading.encoding
-    return InputFile(file.name, path, encoding, read, file.reviewed, earlier_texts, remembered)
+    return InputFile(file.name, path, encoding, read, file.reviewed, file.translates, remembered)
 
 
 def prepare_inputs(

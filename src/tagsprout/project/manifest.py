@@ -43,6 +43,7 @@ class StoredFile:
     origin: str | None = None  # Where the user's own file was, as a path from the project.
     written: Digest | None = None  # Our record of it, if it is our own output.
     given: Digest | None = None  # That of the user's own file, if ours is a later version.
+    translates: str | None = None  # The name of the text that it goes with, line by line.
 
     def path_in(self, project: Path) -> Path:
         return project / "inputs" / self.digest / PurePosixPath(self.name).name

@@ -74,6 +74,7 @@ def prepare_project(
         for role in ("tagger", "classifier"):  # A project has only one of each.
             if given.get(role):
                 stored = tuple(file for file in stored if file.role != role)
+        stored = _without_recast(stored, named, path)
         options = replace(earlier.run, **{k: v for k, v in run.items() if v is not None})
         manifest = replace(project.manifest, inputs=stored, run=options)
         project = replace(project, manifest=manifest).with_settings(chosen)
@@ -93,6 +94,22 @@ def _held_to_upos(file: StoredFile) -> StoredFile:
     return replace(file, reading=replace(file.reading, column="upos"))
 
 
+def _without_recast(
+    stored: Sequence[StoredFile], named: Sequence[tuple[Role, str, Path, bool]], project: Path
+) -> tuple[StoredFile, ...]:
+    """A text that is now given as a translation was no text, and the two may have been swapped."""
+    given = {(role, adding.origin_of(file, project)) for role, _, file, _ in named}
+    placed = [file for file in stored if file.origin]
+    going = [f for f in placed if f.role == "text" and ("translation", f.origin) in given]
+    if going:
+        by_name = {adding.origin_of(f, project) for r, _, f, found in named if not found}
+        by_name -= {origin for role, origin in given if role != "text"}
+        going += [f for f in placed if f.role == "translation" and f.origin in by_name]
+    for file in going:
+        logger.info("%s is no longer taken as a %s.", file.name, file.role)
+    return tuple(file for file in stored if file not in going)
+
+
 def _arrivals(
     project: Project, named: Sequence[tuple[Role, str, Path, bool]], treatment: Treatment
 ) -> list[Arrival]:
@@ -103,13 +120,21 @@ def _arrivals(
     # One that is given again without its option stays what it was. Hints may well become a text.
     placed = [file for file in (*stored, *project.manifest.texts) if file.origin]
     roles: dict[str | None, Role] = {f.origin: f.role for f in placed if f.role != "hints"}
+    # A wildcard for the texts may take in a translation too.
+    twice = {adding.origin_of(f, path) for role, _, f, _ in named if role == "translation"} - {None}
     arrivals = []
     for role, name, file, in_folder in named:
         origin = adding.origin_of(file, path)
-        if not (role == "text" and in_folder and origin in others):
+        if not (role == "text" and origin in (others if in_folder else twice)):
             role = roles.get(origin, role) if role == "text" else role
             arrivals.append(replace(adding.copy_in(path, role, name, file), in_folder=in_folder))
     arrivals = adding.find_earlier(path, stored, arrivals)
+    if twice and not project.manifest.texts and all(a.file.role != "text" for a in arrivals):
+        raise TagsproutError(
+            "The only text is also given as a translation.",
+            "Give the text, and another file to `translation=`. A file's own translations are"
+            " used with no option.",
+        )
     if not named and treatment != Treatment():
         if treatment.reviewed:
             remedy = "Name the files that you have checked."

@@ -3,13 +3,12 @@
 from dataclasses import asdict, replace
 
 from tagsprout.core.errors import TagsproutError, UnclearPartError
-from tagsprout.core.settings import Orthography
 from tagsprout.formats.table import FORMATS
 from tagsprout.formats.wordlists.dictionary import read_dictionary
 from tagsprout.formats.wordlists.lexicon import read_lexicon
 from tagsprout.project.folder import Project
 from tagsprout.project.manifest import StoredFile
-from tagsprout.project.reading import read_texts
+from tagsprout.project.reading import read_texts, read_translation
 from tagsprout.project.reading.summary import (
     FileSummary,
     describe_counts,
@@ -52,5 +51,7 @@ def _summary(project: Project, file: StoredFile) -> FileSummary:
         return summarise_dictionary(read_dictionary(path, reading.encoding))
     if file.role == "lexicon":
         return summarise_lexicon(file.name, read_lexicon(path, None, reading.encoding))
-    orthography = Orthography() if file.role == "translation" else project.settings.orthography
-    return summarise(read_texts(path, reading, orthography).documents[0], SENTENCES)
+    if file.role == "translation":
+        return summarise(read_translation(path, file.reading).documents[0], SENTENCES)
+    texts = read_texts(path, reading, project.settings.orthography)
+    return summarise(texts.documents[0], SENTENCES)

@@ -2,7 +2,7 @@ import pytest
 
 from tagsprout import TagsproutError
 from tagsprout.evidence.parallel.matching import match_translation, pairs_of
-from tagsprout.project.reading import read_texts
+from tagsprout.project.reading import ReadOptions, read_texts, read_translation
 
 
 @pytest.fixture
@@ -13,7 +13,8 @@ def match(tmp_path):
         paths = [tmp_path / name.replace("_", ".") for name in files]
         for path, text in zip(paths, files.values(), strict=True):
             path.write_text(text, encoding="utf-8")
-        texts, translation = read_texts(paths[:-1]), read_texts(paths[-1:]).documents[0]
+        texts = read_texts(paths[:-1])
+        translation = read_translation(paths[-1], ReadOptions()).documents[0]
         pairs = match_translation(texts.documents, translation, paths[-1])
         return [(" ".join(texts.corpus.words(pair.start, pair.end)), pair.text) for pair in pairs]
 
@@ -26,6 +27,22 @@ def test_ids_match_in_any_text_and_order_and_may_be_missing(match):
         b_tsv="id\ttext\ny1\tTu na.\n",
         en_tsv="id\ttext\nY1\tThey sat.\nz\tNo.\nx1\tI came. You went.\n",
     ) == [("Ka mi . Su lo .", "I came. You went."), ("Tu na .", "They sat.")]
+
+
+@pytest.mark.parametrize(
+    ("table", "said"),
+    [
+        ("id\ttranslation\nx1\tI came.\n", ["I came."]),
+        ("Mark\n\nVerse\tWEB\nx1\tI came.\n", ["I came."]),
+        (
+            "ref\tWolof\tEnglish\tFrançais\nx1\tKa mi.\tI came.\tMe voici.\n",
+            ["I came.", "Me voici."],
+        ),
+        ("id\ttext\tfree translation\nx1\tKa mi.\tI came.\n", ["I came."]),
+    ],
+)
+def test_a_table_gives_its_translations_however_it_heads_them(match, table, said):
+    assert match(a_tsv="id\ttext\nx1\tKa mi.\n", en_tsv=table) == [("Ka mi .", one) for one in said]
 
 
 def test_a_range_of_verses_joins_them_on_the_other_side(match):
@@ -55,6 +72,7 @@ def test_without_ids_it_goes_by_line_with_the_text_that_has_as_many(match, ours,
     [
         ({"a_tsv": "id\ttext\nx1\tKa.\n", "en_tsv": "id\ttext\ny1\tGo.\n"}, "“y1”.*“x1”"),
         ({"a_txt": "Ka.\nMi.\n", "en_tsv": "id\ttext\ny1\tGo.\n"}, "the texts have none"),
+        ({"a_txt": "Ka.\n", "en_tsv": "x1\tGo.\nx2\tSit.\n"}, "heads the columns 'id' and 'text'"),
         ({"a_txt": "Ka.\nMi.\nSu.\n", "en_txt": "Go.\nSit.\n"}, "2 lines, but a.txt has 3"),
         ({"a_txt": "Ka.\n", "b_txt": "Mi.\n", "en_txt": "Go.\n"}, "several texts.*a.txt.*b.txt"),
     ],

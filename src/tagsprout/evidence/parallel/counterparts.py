@@ -1,6 +1,7 @@
 """What the alignment has to show a person: a token's counterparts, and a word's translations."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from tagsprout.core.corpus import Corpus
-from tagsprout.evidence.parallel.projection import Projection
+from tagsprout.evidence.parallel.projection import Bitext, Projection
 
 LIKELY = 0.35  # A weaker link is not shown.
 LEAST_SHARE = 0.15  # Of a word's uses, for a translation to be listed.
@@ -73,7 +74,18 @@ class Counterparts:
         totals = sparse.csr_array((links.data, cells), (len(self.folded.vocabulary), len(ids)))
         found, uses = totals.tocoo(), np.bincount(self.folded.word_ids[projection.tokens])
         kept = np.flatnonzero(found.data >= np.maximum(LIKELY, LEAST_SHARE * uses[found.row]))
-        listed = defaultdict(list)
+        listed, elided = defaultdict(list), _elided(projection.bitext)
         for at in kept[np.argsort(-found.data[kept], kind="stable")]:
-            listed[int(found.row[at])].append(spellings[found.col[at]])
+            spelling = spellings[found.col[at]]
+            listed[int(found.row[at])].append(elided.get(spelling, spelling))
         return {word: translations[:LISTED] for word, translations in listed.items()}
+
+
+def _elided(bitext: Bitext) -> dict[str, str]:
+    """The scraps that apostrophes cut off, such as `j` and `t`, with their apostrophes."""
+    text, theirs = " ".join(bitext.texts).lower().replace("'", "’"), bitext.corpus
+    found = Counter(re.findall(r"\b\w\w?’(?=\w)", text) + re.findall(r"(?<=\w\w\w)’\w\w?\b", text))
+    uses: Counter[str] = Counter()
+    for word, count in zip(theirs.vocabulary.words, theirs.counts.tolist(), strict=True):
+        uses[word.lower()] += count
+    return {s.strip("’"): s for s, count in found.items() if count > 0.8 * uses[s.strip("’")]}

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, pairwise, product
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import groupby, pairwise
 from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
@@ -53,25 +54,67 @@ def pairs_of(texts: Iterable[tuple[Corpus, Annotations]]) -> list[Pair]:
 
 
 def match_translation(
-    texts: Sequence[Document], translation: Document, path: Path, earlier: int = 0
+    texts: Sequence[Document], translation: Document, path: Path, translates: str | None = None
 ) -> list[Pair]:
     """By id or verse if the translation has those, and otherwise line by line.
 
-    Lines are tried on the first `earlier` texts first, so that a later text cannot take them away.
+    Lines go only with the text that is called `translates`, once that is known.
     """
     firsts = np.cumsum([0, *(len(text.corpus) for text in texts)]).tolist()
-    has_ids = bool(translation.references) and translation.format != "lines"
-    if has_ids:
+    if _has_ids(translation):
         matched = _by_reference(texts, translation, path)
     else:
-        matched = _by_line(texts, translation, path, earlier)
-    return [
-        Pair(firsts[at] + start, firsts[at] + end, said, str(path))
-        for at, start, end, said in matched
-    ]
+        among = [at for at, text in enumerate(texts) if translates in (None, text.name)]
+        if not among:
+            cause = f"It goes line by line with {translates}, which the project no longer has."
+            raise TagsproutError(cause, "Give it again with its text.", path)
+        matched = _by_line(texts, among, translation, path)
+    # It may be a copy of the text with translations added, or have a column for each language.
+    is_copy = bool(translation.translations) and _repeats(texts, translation)
+    pairs = []
+    for at, start, end, units in matched:
+        span = firsts[at] + start, firsts[at] + end
+        if not is_copy:
+            said = " ".join(_running_text(translation, unit) for unit in units)
+            pairs.append(Pair(*span, said, str(path)))
+        for language, said in _own_translations(translation, units).items():
+            pairs.append(Pair(*span, said, f"{path}:{language}"))
+    return pairs
 
 
-_Match = tuple[int, int, int, str]  # Which text, a span of its tokens, and the translation.
+def text_of_lines(
+    texts: Sequence[Document], translation: Document, path: Path, names: Collection[str]
+) -> str | None:
+    """Which of the texts with these names a translation with no ids fits, if just one does."""
+    among = [at for at, text in enumerate(texts) if text.name in names]
+    if not _has_ids(translation):
+        with suppress(TagsproutError):
+            for at, *_ in _by_line(texts, among, translation, path):
+                return texts[at].name
+    return None
+
+
+def _has_ids(translation: Document) -> bool:
+    return bool(translation.references) and translation.format != "lines"
+
+
+def _repeats(texts: Sequence[Document], translation: Document) -> bool:
+    """Whether the texts have most of its different words."""
+    words = set(translation.corpus.vocabulary.words)
+    return 2 * len(words.difference(*(t.corpus.vocabulary.words for t in texts))) < len(words)
+
+
+def _own_translations(document: Document, units: Sequence[_Unit]) -> dict[str, str]:
+    """By their labels."""
+    found: dict[str, dict[str, None]] = defaultdict(dict)
+    for unit in units if document.translations else ():
+        for sentence in range(*document.corpus.offsets.searchsorted([unit.start, unit.end])):
+            for text, language in document.translations.get(sentence, ()):
+                found[language][text] = None
+    return {language: " ".join(said) for language, said in found.items()}
+
+
+_Match = tuple[int, int, int, list[_Unit]]  # Which text, a span of its tokens, and its translation.
 
 
 def _by_reference(texts: Sequence[Document], translation: Document, path: Path) -> list[_Match]:
@@ -92,7 +135,7 @@ def _by_reference(texts: Sequence[Document], translation: Document, path: Path) 
         for shared, run in groupby(found, itemgetter(0)):
             if shared:
                 units = [unit for _, unit in run]
-                said = " ".join(_running_text(translation, theirs[at]) for at in sorted(shared))
+                said = [theirs[at] for at in sorted(shared)]
                 matched.append((index, units[0].start, units[-1].end, said))
     if not matched:
         ids = _some(translation.references.values())
@@ -115,26 +158,26 @@ def _keys(reference: str) -> list[str]:
 
 
 def _by_line(
-    texts: Sequence[Document], translation: Document, path: Path, earlier: int
+    texts: Sequence[Document], among: Sequence[int], translation: Document, path: Path
 ) -> list[_Match]:
     """Blank lines count first, as missing translations, and then do not, as mere spacing."""
-    ours, theirs = [list(_ways_to_count(text)) for text in texts], list(_ways_to_count(translation))
+    ours = {at: list(_ways_to_count(texts[at])) for at in among}
+    theirs = list(_ways_to_count(translation))
     remedy = "Give it a line for each line of one text, or give both an `id` column."
-    for among, (way, lines) in product((ours[:earlier], ours), enumerate(theirs)):
-        alike = [at for at, ways in enumerate(among) if len(ways[way]) == len(lines)]
+    for way, lines in enumerate(theirs):
+        alike = [at for at, ways in ours.items() if len(ways[way]) == len(lines)]
         if len(alike) > 1:
             names = _some(Path(texts[at].name).name for at in alike)
             cause = f"This translation has no ids, and several texts have its {len(lines):,} lines"
-            raise TagsproutError(f"{cause}: {names}.", "Give both an `id` column.", path)
+            remedy = "Give it in a run with its own text alone, or give both an `id` column."
+            raise TagsproutError(f"{cause}: {names}.", remedy, path)
         if alike:
             return [
-                (alike[0], unit.start, unit.end, _running_text(translation, line))
+                (alike[0], unit.start, unit.end, [line])
                 for unit, line in zip(ours[alike[0]][way], lines, strict=True)
                 if unit.start < unit.end and line.start < line.end
             ]
-    counts = (
-        f"{Path(t.name).name} has {len(ways[1]):,}" for t, ways in zip(texts, ours, strict=True)
-    )
+    counts = (f"{Path(texts[at].name).name} has {len(ways[1]):,}" for at, ways in ours.items())
     raise TagsproutError(
         f"This translation has no ids and {len(theirs[1]):,} lines, but {_some(counts, '{}')}.",
         remedy,

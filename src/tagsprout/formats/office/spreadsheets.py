@@ -75,6 +75,19 @@ def read_sheet(
     return Transcript.of(utterances).read(path, "spreadsheet", letters, divided, coverage)
 
 
+def translation_column(path: Path, encoding: str) -> str | None:
+    """The heading to read a table of translations by, if it has no column headed as the text."""
+    rows = read_rows(path, encoding, headed=_TEXTS)[:_DEEPEST_HEADER]
+    for row in (row for row in rows if len(row.filled) > 1):
+        others = [at for at in row.filled if at not in row.columns(headings.REFERENCE)]
+        if set(others) & set(row.columns(_TEXTS)):
+            break
+        named = [at for at in others if translation_language(row.cells[at]) is not None]
+        if named or len(others) == 1:
+            return row.cells[(named or others)[0]]
+    return None
+
+
 def _rows(path: Path, encoding: str, column: str | None) -> list[Row]:
     named = column and _column_number(column) is None
     rows = read_rows(path, encoding, headed=[heading(column)] if column and named else _TEXTS)

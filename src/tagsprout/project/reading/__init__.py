@@ -3,18 +3,18 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain, repeat
 from pathlib import Path
 
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Document, Passage, Prose, Texts
-from tagsprout.core.errors import TagsproutError, as_known
+from tagsprout.core.errors import TagsproutError, UnclearPartError, as_known
 from tagsprout.core.files import Files, as_paths
 from tagsprout.core.settings import Orthography
 from tagsprout.formats.decoding import name_of
 from tagsprout.formats.passages import PASSAGE_LENGTH, cut_passages
-from tagsprout.formats.table import CONLLU, FORMATS, format_of
+from tagsprout.formats.table import CONLLU, FORMATS, SPREADSHEET, format_of
 from tagsprout.project.reading.machines import Machines
 from tagsprout.project.reading.sources import Portion, ReadOptions, find_files, open_sources
 from tagsprout.segment.inference import infer_orthography, learn_orthography
@@ -74,6 +74,21 @@ def read_beside(path: Path, options: ReadOptions, orthography: Orthography) -> T
     if format_of(path) is CONLLU:
         options = replace(options, encoding="utf-8")
     return read_texts([path], options, orthography)
+
+
+@lru_cache(2)  # A run reads it twice, and a project's copy never changes.
+def read_translation(path: Path, options: ReadOptions) -> Texts:
+    """A table of translations may head its text with the language, where a text's may not."""
+    if (FORMATS.get(options.format or "") or format_of(path)) is SPREADSHEET and not options.column:
+        from tagsprout.formats.office.spreadsheets import translation_column
+
+        options = replace(options, column=translation_column(path, options.encoding))
+    try:
+        return read_beside(path, options, NO_SETTINGS)
+    except UnclearPartError as error:
+        if error.offer[0] == "column":  # That option is for the texts.
+            error.remedy = "Add a row at the top that heads the columns 'id' and 'text'."
+        raise
 
 
 def read_string(
