@@ -55,10 +55,11 @@ def test_every_kind_of_reply_suits_a_question_about_uses(project, monkeypatch, c
 
     def replies():
         screen = yield
-        while not re.search(r"\nlo  \(\d+ uses\)\n([3-9]|\d\d) of its", screen):
+        while not re.search(r"\nlo  \(\d+ of \d+ uses\)\n([3-9]|\d\d) of its", screen):
+            assert "The queue is done" not in screen
             screen = yield ":skip"
         size = len(re.findall(r" lo \(\d+\) ", screen))
-        assert f"lo  ({size} uses)" in screen
+        assert f"lo  ({size} of " in screen
         for typed, given in (
             ("PRON", ["PRON"] * size),
             ("X 0 1-2 PRON", ["X"] * 3 + ["PRON"] * (size - 3)),
@@ -66,7 +67,7 @@ def test_every_kind_of_reply_suits_a_question_about_uses(project, monkeypatch, c
         ):
             yield typed
             assert tags() == given
-            assert f"lo  ({size} uses)" in (yield ":undo")
+            assert f"lo  ({size} of " in (yield ":undo")
         assert "still need a tag" in (yield "X 1")
         yield ""
         assert len(tags()) == size - 1 and session.effort().answers == len(main_tags()) + 1
@@ -96,7 +97,7 @@ def test_a_second_tag_and_a_new_main_tag_take_one_reply(project, monkeypatch, ca
         assert "Saved: lo DET PRON" in (yield "6")
         yield ":word ko"
         assert "No change is on offer" in (yield ":accept")
-        offer = "ko is mostly ADV, and not ADP. Type :accept to make it ADV, or ADV ADP if it has"
+        offer = "ko is mostly ADV, and not ADP. Type :accept to make it ADV, or ADP ADV if it has"
         assert offer in (yield "ADV 0-11")
         assert "Saved: ko ADV" in (yield ":accept")
 

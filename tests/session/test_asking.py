@@ -119,10 +119,37 @@ def test_corrections_make_an_offer_at_once_and_change_no_word(session):
     for token in session.concordance.uses(ko)[:12].tolist():
         session.answer_tokens({token: "ADV"})
         offers.append(asking.better_tags(session, ko))
-    assert offers[0] is None and offers[-1] == ("ko", ("ADV",), "ADP", 12, ("ADV", "ADP"))
+    assert offers[0] is None and offers[-1] == ("ko", ("ADV",), "ADP", 12, ("ADP", "ADV"))
     assert session.state.entry(ko)[0].tags == ("ADP",)
     session.answer_words({"ko": ["ADV"]})
     assert asking.better_tags(session, ko) is None
+
+
+def test_the_offer_rests_once_the_word_is_answered_after_its_corrections(session):
+    ko = session.word_id("ko")
+    uses = session.concordance.uses(ko).tolist()
+    for token in uses[:12]:
+        session.answer_tokens({token: "ADV"})
+    session.answer_words({"ko": ["ADP", "ADV"]})
+    session.trainer.wait_for_questions()
+    assert asking.better_tags(session, ko) is None
+    assert str(asking.offers(session, asking.about_word(ko, True))[0]) == "1 as it stands: ADP ADV"
+    session.answer_tokens({uses[12]: "ADV"})
+    assert asking.better_tags(session, ko).tags == ("ADV", "ADP")
+
+
+def test_a_slip_that_was_undone_does_not_come_back_as_the_models_suggestion(project):
+    with Session(project.path) as session:
+        stop = session.word_id(".")
+        session.answer_words({".": ["NOUN"]})
+        session.trainer.wait()
+        session.trainer.stop()
+        session.undo()
+        offers = asking.offers(session, asking.about_word(stop))
+        assert offers[0].tags == ("PUNCT",) and "NOUN 100%" not in str(list(map(str, offers)))
+        assert {*session.tags_of(session.concordance.uses(stop)).tags} == {
+            session.tagset.ids["PUNCT"]
+        }
 
 
 def test_the_effect_of_an_answer_counts_the_other_tokens_that_changed(project):

@@ -154,7 +154,7 @@ def test_a_correction_is_an_exception_until_the_word_is_changed(session, tab, pr
             break
     assert "corrected to INTJ" in tab.text(".better") and word_answers(project) == {}
     tab.button("It has both")
-    assert word_answers(project) == {".": "INTJ PUNCT"}
+    assert word_answers(project) == {".": "PUNCT INTJ"} and not tab.find(".better").count()
     tab.keys("Control+z")
     session.trainer.wait()
     tab.go(".")

@@ -141,7 +141,9 @@ class Terminal:
             return _say("\nThe queue is done.")
         self.opened, self.shown = self.name, 0
         self.tokens = question.tokens if question.kind == "uses" else self._arranged(question.word)
-        _say(f"\n{self.name}  ({len(self.tokens):,} uses)")
+        count = session.analysis.folded.counts[question.word]
+        some = f"{len(self.tokens):,} of " * (question.kind == "uses")
+        _say(f"\n{self.name}  ({some}{count:,} use{'s' * int(count > 1)})")
         if why := asking.describe(session, question):
             _say("".join(f"“{part}”" if at % 2 else part for at, part in enumerate(why)))
         for note in standing_notes(session.answers):
@@ -181,7 +183,8 @@ class Terminal:
             _say(
                 f"Your corrections suggest that {better.word} is mostly {better.tags[0]}, and not"
                 f" {better.standing}. Type :accept to make it {' '.join(better.tags)}"
-                + f", or {' '.join(better.both)} if it has both" * (better.both != better.tags)
+                + f", or {' '.join(better.both)} if it has both"
+                * (better.standing not in better.tags)
                 + "."
             )
 

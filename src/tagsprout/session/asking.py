@@ -33,7 +33,7 @@ class BetterTags(NamedTuple):
     tags: tuple[str, ...]
     standing: str  # Its main tag as it is.
     corrections: int
-    both: tuple[str, ...]  # `tags`, keeping the main tag as a minor one.
+    both: tuple[str, ...]  # The word's as they are, and then the new one.
 
 
 def about_word(word: int, again: bool = False) -> QueuedQuestion:
@@ -149,8 +149,17 @@ def offers(session: Session, question: QueuedQuestion) -> list[Offer]:
         return [Offer("1", "as it stands", (tagset.names[commonest],))]
     if question.again and (given := session.state.entry(word)):
         return [Offer("1", "as it stands", given[0].tags)]
-    guesses = spelling_guesses(suggestions, _name(session, word))
-    return likeliest(_chances(session, word), tagset) + guesses
+    chosen = likeliest(_chances(session, word), tagset)
+    if _echoes_old_answer(session, word):
+        return chosen
+    return chosen + spelling_guesses(suggestions, _name(session, word))
+
+
+def _echoes_old_answer(session: Session, word: int) -> bool:
+    """Whether the suggestions learned an answer for the word, which may have been undone since."""
+    suggestions, state = session.trainer.suggestions, session.state
+    lags = state.touched[word] > suggestions.agenda.position
+    return bool(lags and suggestions.settled[word] and not state.answered_words[word])
 
 
 def _chances(session: Session, word: int) -> Floats:
@@ -159,6 +168,8 @@ def _chances(session: Session, word: int) -> Floats:
     The tagger has also seen each use's gloss and context. So where it has overruled the belief
     that still stands, the chances go by the lines that it tagged.
     """
+    if _echoes_old_answer(session, word):
+        return session.trainer.suggestions.second_opinions[word]
     beliefs, learned = session.trainer.suggestions.beliefs[word], session.trainer.checkpoint.fitted
     tagging, uses = learned.tagging, session.concordance.uses(word)
     assert tagging.sources is not None and tagging.confidence is not None
@@ -206,23 +217,27 @@ def better_tags(session: Session, word: int) -> BetterTags | None:
     )
     words, history = session.analysis.folded.word_ids, answers.history
     corrections: Counter[str] = Counter()
-    unlearned = np.zeros(len(session.tagset))
+    unlearned, latest = np.zeros(len(session.tagset)), 0
     for placed in answers.marks("answer", session.concordance.uses(word)):
         if not placed.event.entries and not placed.event.asked:
             own = placed.standing & (placed.tokens >= 0) & (words[placed.tokens] == word)
             for given in placed.tags[own].tolist():
                 for tag in history.today(placed.names[given]):
                     corrections[tag] += 1
-                    is_new = answers.positions[placed.event.id] > agenda.position
-                    unlearned[session.tagset.ids[tag]] += is_new
-    lags = any(answers.positions[e.id] > agenda.position for e in answers.by_word.get(name, ()))
-    if not corrections or lags or not (tags := _standing_tags(session, word)):
+                    position = answers.positions[placed.event.id]
+                    unlearned[session.tagset.ids[tag]] += position > agenda.position
+                    latest = max(latest, position)
+    # Whoever answered the word after the last correction has already decided.
+    answered = max((answers.positions[e.id] for e in answers.by_word.get(name, ())), default=0)
+    if not corrections or answered > min(latest, agenda.position):
+        return None
+    if not (tags := _standing_tags(session, word)):
         return None
     best = session.tagset.names[after_corrections(agenda.main_tags[word], unlearned).argmax()]
     if best == tags[0] or not corrections[best]:
         return None
-    both = tuple(dict.fromkeys([best, *tags]))
-    offered = both if best in tags else (best, *tags[1:])
+    both = tuple(dict.fromkeys([*tags, best]))
+    offered = tuple(dict.fromkeys([best, *(tags if best in tags else tags[1:])]))
     return BetterTags(name, offered, tags[0], corrections[best], both)
 
 

@@ -459,8 +459,8 @@ class Session:
 
     def tags_of(self, tokens: Ints) -> Tagging:
         """The tagger's tags, under any answers that it has yet to learn."""
-        learned = self.trainer.checkpoint
-        return self.state.over(learned.fitted.tagging, learned.evidence, tokens)
+        learned, opinions = self.trainer.checkpoint, self.trainer.suggestions.second_opinions
+        return self.state.over(learned.fitted.tagging, learned.evidence, opinions, tokens)
 
 
 def _about_uses(group: str, again: bool, **flags: bool) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from tagsprout.annotate.anchors import NOWHERE
 from tagsprout.annotate.answers import Answers, Changed, Placed
 from tagsprout.annotate.events import Event
 from tagsprout.annotate.slips import Looks
-from tagsprout.core.arrays import Bools, Ints, normalise_rows
+from tagsprout.core.arrays import Bools, Floats, Ints, normalise_rows
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels, Source, Tagging
 from tagsprout.core.lexicon import Entry, Lexicon
@@ -109,10 +109,13 @@ class AnnotationState:
                 return entry, one.source
         return None
 
-    def over(self, learned: Tagging, taught: list[Evidence], tokens: Ints) -> Tagging:
+    def over(
+        self, learned: Tagging, taught: list[Evidence], opinions: Floats, tokens: Ints
+    ) -> Tagging:
         """The tags of a few tokens as `learned` from `taught`, except where answers came since.
 
         Corrections move uses to tags that their word's entry lacks, so that is no sign of lag.
+        A token whose answer was undone goes by its word's row of `opinions`.
         """
         assert learned.confidence is not None and learned.sources is not None
         marks = Evidence(Source.TOKEN_ANSWER, tokens=self.answers.labels("answer", tokens))
@@ -125,6 +128,9 @@ class AnnotationState:
         behind = new[now.table[now.rows[new], tags[new]] == 0]
         tags[behind] = now.table[now.rows[behind]].argmax(axis=1)
         confidence[new] = normalise_rows(now.table)[now.rows[new], tags[new]]
+        undone = np.flatnonzero(~same & (now.rows < 0))
+        guesses = opinions[self.folded.word_ids[tokens[undone]]]
+        tags[undone], confidence[undone] = guesses.argmax(axis=1), guesses.max(axis=1)
         return Tagging(learned.tagset, tags, confidence, sources)
 
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.arrays import Bools, Floats, Ints
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.tagset import Tagset
 from tagsprout.evidence.base import Evidence
@@ -101,6 +101,8 @@ class Worker:
 @dataclass(frozen=True, eq=False)
 class Suggestions:
     beliefs: Floats  # Folded words x tags.
+    second_opinions: Floats  # The same, with no heed to each word's own answer.
+    settled: Bools  # The words whose beliefs are what a person said.
     agenda: WordAgenda
     guessers: tuple[RuleGuesser, ShareGuesser] | None  # None until a word has an answer.
 
@@ -152,8 +154,8 @@ class Offer:
     why: str = ""
 
     def __str__(self) -> str:
-        chances = [f" {chance:.0%}" for chance in self.chances] or [""]
-        return f"{self.key} {self.source}: {', '.join(map(str.__add__, self.tags, chances))}"
+        odds = (f"{tag} {chance:.0%}" for tag, chance in zip(self.tags, self.chances, strict=False))
+        return f"{self.key} {self.source}: {', '.join(odds) or ' '.join(self.tags)}"
 
 
 def likeliest(chances: Floats, tagset: Tagset) -> list[Offer]:
@@ -261,7 +263,13 @@ class BackgroundTrainer:
             train_guessers(self._analysis, of_words, settled, self._seed) if len(settled) else None
         )
         queue = QuestionQueue(self._analysis, beliefs, state.looks, state.left_be)
-        self.suggestions = Suggestions(of_words, WordAgenda.of(queue, state), guessers)
+        self.suggestions = Suggestions(
+            of_words,
+            beliefs.second_opinions,
+            state.settled_words,
+            WordAgenda.of(queue, state),
+            guessers,
+        )
         self._queue = queue, state.position
         self._asker.wake()
 
