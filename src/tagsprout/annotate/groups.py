@@ -21,7 +21,7 @@ COHESION = {
     "tag before": 0.2,
     "tag after": 0.2,
 }
-TAUGHT = 0.5  # The weight of what an answer teaches about the word's other uses.
+TAUGHT = 0.2  # The weight of what an answer teaches about the word's other uses.
 LOCKED = 0.1  # The cost of an error that the group's answer leaves in place, and nobody asks again.
 DIVISION, USUAL_SPREAD = 1.4, 0.7
 MOST_USES = 40  # That a person can look through for one question.

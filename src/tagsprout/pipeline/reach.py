@@ -1,11 +1,12 @@
 """How far corrected uses reach: a logistic model of each corrected word's own contexts, on top of
 the choice that context makes for every word."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import sparse
 
 from tagsprout.core.arrays import Bools, Ints, normalise_rows, sum_by
-from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels, Source
 from tagsprout.naming.analysis import Analysis
 from tagsprout.pipeline.corrections import NEW_TAG, CorrectedUses, times
@@ -14,6 +15,7 @@ from tagsprout.taggers.context import Choices, choose, contexts_of
 
 LET_STAND = 0.15  # What an uncorrected use of a corrected word counts for.
 OUTWEIGHED = 1.5  # And together, so much beside the corrections, which never make a main tag.
+SHARED_SCALE = 0.5  # Of the same features for all the words that have the same two likeliest tags.
 GROUPED = 0.4  # Each of a group's n uses counts for n ** -this, since one answer gave them all.
 # The scale of the word's own feature, and of those that join it to each kind of context.
 OWN_SCALE, CONTEXT_SCALES = 0.3, (1.1, 0.7, 0.7, 1.1, 1.1, 0.8, 0.8, 1.0, 1.0)
@@ -52,7 +54,13 @@ def choose_for_uses(
     targets = normalise_rows(choices.shares[uses] * (before >= new))
     weights[places] = times(corrections.answers) ** -GROUPED * given.any(axis=1)
     targets[places] = given
-    features = _features(corpus, choices.best, classes, uses, words, weights > 0)
+    tags = choices.settled(corrections.tokens, corrections.tags).best
+    contexts = [context[uses] for context in contexts_of(corpus, tags, classes).values()]
+    ambiguities = np.unique(candidates[:, :2], axis=0, return_inverse=True)[1].ravel()
+    own, shared = (_features(groups, contexts, weights > 0) for groups in (words, ambiguities))
+    # Nobody asked about a corrected word, so its exceptions say nothing of other words.
+    shared = sparse.diags_array(SHARED_SCALE * (volunteered == 0), dtype=np.float32) @ shared
+    features = sparse.hstack([own, shared], format="csr")
     prior, taught = np.log(choices.shares[uses] + 1e-12), np.flatnonzero(weights)
     ratios = np.zeros_like(choices.shares)
     ratios[uses] = features @ fit_logistic(
@@ -61,19 +69,16 @@ def choose_for_uses(
     return choices.reweighed(ratios).settled(corrections.tokens, corrections.tags)
 
 
-def _features(
-    corpus: Corpus, tags: Ints, classes: Ints, uses: Ints, words: Ints, taught: Bools
-) -> sparse.csr_array:
-    """Uses x the pairs of a word and a context that some taught use has."""
-    contexts = [np.zeros(len(corpus), np.int32), *contexts_of(corpus, tags, classes).values()]
+def _features(groups: Ints, contexts: Sequence[Ints], taught: Bools) -> sparse.csr_array:
+    """Uses x the pairs of a group and a context that some taught use has."""
     parts: list[sparse.csr_array] = []
-    for context, scale in zip(contexts, (OWN_SCALE, *CONTEXT_SCALES), strict=True):
-        pairs = words * np.int64(context.max() + 1) + context[uses]
+    for context, scale in zip([0 * groups, *contexts], (OWN_SCALE, *CONTEXT_SCALES), strict=True):
+        pairs = groups * np.int64(context.max() + 1) + context
         known = np.unique(pairs[taught])
         rows = np.flatnonzero(np.isin(pairs, known))
         columns = known.searchsorted(pairs[rows])
-        # A context that all the word's uses have says no more than the word itself.
-        shared = np.bincount(columns)[columns] / np.bincount(words)[words[rows]] * bool(parts)
-        cells = (scale * np.sqrt(1 - shared)).astype(np.float32), (rows, columns)
-        parts.append(sparse.csr_array(cells, (len(uses), len(known))))
+        # A context that all the group's uses have says no more than the group itself.
+        common = np.bincount(columns)[columns] / np.bincount(groups)[groups[rows]] * bool(parts)
+        cells = (scale * np.sqrt(1 - common)).astype(np.float32), (rows, columns)
+        parts.append(sparse.csr_array(cells, (len(groups), len(known))))
     return sparse.hstack(parts, format="csr")

@@ -24,7 +24,7 @@ from tagsprout.taggers.context import Choices, as_listed, contexts_of, tags_in_i
 
 # The weight of our own opinion beside a word's listed tags: from a speaker who gives only main
 # tags, and from one who lists others for a twentieth of the text.
-UNLISTED, LISTING = (0.17, 0.05), 0.05
+UNLISTED, LISTING = (0.17, 0.02), 0.05
 MINOR = 0.2, 0.35, 0.25  # The powers of the three views that make up that opinion.
 USES_WEIGHT = 1.2
 SHORTFALL, UNSEEN_ERRORS = 1.2, 0.015
