@@ -67,7 +67,11 @@ def fit(known: Sequence[Outcome]) -> dict:
         others = [other for other in known if other.treebank.family != each.treebank.family]
         error = each.accuracy - predict(others, [each.grounds])[0]
         errors["helped" if each.grounds.is_helped else "alone"].append(error)
-    ranges = {kind: np.percentile(e, PERCENTILES).round(3).tolist() for kind, e in errors.items()}
+    # Weibull's positions are those that a further case falls between as often as they claim.
+    ranges = {
+        kind: np.percentile(each, PERCENTILES, method="weibull").round(3).tolist()
+        for kind, each in errors.items()
+    }
     return {"weights": regression(known).round(4).tolist(), "errors": ranges}
 
 

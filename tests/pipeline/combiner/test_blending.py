@@ -137,6 +137,13 @@ def test_a_tiny_text_gets_finite_beliefs(words):
     assert 0 <= blended.trust[0].text <= 1
 
 
+def test_only_labels_that_are_mostly_right_settle_a_word(text):
+    noise = np.random.default_rng(0).integers(len(UPOS), size=len(text.gold))
+    assert text.blend(hints(text.gold)).settled.min() > 0.9
+    assert not text.blend(hints(noise)).settled.any()
+    assert not text.blend().settled.any()
+
+
 def test_a_text_of_very_few_different_words_keeps_its_punctuation():
     analysis = analyse(Corpus.from_words([["mi", "."]] * 60))
     assert UPOS.names[blend(analysis, []).beliefs[1].argmax()] == "PUNCT"
