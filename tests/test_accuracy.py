@@ -36,15 +36,23 @@ def words_alone(treebank, tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    ("name", "floor"), [("French-Sequoia", 0.805), ("Breton-KEB", 0.655), ("Malayalam-UFAL", 0.485)]
+    ("name", "floor"), [("French-Sequoia", 0.825), ("Breton-KEB", 0.72), ("Malayalam-UFAL", 0.595)]
 )
 def test_no_labels(words_alone, tmp_path, name, floor):
     tagsprout.induce(words_alone(name), tmp_path / "p", ignore_tags=True)
     assert tagsprout.evaluate_tags(words_alone(name), tmp_path / "p").tags.accuracy > floor
 
 
+@pytest.mark.parametrize(("left_out", "floor"), [("glosses", 0.745), ("translations", 0.83)])
+def test_translations_or_glosses(treebank, tmp_path, left_out, floor):
+    """With neither, this corpus scores under 0.6."""
+    (gold,) = treebank("Pashto-Sikaram").files("test")
+    tagsprout.induce(gold, tmp_path / "p", ignore_tags=True, **{left_out: False})
+    assert tagsprout.evaluate_tags(gold, tmp_path / "p/tagged.conllu").tags.accuracy > floor
+
+
 @pytest.mark.parametrize(
-    ("name", "floor"), [("French-Sequoia", 0.905), ("Breton-KEB", 0.84), ("Malayalam-UFAL", 0.735)]
+    ("name", "floor"), [("French-Sequoia", 0.915), ("Breton-KEB", 0.87), ("Malayalam-UFAL", 0.755)]
 )
 def test_200_simulated_answers(words_alone, name, floor):
     plan = tagsprout.Plan(counts=(200,), strategies=("gain",))
