@@ -1,6 +1,6 @@
 import numpy as np
 
-from tagsprout.annotate.slips import SlipModel, after_corrections, is_confirmed
+from tagsprout.annotate.slips import SlipModel, correction_odds, is_confirmed
 
 OPINIONS = np.tile([0.9, 0.09, 0.01], (20, 1))
 
@@ -27,4 +27,12 @@ def test_a_word_comes_back_until_two_looks_agree_and_at_most_twice():
 
 def test_it_takes_several_corrections_to_outweigh_a_firm_belief():
     corrected = np.array([[0, 1, 0], [0, 2, 0], [0, 0, 2], [3, 2, 0]])
-    assert after_corrections(OPINIONS[:4], corrected).argmax(axis=1).tolist() == [0, 1, 0, 0]
+    odds = correction_odds(corrected, np.array([100]))
+    assert (OPINIONS[:4] * odds).argmax(axis=1).tolist() == [0, 1, 0, 0]
+
+
+def test_many_corrections_among_far_more_uses_show_only_a_second_tag():
+    def main_tag(uses):
+        return (OPINIONS[0] * correction_odds(np.array([0, 0, 12]), np.array([uses]))).argmax()
+
+    assert (main_tag(30), main_tag(300)) == (2, 0)

@@ -71,7 +71,9 @@ def test_several_that_agree_reach_like_contexts_and_no_others(analysis, count, a
     assert (authors[reached] == Source.MODEL).all()
     assert (tags[LO & (TAGS == DET)] == DET).all()
     assert (authors[LO & (TAGS == DET)] == Source.WORD_ANSWER).all()
-    assert fitted.model.lexicon.entries["lo"].tags == ("DET", "PRON")
+    later = fitted.model.tag(GOLD, details=True)
+    assert np.mean(later.tags[LO] == TAGS[LO]) > 0.75
+    assert (later.sources[LO] == Source.MODEL).all()
 
 
 @pytest.mark.parametrize("answered", [[], [ANSWERS]])

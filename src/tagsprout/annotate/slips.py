@@ -56,9 +56,12 @@ class SlipModel:
         return normalise_rows(posteriors)
 
 
-def after_corrections(main_tags: Floats, corrected: Floats) -> Floats:
-    """Beliefs about words' main tags, once so many of their uses were corrected to each tag."""
-    return normalise_rows((main_tags + 1e-4) * float(CORRECTION) ** corrected.clip(max=20))
+def correction_odds(corrected: Floats, uses: Ints) -> Floats:
+    """How far a word's corrections to each tag speak for it as the main tag.
+
+    A mere second tag draws corrections too, so past two only their share of the uses counts.
+    """
+    return float(CORRECTION) ** (corrected.clip(max=2) + 7 * corrected / uses.clip(1))
 
 
 def is_confirmed(tags: Sequence[int]) -> bool:

@@ -15,7 +15,7 @@ import numpy as np
 from tagsprout.core.arrays import Bools, Floats, Ints
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels, Source, Tagging
-from tagsprout.core.lexicon import Entry, Lexicon
+from tagsprout.core.lexicon import Lexicon
 from tagsprout.evidence.base import Evidence, people_labels
 from tagsprout.naming.analysis import Analysis
 from tagsprout.taggers.model import SUREST_CHOICE
@@ -92,14 +92,16 @@ class PeopleSaid:
         singly = np.count_nonzero(self.sources >= Source.INPUT) - len(self.corrections)
         return bool(singly > len(self.sources) / 2)
 
-    def widened(self, lexicon: Lexicon, corpus: Corpus) -> Lexicon:
-        """For new text: each entry with the further tags that its word's corrections agree on."""
+    def unchallenged(self, lexicon: Lexicon, corpus: Corpus) -> Lexicon:
+        """For new text: without the entries that lack a tag on which corrections agree.
+
+        The tagger has learned those words, and what it gives them is its own guess.
+        """
         agreed, entries = self.corrections.among(~self.corrections.lone), dict(lexicon.entries)
         for word, tag in np.unique([corpus.word_ids[agreed.tokens], agreed.tags], axis=1).T:
             key, name = corpus.vocabulary.words[word], self.labels.tagset.names[tag]
-            if (entry := entries.get(key)) and name not in entry.tags:
-                weights = entry.weights and (*entry.weights, NEW_TAG * entry.weights[0])
-                entries[key] = Entry((*entry.tags, name), weights)
+            if key in entries and name not in entries[key].tags:
+                del entries[key]
         return Lexicon(entries)
 
     def overruling(self, tagging: Tagging, chosen: Chosen, corpus: Corpus) -> Tagging:

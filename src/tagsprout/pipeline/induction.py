@@ -197,7 +197,7 @@ def fit_tagger(
     tagger = training.fit(DEFAULT_METHOD, *_sample(corpus, labels, people.sources))
     progress("Tagging", 0.9)
     entries = {word: entry for e in by_people(evidence) for word, entry in e.words.entries.items()}
-    model = Model(tagger, settings, people.widened(Lexicon(entries), analysis.folded))
+    model = Model(tagger, settings, people.unchallenged(Lexicon(entries), analysis.folded))
     tagging = model.tag(corpus, details=True, threads=threads, allowed=people.labels)
     tagging = people.overruling(replace(tagging, sources=people.sources), own, analysis.folded)
     return FittedTagger(model, tagging, beliefs.of_words, beliefs.blend.trust)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsprout.annotate.slips import after_corrections
+from tagsprout.annotate.slips import correction_odds
 from tagsprout.core.arrays import Floats, Ints, normalise_rows
 from tagsprout.core.labels import Source
 from tagsprout.session.agenda import by_gain
@@ -233,7 +233,10 @@ def better_tags(session: Session, word: int) -> BetterTags | None:
         return None
     if not (tags := _standing_tags(session, word)):
         return None
-    best = session.tagset.names[after_corrections(agenda.main_tags[word], unlearned).argmax()]
+    now = np.array([corrections[tag] for tag in session.tagset.names], float)
+    uses = session.analysis.folded.counts[[word]]
+    news = correction_odds(now, uses) / correction_odds(now - unlearned, uses)
+    best = session.tagset.names[(agenda.main_tags[word] * news).argmax()]
     if best == tags[0] or not corrections[best]:
         return None
     both = tuple(dict.fromkeys([*tags, best]))

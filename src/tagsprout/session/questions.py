@@ -14,7 +14,7 @@ import numpy as np
 
 from tagsprout.annotate.groups import best_groups, divided_uses
 from tagsprout.annotate.queue import expected_gains
-from tagsprout.annotate.slips import Looks, SlipModel, after_corrections, is_confirmed
+from tagsprout.annotate.slips import Looks, SlipModel, correction_odds, is_confirmed
 from tagsprout.core.arrays import Bools, Floats, Ints, normalise_rows
 from tagsprout.core.labels import Labels, Source
 from tagsprout.naming.analysis import Analysis
@@ -25,6 +25,7 @@ from tagsprout.taggers.context import Choices, as_listed, contexts_of, tags_in_i
 # The weight of our own opinion beside a word's listed tags: from a speaker who gives only main
 # tags, and from one who lists others for a twentieth of the text.
 UNLISTED, LISTING = (0.17, 0.02), 0.05
+FEWEST_LISTS = 5  # That show such a habit.
 MINOR = 0.2, 0.35, 0.25  # The powers of the three views that make up that opinion.
 USES_WEIGHT = 1.2
 SHORTFALL, UNSEEN_ERRORS = 1.2, 0.015
@@ -137,7 +138,13 @@ class QuestionQueue:
             or not SECOND_TAG_SHARE <= like.mean() <= 1 - SECOND_TAG_SHARE
         ):
             return None
-        return SecondTag(tag, uses[np.argsort(-chances, kind="stable")[: like.sum()]])
+        chances *= self._sources[uses] < Source.INPUT  # A person's own tags are no news.
+        expected = round(chances[like].sum())
+        return (
+            SecondTag(tag, uses[np.argsort(-chances, kind="stable")[:expected]])
+            if expected
+            else None
+        )
 
     @cached_property
     def accuracy(self) -> float:
@@ -153,7 +160,8 @@ class QuestionQueue:
         given, corpus = beliefs.people.corrections, self.analysis.folded
         corrected = np.zeros_like(opinions)
         np.add.at(corrected, (corpus.word_ids[given.tokens], given.tags), ~given.asked)
-        return after_corrections(self._slips.of_words(opinions, said, self.looks), corrected)
+        by_answers = self._slips.of_words(opinions, said, self.looks) + 1e-4
+        return normalise_rows(by_answers * correction_odds(corrected, corpus.counts[:, None]))
 
     @cached_property
     def _slips(self) -> SlipModel:
@@ -194,7 +202,8 @@ class QuestionQueue:
         rows[words] = listed.rows[tokens]
         table = listed.table_or_zeros[rows]
         several = np.count_nonzero(table, axis=1) > 1
-        unlisted = np.interp(corpus.counts @ several / (len(words) + 1), (0, LISTING), UNLISTED)
+        listing = corpus.counts @ several / (len(words) + 1) * min(1, several.sum() / FEWEST_LISTS)
+        unlisted = np.interp(listing, (0, LISTING), UNLISTED)
         room = unlisted * (1 - 1 / corpus.counts.clip(1))[:, None]
         views = (
             beliefs.second_opinions,

@@ -50,8 +50,9 @@ class Tally:
         accuracy = measured.accuracy if measured else self.trainer.uses.accuracy
         if accuracy is None:
             return []
-        done = self.effort(everyone=True).answers
-        words = len(self.replica.given.analysis.folded.vocabulary)
+        untagged = self.replica.given.untagged_counts
+        # A word that a lexicon or a file has tagged took the place of an early, fruitful answer.
+        done, words = self.effort(everyone=True).answers + int((untagged == 0).sum()), len(untagged)
         return [
             WorkLeft(target, answers_needed(accuracy, done, words, target), bool(measured))
             for target in targets
