@@ -35,4 +35,4 @@ def test_many_corrections_among_far_more_uses_show_only_a_second_tag():
     def main_tag(uses):
         return (OPINIONS[0] * correction_odds(np.array([0, 0, 12]), np.array([uses]))).argmax()
 
-    assert (main_tag(30), main_tag(300)) == (2, 0)
+    assert (main_tag(20), main_tag(300)) == (2, 0)

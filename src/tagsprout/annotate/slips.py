@@ -56,12 +56,13 @@ class SlipModel:
         return normalise_rows(posteriors)
 
 
-def correction_odds(corrected: Floats, uses: Ints) -> Floats:
+def correction_odds(corrected: Floats, read: Ints) -> Floats:
     """How far a word's corrections to each tag speak for it as the main tag.
 
-    A mere second tag draws corrections too, so past two only their share of the uses counts.
+    A mere second tag draws corrections too, so past two only their share counts, of the uses
+    that were `read`: those from the first corrected one to the last.
     """
-    return float(CORRECTION) ** (corrected.clip(max=2) + 7 * corrected / uses.clip(1))
+    return float(CORRECTION) ** (corrected.clip(max=2) + 7 * (corrected - 2).clip(0) / (read + 5))
 
 
 def is_confirmed(tags: Sequence[int]) -> bool:

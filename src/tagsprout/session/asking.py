@@ -218,9 +218,11 @@ def better_tags(session: Session, word: int) -> BetterTags | None:
     words, history = session.analysis.folded.word_ids, answers.history
     corrections: Counter[str] = Counter()
     unlearned, latest = np.zeros(len(session.tagset)), 0
+    places: list[int] = []
     for placed in answers.marks("answer", session.concordance.uses(word)):
         if not placed.event.entries and not placed.event.asked:
             own = placed.standing & (placed.tokens >= 0) & (words[placed.tokens] == word)
+            places += placed.tokens[own].tolist()
             for given in placed.tags[own].tolist():
                 for tag in history.today(placed.names[given]):
                     corrections[tag] += 1
@@ -234,8 +236,8 @@ def better_tags(session: Session, word: int) -> BetterTags | None:
     if not (tags := _standing_tags(session, word)):
         return None
     now = np.array([corrections[tag] for tag in session.tagset.names], float)
-    uses = session.analysis.folded.counts[[word]]
-    news = correction_odds(now, uses) / correction_odds(now - unlearned, uses)
+    read = np.count_nonzero(words[min(places) : max(places) + 1] == word, keepdims=True)
+    news = correction_odds(now, read) / correction_odds(now - unlearned, read)
     best = session.tagset.names[(agenda.main_tags[word] * news).argmax()]
     if best == tags[0] or not corrections[best]:
         return None

@@ -161,7 +161,11 @@ class QuestionQueue:
         corrected = np.zeros_like(opinions)
         np.add.at(corrected, (corpus.word_ids[given.tokens], given.tags), ~given.asked)
         by_answers = self._slips.of_words(opinions, said, self.looks) + 1e-4
-        return normalise_rows(by_answers * correction_odds(corrected, corpus.counts[:, None]))
+        read, volunteered = np.zeros((len(said), 1), np.int64), given.tokens[~given.asked]
+        for word in np.flatnonzero(corrected.max(axis=1) > 2):
+            own = volunteered[corpus.word_ids[volunteered] == word]
+            read[word] = np.count_nonzero(corpus.word_ids[own[0] : own[-1] + 1] == word)
+        return normalise_rows(by_answers * correction_odds(corrected, read))
 
     @cached_property
     def _slips(self) -> SlipModel:
