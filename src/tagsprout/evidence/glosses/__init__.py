@@ -120,11 +120,11 @@ def _phrase(words: Floats) -> Floats:
 
 
 def _features(folded: Corpus, labels: WeakLabels, glosses: Sequence[Gloss]) -> Floats:
-    """For each word, the shares of its glosses that have each common abbreviation, and each cue."""
+    """For each word, the shares of its glosses that have each common abbreviation, cue and tag."""
     common = Counter(part for gloss in glosses for part in gloss.grammatical).most_common(FEATURES)
     has = np.array([[part in g.grammatical for part, _ in common] for g in glosses], np.float32)
-    table = np.hstack([has, np.asarray(labels.cues), labels.labels.table])
+    table = np.hstack([has, np.asarray(labels.cues), labels.labels.table, *labels.views])
     tokens = np.flatnonzero(labels.labels.rows >= 0)
     words, size = folded.word_ids[tokens], len(folded.vocabulary)
     uses = np.bincount(words, minlength=size)[:, None]
-    return 0.5 * sum_by(words, table[labels.labels.rows[tokens]], size) / np.maximum(uses, 1)
+    return 1.3 * sum_by(words, table[labels.labels.rows[tokens]], size) / np.maximum(uses, 1)
