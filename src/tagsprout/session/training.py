@@ -9,6 +9,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 import numpy as np
@@ -203,14 +204,17 @@ class BackgroundTrainer:
         state = replica.snapshot()
         beliefs = combine_evidence(self._analysis, state.evidence)
         self.checkpoint = self._learn(state, beliefs)
-        self._asker = Worker(self._ask)
+        short = len(self._analysis.folded) <= _SHORT_TEXT
+        # On a long text the two slow jobs take turns, and wait for a pause, to leave keys a core.
+        self._turn: AbstractContextManager[object] = nullcontext() if short else threading.Lock()
+        self._asker = Worker(self._ask, *(() if short else _TRAINING_DELAY))
         self._suggest_from(state, beliefs)
         self._suggester = Worker(self._suggest)
         self._trainer = Worker(self._train, *_TRAINING_DELAY)
         self._writer = Worker(lambda: write(self.checkpoint), *_WRITING_DELAY)
         self._workers = (self._suggester, self._asker, self._trainer, self._writer)
         self._writer.wake()
-        if len(self._analysis.folded) <= _SHORT_TEXT:
+        if short:
             self._asker.wait()
 
     @property
@@ -274,11 +278,13 @@ class BackgroundTrainer:
         self._asker.wake()
 
     def _ask(self) -> None:
-        self.uses = UseAgenda.of(*self._queue)
+        with self._turn:
+            self.uses = UseAgenda.of(*self._queue)
 
     def _train(self) -> None:
         if self._replica.position != self.checkpoint.position:
-            learned = self._learn(self._replica.snapshot())
+            with self._turn:
+                learned = self._learn(self._replica.snapshot())
             effect = self._effect(self.checkpoint, learned)
             if effect.answers or effect.undos:
                 self.effects = (*self.effects[-9:], effect)
