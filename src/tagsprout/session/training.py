@@ -32,6 +32,7 @@ from tagsprout.taggers.guessers import (
 )
 
 # Seconds without an answer before a job starts, and the longest that it is put off.
+_SUGGESTING_DELAY = (0.15, 0.5)  # The time that the page takes to show the next question.
 _TRAINING_DELAY = (1, 10)
 _WRITING_DELAY = (20, 300)
 _WORTH_OFFERING = 0.02
@@ -209,7 +210,7 @@ class BackgroundTrainer:
         self._turn: AbstractContextManager[object] = nullcontext() if short else threading.Lock()
         self._asker = Worker(self._ask, *(() if short else _TRAINING_DELAY))
         self._suggest_from(state, beliefs)
-        self._suggester = Worker(self._suggest)
+        self._suggester = Worker(self._suggest, *(() if short else _SUGGESTING_DELAY))
         self._trainer = Worker(self._train, *_TRAINING_DELAY)
         self._writer = Worker(lambda: write(self.checkpoint), *_WRITING_DELAY)
         self._workers = (self._suggester, self._asker, self._trainer, self._writer)
