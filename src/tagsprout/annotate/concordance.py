@@ -51,8 +51,7 @@ class Concordance:
     def __init__(self, corpus: Corpus, folded: Corpus) -> None:
         self.corpus = corpus
         self.folded = folded
-        self._by_word = np.argsort(folded.word_ids, kind="stable")
-        self._starts = np.append(0, np.cumsum(folded.counts))
+        self._by_word, self._starts = folded.uses_by_word
         words = folded.vocabulary.words
         alphabetical = sorted(range(len(words)), key=lambda word: words[word].casefold())
         self._ranks = np.append(np.argsort(alphabetical), -1)  # A sentence's edge sorts first.

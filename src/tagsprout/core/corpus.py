@@ -87,6 +87,11 @@ class Corpus:
         """The number of tokens of each word."""
         return np.bincount(self.word_ids, minlength=len(self.vocabulary))
 
+    @cached_property
+    def uses_by_word(self) -> tuple[Ints, Ints]:
+        """The tokens sorted by word, and where each word's begin."""
+        return np.argsort(self.word_ids, kind="stable"), np.append(0, np.cumsum(self.counts))
+
     def words(self, start: int, end: int) -> list[str]:
         return [self.vocabulary.words[word] for word in self.word_ids[start:end].tolist()]
 

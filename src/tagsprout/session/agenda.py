@@ -1,13 +1,12 @@
 """The head of the queue, written out in the background so that a request has only to read it."""
 
-import heapq
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from tagsprout.core.arrays import Floats, Ints
-from tagsprout.session.questions import QuestionQueue, QueuedQuestion, SecondTag
+from tagsprout.session.questions import QuestionQueue, QueuedQuestion, SecondTag, by_gain
 from tagsprout.session.state import Snapshot
 
 AHEAD = 300  # Questions of each kind.
@@ -52,10 +51,6 @@ class UseAgenda:
         found = by_gain(_head(queue.about_uses(), counts), _head(queue.uses_again(), counts))
         questions = {question: chances(question.tokens) for question in found}
         return cls(position, questions, queue.second_tags(), queue.accuracy)
-
-
-def by_gain(*kinds: Iterable[QueuedQuestion]) -> Iterable[QueuedQuestion]:
-    return heapq.merge(*kinds, key=lambda question: -question.gain)
 
 
 def _head(questions: Iterable[QueuedQuestion], counts: Ints) -> list[QueuedQuestion]:

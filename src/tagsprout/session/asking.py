@@ -13,8 +13,7 @@ import numpy as np
 from tagsprout.annotate.slips import correction_odds
 from tagsprout.core.arrays import Floats, Ints, normalise_rows
 from tagsprout.core.labels import Source
-from tagsprout.session.agenda import by_gain
-from tagsprout.session.questions import QueuedQuestion
+from tagsprout.session.questions import QueuedQuestion, by_gain
 from tagsprout.session.session import Queue, Session
 from tagsprout.session.state import named_by, standing_tokens
 from tagsprout.session.training import Offer, likeliest, spelling_guesses

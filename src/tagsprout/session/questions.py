@@ -5,7 +5,7 @@ looks like a slip. The annotator and `simulate` both ask these.
 """
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -61,8 +61,7 @@ class QuestionQueue:
     confirmed: Bools
 
     def __iter__(self) -> Iterator[QueuedQuestion]:
-        kinds = self.about_words(), self.about_uses(), self.words_again(), self.uses_again()
-        return heapq.merge(*kinds, key=lambda question: -question.gain)
+        return by_gain(self.about_words(), self.about_uses(), self.words_again(), self.uses_again())
 
     def about_words(self) -> Iterator[QueuedQuestion]:
         counts, analysis = self._uses(self._sources == Source.MODEL), self.analysis
@@ -117,14 +116,9 @@ class QuestionQueue:
         )
         return {word: found for word in words.tolist() if (found := self.second_tag(word))}
 
-    @cached_property
-    def _by_words(self) -> tuple[Ints, Ints]:
-        corpus = self.analysis.folded
-        return np.argsort(corpus.word_ids, kind="stable"), np.append(0, np.cumsum(corpus.counts))
-
     def second_tag(self, word: int) -> SecondTag | None:
         """A tag that the word has not been given, where many of its uses behave like it."""
-        tokens, starts = self._by_words
+        tokens, starts = self.analysis.folded.uses_by_word
         uses = tokens[starts[word] : starts[word + 1]]
         known, choices = self.beliefs.of_words[word], self.choices
         shares = np.bincount(choices.tags[uses].ravel(), choices.shares[uses].ravel(), len(known))
@@ -246,6 +240,10 @@ class QuestionQueue:
     @cached_property
     def _doubts(self) -> Floats:
         return (1 - self.choices.share_of(self._tags)).clip(0)
+
+
+def by_gain(*kinds: Iterable[QueuedQuestion]) -> Iterator[QueuedQuestion]:
+    return iter(heapq.merge(*kinds, key=lambda question: -question.gain))
 
 
 def _ranked(gains: Floats, wanted: Bools) -> list[int]:

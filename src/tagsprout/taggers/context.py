@@ -107,7 +107,7 @@ def choose(corpus: Corpus, listed: Choices, classes: Ints) -> Choices:
     for tokens, offsets in in_shards(corpus.offsets, len(corpus) // (len(corpus) // _PART + 1) + 1):
         part = replace(corpus, word_ids=corpus.word_ids[tokens], offsets=offsets)
         prior = choices = replace(listed, tags=listed.tags[tokens], shares=listed.shares[tokens])
-        uses = np.argsort(part.word_ids, kind="stable"), np.append(0, np.cumsum(part.counts))
+        uses = part.uses_by_word
         for _ in range(ROUNDS):
             ratios = _log_ratios(part, uses, choices, classes)
             _centre(uses, (prior.tags, prior.shares), np.zeros((2, len(prior.tagset))), ratios)
