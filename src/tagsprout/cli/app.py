@@ -1,5 +1,7 @@
 """The `tagsprout` command. Commands import their work lazily, so that `--help` is quick."""
 
+import atexit
+import gc
 import logging
 import os
 import re
@@ -59,6 +61,9 @@ class _Messages(logging.Handler):
 def main() -> None:
     # Our own threads do the parallel work, and BLAS's would make sums depend on their number.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    # Importing, compiling and reading make many objects and little garbage to look for.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     logger = logging.getLogger("tagsprout")
     logger.addHandler(_Messages())

@@ -12,7 +12,6 @@ from tagsprout.cli.console import (
     check_outputs,
     open_output,
     progress_bar,
-    quick_start,
 )
 
 Classes = Annotated[
@@ -35,7 +34,6 @@ PathsFile = Annotated[
 ]
 
 
-@quick_start()
 @options.with_groups
 def cluster(
     texts: options.Texts,

@@ -1,8 +1,5 @@
-"""The process: its start, and where its results and progress go."""
+"""Where a command's results and progress go."""
 
-import atexit
-import gc
-import importlib
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,24 +8,6 @@ from typing import BinaryIO
 
 from tagsprout.core.errors import TagsproutError, argument
 from tagsprout.core.progress import Progress, silent
-
-_BLAS = "scipy.linalg.cython_blas"
-
-
-@contextmanager
-def quick_start() -> Iterator[None]:
-    """Takes a third off the start-up of a command that runs kernels. It changes the process."""
-    # Numba's import makes many objects and no garbage, so looking for some is wasted.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
-    if _BLAS not in sys.modules:
-        # Numba would import half of SciPy to learn whether `np.convolve` can use BLAS.
-        sys.modules[_BLAS] = None  # type: ignore[assignment]
-        try:
-            importlib.import_module("numba.np.arraymath")
-        finally:
-            del sys.modules[_BLAS]
-    yield
 
 
 def check_outputs(output: Path | None, second: Path | None, inputs: Sequence[Path | None]) -> None:

@@ -13,7 +13,6 @@ from tagsprout.cli import options
 from tagsprout.cli.console import (
     announce_project,
     progress_bar,
-    quick_start,
     refuse_binary_on_screen,
 )
 from tagsprout.core.errors import OnlyCopyError, TagsproutError, argument
@@ -218,7 +217,6 @@ def _announce(address: str) -> None:
     typer.echo("Open that address, and leave this running. Press Ctrl+C here to finish.", err=True)
 
 
-@quick_start()
 def export(
     project: options.ProjectFolder,
     to: Annotated[

@@ -9,7 +9,7 @@ import typer
 
 import tagsprout
 from tagsprout.cli import options
-from tagsprout.cli.console import check_output, progress_bar, quick_start
+from tagsprout.cli.console import check_output, progress_bar
 from tagsprout.core.errors import TagsproutError
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")  # They would break a row, or command the terminal.
@@ -43,7 +43,7 @@ def search(
     if count and (by or output):
         raise TagsproutError("--count only prints a number.", "Leave it out, or --by and -o.")
     check_output(output, [source])
-    with quick_start(), progress_bar() as progress:
+    with progress_bar() as progress:
         from tagsprout.commands.search import hints_for, tabulate
 
         matches = tagsprout.search(source, query, reading=reading, progress=progress)

@@ -11,7 +11,6 @@ import typer
 
 import tagsprout
 from tagsprout.cli import options
-from tagsprout.cli.console import quick_start
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import refuse_to_overwrite
 from tagsprout.formats.table import STREAM_WRITABLE
@@ -20,7 +19,6 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")  # They would break a line, or com
 _WIDTH, _SHOWN_WORDS, _SHOWN_CATEGORIES = 96, 60, 20
 
 
-@quick_start()
 @options.with_groups
 def read(
     files: Annotated[

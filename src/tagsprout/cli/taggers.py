@@ -14,7 +14,6 @@ from tagsprout.cli import options
 from tagsprout.cli.console import (
     check_output,
     progress_bar,
-    quick_start,
     refuse_binary_on_screen,
     write_output,
 )
@@ -24,7 +23,6 @@ from tagsprout.core.progress import silent
 from tagsprout.taggers import COLUMNS, DEFAULT_METHOD, METHODS
 
 
-@quick_start()
 @options.with_groups
 def tag(
     model: Annotated[

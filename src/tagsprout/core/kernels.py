@@ -3,29 +3,42 @@
 import logging
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, free of the interpreter lock. Kernels check no bounds: callers do."""
-    options = {"nogil": True, "error_model": "numpy"}
-    try:
-        compiled = numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # Neither the install nor the user's cache folder can be written.
-        return cast(Function, numba.njit(**options)(function))
-    # Numba unpickles an index before it checks its age, and fails if a class in it was renamed.
-    source = Path(function.__code__.co_filename)
-    for index in Path(compiled.stats.cache_path).glob(f"{source.stem}.{function.__name__}-*.nbi"):
+    compiled = numba.njit(function, nogil=True, error_model="numpy")
+    with suppress(RuntimeError):  # Neither the install nor the user's cache folder can be written.
+        compiled._cache = _KernelCache(function)
+        _drop_stale(Path(compiled.stats.cache_path), Path(function.__code__.co_filename))
+    return cast(Function, compiled)
+
+
+class _KernelCache(caching.FunctionCache):  # type: ignore[misc]
+    """That of `cache=True`, which also loads the whole compiler, and SciPy's BLAS with it."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
+@cache
+def _drop_stale(folder: Path, source: Path) -> None:
+    """Numba unpickles an index before it checks its age, and fails if a class in it was renamed."""
+    for index in folder.glob(f"{source.stem}.*.nbi"):
         with suppress(OSError):
             if index.stat().st_mtime < source.stat().st_mtime:
                 index.unlink()
-    return cast(Function, compiled)
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
