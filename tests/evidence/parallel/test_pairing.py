@@ -1,6 +1,10 @@
+import tomllib
+from pathlib import Path
+
 import pytest
 
 from tagsprout import TagsproutError
+from tagsprout.evidence.parallel import references
 from tagsprout.evidence.parallel.matching import match_translation, pairs_of
 from tagsprout.project.reading import ReadOptions, read_texts, read_translation
 
@@ -50,6 +54,28 @@ def test_a_range_of_verses_joins_them_on_the_other_side(match):
         a_usfm="\\id MRK\n\\c 1\n\\p\n\\v 1-2 Ka mi.\n\\v 3 Su.\n\\v 4 Lo.\n",
         en_tsv="id\ttext\nMRK 1:1\tOne.\nMRK 1:2\tTwo.\nMRK 1:3-4\tThe rest.\n",
     ) == [("Ka mi .", "One. Two."), ("Su . Lo .", "The rest.")]
+
+
+@pytest.mark.parametrize(
+    ("code", "name"),
+    [
+        *(("MRK", name) for name in ("Mark 1:2", "mk. 1.2", "Mark.01.002", "Marc 1,2", "Мк 1:2")),
+        *(("1JN", name) for name in ("1 John 1:2", "I John 1:2", "1Juan 1:1-2")),
+        ("SNG", "Song of Songs 1:2"),
+    ],
+)
+def test_a_verse_matches_by_any_name_of_its_book(match, code, name):
+    assert match(
+        a_usfm=f"\\id {code}\n\\c 1\n\\p\n\\v 2 Ka mi.\n\\v 3 Su.\n",
+        en_tsv=f"id\ttext\nJohn 1:2\tNo.\n{name}\tYes.\n",
+    ) == [("Ka mi .", "Yes.")]
+
+
+def test_no_name_stands_for_two_books():
+    table = tomllib.loads(Path(references.__file__).with_name("books.toml").read_text("utf-8"))
+    for code, names in table.items():
+        for name in (code, *names.split(", ")):
+            assert references.reference_keys(f"{name} 3:4") == [f"{code.lower()}3:4"], name
 
 
 @pytest.mark.parametrize(

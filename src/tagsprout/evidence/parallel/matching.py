@@ -15,10 +15,9 @@ from tagsprout.core.annotations import Annotations
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Document
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.vocabulary import word_key
+from tagsprout.evidence.parallel.references import reference_keys
 
 _BY_LINE = ("text", "tokens", "lines")  # Formats whose lines are the user's own.
-_VERSES = re.compile(r"(.*:)(\d{1,3})[a-z]?(?:[-–,](\d{1,3})[a-z]?)?")
 
 
 class Pair(NamedTuple):
@@ -122,14 +121,14 @@ def _by_reference(texts: Sequence[Document], translation: Document, path: Path) 
     theirs = _utterances(translation)
     places = defaultdict(list)
     for at, unit in enumerate(theirs):
-        for key in _keys(unit.reference):
+        for key in reference_keys(unit.reference):
             places[key].append(at)
     matched = []
     for index, text in enumerate(texts):
         seen: Counter[str] = Counter()  # Ids may start again with each story in a file.
         found = []
         for unit in _utterances(text):
-            keys = [key for key in _keys(unit.reference) if key in places]
+            keys = [key for key in reference_keys(unit.reference) if key in places]
             found.append(({places[key][seen[key] % len(places[key])] for key in keys}, unit))
             seen.update(keys)
         for shared, run in groupby(found, itemgetter(0)):
@@ -147,14 +146,6 @@ def _by_reference(texts: Sequence[Document], translation: Document, path: Path) 
             path,
         )
     return matched
-
-
-def _keys(reference: str) -> list[str]:
-    key = "".join(word_key(reference).casefold().split())
-    if verses := _VERSES.fullmatch(key):
-        first = int(verses[2])
-        return [f"{verses[1]}{n}" for n in range(first, max(first, int(verses[3] or 0)) + 1)]
-    return [key] if key else []
 
 
 def _by_line(
