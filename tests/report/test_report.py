@@ -131,6 +131,20 @@ def test_all_evidence_shows_and_stays_text(show, latin):
     assert "lists 40% of the running words" in page.inner_text("#dictionary")
 
 
+@pytest.mark.parametrize(
+    ("kinds", "said"),
+    [
+        (["hints"], "no help,"),
+        (["translations"], "no help but its translations,"),
+        (["glosses", "glosses"], "no help but its glosses,"),
+        (["glosses", "translations"], "no help but its translations and glosses,"),
+    ],
+)
+def test_the_forecast_names_only_the_help_that_the_text_has(latin, kinds, said):
+    trust = [Trust("it", 0.8, np.zeros(0), 1, None, 0.9, 0.7, 0.2, 0, kind) for kind in kinds]
+    assert f"with {said} four" in render_report(*latin, expected=(0.5, 0.6, 0.7), trust=trust)
+
+
 def test_right_to_left_lines_have_the_earlier_words_on_the_right(show):
     line = show(render_report(*inputs_in(HEBREW))).locator(".concordance").first
     before, keyword, after = (

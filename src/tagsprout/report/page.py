@@ -59,7 +59,7 @@ def render_report(
         measured=measured,
         sources=overview.sources(text),
         trust=trust,
-        forecast_kinds=FORECAST_KINDS,
+        forecast_from=[kind for kind in FORECAST_KINDS if any(one.kind == kind for one in trust)],
         beyond_forecast=any(one.kind not in FORECAST_KINDS for one in trust),
         misfits=misfits,
         samples=overview.sample_sentences(text),
