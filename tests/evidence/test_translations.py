@@ -10,6 +10,7 @@ import re
 import pytest
 
 import tagsprout
+from tagsprout.evidence.metalanguages import shipped
 from training.treebanks import read_sentences
 
 
@@ -120,6 +121,15 @@ def test_an_unknown_language_is_left_out_until_it_has_a_tagger(
     tagsprout.save_model(tagsprout.train([tmp_path / "gold.pos"]), tmp_path / "own.sprout")
     tags = induce(unknown, translation_tagger=tmp_path / "own.sprout")[1]
     assert right(tags) > right(alone) + 0.05
+
+
+@pytest.mark.parametrize(("code", "used"), [("es", "English"), ("en", "the language of en.model")])
+def test_a_tagger_takes_a_recognised_translation_only_if_it_knows_the_words(
+    induce, english, code, used
+):
+    project, _ = induce(english, translation_tagger=shipped(code).path)
+    report = (project / "report.html").read_text("utf-8")
+    assert re.findall(r"We used \d+ translations in (.*?), for", report) == [used]
 
 
 def test_glosses_reach_the_text_that_has_none(induce, sentences, alone, right):

@@ -236,3 +236,7 @@ def test_a_newer_format_and_a_missing_file_get_their_own_messages(tmp_path):
         load_model(tmp_path / "newer")
     with pytest.raises(TagsproutError, match="no model file"):
         load_model(tmp_path / "missing")
+
+
+def test_a_tagger_says_which_words_it_was_trained_on(model):
+    assert model.tagger.knows(["ya", "yah", "big", "bigger"]).tolist() == [True, False] * 2

@@ -1,10 +1,10 @@
 """Translations as evidence: each is tagged, aligned to the text, and lends the text its tags."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress
+from itertools import chain, compress, islice
 
 import numpy as np
 
@@ -167,8 +167,8 @@ def _by_language(
     groups: dict[tuple[Metalanguage | None, int], list[Pair]] = defaultdict(list)
     taken = set()
     for group in labelled.values():
-        found = identify([split_words(pair.text) for pair in group])
-        if stated and (len(labelled) == 1 or found.count(None) > len(found) / 2):
+        found = identify(texts := [split_words(pair.text) for pair in group])
+        if stated and _is_meant(stated, found, texts, alone=len(labelled) == 1):
             found = [stated] * len(group)
         for pair, language in zip(group, found, strict=True):
             version = 0
@@ -177,3 +177,21 @@ def _by_language(
             taken.add((language, version, pair.start))
             groups[language, version].append(pair)
     return [(language, sorted(group)) for (language, _), group in groups.items()]
+
+
+def _is_meant(
+    stated: Metalanguage,
+    found: Sequence[Metalanguage | None],
+    texts: Sequence[Sequence[str]],
+    alone: bool,
+) -> bool:
+    """Whether the language that the user gave is this translation's, whatever was `found`.
+
+    A user's tagger may be for the glosses, or for a translation that has gone. Yet we take Galician
+    for Portuguese, so what decides is how many of the words each tagger knows.
+    """
+    usual = Counter(found).most_common(1)[0][0]
+    if usual is None or stated.counts:
+        return usual is None or alone
+    words = list(islice(chain.from_iterable(texts), SAMPLE))
+    return stated.coverage(words) > usual.coverage(words) * (0.5 if alone else 1)

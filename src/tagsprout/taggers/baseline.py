@@ -3,13 +3,14 @@
 An unknown word gets the commonest tag of the rarest words, unless it is known in another case.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
 
-from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.arrays import Bools, Floats, Ints
 from tagsprout.core.casing import fold_sentences
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels
@@ -45,6 +46,9 @@ class BaselineTagger(LatticeTagger):
         prior = np.ones(len(self.tagset), np.float32)
         unknown = self.words.lacks(keys[:, 0])
         return word_lattice(corpus.offsets, corpus.word_ids, probabilities, prior, allowed, unknown)
+
+    def knows(self, words: Sequence[str]) -> Bools:
+        return ~self.words.lacks(~Spellings.of(words, self.orthography).lower)
 
     def to_parts(self) -> Parts:
         return Parts({"unknown": self.unknown, **self.words.arrays("words")}, {})

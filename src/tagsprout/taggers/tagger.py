@@ -129,6 +129,10 @@ class BaseTagger(ABC):
     def probabilities(self, corpus: Corpus, allowed: Labels | None = None) -> Floats:
         """Each token's distribution over tags: float32, tokens x tags."""
 
+    @abstractmethod
+    def knows(self, words: Sequence[str]) -> Bools:
+        """Whether training met each of these words, which are in lower case."""
+
     def top(self, corpus: Corpus, n: int, allowed: Labels | None = None) -> Ranking:
         """Each sentence's `n` best sequences, of which `tag` gives the first.
 

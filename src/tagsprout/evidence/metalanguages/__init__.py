@@ -36,6 +36,7 @@ _TOKEN = regex.compile(r"[\p{L}\p{M}\p{N}]+|[^\s'’]")
 UNSEEN = 3e-7  # The frequency of a word that a vocabulary lacks.
 USUAL_LANGUAGE = 12.0  # The log of the odds that a text is in the language of most others.
 LEAST_COVERED = 0.5  # The share of its words that a language must know.
+_TELLING = 3  # Letters. Any language has shorter words that another has too.
 
 
 def split_words(text: str) -> list[str]:
@@ -90,6 +91,14 @@ class Metalanguage:
         uses = np.array([sum(self.counts.get(word.lower(), {}).values()) for word in words])
         return np.maximum(uses / self._size, UNSEEN)
 
+    def coverage(self, words: Sequence[str]) -> float:
+        """The share of some running words that it knows."""
+        telling = [word.lower() for word in words if word.isalpha() and len(word) >= _TELLING]
+        known = (
+            self.frequencies(telling) > UNSEEN if self.counts else self.model.tagger.knows(telling)
+        )
+        return np.count_nonzero(known) / max(len(telling), 1)
+
     @cached_property
     def _size(self) -> int:
         return max(1, sum(sum(tags.values()) for tags in self.counts.values()))
@@ -136,8 +145,7 @@ def identify(texts: Sequence[Sequence[str]]) -> list[Metalanguage | None]:
     fits[:, fits.sum(axis=0).argmax()] += USUAL_LANGUAGE
     best = fits.argmax(axis=1)
     chosen = np.repeat(best, corpus.lengths)
-    # Any language has short words that another has too.
-    telling = np.array([len(word) >= 3 for word in words])[corpus.word_ids]
+    telling = np.array([len(word) >= _TELLING for word in words])[corpus.word_ids]
     known = telling & (frequencies[corpus.word_ids, chosen] > UNSEEN)
     covered = np.bincount(chosen, known) / (np.bincount(chosen, telling) + 2)
     return [languages[at] if covered[at] >= LEAST_COVERED else None for at in best.tolist()]

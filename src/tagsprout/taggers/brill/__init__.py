@@ -11,7 +11,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from tagsprout.core.arrays import Floats, Ints, normalise_rows
+from tagsprout.core.arrays import Bools, Floats, Ints, normalise_rows
 from tagsprout.core.casing import fold_sentences
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
@@ -62,6 +62,10 @@ class BrillTagger(BaseTagger):
         start = self.words.start(fold_sentences(corpus, self.words.orthography)).within(allowed)
         table, rows = self._distributions(start, self.apply_rules(start))
         return table[rows]
+
+    def knows(self, words: Sequence[str]) -> Bools:
+        known = set(map(self.words.orthography.lower, self.words.known))
+        return np.array([word in known for word in words], bool)
 
     def apply_rules(self, start: Start) -> Ints:
         """A token that no rule narrows takes its word's likeliest tag."""

@@ -8,14 +8,14 @@ Where people gave the labels, each word also scores what the HMM's emission mode
 two are trained apart and make different errors, so their product beats both (Smith et al. 2005).
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.arrays import Bools, Floats, Ints
 from tagsprout.core.casing import fold_sentences
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.kernels import kernel
@@ -40,7 +40,7 @@ from tagsprout.taggers.crf.features import (
 from tagsprout.taggers.crf.memo import EDGE, FormMemo, FormTables
 from tagsprout.taggers.hashing import Keys, KeyTable, find_all
 from tagsprout.taggers.hmm.emissions import Emissions, FormKeys
-from tagsprout.taggers.spellings import Forms
+from tagsprout.taggers.spellings import Forms, Spellings
 from tagsprout.taggers.tagger import BaseTagger, Parts, preferences
 
 _ONE = np.float32(1)
@@ -80,6 +80,9 @@ class CrfTagger(BaseTagger):
         for tokens, offsets, scores in self.scores(corpus, allowed):
             table[tokens] = self._chain.marginals(offsets, scores)
         return table
+
+    def knows(self, words: Sequence[str]) -> Bools:
+        return np.isin(Spellings.of(words, self.orthography).lower, self.known.keys)
 
     def top(self, corpus: Corpus, n: int, allowed: Labels | None = None) -> Ranking:
         table = np.empty((len(corpus), len(self.tagset)), np.float32)

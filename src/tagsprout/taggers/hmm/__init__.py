@@ -9,12 +9,13 @@ unambiguous tokens (Banko and Moore 2004), stops early, and keeps the tokens wit
 outweighing the rest.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
 
-from tagsprout.core.arrays import Floats, Ints, normalise_rows
+from tagsprout.core.arrays import Bools, Floats, Ints, normalise_rows
 from tagsprout.core.casing import fold_sentences
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Labels
@@ -27,7 +28,7 @@ from tagsprout.taggers.baseline import sightings
 from tagsprout.taggers.decoding import LatticeTagger, word_lattice
 from tagsprout.taggers.hmm.emissions import Emissions, FormKeys
 from tagsprout.taggers.hmm.transitions import BEAM, Ngrams, estimate_chain
-from tagsprout.taggers.spellings import Forms
+from tagsprout.taggers.spellings import Forms, Spellings
 from tagsprout.taggers.tagger import Parts, Training
 
 ROUNDS = 2  # On held-out text, accuracy falls again after about three.
@@ -53,6 +54,9 @@ class HmmTagger(LatticeTagger):
         return word_lattice(
             corpus.offsets, forms.of_token, probabilities, emissions.prior, allowed, unknown
         )
+
+    def knows(self, words: Sequence[str]) -> Bools:
+        return ~self.emissions.words.lacks(~Spellings.of(words, self.orthography).lower)
 
     def to_parts(self) -> Parts:
         arrays = {"states": self.chain.states, "moves": self.chain.transitions}
