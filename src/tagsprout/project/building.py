@@ -12,12 +12,13 @@ import numpy as np
 from tagsprout.annotate.answers import Answers
 from tagsprout.annotate.estimate import FEWEST_CHECKS, Estimate, blind_sample, estimate_accuracy
 from tagsprout.annotate.notes import with_notes, word_notes
+from tagsprout.core.arrays import Bools
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Texts
 from tagsprout.core.errors import FileInUseError, TagsproutError, argument
 from tagsprout.core.files import File, atomic_write
 from tagsprout.core.labels import Source, Tagging
-from tagsprout.core.lexicon import Entry, Lexicon
+from tagsprout.core.lexicon import MINOR_TAG, Entry, Lexicon
 from tagsprout.core.progress import Progress, part_of, silent
 from tagsprout.core.vocabulary import word_key
 from tagsprout.evidence.base import Evidence, InputFile, Inputs, by_people, counterparts_in
@@ -267,12 +268,17 @@ def write_words(
     """Each word, commonest first, with its entry as it was `given`, or else its tokens' tags."""
     names, counts = tagging.tagset.names, corpus.counts
     keys = corpus.word_ids.astype(np.int64) * len(names) + tagging.tags
-    pairs, uses = np.unique(keys, return_counts=True)
-    words, tags = np.divmod(pairs, len(names))
-    order = np.lexsort((-uses, words, -counts[words]))
-    found: dict[int, dict[str, float]] = {}
-    for word, tag, used in np.column_stack([words, tags, uses])[order].tolist():
-        found.setdefault(word, {})[names[tag]] = used
+
+    def tags_by_word(tokens: Bools | slice) -> dict[int, dict[str, int]]:
+        pairs, uses = np.unique(keys[tokens], return_counts=True)
+        words, tags = np.divmod(pairs, len(names))
+        order = np.lexsort((-uses, words, -counts[words]))
+        found: dict[int, dict[str, int]] = {}
+        for word, tag, used in np.column_stack([words, tags, uses])[order].tolist():
+            found.setdefault(word, {})[names[tag]] = used
+        return found
+
+    found = tags_by_word(slice(None))
     confidence = np.bincount(corpus.word_ids, tagging.confidence) / counts
     # A word is a person's work only if all of its tokens are.
     sources = np.full(len(counts), max(Source), np.int8)
@@ -285,12 +291,15 @@ def write_words(
         sources[listed].tolist(),
     )
     rows: dict[str, tuple[Any, ...]] = dict(zip(entries, zip(*figures, strict=True), strict=True))
+    of_uses = tags_by_word(tagging.authors >= Source.INPUT) if given else {}
     for source, lexicon in given:
         for word, entry in lexicon.entries.items():
             # An answer is listed even when its text has gone. A lexicon is its own list.
             if (at := corpus.vocabulary.ids.get(word)) is not None or source == Source.WORD_ANSWER:
                 name = word if at is None else typed[at]
                 entries[name], rows[name] = entry, (*rows.get(name, (0, 1.0))[:2], source)
+                if at in of_uses:
+                    entries[name] = _with_tags_of_uses(entry, of_uses[at], int(counts[at]))
     columns = {
         "count": [row[0] for row in rows.values()],
         "confidence": [row[1] for row in rows.values()],
@@ -306,3 +315,17 @@ def write_words(
         ids = corpus.vocabulary.find(map(word_key, entries)).tolist()
         columns["translations"] = [as_cell(", ".join(counterparts.of_word(at))) for at in ids]
     write_lexicon(file, Lexicon(entries), columns)
+
+
+def _with_tags_of_uses(entry: Entry, of_uses: Mapping[str, int], count: int) -> Entry:
+    """A lexicon is never overruled, so elsewhere the bare entry would forbid what a person said.
+
+    The weights are counts, in which the entry shares the word's other uses.
+    """
+    further = {tag: used for tag, used in of_uses.items() if tag not in entry.tags}
+    if not further:
+        return entry
+    weights = entry.weights or (1, *[MINOR_TAG] * (len(entry.tags) - 1))
+    scale = (count - sum(further.values())) / sum(weights)
+    own = [max(1, round(weight * scale)) for weight in weights]
+    return Entry((*entry.tags, *further), (*own, *further.values()))

@@ -219,6 +219,28 @@ def test_a_lexicon_read_back_gives_only_its_changed_rows(work):
     assert len(peoples(work)) == len(rows(work))
 
 
+def test_a_lexicon_carries_the_tags_of_corrections_to_another_project_and_no_guess(work):
+    forms = [row[0] for row in rows(work)]
+    tagsprout.export(work, "out.conllu")
+    for word in ("ti", "ko"):  # Only the first has an answer.
+        retag("out.conllu", forms.index(word), "INTJ")
+    add(work, "out.conllu")
+    tagsprout.export(work, "words.tsv")
+    row = rf"(?m)^ti\tDET INTJ\t{forms.count('ti') - 1} 1\t.*WordAnswer"
+    assert re.search(row, Path("words.tsv").read_text())
+    before = peoples(work)
+    add(work, lexicon="words.tsv")
+    assert peoples(work) == before
+
+    add("Q", write(Path("b.txt"), text(24, seed=1)), lexicon="words.tsv")
+    entries = tagsprout.load_model("Q/tagger.sprout").lexicon.entries
+    assert {word: entry.tags for word, entry in entries.items()} == {
+        "mi": ("PRON",),
+        "ti": ("DET", "INTJ"),
+    }
+    assert said("Q", "ti") == {("DET", "Lexicon")}
+
+
 def test_a_workbook_is_read_back_after_sorting_and_one_without_its_marks_is_asked_about(work):
     tagsprout.export(work, "words.xlsx")
     header, *body = map(list, openpyxl.load_workbook("words.xlsx").active.values)
