@@ -1,5 +1,6 @@
 """A text kept in a table: an utterance in each row, as in CLDF's examples, or a word in each."""
 
+import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ import regex
 
 from tagsprout.core.annotations import Coverage, Translation, counted
 from tagsprout.core.document import Document, Prose
-from tagsprout.core.errors import TagsproutError, UnclearPartError
+from tagsprout.core.errors import TagsproutError, UnclearPartError, as_known
 from tagsprout.formats.fieldwork.interlinear import Transcript, Utterance, match_words
 from tagsprout.formats.languages import translation_language
 from tagsprout.formats.office import headings
@@ -70,6 +71,8 @@ def read_sheet(
     columns = _find_columns(header, body, text) if header else _Columns({"text": text}, {})
     groups = list(_sentences(body, columns)) if columns.by_word else [[row] for row in body]
     utterances = _with_titles([_utterance(group, columns) for group in groups])
+    if header:
+        _report_languages(path, header, body)
     divided = any(utterance.words for utterance in utterances)
     coverage = _coverage(header, body, columns, _losses(rows[: at or 0], body, utterances, columns))
     return Transcript.of(utterances).read(path, "spreadsheet", letters, divided, coverage)
@@ -200,6 +203,16 @@ def _refuse_cut_cells(header: Row, body: Sequence[Row]) -> None:
                 "This row has more cells than the header, so a comma may have cut its text.",
                 "Put the text in quotation marks, or give each column a heading.",
             )
+
+
+def _report_languages(path: Path, header: Row, body: Sequence[Row]) -> None:
+    """A typologist's examples are of many languages. A corpus's may be of several dialects."""
+    at = header.column(["language id"])
+    if len(ids := list(dict.fromkeys(filter(None, (row[at] for row in body))))) > 1:
+        logging.getLogger(__name__).warning(
+            f"{as_known(path)} has rows in {len(ids):,} languages, such as {ids[0][:30]!r} and"
+            f" {ids[1][:30]!r}, and they are read as one. If they are not, keep only one's rows."
+        )
 
 
 def _find_columns(header: Row, body: Sequence[Row], text: int) -> _Columns:

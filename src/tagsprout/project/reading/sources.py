@@ -14,6 +14,7 @@ from tagsprout.core.errors import TagsproutError, as_known
 from tagsprout.core.files import MANIFEST, Files, as_paths
 from tagsprout.core.settings import Settings
 from tagsprout.formats.decoding import name_of, read_blocks, stream_text
+from tagsprout.formats.office.cldf import read_dataset, without_other_tables
 from tagsprout.formats.passages import cut_passages
 from tagsprout.formats.recognition import refuse_other_kinds
 from tagsprout.formats.table import EXTENSIONS, LINES, READABLE, TEXT, Format, format_of, suffix_of
@@ -61,7 +62,10 @@ def find_files(paths: Files) -> list[Path]:
     for path in as_paths(paths):
         if str(path) != "-" and not path.exists():
             raise TagsproutError("There is no such file or folder.", "Check the path.", path)
-        files.extend(_texts_in(path) if str(path) != "-" and path.is_dir() else [path])
+        if str(path) != "-" and path.is_dir():
+            files += _texts_in(path)
+        else:
+            files += dataset.texts() if (dataset := read_dataset(path)) else [path]
     if not files:
         raise TagsproutError("No text is given.", "Name a file, a folder, or - for standard input.")
     return files
@@ -74,7 +78,7 @@ def _texts_in(folder: Path) -> list[Path]:
             names = subfolders[:] = []
         subfolders[:] = [name for name in subfolders if not name.startswith((".", "__MACOSX"))]
         found += [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
-    found.sort(key=lambda path: path.parts)
+    found = without_other_tables(sorted(found, key=lambda path: path.parts))
     texts = [path for path in found if format_of(path)] or [p for p in found if not p.suffix]
     if not texts:
         remedy = f"Name the files themselves, or end their names in one of {' '.join(EXTENSIONS)}."
