@@ -13,8 +13,8 @@ from tagsprout.core.document import Document, Passage, Prose
 from tagsprout.core.errors import TagsproutError, as_known
 from tagsprout.core.files import MANIFEST, Files, as_paths
 from tagsprout.core.settings import Settings
+from tagsprout.formats.cldf import read_dataset, without_other_tables
 from tagsprout.formats.decoding import name_of, read_blocks, stream_text
-from tagsprout.formats.office.cldf import read_dataset, without_other_tables
 from tagsprout.formats.passages import cut_passages
 from tagsprout.formats.recognition import refuse_other_kinds
 from tagsprout.formats.table import EXTENSIONS, LINES, READABLE, TEXT, Format, format_of, suffix_of
