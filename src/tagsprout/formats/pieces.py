@@ -24,7 +24,8 @@ from tagsprout.core.vocabulary import Vocabulary
 from tagsprout.formats.citations import Layout, UniqueNames, file_label
 from tagsprout.sequence.simd import BLOCK, copy_block
 
-_PIECE_TOKENS = 25_000  # Few enough for their arrays to stay in the cache.
+_PIECE_TOKENS = 60_000  # Few enough for their arrays to stay in the cache.
+_USUAL_GROWTH = 10  # An output that is more times the size of its text is put together twice.
 _PERCENTS = 102  # 0 to 100, and one for no confidence.
 
 
@@ -148,7 +149,7 @@ class Piece:
                 form = self.text[slice(*self.spans[token])]
                 strings.append(strings[before[token]] + escape(form))
                 spans[token, 1], ids[token, 0] = 0, len(strings) - 1
-        return splice(codes, spans.reshape(-1, 2), strings, ids.ravel())
+        return splice(self.text, spans.reshape(-1, 2), strings, ids.ravel())
 
 
 class Writer(Protocol):
@@ -297,48 +298,53 @@ def spell(keys: Ints, spelling: Callable[[int], str], strings: list[str]) -> Int
     return places.take(keys)
 
 
-def splice(codes: Ints, spans: Ints, strings: Sequence[str], ids: Ints) -> bytes:
-    """UTF-8 for each span of `codes` in turn, followed by the string with its id."""
-    data = np.frombuffer("\0".join(["", *strings, " " * BLOCK]).encode(errors="replace"), np.uint8)
-    edges = np.flatnonzero(data == 0)
+def splice(text: str, spans: Ints, strings: Sequence[str], ids: Ints) -> bytes:
+    """UTF-8 for each span of `text` in turn, followed by the string with its id."""
     spans, ids = np.ascontiguousarray(spans, np.int32), np.ascontiguousarray(ids, np.int32)
-    size = _most_bytes(spans, edges, ids)
-    output = np.empty(size + BLOCK, np.uint8)
-    return output[: _splice(codes, spans, data, edges, ids, output)].tobytes()
+    return assemble(_splice, text, strings, spans, ids)
+
+
+def assemble(write: Callable[..., int], text: str, strings: Sequence[str], *layout: Any) -> bytes:
+    """What a kernel puts together from stretches of a text and from strings.
+
+    It is given the UTF-8 of them all, where each character and each string starts in that, the
+    output, and `layout`. It writes with `put`, and returns where it ended.
+    """
+    whole = "".join([text, *strings, " " * BLOCK])
+    data = np.frombuffer(whole.encode(errors="replace"), np.uint8)
+    places = np.empty(len(whole) + 1, np.int32)
+    _place_characters(data, places)
+    edges = places[np.fromiter(accumulate(map(len, strings), initial=len(text)), np.intp)]
+    output = np.empty(_USUAL_GROWTH * len(data), np.uint8)
+    while (size := write(data, places, edges, output, *layout)) + BLOCK > len(output):
+        output = np.empty(size + BLOCK, np.uint8)
+    return output[:size].tobytes()
 
 
 @kernel
-def _most_bytes(spans: Ints, edges: Ints, ids: Ints) -> int:
-    size = 0
-    for row in range(len(ids)):
-        size += 4 * (spans[row, 1] - spans[row, 0]) + edges[ids[row] + 1] - edges[ids[row]]
-    return size
+def _place_characters(data: Bytes, places: Ints) -> None:
+    count = 0
+    for at in range(len(data)):
+        places[np.uint64(count)] = at  # Unsigned indices spare a test for negative ones.
+        count += data[at] & 0xC0 != 0x80
 
 
 @kernel
-def _splice(codes: Ints, spans: Ints, data: Bytes, edges: Ints, ids: Ints, output: Bytes) -> int:
-    """Strings are copied in whole blocks, so `data` and `output` need one to spare."""
-    at = 0
-    for row in range(len(ids)):
-        # Unsigned indices spare the compiler its test for negative ones.
-        for position in range(np.uint32(spans[row, 0]), np.uint32(spans[row, 1])):
-            code = codes[position]
-            if code < 0x80:
-                output[np.uint64(at)] = code
-                at += 1
-            elif code < 0x800:
-                output[np.uint64(at)] = 0xC0 | code >> 6
-                output[np.uint64(at + 1)] = 0x80 | code & 0x3F
-                at += 2
-            else:
-                size = 3 + (code >= 0x10000)
-                output[np.uint64(at)] = (0xF00 >> size) & 0xFF | code >> (6 * size - 6)
-                for step in range(1, size):
-                    output[np.uint64(at + step)] = 0x80 | (code >> (6 * (size - 1 - step))) & 0x3F
-                at += size
-        start, end = edges[np.uint32(ids[row])] + 1, edges[np.uint32(ids[row] + 1)]
+def put(output: Bytes, at: int, data: Bytes, start: int, end: int) -> int:
+    """Copies `data[start:end]` in whole blocks, if there is room. Returns where it would end."""
+    if at + end - start + BLOCK <= len(output):
         copy_block(output, at, data, start)
-        for step in range(BLOCK, end - start, BLOCK):
+        step = BLOCK
+        while step < end - start:
             copy_block(output, at + step, data, start + step)
-        at += end - start
-    return at
+            step += BLOCK
+    return at + end - start
+
+
+@kernel
+def _splice(data: Bytes, places: Ints, edges: Ints, output: Bytes, spans: Ints, ids: Ints) -> int:
+    at: Any = np.int64(0)  # For a constant, the callee would be compiled once more.
+    for row in range(len(ids)):
+        at = put(output, at, data, places[spans[row, 0]], places[spans[row, 1]])
+        at = put(output, at, data, edges[ids[row]], edges[ids[row] + 1])
+    return int(at)

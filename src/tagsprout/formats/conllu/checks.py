@@ -37,14 +37,13 @@ def has_checks(text: str) -> bool:
     return "pos_checks" in text and bool(_COMMENT.search(text))
 
 
-def check_codes(tagging: Tagging) -> Ints:
-    """The code points of the three characters of each word in turn."""
-    codes = [check_of(name) for name in (*tagging.tagset.names, "_")]
-    table = np.array([*codes, *(code[0].upper() + code[1:] for code in codes)], "U3")
-    rows = tagging.tags % len(codes)
+def word_checks(tagging: Tagging) -> tuple[list[str], Ints]:
+    """The threes of characters, and which of them each word has."""
+    codes = [check_of(name) for name in ("_", *tagging.tagset.names)]
+    rows = tagging.tags.astype(np.int32) + 1
     if tagging.sources is not None:
-        rows = rows + len(codes) * (tagging.authors != Source.MODEL)
-    return table.view(np.uint32).reshape(-1, 3).take(rows, axis=0).ravel()
+        rows[tagging.authors != Source.MODEL] += len(codes)
+    return [*codes, *(code[0].upper() + code[1:] for code in codes)], rows
 
 
 def check_opening(column: TagColumn) -> str:
@@ -53,7 +52,8 @@ def check_opening(column: TagColumn) -> str:
 
 def check_comments(tagging: Tagging, offsets: Ints, column: TagColumn) -> list[str]:
     """One for each sentence."""
-    checks, opening = text_of(check_codes(tagging)), check_opening(column)
+    codes, rows = word_checks(tagging)
+    checks, opening = text_of(np.array(codes, "U3").take(rows)), check_opening(column)
     return [f"{opening}{checks[a:b]}\n" for a, b in pairwise((3 * offsets).tolist())]
 
 

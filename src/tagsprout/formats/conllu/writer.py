@@ -2,16 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
-from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.arrays import Bytes, Floats, Ints
 from tagsprout.core.characters import DIVIDERS, code_points
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Document
+from tagsprout.core.kernels import kernel
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.spans import intern_spans
 from tagsprout.core.tagset import UNTAGGED, UPOS, Tagset
@@ -19,28 +22,34 @@ from tagsprout.formats.cells import Lines
 from tagsprout.formats.citations import Citations, Layout, one_line
 from tagsprout.formats.conllu.amending import with_amended_rows
 from tagsprout.formats.conllu.checks import (
-    check_codes,
     check_comments,
     check_opening,
     has_checks,
     with_checks,
+    word_checks,
 )
 from tagsprout.formats.conllu.comments import after_text, misc_of, new_document
 from tagsprout.formats.conllu.reader import CONFIDENCE, MISC, OTHER_COLUMNS, SOURCE, TAG_COLUMNS
 from tagsprout.formats.pieces import (
     Piece,
     TokenNotes,
+    assemble,
     detail_keys,
     details_of,
     pieces,
+    put,
     spell,
     splice,
     with_taggings,
     writer_of,
 )
 
-_Comments = tuple[Ints | int, ...]  # Each sentence's three strings before its text, and one after.
-_HEADER_ROWS = 3
+# The first strings of every piece of new rows, and their ids.
+_FIXED = ("", " ", "\n", "\n# text = ", *"0123456789")
+_NOTHING, _SPACE, _NEWLINE, _TEXT, _ZERO = range(5)
+# For a run of sentences: how many, the id of what comes before each one's number, and the first
+# number, or 0 for none. The string with the next id follows each one's text.
+_Comments = tuple[int, int, int]
 _RANGE_ENDS = tuple("\t_" * 7 + f"\t{misc}\n" for misc in ("SpaceAfter=No", "_"))
 _SENTENCE = re.compile(rb"(?m)^((?:#.*\n|[^#0-9\n].*\n|\n)*+)((?:[0-9].*\n)+|\Z)")
 
@@ -50,10 +59,7 @@ def conllu_bytes(document: Document, tagging: Tagging | None, layout: Layout) ->
     if document.format == "conllu" and document.amendments:
         document = with_amended_rows(document)
     if document.format != "conllu":
-        comments, given = partial(_comments, Citations(document, layout)), tagging is not None
-        yield from (
-            _new_rows(piece, layout, given, comments) for piece in pieces(document, tagging)
-        )
+        yield from _new_rows(document, tagging, [Citations(document, layout)])
     elif tagging and len(document.corpus):
         parts = (_retagged(piece, layout) for piece in pieces(document, tagging))
         if layout.details or has_checks(document.text):
@@ -75,19 +81,12 @@ def conllu_together(
         ):
             yield from conllu_bytes(document, tags, layout)
         return
-    cited: list[str] = []
-    for citations in map(Citations, documents, layouts):
-        cited += _cited(citations, range(citations.document.corpus.sentence_count))
-
-    def comments(sentences: range, strings: list[str]) -> _Comments:
-        return _listed(cited[2 * sentences.start : 2 * sentences.stop], strings)
-
     # A word divider that opens a text must not seem to follow the last word of the one before.
     parted = [
         one if one.text[-1:] == "\n" else replace(one, text=f"{one.text}\n") for one in documents
     ]
-    for piece in pieces(Document.join(parted, corpus), tagging):
-        yield _new_rows(piece, layouts[0], True, comments)
+    cited = list(map(Citations, documents, layouts))
+    yield from _new_rows(Document.join(parted, corpus), tagging, cited)
 
 
 write_conllu = writer_of(conllu_bytes, conllu_together)
@@ -141,7 +140,7 @@ def _retagged(piece: Piece, layout: Layout) -> bytes:
         ids.append(spell(misc_ids, lambda key: _before_details(spellings.typed[key]), strings))
         ids.append(spell(detail_keys(piece.tagging), lambda key: "|".join(_details(key)), strings))
     kept = np.concatenate([[0], np.hstack(cells).ravel(), [len(codes)]]).reshape(-1, 2)
-    return splice(codes, kept, strings, np.append(np.column_stack(ids), len(piece.tag_names)))
+    return splice(piece.text, kept, strings, np.append(np.column_stack(ids), len(piece.tag_names)))
 
 
 def _before_details(misc: str) -> str:
@@ -164,115 +163,156 @@ def _universal(tagset: Tagset) -> list[str]:
 
 
 def _new_rows(
-    piece: Piece, layout: Layout, tagged: bool, comments: Callable[[range, list[str]], _Comments]
-) -> bytes:
-    """A sentence is spliced from its header, its tokens for `# text`, then each token's ID and
-    its row. A multiword token's range and row come before its first word's."""
-    codes = code_points(piece.text)
-    lengths, sentences = np.diff(piece.offsets), np.arange(len(piece.offsets) - 1)
-    place = np.arange(len(piece.spans)) - np.repeat(piece.offsets[:-1], lengths)
-    firsts, ends = piece.multiwords.words.T
-    lemmas = piece.tagging.columns.get("lemma")
-    each = 4 if lemmas else 3  # A word's rows. A lemma has its own, since lemmas are so many.
-    ranges = 2 * np.cumsum(np.bincount(firsts + 1, minlength=len(place) + 1))  # Their rows so far.
-    header = each * piece.offsets[:-1] + _HEADER_ROWS * sentences + ranges[piece.offsets[:-1]]
-    in_text = np.repeat(header + _HEADER_ROWS, lengths) + place
-    in_table = in_text + np.repeat(lengths - ranges[piece.offsets[:-1]], lengths) + ranges[1:]
-    in_table += (each - 2) * place
-
-    strings = ["", " ", "\n"]
-    spans = np.zeros((each * len(place) + _HEADER_ROWS * len(sentences) + ranges[-1], 2), np.int32)
-    ids = np.empty(len(spans), np.int32)
-    written, ids[in_text] = _running_text(piece, codes)
-    _whole(spans)[in_text] = _whole(written)
-    ends_of_text = in_text[piece.offsets[1:] - 1]
-    ids[header], ids[header + 1], ids[header + 2], ids[ends_of_text] = comments(
-        piece.sentences, strings
-    )
-    ids[in_table] = spell(place, lambda key: f"{key + 1}\t", strings)
-    _whole(spans)[in_table + 1] = _whole(piece.spans)
-    if lemmas:
-        ids[in_table + 1] = spell(lemmas.ids, lambda key: f"\t{lemmas.values[key]}", strings)
-    ids[in_table + each - 2] = _other_columns(piece, layout, tagged, strings)
-    if len(firsts):
-        at, width = in_table[firsts], int((ends - firsts).max())
-        keys = place[firsts] * width + ends - firsts - 1
-        ids[at - 2] = spell(keys, lambda key: _range(*divmod(key, width)), strings)
-        spans[at - 1] = piece.multiwords.spans
-        ids[at - 1] = spell(1 * piece.space_after[ends - 1], _RANGE_ENDS.__getitem__, strings)
-    if tagged:
-        # The checks are spliced from after the text, in the row that opens the sentence's table.
-        opening, at = check_opening(layout.column), ends_of_text + 1
-        ids[ends_of_text] = spell(ids[ends_of_text], lambda key: strings[key] + opening, strings)
-        ids[at] = spell(ids[at], lambda key: f"\n{strings[key]}", strings)
-        spans[at] = len(codes) + 3 * np.column_stack([piece.offsets[:-1], piece.offsets[1:]])
-        codes = np.concatenate([codes, check_codes(piece.tagging)])
-        codes.flags.writeable = False  # The kernel is compiled for text that is read-only.
-
-    rows = splice(codes, spans, strings, ids)
-    if all(unicodedata.is_normalized("NFC", text) for text in (piece.text, "\n".join(strings))):
-        return rows
-    return unicodedata.normalize("NFC", rows.decode()).encode()  # The format requires it.
+    document: Document, tagging: Tagging | None, cited: Sequence[Citations]
+) -> Iterator[bytes]:
+    """`cited` has the documents that were joined to make this one."""
+    firsts = list(accumulate((each.document.corpus.sentence_count for each in cited), initial=0))
+    layout, tagged = cited[0].layout, tagging is not None
+    for piece in pieces(document, tagging):
+        strings, start, stop = list(_FIXED), piece.sentences.start, piece.sentences.stop
+        comments: list[_Comments] = []
+        for at in range(bisect_right(firsts, start) - 1, bisect_left(firsts, stop)):
+            own = range(max(start - firsts[at], 0), min(stop, firsts[at + 1]) - firsts[at])
+            comments += _comments(cited[at], own, check_opening(layout.column) * tagged, strings)
+        data = _sentences(piece, layout, tagged, comments, strings)
+        if all(unicodedata.is_normalized("NFC", text) for text in (piece.text, "\n".join(strings))):
+            yield data
+        else:
+            yield unicodedata.normalize("NFC", data.decode()).encode()  # The format requires it.
 
 
-def _whole(spans: Ints) -> Ints:
-    """Each span as one number, which NumPy scatters several times as fast as a pair."""
-    return np.ascontiguousarray(spans, np.int32).view(np.int64).ravel()
+def _comments(
+    citations: Citations, sentences: range, last: str, strings: list[str]
+) -> Iterator[_Comments]:
+    """`last` opens the comment that follows all the others."""
 
+    def run(first: int, count: int, name: str, number: int, after: str) -> _Comments:
+        strings.append(f"{new_document(citations, first)}# sent_id = {name}")
+        strings.append(f"\n{after}{last}")
+        return count, len(strings) - 2, number
 
-def _cited(citations: Citations, sentences: range) -> list[str]:
-    """Each sentence's comments up to its text, and those after it."""
-    ids, cited = citations.ids, ["\n"] * (2 * len(sentences))
-    cited[::2] = [
-        f"{new_document(citations, at)}# sent_id = {ids[at]}\n# text = " for at in sentences
-    ]
     if citations.document.annotations.describes_sentences:
-        cited[1::2] = [f"\n{after_text(citations, at)}" for at in sentences]
-    return cited
-
-
-def _listed(cited: list[str], strings: list[str]) -> _Comments:
-    before = len(strings) + np.arange(0, len(cited), 2)
-    strings += cited
-    return before, 0, 0, before + 1
-
-
-def _comments(citations: Citations, sentences: range, strings: list[str]) -> _Comments:
-    known = len(strings)
-    if citations.document.annotations.describes_sentences:
-        return _listed(_cited(citations, sentences), strings)
+        return (run(at, 1, citations.ids[at], 0, after_text(citations, at)) for at in sentences)
     # Sentences that are only numbered need no string each, which would slow plain tagging.
-    opening = f"# sent_id = {citations.prefix(citations.texts.get(0))}"
-    strings += [opening, new_document(citations, 0) + opening]
-    numbers = np.arange(sentences.start, sentences.stop) + 1
-    hundreds, units = np.divmod(numbers, 100)
-    return (
-        known + (numbers == 1),
-        spell(hundreds, lambda key: str(key or ""), strings),
-        spell(units + 100 * (hundreds > 0), _last_digits, strings),
-        2,
+    prefix = citations.prefix(citations.texts.get(0))
+    runs = filter(None, (sentences[:1], sentences[1:]))
+    return (run(each.start, len(each), prefix, each.start + 1, "") for each in runs)
+
+
+def _sentences(
+    piece: Piece, layout: Layout, tagged: bool, comments: list[_Comments], strings: list[str]
+) -> bytes:
+    written, after = _running_text(piece)
+    nothing: Ints = np.full(len(after), _NOTHING, np.int32)
+    checks = lemmas = nothing
+    if tagged:
+        codes, rows = word_checks(piece.tagging)
+        checks = rows + len(strings)
+        strings += codes
+    if column := piece.tagging.columns.get("lemma"):  # They are too many to go with the rest.
+        lemmas = spell(column.ids, lambda key: f"\t{column.values[key]}", strings)
+    rest, ranges = _other_columns(piece, layout, tagged, strings), _ranges(piece, strings)
+    first_id = len(strings)
+    strings += [f"{place + 1}\t" for place in range(np.diff(piece.offsets).max())]
+    by_token = (written, after, checks, piece.spans, lemmas, rest)
+    return assemble(
+        _write_sentences,
+        piece.text,
+        strings,
+        np.array(comments, np.int64),
+        piece.offsets.astype(np.int64),
+        ranges,
+        *(np.ascontiguousarray(each, np.int32) for each in by_token),
+        first_id,
+        _NEWLINE if tagged else _NOTHING,
     )
+
+
+def _ranges(piece: Piece, strings: list[str]) -> Ints:
+    """For each multiword token: its first word, its ID, its span and the rest of its row."""
+    firsts, ends = piece.multiwords.words.T
+    ranges = np.full((len(firsts) + 1, 5), -1, np.int32)  # The last one never comes.
+    if len(firsts):
+        places = firsts - piece.offsets[piece.offsets.searchsorted(firsts, "right") - 1]
+        width = int((ends - firsts).max())
+        keys = places * width + ends - firsts - 1
+        ids = spell(keys, lambda key: _range(*divmod(key, width)), strings)
+        rest = spell(piece.space_after[ends - 1], _RANGE_ENDS.__getitem__, strings)
+        ranges[:-1] = np.column_stack([firsts, ids, piece.multiwords.spans, rest])
+    return ranges
 
 
 def _range(place: int, more: int) -> str:
     return f"{place + 1}-{place + 1 + more}\t"
 
 
-def _last_digits(key: int) -> str:
-    return f"{key if key < 100 else str(key)[1:]}\n# text = "
+@kernel
+def _write_sentences(
+    data: Bytes,
+    places: Ints,
+    edges: Ints,
+    output: Bytes,
+    comments: Ints,
+    offsets: Ints,
+    ranges: Ints,
+    written: Ints,
+    after: Ints,
+    checks: Ints,
+    forms: Ints,
+    lemmas: Ints,
+    rest: Ints,
+    first_id: int,
+    end_of_checks: int,
+) -> int:
+    def string(at: int, number: int) -> int:
+        return put(output, at, data, edges[np.uint32(number)], edges[np.uint32(number + 1)])
+
+    def text(at: int, start: int, end: int) -> int:
+        return put(output, at, data, places[np.uint32(start)], places[np.uint32(end)])
+
+    at: Any = np.int64(0)  # For a constant, the callee would be compiled once more.
+    sentence = multiword = 0
+    for run in range(len(comments)):
+        opening, number = comments[run, 1], comments[run, 2]
+        for step in range(comments[run, 0]):
+            start, end = offsets[sentence], offsets[sentence + 1]
+            sentence += 1
+            at = string(at, opening)
+            scale = int(number > 0)
+            while 0 < 10 * scale <= number + step:
+                scale *= 10
+            while scale:
+                at = string(at, _ZERO + (number + step) // scale % 10)
+                scale //= 10
+            at = string(at, _TEXT)
+            for token in range(start, end):
+                at = text(at, written[token, 0], written[token, 1])
+                at = string(at, after[token] if token + 1 < end else opening + 1)
+            for token in range(start, end):
+                at = string(at, checks[token])
+            at = string(at, end_of_checks)
+            for token in range(start, end):
+                if token == ranges[multiword, 0]:
+                    at = string(at, ranges[multiword, 1])
+                    at = text(at, ranges[multiword, 2], ranges[multiword, 3])
+                    at = string(at, ranges[multiword, 4])
+                    multiword += 1
+                at = string(at, first_id + token - start)
+                at = text(at, forms[token, 0], forms[token, 1])
+                at = string(string(at, lemmas[token]), rest[token])
+    return int(at)
 
 
-def _running_text(piece: Piece, codes: Ints) -> tuple[Ints, Ints]:
-    """Each token with its word divider, if it has one, then 0, 1 or 2: nothing, a space or the
-    end of the line."""
+def _running_text(piece: Piece) -> tuple[Ints, Ints]:
+    """Each token with its word divider, if it has one, and whether a space follows."""
     spans, after = piece.written, piece.space_after.astype(np.int32)
     if any(divider in piece.text for divider in DIVIDERS):
+        codes = code_points(piece.text)
         following = np.append(codes, 0)[spans[:, 1]]
         gaps = np.append(spans[1:, 0], len(codes)) - spans[:, 1]
         divided = np.isin(following, code_points(DIVIDERS)) & (gaps > 0)
         spans = spans + np.outer(divided, [0, 1])
-        after[divided & (gaps == 1)] = 0
-    after[piece.offsets[1:] - 1] = 2
+        after[divided & (gaps == 1)] = _NOTHING
     return spans, after
 
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from tagsprout.core.arrays import Ints
-from tagsprout.core.characters import code_points
 from tagsprout.core.document import Document
 from tagsprout.core.labels import Tagging
 from tagsprout.core.tagset import UPOS
@@ -88,7 +87,7 @@ def _running_texts(piece: Piece) -> tuple[list[str], Ints, Ints]:
     starts = np.cumsum(lengths + after) - lengths - after
     starts -= np.repeat(starts[edges[:-1]], np.diff(edges))
     after[edges[1:] - 1] = 2
-    lines = splice(code_points(piece.text), spans - piece.start, ["", " ", "\n"], after)
+    lines = splice(piece.text, spans - piece.start, ["", " ", "\n"], after)
     words = np.diff(offsets)
     return lines.decode().split("\n")[:-1], starts.repeat(words), (starts + lengths).repeat(words)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tagsprout.core.characters import BLANK, character_flags, code_points
+from tagsprout.core.characters import BLANK, character_flags, code_points, text_of
 from tagsprout.core.document import Document
 from tagsprout.core.labels import Tagging
 from tagsprout.formats.citations import Layout
@@ -24,5 +24,4 @@ def _lines(piece: Piece) -> bytes:
     strings = [f"/{name}{end}" for name in names for end in " \n"]
     codes = code_points(piece.text)
     codes = np.where((character_flags(codes) & BLANK > 0)[codes], np.uint32(ord("_")), codes)
-    codes.flags.writeable = False  # The kernel is compiled for text that is read-only.
-    return splice(codes, piece.spans, strings, piece.tag_keys)
+    return splice(text_of(codes), piece.spans, strings, piece.tag_keys)
