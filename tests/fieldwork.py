@@ -11,6 +11,7 @@ from tagsprout.core.labels import Tagging
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import UPOS
 from tagsprout.formats.fieldwork.tagged import TaggedDocument
+from tagsprout.formats.table import FORMATS
 from tagsprout.segment.sentences import split_text
 
 forms = st.text("aeiŋɔ́ʔ&<'كक𞤀", min_size=1, max_size=7).map(lambda form: f"k{form}")
@@ -105,3 +106,10 @@ def eaf(*tiers):
         'xsi:noNamespaceSchemaLocation="EAFv3.0.xsd">\n<HEADER/>\n<TIME_ORDER>'
     )
     return "\n".join([head, *slots, "</TIME_ORDER>", *body, *types, "</ANNOTATION_DOCUMENT>"])
+
+
+def _whole(format):
+    return lambda *arguments: b"".join(FORMATS[format].write_back(*arguments))
+
+
+write_elan, write_flex, write_toolbox = map(_whole, ("elan", "flex", "toolbox"))

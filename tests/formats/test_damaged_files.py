@@ -12,18 +12,24 @@ from hypothesis import strategies as st
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.tagset import UPOS
 from tagsprout.formats.fieldwork.elan import read_elan
-from tagsprout.formats.fieldwork.elan_writer import write_elan
 from tagsprout.formats.fieldwork.flex import read_flex
-from tagsprout.formats.fieldwork.flex_writer import write_flex
 from tagsprout.formats.fieldwork.toolbox import read_toolbox
-from tagsprout.formats.fieldwork.toolbox_writer import write_toolbox
 from tagsprout.formats.fieldwork.usfm import read_usfm
 from tagsprout.formats.office.docx import read_docx
 from tagsprout.formats.office.spreadsheets import read_sheet
 from tagsprout.formats.plain.lines import read_lines
 from tagsprout.formats.wordlists.dictionary import read_dictionary
 from tagsprout.formats.wordlists.lexicon import read_lexicon, write_lexicon_workbook
-from tests.fieldwork import eaf, flextext, item, tagged, words
+from tests.fieldwork import (
+    eaf,
+    flextext,
+    item,
+    tagged,
+    words,
+    write_elan,
+    write_flex,
+    write_toolbox,
+)
 
 
 def there_and_back(read, write):

@@ -4,7 +4,7 @@ import io
 import logging
 import unicodedata
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
@@ -19,9 +19,10 @@ from tagsprout.commands.outputs import (
     write_back,
 )
 from tagsprout.commands.refreshing import open_fresh
+from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.casing import fold_capitals
 from tagsprout.core.characters import code_points
-from tagsprout.core.document import Texts
+from tagsprout.core.document import Passage, Texts
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import digest_of
 from tagsprout.core.labels import Source, Tagging
@@ -32,7 +33,8 @@ from tagsprout.core.vocabulary import word_key
 from tagsprout.formats.cells import Lines
 from tagsprout.formats.conllu import write_conllu
 from tagsprout.formats.conllu.reader import ID, MISC, TAG_COLUMNS, parse_details
-from tagsprout.formats.decoding import read_text
+from tagsprout.formats.decoding import read_text, stream_text
+from tagsprout.formats.passages import cut_passages
 from tagsprout.formats.pieces import with_taggings
 from tagsprout.formats.table import CONLLU, FLEX, Format, output_format
 from tagsprout.formats.wordlists.dictionary import read_dictionary
@@ -134,43 +136,47 @@ def _conllu(project: Project) -> str:
 
 def stored_tagging(project: Project, texts: Texts, rebuilt: bool = False) -> Tagging:
     """The tags of `tagged.conllu`, with their details."""
-    tagset, column = project.settings.tagset, TAG_COLUMNS[project.settings.column]
-    known = {source.label: source for source in Source}
+    path, tagset = project.tagged_path, project.settings.tagset
     changed = TagsproutError(
         "This file no longer matches the project's texts.",
         "Make corrections with `tagsprout annotate`. Delete the file to have it written again.",
-        project.tagged_path,
+        path,
     )
-    codes = code_points(read_text(project.tagged_path))
-    lines = Lines.of(codes)
-    numbers, ids = intern_spans(codes, lines.cells(rows := np.flatnonzero(lines.tab_count), ID))
-    rows = rows[np.array([number.isdigit() for number in numbers.words], bool)[ids]]
-    names, tags = intern_spans(codes, lines.cells(rows, column))
-    cells, ids = intern_spans(codes, lines.cells(rows, MISC))
-    details = [parse_details(cell) for cell in cells.words]
     named = {word_key(name): at for name, at in tagset.ids.items()}
-    whole = (lines.tab_count[rows] == MISC).all() and all(source for source, _ in details)
-    if not whole or any(name not in named for name in names.words):
-        raise changed
+    known, details_of = {source.label: source for source in Source}, cache(parse_details)
+
+    def read(passage: Passage) -> tuple[Ints, Floats, Ints]:
+        lines = Lines.of(codes := code_points(passage.text))
+        numbers, ids = intern_spans(codes, lines.cells(rows := np.flatnonzero(lines.tab_count), ID))
+        rows = rows[np.array([number.isdigit() for number in numbers.words], bool)[ids]]
+        names, tags = intern_spans(codes, lines.cells(rows, TAG_COLUMNS[project.settings.column]))
+        cells, ids = intern_spans(codes, lines.cells(rows, MISC))
+        details = list(map(details_of, cells.words))
+        whole = (lines.tab_count[rows] == MISC).all() and all(source for source, _ in details)
+        if not whole or any(name not in named for name in names.words):
+            raise changed
+        return (
+            np.array([named[name] for name in names.words], np.int16)[tags],
+            np.array([chance for _, chance in details], np.float32)[ids],
+            np.array([known.get(source, Source.MODEL) for source, _ in details], np.int8)[ids],
+        )
+
+    passages = cut_passages(stream_text(path, "utf-8"), str(path), CONLLU)
+    tags, confidence, sources = map(np.concatenate, zip(*map(read, passages), strict=True))
     if len(tags) != len(texts.corpus):
         if rebuilt or project.stale:
             raise changed
         from tagsprout.project.building import rebuild_for_reading
 
         return stored_tagging(rebuild_for_reading(project), texts, rebuilt=True)
-    return Tagging(
-        tagset,
-        np.array([named[name] for name in names.words], np.int16)[tags],
-        np.array([chance for _, chance in details], np.float32)[ids],
-        np.array([known.get(source, Source.MODEL) for source, _ in details], np.int8)[ids],
-    )
+    return Tagging(tagset, tags, confidence, sources)
 
 
 def _write_back(project: Project, format: Format, output: Path | BinaryIO) -> list[Path]:
     texts = project.read_texts()
     parts = with_taggings(texts.documents, stored_tagging(project, texts))
     files = [
-        TaggedFile(file.name, project.copy_of(file), file.reading, document, tagging)
+        TaggedFile(file.name, file.path_in(project.path), file.reading, document, tagging)
         for file, (document, tagging) in zip(project.manifest.texts, parts, strict=True)
         if document.format == format.name
     ]

@@ -90,7 +90,7 @@ def write_back(
         sources = np.where(own, Source.INPUT, file.tagging.authors)
         how = (corpus, sources), file.reading, orthography, tags.read_again(orthography.letters)
         with ledger.writing(target, format, made_from, *how) as stream:
-            stream.write(data)
+            stream.writelines(data)
     if paths and paths != [output]:
         log.info("Wrote %d %s file(s) in %s.", len(paths), format.title, output)
     if format.describe_import:

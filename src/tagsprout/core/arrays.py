@@ -1,7 +1,7 @@
 """Names for the array types that the stages exchange."""
 
-from collections.abc import Hashable, Iterable
-from typing import Any, TypeAlias
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,8 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 Bytes: TypeAlias = NDArray[np.uint8]
+
+_Value = TypeVar("_Value")
 
 
 def normalise_rows(weights: Floats) -> Floats:
@@ -32,3 +34,20 @@ def group_ids(keys: Iterable[Hashable]) -> Ints:
     """The same number for equal keys."""
     ids: dict[Hashable, int] = {}
     return np.array([ids.setdefault(key, len(ids)) for key in keys], np.int32)
+
+
+def take(values: Sequence[_Value], ids: Ints) -> list[_Value]:
+    """`values[at]` for each of the `ids`."""
+    return np.fromiter(values, object, len(values))[ids].tolist()
+
+
+def distinct_rows(*columns: Ints | Bools) -> tuple[Ints, Ints]:
+    """A row of each kind, and the kind of each row. The columns' ranges must fit 63 bits in all."""
+    keys = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        low = int(column.min(initial=0))
+        keys = keys * (int(column.max(initial=0)) - low + 1) + column - low
+    kinds, ids = np.unique(keys, return_inverse=True)
+    examples = np.empty(len(kinds), np.intp)
+    examples[ids] = np.arange(len(ids))
+    return examples, ids

@@ -13,6 +13,8 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, cast
 
@@ -138,11 +140,11 @@ def _not_text(path: Path | str) -> TagsproutError:
 
 
 class Edit(NamedTuple):
-    """Put `text` in the place of `start:end`."""
+    """Put `text` in the place of `start:end`. A long one may come a piece at a time."""
 
     start: int
     end: int
-    text: str
+    text: str | Iterable[str]
 
     def moved(self, shift: int) -> "Edit":
         return Edit(self.start + shift, self.end + shift, self.text)
@@ -173,21 +175,25 @@ class Original:
         first = re.search(rb"\r\n?|\n", self.utf8)
         return first[0].decode() if first else "\n"
 
-    def edited(self, edits: Iterable[Edit], errors: str = "strict") -> bytes:
-        """The file's bytes after edits that do not overlap."""
-        pieces, done = [], 0
-        for start, end, text in sorted(edits, key=lambda edit: edit[:2]):
-            pieces += [self.utf8[done:start], text.encode()]
-            done = end
-        utf8 = b"".join([*pieces, self.utf8[done:]])
+    def edited(self, edits: Iterable[Edit], errors: str = "strict") -> Iterable[bytes]:
+        """The pieces of the file after edits that do not overlap."""
+        pieces = self._pieces(sorted(edits, key=itemgetter(0, 1)))
         if self.encoding == "utf-8":
-            return self.bom + utf8
-        whole = utf8.decode()
+            return chain([self.bom], pieces)
+        whole = b"".join(pieces).decode()
         try:
-            return self.bom + webencodings.encode(whole, self.encoding, errors)
+            return [self.bom, webencodings.encode(whole, self.encoding, errors)]
         except UnicodeEncodeError as error:
             raise TagsproutError(
                 f"A tag has the character '{whole[error.start]}', which {self.encoding} lacks.",
                 "Rename the tag, or convert the file to UTF-8.",
                 self.path,
             ) from error
+
+    def _pieces(self, edits: Iterable[Edit]) -> Iterator[bytes]:
+        done = 0
+        for start, end, text in edits:
+            yield self.utf8[done:start]
+            yield from map(str.encode, [text] if isinstance(text, str) else text)
+            done = end
+        yield self.utf8[done:]

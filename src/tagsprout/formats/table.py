@@ -5,7 +5,7 @@ are imported when first called, so that a command loads only the readers and wri
 """
 
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -45,7 +45,8 @@ class Format:
     encode_together: Callable[..., Any] | None = None
     write_lexicon: Callable[..., None] | None = None  # (stream, the bytes of a lexicon.tsv)
     write_dictionary: Callable[..., None] | None = None  # (stream, categories by word, language)
-    write_back: Callable[..., bytes] | None = None  # (path, tags, **options) -> the file, tagged
+    # (path, tags, **options) -> the pieces of the file, tagged
+    write_back: Callable[..., Iterable[bytes]] | None = None
     describe_import: Callable[..., str] | None = None  # (outcomes) -> what its program will take
 
     @property

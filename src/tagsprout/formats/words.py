@@ -31,7 +31,7 @@ class Word(NamedTuple):
     category: str = ""
     gloss: str = ""
     analysed: str = ""
-    morphemes: Sequence[Morpheme] = ()
+    morphemes: tuple[Morpheme, ...] = ()
     lemma: str = ""
     our_tag: str = ""  # As we wrote it or as it was corrected, with any mark of a guess.
 
@@ -41,13 +41,13 @@ class Word(NamedTuple):
     ) -> "Word":
         """The morphemes supply whatever is not said of the whole word."""
         if not morphs:
-            return cls(form, category, gloss, "", morphs)
+            return cls(form, category, gloss)
         return cls(
             form,
             category or stem_category(morphs),
             gloss or join_morphs([morph.gloss for morph in morphs]),
             "".join(morph.form for morph in morphs),
-            morphs,
+            tuple(morphs),
             _lemma(morphs),
         )
 

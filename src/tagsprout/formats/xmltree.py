@@ -84,22 +84,12 @@ def elements(
     the `recurring` names, outermost first, are parsed once however often their very bytes recur,
     and the spaces before them may be dropped.
     """
-    data, builder = original.utf8, _Builder(original, root, names, kind, skip)
-    # In a comment, an instruction or CDATA, what looks like an element is none.
-    if recurring and any(_has_opening(data, mark, builder.ahead + 2) for mark in b"!?"):
-        recurring = ()
-    tags = [(f"<{name}".encode(), f"</{name}>".encode()) for name in recurring]
-    try:
-        at = builder.ahead
-        while at < len(data):
-            end = data.find(b"<", at + _CHUNK) % (len(data) + 1)
-            builder.feed(at, at := end, tags)
-            yield from builder.take()
-        builder.parser.Parse(b"", True)
-    except expat.ExpatError as error:
-        cause = f"The XML is broken: {expat.ErrorString(error.code)}."
-        raise builder.error(cause, f"Save or export it again as {kind}.") from error
-    yield from builder.take()
+    return _Builder(original, root, names, kind, skip).parse(recurring)
+
+
+def leaves(original: Original, root: str, names: Collection[str], kind: str) -> Iterator[Element]:
+    """Like `elements`, and quicker, but each has only the text after any others within it."""
+    return _FlatBuilder(original, root, names, kind, ()).parse(())
 
 
 def _has_opening(data: bytes, mark: int, at: int) -> bool:
@@ -148,6 +138,24 @@ class _Builder:
         self.parser.EntityDeclHandler = self._refuse_entity
         self.parser.SkippedEntityHandler = self._refuse_entity
 
+    def parse(self, recurring: Sequence[str]) -> Iterator[Element]:
+        data = self.data
+        # In a comment, an instruction or CDATA, what looks like an element is none.
+        if recurring and any(_has_opening(data, mark, self.ahead + 2) for mark in b"!?"):
+            recurring = ()
+        tags = [(f"<{name}".encode(), f"</{name}>".encode()) for name in recurring]
+        try:
+            at = self.ahead
+            while at < len(data):
+                end = data.find(b"<", at + _CHUNK) % (len(data) + 1)
+                self.feed(at, at := end, tags)
+                yield from self.take()
+            self.parser.Parse(b"", True)
+        except expat.ExpatError as error:
+            cause = f"The XML is broken: {expat.ErrorString(error.code)}."
+            raise self.error(cause, f"Save or export it again as {self.kind}.") from error
+        yield from self.take()
+
     def feed(self, at: int, end: int, tags: Sequence[tuple[bytes, bytes]]) -> None:
         """Parse those bytes, but for elements with these `tags` that have been seen before."""
         data, parts = self.data, self.parts
@@ -187,18 +195,18 @@ class _Builder:
         if ":" in name:
             name = name.rpartition(":")[2]
         if not 0 < len(self.open) < MAX_DEPTH:
-            self._check_depth(name)
+            self._check_depth(name, len(self.open))
         if name in self.counted:
             self.wanted += name in self.names
             self.skipped += name in self.skip
         start = self.ahead + self.parser.CurrentByteIndex
         self.open.append((start, name, attributes, len(self.parts)))
 
-    def _check_depth(self, name: str) -> None:
-        if not self.open and name != self.root:
+    def _check_depth(self, name: str, depth: int) -> None:
+        if not depth and name != self.root:
             cause = f"This is not {self.kind}: it starts with <{name}>, not <{self.root}>."
             raise self.error(cause, "Check the file's extension, or `format=`.")
-        if self.open:
+        if depth:
             cause = f"The XML is nested deeper than the limit of {MAX_DEPTH} elements."
             raise self.error(cause, f"Save or export it again as {self.kind}.")
 
@@ -224,6 +232,31 @@ class _Builder:
             f"The XML has the entity '{name}', and entities are never expanded.",
             f"Write its text in its place, or export the file again as {self.kind}.",
         )
+
+
+class _FlatBuilder(_Builder):
+    depth = 0
+
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
+        if ":" in name:
+            name = name.rpartition(":")[2]
+        if not 0 < self.depth < MAX_DEPTH:
+            self._check_depth(name, self.depth)
+        self.depth += 1
+        if name in self.names:
+            start = self.ahead + self.parser.CurrentByteIndex
+            self.open.append((start, name, attributes, self.wanted))
+            self.wanted = self.depth  # Here it is the depth of the innermost one.
+            self.parts.clear()
+
+    def _end(self, qualified: str) -> None:
+        if self.depth == self.wanted:
+            start, name, attributes, self.wanted = self.open.pop()
+            at, text = self.ahead + self.parser.CurrentByteIndex, "".join(self.parts)  # type: ignore[arg-type]
+            end = self.data.index(b">", at) + 1 if text else self._end_of_empty(start, at)
+            self.finished.append(Element(name, attributes, start, end, [text]))
+            self.parts.clear()
+        self.depth -= 1
 
 
 def indent_of(original: Original, element: Element) -> str:

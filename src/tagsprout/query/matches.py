@@ -1,14 +1,15 @@
 """What a query finds, as a concordance or as counts."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import regex
+from numpy.lib.stride_tricks import sliding_window_view
 
-from tagsprout.core.arrays import Ints
+from tagsprout.core.arrays import Ints, take
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.notebook import html_table
 from tagsprout.query.automaton import find_spans
@@ -86,12 +87,13 @@ class Matches:
         self._refuse_too_much()
         column = self.index.column("word" if by == "form" else by)
         ends = self.starts + 1 if by == "document" else self.ends
-        packed, values = column.ids.astype(np.int32).tobytes(), column.values
-        spans = zip((4 * self.starts).tolist(), (4 * ends).tolist(), strict=True)
-        return [
-            (" ".join([values[at] for at in memoryview(ids).cast("i")]).strip(), count)
-            for ids, count in Counter(packed[start:end] for start, end in spans).most_common()
-        ]
+        firsts, counts = _commonest(column.ids, self.starts, ends - self.starts)
+        starts, lengths = self.starts[firsts], (ends - self.starts)[firsts]
+        edges = np.append(0, np.cumsum(lengths))
+        tokens = np.arange(edges[-1]) + np.repeat(starts - edges[:-1], lengths)
+        values = take(column.values, column.ids[tokens])
+        forms = [" ".join(values[start:end]).strip() for start, end in pairwise(edges.tolist())]
+        return list(zip(forms, counts.tolist(), strict=True))
 
     def _refuse_too_much(self) -> None:
         if (self.ends - self.starts).sum() > MAX_LISTED:
@@ -100,6 +102,19 @@ class Matches:
 
     def _repr_html_(self) -> str:
         return html_table(Match._fields, self)
+
+
+def _commonest(ids: Ints, starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
+    """The first of each set of equal stretches of the `ids`, and its size, the largest first."""
+    first_equal, order = np.arange(len(starts)), np.argsort(lengths, kind="stable")
+    for rows in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1) if len(order) else ():
+        stretches = sliding_window_view(ids, lengths[rows[0]])[starts[rows]]
+        packed = stretches.view(f"V{stretches[0].nbytes}").ravel().tolist()
+        seen: dict[bytes, int] = {}
+        first_equal[rows] = np.fromiter(map(seen.setdefault, packed, rows.tolist()), int)
+    firsts = np.flatnonzero(counts := np.bincount(first_equal))
+    firsts = firsts[np.argsort(-counts[firsts], kind="stable")]
+    return firsts, counts[firsts]
 
 
 def find_matches(

@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 
 from tagsprout.core.errors import TagsproutError
 from tagsprout.formats.fieldwork.elan import read_elan
-from tagsprout.formats.fieldwork.elan_writer import write_elan
 from tests.fieldwork import (
     categorised_sentences,
     eaf,
@@ -15,6 +14,7 @@ from tests.fieldwork import (
     tagged,
     translated,
     utterances,
+    write_elan,
 )
 
 ONE, PARTS, TIMED = "Symbolic_Association", "Symbolic_Subdivision", "Time_Subdivision"

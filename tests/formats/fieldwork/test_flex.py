@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from tagsprout.core.errors import TagsproutError
 from tagsprout.formats.fieldwork.flex import read_flex
-from tagsprout.formats.fieldwork.flex_writer import write_flex
 from tests.fieldwork import (
     categorised_sentences,
     flextext,
@@ -18,6 +17,7 @@ from tests.fieldwork import (
     translated,
     utterances,
     words,
+    write_flex,
 )
 
 

@@ -6,8 +6,15 @@ from hypothesis import strategies as st
 
 from tagsprout.core.errors import TagsproutError
 from tagsprout.formats.fieldwork.toolbox import read_toolbox
-from tagsprout.formats.fieldwork.toolbox_writer import write_toolbox
-from tests.fieldwork import categorised_sentences, pairs, shown, tagged, translated, utterances
+from tests.fieldwork import (
+    categorised_sentences,
+    pairs,
+    shown,
+    tagged,
+    translated,
+    utterances,
+    write_toolbox,
+)
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
@@ -20,7 +20,7 @@ from tagsprout.formats.decoding import Original
 from tagsprout.formats.fieldwork.timing import Interval, mostly_paired, pair_by_time
 from tagsprout.formats.languages import translation_language
 from tagsprout.formats.words import BOUNDARIES, squeeze
-from tagsprout.formats.xmltree import Element, elements
+from tagsprout.formats.xmltree import Element, leaves
 
 MAX_TIERS = 1000
 MAX_TIER_DEPTH = 50
@@ -252,9 +252,10 @@ class Outline(NamedTuple):
 def read_outline(original: Original) -> Outline:
     found: dict[str, list[Element]] = defaultdict(list)
     cells: list[list[_Cell]] = [[]]  # By tier.
-    for element in elements(original, "ANNOTATION_DOCUMENT", {*_OUTLINE, *_ANNOTATIONS}, _KIND):
+    value_of = cache(squeeze)
+    for element in leaves(original, "ANNOTATION_DOCUMENT", {*_OUTLINE, *_ANNOTATIONS}, _KIND):
         if element.name in _ANNOTATIONS:
-            cells[-1].append((element.attributes, squeeze(element.text.strip(" \n"))))
+            cells[-1].append((element.attributes, value_of(element.text)))
         elif element.name == "TIER":
             found["TIER"].append(element.emptied())
             cells.append([])

@@ -1,9 +1,10 @@
 """Tags written into a copy of an ELAN file, as tiers of their own."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from functools import cache
 from html import escape
-from itertools import count, islice, repeat
+from itertools import count, islice, repeat, starmap
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
@@ -27,9 +28,11 @@ from tagsprout.formats.xmltree import (
 
 _OUR_CONSTRAINTS = {OUR_WORDS: "Symbolic_Subdivision", OUR_TAGS: "Symbolic_Association"}
 
+_Run = tuple[list[str], list[str], list[str]]  # Annotations' parents, own ids and values.
+
 
 @collector_paused()
-def write_elan(path: Path, tagged: TaggedDocument, **reading: str | None) -> bytes:
+def write_elan(path: Path, tagged: TaggedDocument, **reading: str | None) -> Iterable[bytes]:
     """The file, with a tier of tags under each tier of words, which is added where it lacks.
 
     The options for `reading` have done their work already.
@@ -37,26 +40,34 @@ def write_elan(path: Path, tagged: TaggedDocument, **reading: str | None) -> byt
     original = decode_xml(read_bytes(path), path)
     places = tagged.places_in(original)
     new = _NewTiers(original, places.outline)
-    as_read, read_word = [], cache(_new_word)
-    for span, word_spans, (utterance, words, read) in places.utterances:
+    as_read, read_word, with_tag = [], cache(_new_word), cache(_with_tag)
+    written, text = tagged.words(places.word_spans), tagged.document.text
+    turns = zip(places.spans.tolist(), tagged.tokens(places.spans), places.markup, strict=True)
+    for (start, end), tokens, (utterance, words, read) in turns:
+        own = list(islice(written, len(read)))
         if words:
-            tags = [tagged.marked(each) if each else "" for each in map(tagged.words, word_spans)]
+            tags = list(map(tagged.marked, own))
             new.add_tags(words.element, words.element.get("TIER_ID"), words.ids, tags)
             ours = words.element.get("LINGUISTIC_TYPE_REF") == OUR_WORDS
-            read = list(map(with_our_tag, read, map(squeeze, tags), repeat(ours)))
-        elif tokens := tagged.tokens(span):
-            forms, tags = list(map(tagged.form, tokens)), [tagged.marked([at]) for at in tokens]
+            read = list(map(with_tag, read, tags, repeat(ours)))
+        elif tokens:
+            part = slice(tokens.start, tokens.stop)
+            forms, tags = tagged.forms[part], tagged.marks[part]
             name, ids = new.add_words(utterance, forms)
             new.add_tags(utterance.element, name, ids, tags)
             read = list(map(read_word, forms, tags))
-        as_read.append(Utterance(tagged.document.text[slice(*span)], read))
+        as_read.append(Utterance(text[start:end], read))
     if not (new.earlier or places.outline.regroups):
         tagged.as_read.extend(as_read)
     return original.edited(new.edits(), "xmlcharrefreplace")
 
 
 def _new_word(form: str, tag: str) -> Word:
-    return with_our_tag(Word(squeeze(form)), squeeze(tag), in_our_tier=True)
+    return _with_tag(Word(squeeze(form)), tag, in_our_tier=True)
+
+
+def _with_tag(word: Word, tag: str, in_our_tier: bool) -> Word:
+    return with_our_tag(word, squeeze(tag), in_our_tier)
 
 
 class _NewTiers:
@@ -68,59 +79,73 @@ class _NewTiers:
         self.names = {tier.get("TIER_ID") for tier in outline.tiers if tier not in self.earlier}
         self.free_ids = (own for n in count(1) if (own := f"tagsprout{n}") not in outline.our_ids)
         self.indent = indent_of(original, outline.tiers[-1])
-        self.opening = f'    <ANNOTATION>{self.indent}        <REF_ANNOTATION ANNOTATION_ID="'
+        line = f"{self.indent}    "
+        self.opening = f'{line}<ANNOTATION>{line}    <REF_ANNOTATION ANNOTATION_ID="'
         self.closing = cache(self._closing)
-        # By the tier's name, type, parent and participant.
-        self.annotations: dict[tuple[str, str, str, str], list[str]] = defaultdict(list)
+        # Each utterance's, by the tier's name, type, parent and participant. Their markup is a
+        # hundred times as long as the words, so it is only made as it is written.
+        self.annotations: dict[tuple[str, str, str, str], list[_Run]] = defaultdict(list)
 
     def add_words(self, utterance: TierPlace, forms: list[str]) -> tuple[str, list[str]]:
         """Returns the names of their tier and of their annotations."""
         ids = list(islice(self.free_ids, len(forms)))
-        links = ["", *[f' PREVIOUS_ANNOTATION="{own}"' for own in ids[:-1]]]
-        parent, tier = escape(utterance.ids[0]), utterance.element
-        markup = [
-            f'{self.opening}{own}" ANNOTATION_REF="{parent}"{link}{self.closing(form)}'
-            for own, link, form in zip(ids, links, forms, strict=True)
-        ]
-        return self._add(tier, OUR_WORDS, tier.get("TIER_ID"), markup), ids
+        tier, run = utterance.element, (utterance.ids, ids, forms)
+        return self._add(tier, OUR_WORDS, tier.get("TIER_ID"), run), ids
 
     def add_tags(self, speaker: Element, word_tier: str, words: list[str], tags: list[str]) -> None:
+        if any(tags):
+            self._add(speaker, OUR_TAGS, word_tier, (words, [], tags))
+
+    def _words(self, utterance: list[str], ids: list[str], forms: list[str]) -> str:
+        first = f'" ANNOTATION_REF="{escape(utterance[0])}'
+        later, opening = f'{first}" PREVIOUS_ANNOTATION="', self.opening
+        closings = map(self.closing, forms)
+        markup = [f"{opening}{ids[0]}{first}{next(closings)}"]
+        rest = zip(ids[1:], ids, closings, strict=False)
+        markup += [f"{opening}{own}{later}{previous}{closing}" for own, previous, closing in rest]
+        return "".join(markup)
+
+    def _tags(self, words: list[str], _: list[str], tags: list[str]) -> str:
         """An empty tag is left out."""
         words = words if "".join(words).isalnum() else list(map(escape, words))
+        opening, closing = f"{self.opening}tagsprout-tag-", self.closing
         markup = [
-            f'{self.opening}tagsprout-tag-{word}" ANNOTATION_REF="{word}"{self.closing(tag)}'
+            f'{opening}{word}" ANNOTATION_REF="{word}{closing(tag)}'
             for word, tag in zip(words, tags, strict=False)
             if tag
         ]
-        if markup:
-            self._add(speaker, OUR_TAGS, word_tier, markup)
+        return "".join(markup)
 
-    def _add(self, speaker: Element, kind: str, parent: str, markup: list[str]) -> str:
+    def _add(self, speaker: Element, kind: str, parent: str, run: _Run) -> str:
         name = f"{kind}@{parent.removeprefix(OUR_WORDS + '@')}"
         while name in self.names:
             name += "+"
         tier = name, kind, parent, speaker.get("PARTICIPANT")
-        self.annotations[tier].append(self.indent.join(markup))
+        self.annotations[tier].append(run)
         return name
 
     def _closing(self, value: str) -> str:
-        """What follows an annotation's attributes."""
+        """What follows the value of an annotation's last attribute."""
         line = f"{self.indent}    "
         return (
-            f">{line}        <ANNOTATION_VALUE>{escape(value, quote=False)}</ANNOTATION_VALUE>"
+            f'">{line}        <ANNOTATION_VALUE>{escape(value, quote=False)}</ANNOTATION_VALUE>'
             f"{line}    </REF_ANNOTATION>{line}</ANNOTATION>"
         )
 
-    def edits(self) -> list[Edit]:
-        lines, original = [], self.original
-        for (name, kind, parent, participant), markup in self.annotations.items():
+    def _markup(self) -> Iterator[str]:
+        for (name, kind, parent, participant), runs in self.annotations.items():
             speaker = f" PARTICIPANT={quoteattr(participant)}" if participant else ""
             family = f"PARENT_REF={quoteattr(parent)}{speaker} TIER_ID={quoteattr(name)}"
-            lines += [f'<TIER LINGUISTIC_TYPE_REF="{kind}" {family}>', *markup, "</TIER>"]
+            yield f'{self.indent}<TIER LINGUISTIC_TYPE_REF="{kind}" {family}>'
+            yield from starmap(self._words if kind == OUR_WORDS else self._tags, runs)
+            yield f"{self.indent}</TIER>"
+
+    def edits(self) -> list[Edit]:
+        original, end = self.original, self.outline.tiers[-1].end
         parents = {parent for _, _, parent, _ in self.annotations}
         return [
             *(remove(original, tier) for tier in self.earlier if tier.get("PARENT_REF") in parents),
-            insert_after(original, self.outline.tiers[-1], lines),
+            Edit(end, end, self._markup()),
             *self._declare(original, {kind for _, kind, _, _ in self.annotations}),
         ]
 

@@ -6,6 +6,7 @@ on such a word a guess would become a person's. It makes any category whose name
 """
 
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
@@ -21,16 +22,17 @@ from tagsprout.formats.xmltree import Element, collector_paused, decode_xml, ins
 
 
 @collector_paused()
-def write_flex(path: Path, tagged: TaggedDocument) -> bytes:
+def write_flex(path: Path, tagged: TaggedDocument) -> Iterable[bytes]:
     """The file, with a `pos` item on each word that lacks one. FLEx gives punctuation none."""
     original = decode_xml(read_bytes(path), path)
     places = tagged.places_in(original)
     editor, edits = _Editor(original, tagged, places.outline), []
-    for span, word_spans, phrase in places.utterances:
-        for word, shift, word_span in zip(phrase.words, phrase.shifts, word_spans, strict=True):
-            if word and (tokens := tagged.words(word_span)):
-                edits += [edit.moved(shift) for edit in editor.add_category(word, tokens)]
-        if phrase.undivided and (tokens := list(tagged.tokens(span))):
+    words = tagged.words(places.word_spans)
+    for phrase, tokens in zip(places.markup, tagged.tokens(places.spans), strict=True):
+        for word, shift, own in zip(phrase.words, phrase.shifts, words, strict=False):
+            if word and own:
+                edits += [edit.moved(shift) for edit in editor.add_category(word, own)]
+        if phrase.undivided and tokens:
             edits.append(editor.add_words(phrase.undivided, tokens).moved(phrase.undivided.shift))
     return original.edited(edits, "xmlcharrefreplace")
 
@@ -61,7 +63,7 @@ class _Editor:
         self.original, self.tagged, self.language = original, tagged, language
         self.items: dict[tuple[str, bool], str] = {}
 
-    def add_category(self, word: WordMarkup, tokens: list[int]) -> list[Edit]:
+    def add_category(self, word: WordMarkup, tokens: Sequence[int]) -> list[Edit]:
         """FLEx's own guess stays, unless a person has answered since."""
         existing, guess = word.guesses, self.tagged.is_guess(tokens)
         ours = [old for old in existing if old.get("analysisStatus") == OUR_GUESS]
@@ -78,20 +80,20 @@ class _Editor:
         first, *others = existing
         return [Edit(first.start, first.end, item), *(remove(self.original, o) for o in others)]
 
-    def add_words(self, phrase: Element, tokens: list[int]) -> Edit:
+    def add_words(self, phrase: Element, tokens: Sequence[int]) -> Edit:
         """For a phrase that has its text, but has never been divided into words."""
         text, tagged = items_of(phrase, "txt")[0], self.tagged
         vernacular = quoteattr(text.get("lang"))
         lines = ["<words>"]
         for token in tokens:
-            form, kind, category = tagged.form(token), "punct", ""
+            form, kind, category = tagged.forms[token], "punct", ""
             if has_letters(form):
                 kind, category = "txt", self._item(tagged.tag([token]), tagged.is_guess([token]))
             spelling = f'<item type="{kind}" lang={vernacular}>{escape(form)}</item>'
             lines.append(f"  <word>{spelling}{category}</word>")
         added = insert_after(self.original, text, [*lines, "</words>"])
         for empty in phrase.children("words"):
-            return Edit(empty.start, empty.end, added.text.lstrip())
+            return Edit(empty.start, empty.end, str(added.text).lstrip())
         return added
 
     def _item(self, name: str, guess: bool, analysed: bool = False) -> str:

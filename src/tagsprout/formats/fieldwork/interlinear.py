@@ -3,10 +3,11 @@
 import re
 import zlib
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from itertools import chain, pairwise
+from functools import cache, lru_cache
+from itertools import accumulate, chain, compress, count, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +15,8 @@ import numpy as np
 import regex
 
 from tagsprout.core.annotations import Annotations, Coverage, Translation, counted
+from tagsprout.core.arrays import Bools, Ints, take
+from tagsprout.core.characters import code_points
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import MAX_TOKEN_LENGTH, Document, Prose
 from tagsprout.core.errors import TagsproutError
@@ -26,7 +29,6 @@ _CLOSING = regex.compile(r'[\p{Pe}\p{Term}"“”«»›…—–]')
 _BRACKETS = regex.compile(r"[\p{Ps}¿¡]+")
 _STOPS = regex.compile(r"[\p{Pe}\p{Term}]+")
 _UNSEEN = regex.compile(r"[\s\p{Cf}\p{Cc}]")
-_LOOSE = re.compile("[^ ]+")
 _MARK = regex.compile(r"([^\s\p{Cf}\p{Cc}])\1*")
 
 _NO_WORD = Word("")
@@ -45,36 +47,46 @@ class Utterance(NamedTuple):
 
 
 class Places(NamedTuple):
-    """Each utterance's span, its words' spans, and what its format's writer needs of its markup."""
+    """Where a `Transcript` has its utterances and words, and what the writer needs of the file."""
 
-    utterances: Sequence[tuple[Span, Sequence[Span], Any]]
-    outline: Any  # What the writer needs of the file as a whole.
+    spans: Ints
+    word_spans: Ints
+    markup: Sequence[Any]  # By utterance.
+    outline: Any  # Of the file as a whole.
     checksum: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Transcript:
     """Utterances laid out as one text, a line each. Readers and writers share these positions."""
 
     utterances: Sequence[Utterance]
     text: str
-    spans: Sequence[Span]  # by utterance
-    word_spans: Sequence[Sequence[Span]]
+    spans: Ints  # by utterance
+    word_spans: Ints  # by word, through all the utterances
+    kinds: Sequence[Word]  # The distinct words.
+    word_kinds: Ints
 
     @classmethod
     def of(cls, utterances: Sequence[Utterance]) -> "Transcript":
-        lines, spans, word_spans, at = [], [], [], 0
-        for utterance in utterances:
-            line, places = _place_words(utterance)
-            lines.append(f"{line}\n")
-            spans.append((at, at + len(line)))
-            word_spans.append([(at + start, at + end) for start, end in places])
-            at += len(line) + 1
-        return cls(utterances, "".join(lines), spans, word_spans)
+        ids: dict[Word, int] = defaultdict(count().__next__)
+        words = chain.from_iterable(each.words for each in utterances)
+        word_kinds, kinds = np.fromiter(map(ids.__getitem__, words), np.intp), list(ids)
+        forms = take([squeeze(word.form) for word in kinds], word_kinds)
+        sizes = [len(each.words) for each in utterances]
+        lines, edges = [], []
+        for each, (first, end) in zip(utterances, pairwise([0, *accumulate(sizes)]), strict=True):
+            line, found = _place_words(squeeze(each.text), forms[first:end])
+            lines.append(line)
+            edges += found
+        lengths = np.fromiter(map(len, lines), np.int64, len(lines))
+        starts = np.cumsum(lengths + 1) - lengths - 1
+        word_spans = np.array(edges, np.int64).reshape(-1, 2) + starts.repeat(sizes)[:, None]
+        spans = np.column_stack([starts, starts + lengths])
+        return cls(utterances, "\n".join([*lines, ""]), spans, word_spans, kinds, word_kinds)
 
     def places(self, original: Original, markup: Sequence[Any], outline: Any) -> Places:
-        utterances = list(zip(self.spans, self.word_spans, markup, strict=True))
-        return Places(utterances, outline, zlib.crc32(original.utf8))
+        return Places(self.spans, self.word_spans, markup, outline, zlib.crc32(original.utf8))
 
     def read(
         self,
@@ -86,12 +98,14 @@ class Transcript:
         places: Places | None = None,
     ) -> Prose | Document:
         """The file's own words if it has `divided` its text into words, and otherwise prose."""
-        kept = [at for at, span in enumerate(self.spans) if _MARK.search(self.text, *span)]
+        spoken = [_MARK.search(line) is not None for line in self.text.split("\n")[:-1]]
+        kept = list(compress(count(), spoken))
         if not kept:
             raise TagsproutError("There is no text in this file.", "Leave the file out.", path)
         if untold := sum(
-            any(t.text.strip() for t in u.translations) and not _MARK.search(self.text, *span)
-            for u, span in zip(self.utterances, self.spans, strict=True)
+            any(t.text.strip() for t in each.translations)
+            for each, has_text in zip(self.utterances, spoken, strict=True)
+            if not has_text
         ):
             coverage = replace(
                 coverage,
@@ -99,32 +113,35 @@ class Transcript:
             )
         annotations = replace(self._by_utterance(kept), coverage=coverage, places=places)
         if not divided:
-            spans = tuple(self.spans[at] for at in kept)
-            return Prose(str(path), format_name, self.text, spans, annotations)
-        edges: list[Span] = []
-        words: list[Word] = []
-        offsets = [0, *(self._add_tokens(at, letters, edges, words) for at in kept)]
-        forms = [self.text[start:end] for start, end in edges]
-        if max(map(len, forms), default=0) > MAX_TOKEN_LENGTH:
+            lines = tuple(zip(*self.spans[kept].T.tolist(), strict=True))
+            return Prose(str(path), format_name, self.text, lines, annotations)
+        spans, ids = self._tokens(np.array(spoken), letters)
+        if (spans[:, 1] - spans[:, 0] > MAX_TOKEN_LENGTH).any():
             cause = f"A word is longer than the limit of {MAX_TOKEN_LENGTH:,} characters."
             raise TagsproutError(cause, "Remove it, or put spaces in it.", path)
+        used = np.bincount(ids) > 0
+        words, ids = list(compress([*self.kinds, _NO_WORD], used)), (np.cumsum(used) - 1)[ids]
         try:
-            pairs = list(zip(forms, [word.category or None for word in words], strict=True))
-            corpus = Corpus.from_tagged(pairs[first:end] for first, end in pairwise(offsets))
+            categories = Corpus.from_tagged([[("", word.category or None) for word in words]])
         except TagsproutError as error:
             raise TagsproutError(error.cause, error.remedy, path) from error
-        spans_of_tokens = np.fromiter(chain.from_iterable(edges), np.int64).reshape(-1, 2)
-        ours = ((at, word.our_tag) for at, word in enumerate(words) if word.our_tag)
+        text, offsets = self.text, spans[:, 0].searchsorted(self.spans[kept, 0])
+        corpus = Corpus.from_words([[text[a:b] for a, b in zip(*spans.T.tolist(), strict=True)]])
+        corpus = replace(corpus, offsets=np.append(offsets, len(spans)))
+        corpus = corpus.with_tags(categories.tagset, categories.tags[ids])
+
+        def by_token(value: Callable[[Word], Any], given: Callable[[Word], Any]) -> dict[int, Any]:
+            tokens = np.flatnonzero(np.array([bool(given(word)) for word in words])[ids])
+            return dict(zip(tokens.tolist(), take([*map(value, words)], ids[tokens]), strict=True))
+
         annotations = replace(
             annotations,
-            glosses={at: squeeze(word.gloss) for at, word in enumerate(words) if word.gloss},
-            our_tags={at: squeeze(tag) for at, tag in ours if tag.strip("*_ ")},
-            lemmas={at: word.lemma for at, word in enumerate(words) if word.lemma},
-            morphemes={
-                at: tuple(each.morphemes) for at, each in enumerate(words) if each.morphemes
-            },
+            glosses=by_token(lambda word: squeeze(word.gloss), lambda word: word.gloss),
+            our_tags=by_token(lambda w: squeeze(w.our_tag), lambda w: w.our_tag.strip("*_ ")),
+            lemmas=by_token(lambda word: word.lemma, lambda word: word.lemma),
+            morphemes=by_token(lambda word: word.morphemes, lambda word: word.morphemes),
         )
-        return Document(str(path), format_name, self.text, corpus, spans_of_tokens, annotations)
+        return Document(str(path), format_name, text, corpus, spans, annotations)
 
     def _by_utterance(self, kept: Sequence[int]) -> Annotations:
         said = list(enumerate(self.utterances[at] for at in kept))
@@ -134,6 +151,7 @@ class Transcript:
                 Translation(text, code) for raw, code in each.translations if (text := squeeze(raw))
             )
             for at, each in said
+            if each.translations
         }
         return Annotations(
             {bisect_left(kept, at): title for at, title in titled if title is not None},
@@ -143,35 +161,48 @@ class Transcript:
             {at: each for at, each in translations.items() if each},
         )
 
-    def _add_tokens(
-        self, utterance: int, letters: str, spans: list[Span], words: list[Word]
-    ) -> int:
-        """The words, and whatever the text has between them, with punctuation cut from edges.
+    def _written(self, codes: Ints, spoken: Bools) -> tuple[Ints, Ints]:
+        """The `spoken` utterances' words, and whatever they have between those, with its kind."""
+        filled = self.word_spans[:, 0] < self.word_spans[:, 1]
+        steps = np.zeros(len(codes), np.int8)
+        steps[self.word_spans[filled, 0]] = 1
+        steps[self.word_spans[filled, 1]] -= 1
+        free = (np.cumsum(steps, dtype=np.int8) == 0) & (codes != ord(" ")) & (codes != ord("\n"))
+        loose = np.flatnonzero(np.diff(free, prepend=False)).reshape(-1, 2)
+        spans = np.vstack([self.word_spans[filled], loose])
+        kinds = np.append(self.word_kinds[filled], np.full(len(loose), len(self.kinds)))
+        order = np.argsort(spans[:, 0], kind="stable")
+        order = order[spoken[self.spans[:, 1].searchsorted(spans[order, 0])]]
+        return spans[order], kinds[order]
 
-        Returns the number of tokens so far.
+    def _tokens(self, spoken: Bools, letters: str) -> tuple[Ints, Ints]:
+        """Their spans and kinds, with punctuation cut from the edges of words.
+
+        What is no word of the file's has the kind after the last.
         """
-        text, (at, last) = self.text, self.spans[utterance]
-        placed = zip(self.word_spans[utterance], self.utterances[utterance].words, strict=True)
-        written: list[tuple[Span, Word]] = []
-        for pair in [*placed, ((last, last), _NO_WORD)]:
-            start, end = pair[0]
-            if start > at and text[at:start] != " ":
-                written += [(loose.span(), _NO_WORD) for loose in _LOOSE.finditer(text, at, start)]
-            if start < end:
-                written.append(pair)
-            at = end
-        for span, word in written:
-            start, end = span
-            if text[start].isalnum() and text[end - 1].isalnum():
-                spans.append(span)
-                words.append(word)
-                continue
+        text, codes = self.text, code_points(self.text)
+        spans, kinds = self._written(codes, spoken)
+        present = np.flatnonzero(np.bincount(edges := codes[spans - np.arange(2)].ravel()))
+        alnum = np.zeros(present[-1] + 1, bool)
+        alnum[present] = [chr(code).isalnum() for code in present.tolist()]
+        marked = ~(alnum[edges[0::2]] & alnum[edges[1::2]])
+        words = [*self.kinds, _NO_WORD]
+
+        @cache
+        def cut(form: str, kind: int) -> list[tuple[int, int, int]]:
+            word = words[kind]
             said = bool(word.category or word.gloss or word.our_tag)
-            kept = word.analysed[:1] + word.analysed[-1:]
-            for first, stop, is_word in _cut_punctuation(text[start:end], said, letters, kept):
-                spans.append((start + first, start + stop))
-                words.append(word if is_word else _NO_WORD)
-        return len(words)
+            parts = _cut_punctuation(form, said, letters, word.analysed[:1] + word.analysed[-1:])
+            return [(a, b, kind if is_word else len(self.kinds)) for a, b, is_word in parts]
+
+        forms = [text[a:b] for a, b in zip(*spans[marked].T.tolist(), strict=True)]
+        cuts = list(map(cut, forms, kinds[marked].tolist()))
+        parts = np.fromiter(chain.from_iterable(chain.from_iterable(cuts)), int).reshape(-1, 3)
+        counts = np.ones(len(spans), int)
+        counts[marked] = list(map(len, cuts))
+        spans, kinds, marked = spans.repeat(counts, 0), kinds.repeat(counts), marked.repeat(counts)
+        spans[marked], kinds[marked] = spans[marked, :1] + parts[:, :2], parts[:, 2]
+        return spans, kinds
 
 
 def match_words(text: str, analysed: Sequence[Word]) -> list[Word]:
@@ -187,17 +218,13 @@ def match_words(text: str, analysed: Sequence[Word]) -> list[Word]:
     return [word._replace(form=form) for word, form in zip(analysed, forms, strict=True)]
 
 
-def _place_words(utterance: Utterance) -> tuple[str, list[Span]]:
+def _place_words(text: str, forms: Sequence[str]) -> tuple[str, list[int]]:
     """The utterance's own text if its words can be found in it, and otherwise the words."""
-    text = squeeze(utterance.text)
-    if not utterance.words:
-        return text, []
-    forms = [squeeze(word.form) for word in utterance.words]
-    places = _find_in_order(forms, text)
-    if places is None:
+    edges = _find_in_order(forms, text) if forms else []
+    if edges is None:
         text = _run_together(list(filter(None, forms)))
-        places = _find_in_order(forms, text) or []
-    return text, places
+        edges = _find_in_order(forms, text) or []
+    return text, edges
 
 
 def _run_together(forms: Sequence[str]) -> str:
@@ -212,12 +239,14 @@ def _run_together(forms: Sequence[str]) -> str:
     return "".join(spaced)
 
 
-def _find_in_order(forms: Sequence[str], text: str) -> list[Span] | None:
-    """Whatever their case. Whole words may lie between them, but none is found inside another."""
-    if len(text.lower()) == len(text):
-        text, forms = text.lower(), [form.lower() for form in forms]
-    places, at = [], 0
-    for form in forms:
+def _find_in_order(forms: Sequence[str], text: str) -> list[int] | None:
+    """The start and the end of each in turn, whatever its case.
+
+    Whole words may lie between them, but none is found inside another.
+    """
+    folds = len(lower := text.lower()) == len(text)
+    text, edges, at = lower if folds else text, [], 0
+    for form in map(str.lower, forms) if folds else forms:
         start = text.find(form, at)
         if start > at and (between := text[at:start]) != " " and has_letters(between):
             whole = re.compile(rf"(?<!\w){re.escape(form)}(?!\w)").search(text, start)
@@ -225,8 +254,9 @@ def _find_in_order(forms: Sequence[str], text: str) -> list[Span] | None:
         if start < 0:
             return None
         at = start + len(form)
-        places.append((start, at))
-    return places
+        edges.append(start)
+        edges.append(at)
+    return edges
 
 
 @lru_cache(1 << 12)

@@ -1,9 +1,8 @@
 """What the writers of field files share: a document's tags, by their place in its text."""
 
 import zlib
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,12 +12,12 @@ from typing import Protocol, cast
 import numpy as np
 
 from tagsprout.core.annotations import Coverage
-from tagsprout.core.arrays import Bools
+from tagsprout.core.arrays import Bools, Ints, distinct_rows, take
 from tagsprout.core.document import Document
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.formats.decoding import Original
-from tagsprout.formats.fieldwork.interlinear import Places, Span, Transcript, Utterance
+from tagsprout.formats.fieldwork.interlinear import Places, Transcript, Utterance
 from tagsprout.formats.words import GUESS_MARK, has_letters
 
 
@@ -50,11 +49,7 @@ class TaggedDocument:
         return cls(document, tagging, (tagging.authors == Source.MODEL) & ~stated, own_names)
 
     @cached_property
-    def _starts(self) -> list[int]:
-        return self.document.spans[:, 0].tolist()
-
-    @cached_property
-    def _forms(self) -> list[str]:
+    def forms(self) -> list[str]:
         return self.document.forms()
 
     @cached_property
@@ -62,20 +57,34 @@ class TaggedDocument:
         return self.guessed.tolist()
 
     @cached_property
-    def _names(self) -> list[str]:
-        corpus, tags = self.document.corpus, self.tagging.tagset.names
-        if (own := self.own_names) is None:
-            return [tags[tag] for tag in self.tagging.tags.tolist()]
+    def _named(self) -> tuple[list[str], Bools, Ints]:
+        """The name of each kind of use, whether it is a guess, and the kind of each token."""
+        corpus, tags, own = self.document.corpus, self.tagging.tagset.names, self.own_names
         words, categories = corpus.vocabulary.words, [*corpus.tagset.names, ""]
-        stated = np.asarray(self.tagging.sources) == Source.INPUT
+        stated = np.broadcast_to(np.asarray(self.tagging.sources) == Source.INPUT, len(corpus))
         columns = (self.tagging.tags, corpus.word_ids, corpus.tags, self.guessed, stated)
-        rows = list(zip(*(column.tolist() for column in columns), strict=True))
-        names = {
-            (tag, word, category, guess, kept): (kept and categories[category])
+        examples, kinds = distinct_rows(*columns)
+        rows = zip(*(column[examples].tolist() for column in columns), strict=True)
+        names = [
+            (kept and categories[category])
             or own.name(tags[tag], words[word], categories[category], guess)
-            for tag, word, category, guess, kept in dict.fromkeys(rows)
-        }
-        return list(map(names.__getitem__, rows))
+            if own is not None
+            else tags[tag]
+            for tag, word, category, guess, kept in rows
+        ]
+        return names, self.guessed[examples], kinds
+
+    @cached_property
+    def _names(self) -> list[str]:
+        names, _, kinds = self._named
+        return take(names, kinds)
+
+    @cached_property
+    def marks(self) -> list[str]:
+        """Each token's tag, with the mark of a guess if it is one."""
+        names, guesses, kinds = self._named
+        pairs = zip(names, guesses.tolist(), strict=True)
+        return take([name + GUESS_MARK * guess for name, guess in pairs], kinds)
 
     def places_in(self, original: Original) -> Places:
         places = self.document.annotations.places
@@ -92,18 +101,17 @@ class TaggedDocument:
             return cast(Document, read)
         return None
 
-    def tokens(self, span: Span) -> range:
-        return range(bisect_left(self._starts, span[0]), bisect_left(self._starts, span[1]))
+    def tokens(self, spans: Ints) -> Iterator[range]:
+        """Those that start in each span."""
+        return map(range, *self.document.spans[:, 0].searchsorted(spans).T.tolist())
 
-    def form(self, token: int) -> str:
-        return self._forms[token]
-
-    def words(self, span: Span) -> list[int]:
-        """The tokens of a written word without its punctuation, unless that is all it has."""
-        tokens = list(self.tokens(span))
-        if len(tokens) < 2:
-            return tokens
-        return [token for token in tokens if has_letters(self.form(token))] or tokens[:1]
+    def words(self, spans: Ints) -> Iterator[Sequence[int]]:
+        """The tokens of each written word without its punctuation, unless that is all it has."""
+        for tokens in self.tokens(spans):
+            if len(tokens) < 2:
+                yield tokens
+            else:
+                yield [token for token in tokens if has_letters(self.forms[token])] or tokens[:1]
 
     def tag(self, tokens: Sequence[int]) -> str:
         return "+".join(map(self._names.__getitem__, tokens))
@@ -113,5 +121,5 @@ class TaggedDocument:
 
     def marked(self, tokens: Sequence[int]) -> str:
         if len(tokens) == 1:
-            return self._names[tokens[0]] + GUESS_MARK * self._guessed[tokens[0]]
+            return self.marks[tokens[0]]
         return self.tag(tokens) + GUESS_MARK * self.is_guess(tokens)

@@ -1,6 +1,6 @@
 """Tags written into a copy of a Toolbox text, as lines of their own."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tagsprout.formats.decoding import Edit, Original, read_bytes
@@ -22,18 +22,17 @@ from tagsprout.formats.fieldwork.toolbox import (
 
 def write_toolbox(
     path: Path, tagged: TaggedDocument, encoding: str = "utf-8", tier: str | None = None
-) -> bytes:
+) -> Iterable[bytes]:
     """The file, with a `\\tsp` line of tags under each line of text."""
     original = Original.of(read_bytes(path), encoding, path)
     records = records_of(original, tier)
     transcript = Transcript.of([utterance_of(record) for record in records])
     line_end = original.line_end
-    edits = []
-    for record, word_spans in zip(records, transcript.word_spans, strict=True):
-        spans = iter(word_spans)
+    edits, words = [], tagged.words(transcript.word_spans)
+    for record in records:
         for bundle in record.bundles:
             columns = cell_starts(bundle.text.value, _width_of(bundle, original.encoding))
-            tags = [tagged.marked(tagged.words(next(spans))) or "***" for _ in columns]
+            tags = [tagged.marked(next(words)) or "***" for _ in columns]
             line = f"\\{OUR_MARKER} {_pad(tags, columns)}"
             if earlier := bundle.lines.get("ours"):
                 edits.append(Edit(earlier.start, earlier.end, line))

@@ -312,7 +312,7 @@ def _with_titles(utterances: Sequence[Utterance]) -> list[Utterance]:
 
 
 def _word(form: str, analysis: str, gloss: str, category: str, lemma: str) -> Word:
-    morphs = split_morphemes(analysis, gloss) if analysis else []
+    morphs = tuple(split_morphemes(analysis, gloss)) if analysis else ()
     return Word(form, stated(category), gloss, analysis, morphs, "" if lemma == "_" else lemma)
 
 
