@@ -46,3 +46,8 @@ def test_the_librarys_parameters_are_shown_as_flags(run, tmp_path):
     assert "as in --encoding windows-1252," in run("cluster", tmp_path / "a.txt", fails=True).stderr
     refusal = run("induce", tmp_path / "a.txt", "-o", tmp_path, fails=True).stderr
     assert "Give -o a new folder" in refusal
+
+
+def test_the_list_of_commands_cuts_no_summary_short():
+    listed = CliRunner().invoke(app, ["--help"], terminal_width=78).output.partition("Commands:")[2]
+    assert "induce" in listed and "..." not in listed

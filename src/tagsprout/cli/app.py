@@ -23,7 +23,11 @@ app = typer.Typer(
 
 @app.callback()
 def tagsprout() -> None:
-    """Grow a part-of-speech tagger from raw text in any language."""
+    """Grow a part-of-speech tagger from raw text in any language.
+
+    Start with `tagsprout open myfolder`, which does the whole job in a browser. For one command's
+    options, give it --help.
+    """
 
 
 # In the order that a new user meets them.

@@ -16,10 +16,16 @@ from tagsprout.cli.console import (
 
 Classes = Annotated[
     int | None,
-    typer.Option("--classes", metavar="K", help="How many. By default 17, or 13 by entropy."),
+    typer.Option(
+        "--classes", metavar="K", help="The number of classes: by default 17, or 13 by entropy."
+    ),
 ]
-Method = Annotated[str, typer.Option("--method", metavar="NAME", help="exchange or entropy.")]
-Fast = Annotated[bool, typer.Option("--fast", help="One run, not the consensus of many.")]
+Method = Annotated[
+    str, typer.Option("--method", metavar="NAME", help="Cluster by exchange or by entropy.")
+]
+Fast = Annotated[
+    bool, typer.Option("--fast", help="Make one short run, for a huge text or many classes.")
+]
 NoWordForm = Annotated[
     bool, typer.Option("--no-word-form", help="Let the entropy method use context alone.")
 ]
@@ -50,7 +56,7 @@ def cluster(
     seed: options.Seed = 0,
     machines: options.CoresOrDask,
 ) -> None:
-    """Group words into unnamed classes, by their contexts and forms."""
+    """Group words into numbered classes, by context and spelling."""
     wanted = tagsprout.ClusterOptions(classes, method, fast, not no_word_form, seed)
     if method == "entropy" and paths is None and _is_file(output):
         paths = Path(f"{output}.paths")
@@ -84,19 +90,24 @@ def _print_universals(wanted: bool) -> None:
 
 
 Corpus = Annotated[
-    list[Path], typer.Argument(metavar="CORPUS...", help="Files, folders, or - for standard input.")
+    list[Path], typer.Argument(metavar="CORPUS", help="Files, folders, or - for standard input.")
 ]
 ClassesFile = Annotated[
     Path | None,
     typer.Option(
         "--classes",
         metavar="FILE",
-        help="From `cluster`, or a brown-cluster paths file. By default, the corpus's own tags.",
+        help="The classes to name, from `cluster` or brown-cluster. By default, the corpus's own"
+        " tags are the classes.",
     ),
 ]
 Facts = Annotated[
     list[str] | None,
-    typer.Option("--fact", metavar="FACT", help='What you know, such as SOV or "no articles".'),
+    typer.Option(
+        "--fact",
+        metavar="FACT",
+        help='A fact of the grammar, such as SOV or "no articles". May be repeated.',
+    ),
 ]
 UniversalsFile = Annotated[
     Path | None,
@@ -129,7 +140,7 @@ def name(
     seed: options.Seed = 0,
     machines: options.Cores,
 ) -> None:
-    """Name word classes that were made elsewhere, and say why."""
+    """Give each word class a universal tag, and say why."""
     check_output(output, [*corpus, classes, universals, settings])
     wanted = tagsprout.NameOptions(namer, tuple(facts or ()), universals, settings, letters, seed)
     with progress_bar() as progress:

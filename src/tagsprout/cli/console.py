@@ -1,5 +1,6 @@
 """Where a command's results and progress go."""
 
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -8,6 +9,13 @@ from typing import BinaryIO
 
 from tagsprout.core.errors import TagsproutError, argument
 from tagsprout.core.progress import Progress, silent
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """Without the characters that would break a line, or command the terminal."""
+    return _CONTROL.sub(" ", text)
 
 
 def check_outputs(output: Path | None, second: Path | None, inputs: Sequence[Path | None]) -> None:

@@ -15,52 +15,76 @@ import tagsprout
 from tagsprout.formats.table import READABLE, names_of
 
 Texts = Annotated[
-    list[Path], typer.Argument(metavar="TEXT...", help="Files, folders, or - for standard input.")
+    list[Path], typer.Argument(metavar="TEXT", help="Files, folders, or - for standard input.")
 ]
 Output = Annotated[
     Path | None,
     typer.Option("--output", "-o", metavar="FILE", help="Write here, not to standard output."),
 ]
 Encoding = Annotated[
-    str, typer.Option("--encoding", metavar="NAME", help="The encoding of files with no BOM.")
+    str, typer.Option("--encoding", metavar="NAME", help="The files' encoding, as in windows-1252.")
 ]
 SettingsFile = Annotated[
-    Path | None, typer.Option("--settings", metavar="FILE", help="A settings.toml to use.")
+    Path | None,
+    typer.Option(
+        "--settings", metavar="FILE", help="A settings file, with the orthography and tagset."
+    ),
 ]
 LexiconFile = Annotated[
     Path | None,
-    typer.Option("--lexicon", metavar="FILE", help="Words and their tags, never overruled."),
+    typer.Option("--lexicon", metavar="FILE", help="A table of words and tags, never overruled."),
 ]
 Reviewed = Annotated[
     bool | None,
     typer.Option(
-        "--reviewed/--unreviewed", help="You have checked every tag here, the model's included."
+        "--reviewed/--unreviewed",
+        help="Say whether a person has checked every tag in these files, including any that"
+        " Tagsprout guessed. Unchecked guesses are not learned from.",
     ),
 ]
-Seed = Annotated[int, typer.Option("--seed", min=0, help="The same seed gives the same bytes.")]
-Threads = Annotated[int | None, typer.Option("--threads", min=1, help="All cores by default.")]
+Seed = Annotated[
+    int,
+    typer.Option(
+        "--seed", metavar="N", min=0, help="Fixes the random choices, so a run can be repeated."
+    ),
+]
+Threads = Annotated[
+    int | None,
+    typer.Option("--threads", metavar="N", min=1, help="The most processor cores to use."),
+]
 Letters = Annotated[
     str,
-    typer.Option("--letters", metavar="MARKS", help="Marks and digits that are parts of words."),
+    typer.Option("--letters", metavar="MARKS", help="Marks to read as letters, such as ' or 7."),
 ]
 ProjectFolder = Annotated[Path, typer.Argument(metavar="PROJECT", help="A folder made by induce.")]
 ProjectOutput = Annotated[
     Path, typer.Option("--output", "-o", metavar="PROJECT", help="The project folder to write.")
 ]
-Namer = Annotated[str, typer.Option("--namer", metavar="NAME", help="learned or universals.")]
+Namer = Annotated[
+    str,
+    typer.Option(
+        "--namer",
+        metavar="NAME",
+        help="What gives each word class its tag: learned (a network trained on other languages)"
+        " or universals (rules that you can edit).",
+    ),
+]
 WritingSystem = Annotated[
-    str | None, typer.Option(metavar="CODE", help="For lift: the language's code in FLEx.")
+    str | None, typer.Option(metavar="CODE", help="The language's code in FLEx, for --to lift.")
 ]
 
 OUTPUT_FORMATS = (
-    f"The corpus as {names_of(lambda format: format.write)}; its lexicon as "
+    f"Write the corpus as {names_of(lambda format: format.write)}; its lexicon as "
     f"{names_of(lambda format: format.write_lexicon)}; the words that you have tagged as "
     f"{names_of(lambda format: format.write_dictionary)}; or your own "
     f"{names_of(lambda format: format.write_back)} files with the tags added. "
     "By default the extension decides."
 )
 _FORMATS = f"One of {', '.join(READABLE)}. By default the extension decides."
-_COLUMNS = "CoNLL-U's upos or xpos, a table's text column, or a vertical file's tag column."
+_COLUMNS = (
+    "The column to read: upos or xpos in CoNLL-U, the text's in a spreadsheet, or the tags' in a"
+    " vertical file."
+)
 
 
 def _reading(
@@ -68,7 +92,8 @@ def _reading(
     encoding: Encoding = "utf-8",
     column: Annotated[str | None, typer.Option(metavar="NAME", help=_COLUMNS)] = None,
     tier: Annotated[
-        str | None, typer.Option(metavar="NAME", help="ELAN's tier, or Toolbox's marker.")
+        str | None,
+        typer.Option(metavar="NAME", help="The ELAN tier or Toolbox marker that has the text."),
     ] = None,
 ) -> "tagsprout.ReadOptions":
     return tagsprout.ReadOptions(format, encoding, column, tier)
@@ -81,7 +106,8 @@ def _cores(threads: Threads = None) -> "tagsprout.Machines":
 def _cores_or_dask(
     threads: Threads = None,
     workers: Annotated[
-        int | None, typer.Option(min=1, help="Start a local Dask cluster of this size.")
+        int | None,
+        typer.Option(metavar="N", min=1, help="Start a local Dask cluster of this size."),
     ] = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Use this running Dask cluster.")

@@ -17,12 +17,14 @@ from tagsprout.cli.console import (
 )
 from tagsprout.core.errors import OnlyCopyError, TagsproutError, argument
 
-Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
+Port = Annotated[
+    int, typer.Option(metavar="N", min=0, max=65535, help="The page's port; 0 takes any free one.")
+]
 Browser = Annotated[bool, typer.Option(help="Open the page in a browser.")]
 
 
 def demo(output: options.ProjectOutput = Path("demo")) -> None:
-    """Run `induce` on the prose of Python's own help, which needs no download."""
+    """Build a sample project from Python's own English help text."""
     with progress_bar() as progress:
         project = tagsprout.demo(output, progress)
     announce_project(project.path)
@@ -34,13 +36,15 @@ def induce(
     output: options.ProjectOutput,
     texts: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[TEXT...]", help="Files, folders, or - for standard input."),
+        typer.Argument(metavar="TEXT", help="Files, folders, or - for standard input."),
     ] = None,
     lexicon: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="Words and tags, never overruled.")
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A table of words and tags, never overruled."),
     ] = None,
     dictionary: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="Headwords and their categories.")
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Headwords and categories, as LIFT, Toolbox or a table."),
     ] = None,
     hints: Annotated[
         list[Path] | None,
@@ -48,32 +52,48 @@ def induce(
     ] = None,
     translation: Annotated[
         list[Path] | None,
-        typer.Option(metavar="FILE", help="A translation, matched by id, verse or line."),
+        typer.Option(
+            metavar="FILE", help="A translation of the texts, matched by id, verse or line."
+        ),
     ] = None,
     translation_language: Annotated[
         str | None,
-        typer.Option(metavar="CODE", help="en, fr, es, pt, ru or id, if it is not found rightly."),
+        typer.Option(
+            metavar="CODE",
+            help="The translations' language, if it is misjudged: en, fr, es, pt, ru or id.",
+        ),
     ] = None,
     translation_tagger: Annotated[
-        Path | None, typer.Option(metavar="MODEL", help="For translations in any other language.")
+        Path | None,
+        typer.Option(
+            metavar="MODEL",
+            help="A model from `train`, for translations and glosses in any other language.",
+        ),
     ] = None,
     translations: Annotated[
-        bool | None, typer.Option(help="Learn from the translations, as at first.")
+        bool | None, typer.Option(help="Learn from translations, as a new project does.")
     ] = None,
     glosses: Annotated[
-        bool | None, typer.Option(help="Learn from the glosses, as at first.")
+        bool | None, typer.Option(help="Learn from glosses, as a new project does.")
     ] = None,
     encoder: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="A pretrained encoder's Hugging Face name, or folder."),
+        typer.Option(
+            metavar="NAME",
+            help="Also learn from a pretrained model such as XLM-R, given by its Hugging Face name"
+            " or its folder.",
+        ),
     ] = None,
     encoder_classifier: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="For an encoder other than XLM-R base.")
+        Path | None,
+        typer.Option(metavar="FILE", help="The classifier that any encoder but XLM-R base needs."),
     ] = None,
     namer: options.Namer = "learned",
     ignore_tags: Annotated[
         bool | None,
-        typer.Option("--ignore-tags/--keep-tags", help="Do not learn from these texts' tags."),
+        typer.Option(
+            "--ignore-tags/--keep-tags", help="Ignore or use the tags that these texts have."
+        ),
     ] = None,
     reviewed: options.Reviewed = None,
     *,
@@ -87,9 +107,11 @@ def induce(
     seed: options.Seed = 0,
     machines: options.CoresOrDask,
 ) -> None:
-    """Add texts and evidence to a project, then find its word classes and train its tagger.
+    """Tag your texts and train a tagger, with no labels needed.
 
-    The project remembers its inputs and options, so give only what is new.
+    This makes a project folder, or adds to one and rebuilds it. The project remembers its inputs
+    and options, so give only what is new. You can repeat --lexicon, --dictionary, --hints and
+    --translation.
     """
     typed = options.typed(context)
     with progress_bar() as progress:
@@ -122,13 +144,18 @@ def induce(
 
 def inputs(
     project: options.ProjectFolder,
-    action: Annotated[str, typer.Argument(metavar="[remove]")] = "list",
-    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME...]")] = None,
+    action: Annotated[str, typer.Argument(metavar="ACTION", help="list or remove.")] = "list",
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="NAME", help="The files to remove, as listed.")
+    ] = None,
     force: Annotated[
         bool, typer.Option("--force", "--yes", help="Remove even the only copy of a file.")
     ] = False,
 ) -> None:
-    """List what a project is built from, or take something out. Answers are kept."""
+    """List the files that a project is built from, or remove some.
+
+    Removing a file deletes the project's copy of it, and keeps your answers.
+    """
     if (action, bool(names)) not in (("list", False), ("remove", True)):
         raise TagsproutError("That is not an action.", "Give none, or `remove` and some names.")
     if names:
@@ -157,19 +184,25 @@ class Order(StrEnum):
 def annotate(
     project: options.ProjectFolder,
     port: Port = 0,
-    terminal: Annotated[bool, typer.Option("--terminal", help="Ask here, line by line.")] = False,
+    terminal: Annotated[
+        bool, typer.Option("--terminal", help="Ask in this terminal, not in a browser.")
+    ] = False,
     annotator: Annotated[
-        str, typer.Option(metavar="NAME", help="Who answers, for when answers are merged.")
+        str, typer.Option(metavar="NAME", help="Sign your answers with this name, for `merge`.")
     ] = "",
     queue: Annotated[
-        Order, typer.Option(help="gain asks about uses too; frequency, only about words.")
+        Order,
+        typer.Option(
+            help="gain asks first about the words and uses that should help most. frequency asks only"
+            " about words, commonest first."
+        ),
     ] = Order.gain,
     singletons: Annotated[
         bool, typer.Option("--singletons/--skip-singletons", help="Ask about words used once.")
     ] = True,
     browser: Browser = True,
 ) -> None:
-    """Improve the tagger by answering questions about its words and their uses."""
+    """Improve the tags by answering questions about words."""
     if terminal:
         from tagsprout.cli.terminal import Terminal
         from tagsprout.session.session import Session
@@ -201,12 +234,15 @@ def annotate(
 
 def open_folder(
     folder: Annotated[
-        Path, typer.Argument(metavar="[FOLDER]", help="Where projects are kept, or one project.")
+        Path, typer.Argument(metavar="FOLDER", help="Where projects are kept, or one project.")
     ] = Path(),
     port: Port = 0,
     browser: Browser = True,
 ) -> None:
-    """Do the whole job in a browser: add texts, build, annotate, search and export."""
+    """Do the whole job in a browser.
+
+    There you add texts, build a project, annotate it, search it and download the results.
+    """
     tagsprout.open_folder(
         folder, port=port, browser=browser and sys.stdout.isatty(), ready=_announce
     )
@@ -235,10 +271,11 @@ def export(
 def answers(
     project: options.ProjectFolder,
     misfits: Annotated[
-        bool, typer.Option("--misfits", help="Only those that no longer fit the texts or tags.")
+        bool,
+        typer.Option("--misfits", help="List only those that no longer fit the texts or tags."),
     ] = False,
 ) -> None:
-    """List a project's standing answers, mended words and notes, as TSV."""
+    """List a project's answers, mended words and notes, as TSV."""
     from tagsprout.formats.office.tables import as_cell
     from tagsprout.project.listing import AnswerRow
 
@@ -249,8 +286,8 @@ def answers(
 
 def tagset(
     project: options.ProjectFolder,
-    action: Annotated[str, typer.Argument(metavar="[ACTION]")] = "list",
-    tags: Annotated[list[str] | None, typer.Argument(metavar="[TAG...]")] = None,
+    action: Annotated[str, typer.Argument(metavar="ACTION")] = "list",
+    tags: Annotated[list[str] | None, typer.Argument(metavar="TAG")] = None,
     description: Annotated[
         str | None, typer.Option(metavar="TEXT", help="What the resulting tag means.")
     ] = None,
@@ -261,11 +298,12 @@ def tagset(
     """List a project's tags, or change them. Earlier answers follow each change.
 
     \b
-    add NEW
-    describe TAG
-    rename OLD NEW
-    merge OLD... NEW
-    split OLD NEW NEW...
+    ACTION is one of:
+      add NEW
+      describe TAG
+      rename OLD NEW
+      merge OLD... NEW
+      split OLD NEW NEW...
     """
     from tagsprout.project.building import refresh
 
@@ -288,10 +326,10 @@ SHOWN = 20
 def merge(
     project: options.ProjectFolder,
     others: Annotated[
-        list[Path], typer.Argument(metavar="OTHER...", help="Other annotators' projects.")
+        list[Path], typer.Argument(metavar="OTHER", help="Other annotators' projects.")
     ],
 ) -> None:
-    """Add other annotators' answers to a project, and report how far they agree."""
+    """Add colleagues' answers to a project, and show their agreement."""
     with progress_bar() as progress:
         merger = tagsprout.merge(project, others, progress)
     typer.echo(f"Added {merger.added:,} entries to the log of {project}.")

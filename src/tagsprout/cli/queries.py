@@ -1,6 +1,5 @@
 """The command that searches a corpus."""
 
-import re
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -9,10 +8,8 @@ import typer
 
 import tagsprout
 from tagsprout.cli import options
-from tagsprout.cli.console import check_output, progress_bar
+from tagsprout.cli.console import check_output, printable, progress_bar
 from tagsprout.core.errors import TagsproutError
-
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")  # They would break a row, or command the terminal.
 
 
 @options.with_groups
@@ -38,7 +35,7 @@ def search(
     *,
     reading: options.Reading,
 ) -> None:
-    """Find words and patterns of tags, and show them as a concordance or as counts."""
+    """Find words and patterns of tags, as a concordance or counts."""
     output = None if str(output) == "-" else output
     if count and (by or output):
         raise TagsproutError("--count only prints a number.", "Leave it out, or --by and -o.")
@@ -48,7 +45,7 @@ def search(
 
         matches = tagsprout.search(source, query, reading=reading, progress=progress)
     for hint in hints_for(matches, query):
-        typer.echo(_CONTROL.sub(" ", hint), err=True)
+        typer.echo(printable(hint), err=True)
     if count:
         print(len(matches))
         return
@@ -58,6 +55,6 @@ def search(
         header, rows = tabulate(matches, by)
         print(*header, sep="\t")
         sys.stdout.writelines(
-            "\t".join([_CONTROL.sub(" ", str(cell)) for cell in row]) + "\n" for row in rows
+            "\t".join([printable(str(cell)) for cell in row]) + "\n" for row in rows
         )
     typer.echo(f"{len(matches):,} {'match' if len(matches) == 1 else 'matches'}.", err=True)

@@ -1,7 +1,6 @@
 """The command that shows how files are read, or converts them."""
 
 import logging
-import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,11 +10,11 @@ import typer
 
 import tagsprout
 from tagsprout.cli import options
+from tagsprout.cli.console import printable
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import refuse_to_overwrite
 from tagsprout.formats.table import STREAM_WRITABLE
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")  # They would break a line, or command the terminal.
 _WIDTH, _SHOWN_WORDS, _SHOWN_CATEGORIES = 96, 60, 20
 
 
@@ -23,7 +22,7 @@ _WIDTH, _SHOWN_WORDS, _SHOWN_CATEGORIES = 96, 60, 20
 def read(
     files: Annotated[
         list[Path],
-        typer.Argument(metavar="FILE...", help="Files, folders, or - for standard input."),
+        typer.Argument(metavar="FILE", help="Files, folders, or - for standard input."),
     ],
     to: Annotated[
         str | None,
@@ -46,11 +45,11 @@ def read(
         ):
             if each.left_out:
                 line = f"{each.name}: not read: {', '.join(each.left_out)}."
-                typer.echo(_CONTROL.sub(" ", line), err=True)
+                typer.echo(printable(line), err=True)
         return
     errors: list[TagsproutError] = []
     summaries = tagsprout.read_files(files, reading, orthography, on_error=errors.append)
-    shown = ["\n".join(_CONTROL.sub(" ", line) for line in _lines(each)) for each in summaries]
+    shown = ["\n".join(printable(line) for line in _lines(each)) for each in summaries]
     if shown:
         print("\n\n".join(shown), flush=True)
     for error in errors[:-1]:

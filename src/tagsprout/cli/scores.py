@@ -15,7 +15,7 @@ from tagsprout.taggers import METHODS
 
 @options.with_groups
 def evaluate(
-    gold: Annotated[Path, typer.Argument(metavar="GOLD", help="The right tags.")],
+    gold: Annotated[Path, typer.Argument(metavar="GOLD", help="The text with its right tags.")],
     predicted: Annotated[
         Path | None,
         typer.Argument(
@@ -28,17 +28,22 @@ def evaluate(
     ] = None,
     against: Annotated[
         str | None,
-        typer.Option(metavar="OTHER", help="A second prediction or, with --folds, a method."),
+        typer.Option(
+            metavar="OTHER",
+            help="Compare with a second prediction or, with --folds, a second method.",
+        ),
     ] = None,
     train: Annotated[
         list[Path] | None,
         typer.Option(metavar="FILE", help="The training text, to score unknown words apart."),
     ] = None,
     folds: Annotated[
-        int | None, typer.Option(min=2, help="Cross-validate on GOLD, in place of PREDICTED.")
+        int | None,
+        typer.Option(metavar="N", min=2, help="Cross-validate on GOLD, in place of PREDICTED."),
     ] = None,
     method: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The tagger to cross-validate: crf, ...")
+        str | None,
+        typer.Option(metavar="NAME", help=f"The tagger for --folds: {', '.join(METHODS)}."),
     ] = None,
     output: options.Output = None,
     *,
@@ -90,18 +95,26 @@ def evaluate(
 @options.with_groups
 def audit(
     tagged: Annotated[
-        list[Path], typer.Argument(metavar="TAGGED...", help="Tagged files or folders.")
+        list[Path], typer.Argument(metavar="TAGGED", help="Tagged files or folders.")
     ],
-    top: Annotated[int, typer.Option(min=1, help="How many likely errors to list.")] = 100,
+    top: Annotated[
+        int, typer.Option(metavar="N", min=1, help="How many likely errors to list.")
+    ] = 100,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
     html: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also write a page with plots of drift.")
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Also write a page that plots how words' tags drift across the corpus.",
+        ),
     ] = None,
     word: Annotated[
-        list[str] | None, typer.Option(help="Plot this word's drift. May be repeated.")
+        list[str] | None,
+        typer.Option(metavar="TEXT", help="Plot this word's drift. May be repeated."),
     ] = None,
     sections: Annotated[
-        int | None, typer.Option(min=2, max=500, help="Measure drift over this many equal parts.")
+        int | None,
+        typer.Option(metavar="N", min=2, max=500, help="Measure drift over this many equal parts."),
     ] = None,
     reviewed: options.Reviewed = None,
     output: options.Output = None,
@@ -111,7 +124,7 @@ def audit(
     seed: options.Seed = 0,
     threads: options.Threads = None,
 ) -> None:
-    """List the likely errors in a tagged corpus, and the words whose tags drift."""
+    """List the likely errors in a tagged corpus."""
     from tagsprout.commands.audit import audit_page
 
     check_outputs(output, html, [*tagged, settings])
@@ -137,12 +150,16 @@ def audit(
 
 @options.with_groups
 def simulate(
-    gold: Annotated[list[Path], typer.Argument(metavar="GOLD...", help="A tagged corpus.")],
+    gold: Annotated[list[Path], typer.Argument(metavar="GOLD", help="A tagged corpus.")],
     answers: Annotated[
-        str, typer.Option(metavar="N,N,...", help="By default from 50 up to every word.")
+        str,
+        typer.Option(
+            metavar="N,N,...",
+            help="Score after these numbers of answers; by default from 50 up to every word.",
+        ),
     ] = "",
     queues: Annotated[
-        str, typer.Option(metavar="NAME,...", help="The orders to compare.")
+        str, typer.Option(metavar="NAME,...", help="The orders of questions to compare.")
     ] = "gain,frequency,no-singletons,running-text",
     kind: Annotated[
         str,
@@ -154,7 +171,10 @@ def simulate(
     ] = "main",
     noise: Annotated[float, typer.Option(metavar="SHARE", help="The share of wrong answers.")] = 0,
     tagger: Annotated[
-        str, typer.Option(metavar="NAME", help=f"default, lookup, {', '.join(METHODS)}.")
+        str,
+        typer.Option(
+            metavar="NAME", help=f"The tagger that learns: default, lookup, {', '.join(METHODS)}."
+        ),
     ] = "default",
     target: Annotated[
         float, typer.Option(metavar="SHARE", help="Estimate the answers that this accuracy takes.")
@@ -169,7 +189,7 @@ def simulate(
     seed: options.Seed = 0,
     threads: options.Threads = None,
 ) -> None:
-    """Show accuracy against effort, with answers simulated from a gold corpus."""
+    """Show what answers would gain, simulated from a tagged corpus."""
     check_output(output, [*gold, settings])
     if not all(count.isdecimal() for count in _items(answers)):
         raise TagsproutError(

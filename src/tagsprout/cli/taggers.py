@@ -31,7 +31,7 @@ def tag(
     texts: options.Texts,
     output: options.Output = None,
     details: Annotated[
-        bool, typer.Option("--details", help="Add each tag's source and confidence to MISC.")
+        bool, typer.Option("--details", help="Add each tag's source and confidence.")
     ] = False,
     top: Annotated[
         int | None, typer.Option(metavar="N", help="Write each sentence's N best tag sequences.")
@@ -44,7 +44,7 @@ def tag(
     settings: options.SettingsFile = None,
     machines: options.CoresOrDask,
 ) -> None:
-    """Tag new text, of any size."""
+    """Tag new text with a project or a model."""
     refuse_to_overwrite(output, [settings])
     orthography = tagsprout.read_settings(settings).orthography if settings else None
     wanted = tagsprout.TagOptions(to, details, top, orthography, letters, writing_system)
@@ -70,7 +70,7 @@ def train(
     ],
     tagged: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="TAGGED...", help="Files or folders, tagged fully or in part."),
+        typer.Argument(metavar="TAGGED", help="Files or folders, tagged fully or in part."),
     ] = None,
     method: Annotated[
         str, typer.Option("--method", metavar="NAME", help=f"One of {', '.join(METHODS)}.")
@@ -86,17 +86,25 @@ def train(
     lexicon: options.LexiconFile = None,
     encoder: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="A pretrained encoder, to teach by tagging --raw."),
+        typer.Option(
+            metavar="NAME",
+            help="A pretrained model such as XLM-R, which helps to tag the --raw text for training.",
+        ),
     ] = None,
     epochs: Annotated[
-        int | None, typer.Option(min=1, help="The CRF's passes, or the rounds of Baum-Welch.")
+        int | None,
+        typer.Option(metavar="N", min=1, help="The CRF's passes, or the rounds of Baum-Welch."),
     ] = None,
-    order: Annotated[int | None, typer.Option(help="The HMM's order: 1, or by default 2.")] = None,
+    order: Annotated[
+        int | None, typer.Option(metavar="N", help="The HMM's order: 1, or by default 2.")
+    ] = None,
     max_rules: Annotated[
-        int | None, typer.Option(min=0, help="The most rules for Brill's tagger to learn.")
+        int | None,
+        typer.Option(metavar="N", min=0, help="The most rules for Brill's tagger to learn."),
     ] = None,
     rules: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Rules for Brill's tagger to use instead.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Give Brill's tagger these rules, and learn none."),
     ] = None,
     reviewed: options.Reviewed = None,
     *,
@@ -106,7 +114,10 @@ def train(
     seed: options.Seed = 0,
     machines: options.Cores,
 ) -> None:
-    """Train a tagger from tagged text, partly tagged text, or a lexicon and raw text."""
+    """Train a tagger from tagged text or a lexicon.
+
+    The text may be only partly tagged. With a lexicon, give some --raw text too.
+    """
     if output.is_dir() or str(output) == "-":
         raise TagsproutError("A model is a file.", "Give -o the name of a file.", output)
     check_output(output, [*(tagged or ()), *(raw or ()), lexicon, rules, settings])
@@ -128,7 +139,9 @@ def train(
 
 
 def rules(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="From `train --method brill`.")],
+    model: Annotated[
+        Path, typer.Argument(metavar="MODEL", help="A model from `train --method brill`.")
+    ],
     load: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Write to -o a copy of the model with these rules."),
@@ -136,7 +149,7 @@ def rules(
     output: options.Output = None,
     encoding: options.Encoding = "utf-8",
 ) -> None:
-    """Print a Brill tagger's rules in plain words, or load edited ones."""
+    """Print a Brill tagger's rules, or load edited ones."""
     check_output(output, [model, load])
     if is_project(model):
         raise TagsproutError(

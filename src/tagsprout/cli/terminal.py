@@ -241,9 +241,8 @@ class Terminal:
     def _answer_uses(self, reply: Reply, exceptions: dict[int, str], keeping: bool) -> None:
         """With `keeping`, a line that has a tag of its own keeps it."""
         session, name, question = self.session, self.name, self.asked
-        if (
-            len(reply.tags) > 1
-        ):  # These can only be the word's, and do not say which line has which.
+        # Several tags can only be the word's, and do not say which line has which.
+        if len(reply.tags) > 1:
             session.set_uses_aside(name, self._left(), "skip", question.group, question.again)
             session.answer_words({name: reply.tags})
             _say(f"Saved: {name} {' '.join(reply.tags)}, for the word. These lines were skipped.")

@@ -1,4 +1,4 @@
-"""A found dictionary as evidence about a text's words.
+"""An existing dictionary as evidence about a text's words.
 
 This meets the three obstacles that Vilain names: a dictionary lists no inflected forms, its
 categories are not the tagset, and it covers only part of any text.

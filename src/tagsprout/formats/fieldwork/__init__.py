@@ -1,1 +1,1 @@
-"""The interlinear texts of field linguists' tools: FLEx, ELAN and Toolbox."""
+"""The interlinear texts of field linguists' tools: FLEx, ELAN and Toolbox; and USFM."""

@@ -1,4 +1,4 @@
-"""Found dictionaries: LIFT, Toolbox, and tables of headwords with their categories."""
+"""Existing dictionaries: LIFT, Toolbox, and tables of headwords with their categories."""
 
 import re
 from collections import Counter, defaultdict
