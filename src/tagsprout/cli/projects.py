@@ -193,8 +193,8 @@ def annotate(
     queue: Annotated[
         Order,
         typer.Option(
-            help="gain asks first about the words and uses that should help most. frequency asks only"
-            " about words, commonest first."
+            help="gain asks first about the words and uses that should help most."
+            " frequency asks only about words, commonest first."
         ),
     ] = Order.gain,
     singletons: Annotated[

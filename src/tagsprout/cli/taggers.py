@@ -88,7 +88,7 @@ def train(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="A pretrained model such as XLM-R, which helps to tag the --raw text for training.",
+            help="A pretrained model such as XLM-R, to help to tag the --raw text.",
         ),
     ] = None,
     epochs: Annotated[
