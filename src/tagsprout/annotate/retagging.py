@@ -108,7 +108,7 @@ MINOR_WEIGHT = 0.2
 
 def entry_weights(entry: Entry) -> tuple[float, ...]:
     """An entry's weights, which sum to one, for where entries must be divided or combined."""
-    weights = entry.weights or (1.0, *[MINOR_WEIGHT] * (len(entry.tags) - 1))
+    weights = entry.weights_or(MINOR_WEIGHT)
     return tuple(weight / sum(weights) for weight in weights)
 
 

@@ -24,6 +24,10 @@ class Entry:
     tags: tuple[str, ...]
     weights: tuple[float, ...] | None = None
 
+    def weights_or(self, minor_weight: float) -> tuple[float, ...]:
+        """With none given, the main tag has 1 and each later tag `minor_weight`."""
+        return self.weights or (1.0, *[minor_weight] * (len(self.tags) - 1))
+
 
 @dataclass(frozen=True)
 class Lexicon:
@@ -50,8 +54,7 @@ class Lexicon:
         """Each entry's distribution over tags. Unweighted later tags get `minor_weight`."""
         table = np.zeros((len(self), len(tagset)), np.float32)
         for row, entry in enumerate(self.entries.values()):
-            weights = entry.weights or (1.0, *[minor_weight] * (len(entry.tags) - 1))
-            table[row, [tagset.ids[tag] for tag in entry.tags]] = weights
+            table[row, [tagset.ids[tag] for tag in entry.tags]] = entry.weights_or(minor_weight)
         return normalise_rows(table)
 
     def rows(self, corpus: Corpus, orthography: Orthography) -> Ints:

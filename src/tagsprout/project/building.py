@@ -325,7 +325,7 @@ def _with_tags_of_uses(entry: Entry, of_uses: Mapping[str, int], count: int) -> 
     further = {tag: used for tag, used in of_uses.items() if tag not in entry.tags}
     if not further:
         return entry
-    weights = entry.weights or (1, *[MINOR_TAG] * (len(entry.tags) - 1))
+    weights = entry.weights_or(MINOR_TAG)
     scale = (count - sum(further.values())) / sum(weights)
     own = [max(1, round(weight * scale)) for weight in weights]
     return Entry((*entry.tags, *further), (*own, *further.values()))
