@@ -8,8 +8,10 @@ from typing import Any
 
 import regex
 from spacy.language import Language
-from spacy.tokens import Doc, Token
+from spacy.parts_of_speech import IDS
+from spacy.tokens import Doc, MorphAnalysis, Token
 from spacy.util import minibatch
+from spacy.vocab import Vocab
 
 from tagsprout.commands.library import Tagger, load
 from tagsprout.core.corpus import Corpus
@@ -18,6 +20,7 @@ from tagsprout.taggers.model import save_model
 
 _FILE, _CONFIDENCE = "tagger.sprout", "tag_confidence"
 _SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}+")
+_PARTS_OF_SPEECH = {name or None: int(number) for name, number in IDS.items()}
 
 Token.set_extension(_CONFIDENCE, default=None, force=True)
 
@@ -55,7 +58,7 @@ class SpacyTagger:
         assert tagging.confidence is not None
         tags = map(model.tagset.tags.__getitem__, tagging.tags.tolist())
         for token, tag, confidence in zip(tokens, tags, tagging.confidence.tolist(), strict=True):
-            token.tag_, token.pos_ = tag.name, tag.upos or ""
+            token.tag_, token.pos = tag.name, _PARTS_OF_SPEECH[tag.upos]
             # This is where spaCy keeps `token._`, and going through that costs as much as tagging.
             token.doc.user_data["._.", _CONFIDENCE, token.idx, None] = confidence
         for name, column in tagging.columns.items():
@@ -63,7 +66,7 @@ class SpacyTagger:
                 if name == "lemma":
                     token.lemma_ = token.text if cell == BLANK else cell
                 elif name == "feats":
-                    token.set_morph(_features(cell))
+                    token.morph = _features(token.vocab, cell)
                 elif cell != BLANK:
                     token.tag_ = cell
 
@@ -72,15 +75,15 @@ class SpacyTagger:
         divided = doc.has_annotation("SENT_START")
         ends = self.tagger.model.settings.orthography.sentence_ends
         for stretch in doc.sents if divided else [doc]:
-            sentences.append([])
+            sentences.append(words := [])
             for token in stretch:
                 if (text := token.text).isspace():
                     token.tag_, token.pos_ = "_SP", "SPACE"
                     continue
                 tokens.append(token)
-                sentences[-1].append(text)
+                words.append(text)
                 if not divided and (text in ends or not text.isalpha()) and _is_final(text, ends):
-                    sentences.append([])
+                    sentences.append(words := [])
 
     def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
         save_model(self.tagger.model, Path(path, _FILE))
@@ -105,9 +108,10 @@ def _is_final(word: str, ends: str) -> bool:
     return bool(_SENTENCE_END.fullmatch(word)) or word in set(ends)
 
 
-def _features(cell: str) -> str:
+@lru_cache(1 << 12)
+def _features(vocab: Vocab, cell: str) -> MorphAnalysis:
     """spaCy takes only `Name=Value` pairs."""
-    return "|".join(part for part in cell.split("|") if part.count("=") == 1)
+    return MorphAnalysis(vocab, "|".join(part for part in cell.split("|") if part.count("=") == 1))
 
 
 def make_tagger(nlp: Language, name: str, model: str) -> SpacyTagger:

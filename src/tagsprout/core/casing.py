@@ -35,6 +35,10 @@ def _tokens_in_capitals(corpus: Corpus) -> Ints:
     words = corpus.vocabulary.words
     if not any(map(str.isupper, words)):
         return _NO_TOKENS
+    if corpus.sentence_count == 1:  # Its first ordinary word settles it, sooner than arrays would.
+        for word in map(words.__getitem__, corpus.word_ids.tolist()):
+            if word.isalpha() and not word.isupper():
+                return _NO_TOKENS
     is_upper = _marks(map(str.isupper, words))
     uppers = np.add.reduceat(is_upper.take(corpus.word_ids), corpus.offsets[:-1], dtype=np.int32)
     if not len(sentences := (uppers > 1).nonzero()[0]):

@@ -12,8 +12,6 @@ import numpy as np
 
 from tagsprout.core.arrays import Floats, Ints
 
-_FEW_TOKENS = 256
-
 
 class Lattice(NamedTuple):
     """Token `i` has the candidates from `starts[rows[i]]` up to `starts[rows[i] + 1]`.
@@ -68,16 +66,10 @@ def with_room(search: Callable[[int], bool], lattice: Lattice, per_token: int = 
         room *= 4
 
 
-def room_for_sentence(offsets: Ints) -> int:
-    """At least the length of the longest. A few tokens are not worth searching for it."""
-    tokens = int(offsets[-1])
-    return tokens if tokens <= _FEW_TOKENS else int(np.diff(offsets).max())
-
-
 def in_shards(offsets: Ints, size: int) -> Iterator[tuple[slice, Ints]]:
     """Runs of whole sentences, each past `size` by one sentence at most: tokens and offsets."""
-    if 0 < offsets[-1] <= size:
-        yield slice(0, offsets[-1]), offsets
+    if 0 < (tokens := offsets.item(-1)) <= size:
+        yield slice(0, tokens), offsets
         return
     cuts = np.searchsorted(offsets, np.arange(0, offsets[-1], size))
     for first, end in pairwise(np.unique(np.append(cuts, len(offsets) - 1))):

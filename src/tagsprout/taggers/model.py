@@ -95,9 +95,10 @@ class Model:
         allowed: Labels | None = None,
     ) -> Tagging:
         """`details` adds each tag's confidence and source. `allowed` stands in for the lexicon."""
-        blocks = self._blocks(corpus, allowed)
+        corpus, allowed = self._prepared(corpus, allowed)
         if len(corpus.word_ids) <= self._block_size:
-            return self._tag(*next(blocks), details)
+            return self._tag(corpus, allowed and allowed.part(0, len(corpus)), details)
+        blocks = self._blocks(corpus, allowed)
         parts = list(ordered_map(lambda block: self._tag(*block, details), blocks, threads))
         tags = np.concatenate([part.tags for part in parts])
         if not details:
@@ -114,10 +115,12 @@ class Model:
         return replace(tagging, columns=columns)
 
     def probabilities(self, corpus: Corpus) -> Floats:
-        return np.concatenate([self.tagger.probabilities(*block) for block in self._blocks(corpus)])
+        blocks = self._blocks(*self._prepared(corpus))
+        return np.concatenate([self.tagger.probabilities(*block) for block in blocks])
 
     def top(self, corpus: Corpus, n: int) -> Ranking:
-        parts = [self.tagger.top(part, n, only) for part, only in self._blocks(corpus, cost=8)]
+        blocks = self._blocks(*self._prepared(corpus), cost=8)
+        parts = [self.tagger.top(part, n, only) for part, only in blocks]
         tags = np.hstack([part.tags for part in parts])
         return Ranking(self.tagset, tags, np.hstack([part.probabilities for part in parts]))
 
@@ -145,15 +148,20 @@ class Model:
     def _lexicon_table(self) -> Floats:
         return self.lexicon.table(self.tagset, MINOR_TAG)
 
-    def _blocks(
-        self, corpus: Corpus, allowed: Labels | None = None, cost: int = 1
-    ) -> Iterator[tuple[Corpus, Labels | None]]:
-        """Parts of a bounded size, each with the tags that its tokens may have."""
+    def _prepared(
+        self, corpus: Corpus, allowed: Labels | None = None
+    ) -> tuple[Corpus, Labels | None]:
+        """As the tagger spells it, with the tags that its tokens may have."""
         corpus = self.mender.respell(corpus) if self.mender else corpus
         if allowed is None and self.lexicon.entries and len(corpus):
             rows = self.lexicon.rows(corpus, self.settings.orthography)
             allowed = Labels(self.tagset, self._lexicon_table, rows)
-        corpus = self._as_trained(corpus)
+        return self._as_trained(corpus), allowed
+
+    def _blocks(
+        self, corpus: Corpus, allowed: Labels | None, cost: int = 1
+    ) -> Iterator[tuple[Corpus, Labels | None]]:
+        """Parts of a bounded size."""
         size = self._block_size // cost
         if len(corpus) <= size:
             yield corpus, allowed and allowed.part(0, len(corpus))

@@ -39,28 +39,18 @@ class Spellings(NamedTuple):
 
     @classmethod
     def of(cls, words: Sequence[str], orthography: Orthography) -> "Spellings":
-        typed = np.frombuffer("".join(words).encode("utf-32-le", "surrogatepass"), np.uint32)
-        described = _alphabet(orthography.letters, orthography.case_folding).of(typed)
-        starts = np.fromiter(accumulate(map(len, words), initial=0), np.int64, len(words) + 1)
-        letters, kinds = np.empty(len(typed), np.uint32), np.empty(len(typed), np.uint8)
-        exact, lower = np.empty(len(words), np.uint64), np.empty(len(words), np.uint64)
-        _spell(described, starts, letters, kinds, exact, lower)
-        return cls(starts, letters, kinds, exact, lower)
+        described, starts = letters_of(words, orthography)
+        return cls(starts, *spell(described, starts))
 
     @property
     def capitalised(self) -> Bools:
         return np.append(self.kinds, 0)[self.starts[:-1]] == Kind.CAPITAL
 
-    def openings(self) -> tuple[Ints, Ints]:
-        """The word of each form, if every capitalised word also starts a sentence. Then, for each
-        word, how far on that second form is: 0 if it needs none, and -1 for mere punctuation."""
-        words, steps = np.empty(2 * len(self.exact), np.int64), np.empty(len(self.exact), np.int32)
-        return words[: _list_openings(self.starts, self.kinds, words, steps)], steps
-
     def first_tokens(self, corpus: Corpus) -> Ints:
         """The position of each sentence's first word, past any opening punctuation."""
-        moved = corpus.word_ids.astype(np.int32)
-        open_sentences(moved, corpus.offsets, np.where(self.openings()[1] < 0, -1, 1).astype("i4"))
+        moved, steps = corpus.word_ids.astype(np.int32), np.empty(len(self.exact), np.int32)
+        list_openings(self.starts, self.kinds, steps)
+        open_sentences(moved, corpus.offsets, steps | 1)
         return np.flatnonzero(moved != corpus.word_ids)
 
 
@@ -84,11 +74,12 @@ class Forms(NamedTuple):
         of_token[firsts] = len(corpus.vocabulary) + which
         return cls(spellings, np.append(np.arange(len(corpus.vocabulary)), openers), of_token)
 
-    @classmethod
-    def of_words(cls, words: Sequence[str], orthography: Orthography) -> "Forms":
-        """All the forms that some words can have. `of_token` holds their `Spellings.openings`."""
-        spellings = Spellings.of(words, orthography)
-        return cls(spellings, *spellings.openings())
+
+def letters_of(words: Sequence[str], orthography: Orthography) -> tuple[Ints, Ints]:
+    """What `spell` takes: the words' characters as `_alphabet` has them, and where each starts."""
+    typed = np.frombuffer("".join(words).encode("utf-32-le", "surrogatepass"), np.uint32)
+    starts = np.fromiter(accumulate(map(len, words), initial=0), np.int64, len(words) + 1)
+    return _alphabet(orthography.letters, orthography.case_folding).of(typed), starts
 
 
 @lru_cache(maxsize=16)
@@ -115,9 +106,10 @@ def _kind(character: str, orthography: Orthography) -> Kind:
 
 
 @kernel
-def _spell(
-    described: Ints, starts: Ints, letters: Ints, kinds: Bytes, exact: Keys, lower: Keys
-) -> None:
+def spell(described: Ints, starts: Ints) -> tuple[Ints, Bytes, Keys, Keys]:
+    """The rest of the `Spellings` that have those `starts`."""
+    letters, kinds = np.empty(len(described), np.uint32), np.empty(len(described), np.uint8)
+    exact, lower = np.empty(len(starts) - 1, np.uint64), np.empty(len(starts) - 1, np.uint64)
     for word in range(len(exact)):
         with_case, without = NO_KEY, NO_KEY
         for at in range(starts[word], starts[word + 1]):
@@ -127,11 +119,14 @@ def _spell(
             with_case = mix(with_case, np.uint64(letters[at]) | capital)
             without = mix(without, np.uint64(letters[at]))
         exact[word], lower[word] = with_case, without
+    return letters, kinds, exact, lower
 
 
 @kernel
-def _list_openings(starts: Ints, kinds: Bytes, words: Ints, steps: Ints) -> int:
-    count = len(steps)
+def list_openings(starts: Ints, kinds: Bytes, steps: Ints) -> Ints:
+    """The word of each form, if every capitalised word also starts a sentence. `steps` gets how
+    far on each word's second form is: 0 if it needs none, and -1 for mere punctuation."""
+    count, words = len(steps), np.empty(2 * len(steps), np.int64)
     for word in range(len(steps)):
         words[word], steps[word] = word, -1
         for at in range(starts[word], starts[word + 1]):
@@ -140,12 +135,12 @@ def _list_openings(starts: Ints, kinds: Bytes, words: Ints, steps: Ints) -> int:
         if steps[word] == 0 and kinds[starts[word]] == Kind.CAPITAL:
             words[count], steps[word] = word, count - word
             count += 1
-    return count
+    return words[:count]
 
 
 @kernel
 def open_sentences(forms: Ints, offsets: Ints, openings: Ints) -> None:
-    """Moves each sentence's first word on to its form there, by `Spellings.openings`."""
+    """Moves each sentence's first word on to its form there, by the steps of `list_openings`."""
     for sentence in range(len(offsets) - 1):
         for token in range(offsets[sentence], offsets[sentence + 1]):
             if openings[forms[token]] >= 0:

@@ -23,32 +23,28 @@ from tagsprout.core.labels import Labels, Ranking, Tagging
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import Tagset
 from tagsprout.sequence.dense import DenseChain
-from tagsprout.sequence.lattice import Chain, Lattice, in_shards, room_for_sentence
+from tagsprout.sequence.lattice import Chain, Lattice, in_shards
 from tagsprout.sequence.ranking import rank
 from tagsprout.sequence.simd import LANES, load, padded, prefetch, store, zero_rows
 from tagsprout.taggers.crf.features import (
     PLACES,
     WINDOW,
-    WORD,
     KnownWords,
     Pairs,
-    attributes_of,
     fill_window,
     list_pairs,
+    packed_pairs,
     reaches_of,
 )
-from tagsprout.taggers.crf.memo import EDGE, FormMemo, FormTables
+from tagsprout.taggers.crf.memo import EDGE, FormMemo
 from tagsprout.taggers.hashing import Keys, KeyTable, find_all
-from tagsprout.taggers.hmm.emissions import Emissions, FormKeys
-from tagsprout.taggers.spellings import Forms, Spellings
+from tagsprout.taggers.hmm.emissions import Emissions
+from tagsprout.taggers.spellings import Spellings
 from tagsprout.taggers.tagger import BaseTagger, Parts, preferences
 
-_ONE = np.float32(1)
-_LEAST_SHARE = np.float32(1e-4)  # The emission model alone never rules a tag out.
 _RULED_OUT = -1e9
 _PIECE = 16_384  # Tokens scored at a time: few enough to stay in the cache.
 _RANKING_BEAM = 25.0
-_AHEAD = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,37 +95,20 @@ class CrfTagger(BaseTagger):
         """Some sentences at a time: their tokens, their offsets, and each token's padded scores."""
         if not len(corpus.word_ids):
             return
-        folded, tags = fold_sentences(corpus, self.orthography), len(self.transitions)
-        tables, forms = self._memo.look_up(folded, self._describe)
-        masks, mask_rows = _masks(allowed, forms, tables.word_rows, tags)
-        longest = room_for_sentence(corpus.offsets)
-        work = tables.pairs.working_space(longest)
-        scores = zero_rows(min(_PIECE + longest, len(forms)), tags)
-        model = tables.sums, self._pairs.slots, self.weights, masks
+        forms, sums, word_rows, pairs = self._memo.look_up(fold_sentences(corpus, self.orthography))
+        masks, mask_rows = _masks(allowed, forms, word_rows, len(self.transitions))
+        model = self._memo.templates, pairs, sums, self._pairs.slots, self.weights, masks
         for tokens, offsets in in_shards(corpus.offsets, _PIECE):
-            text = offsets, forms[tokens], mask_rows[tokens]
-            _score(text, *tables.pairs, model, work, scores)
-            yield tokens, offsets, scores[: offsets[-1]]
-
-    def _describe(self, forms: Forms, tables: FormTables, into: slice) -> None:
-        attributes = attributes_of(forms, self.known)[: into.stop - into.start]
-        sums = tables.sums[into.start * PLACES : into.stop * PLACES]
-        if self.emissions is not None and len(forms.words):
-            odds = self.emissions.probabilities(FormKeys.of(forms))
-            np.minimum(np.maximum(odds, _LEAST_SHARE, out=odds), _ONE, out=odds)
-            odds /= self.emissions.prior
-            sums[WINDOW::PLACES, : odds.shape[1]] = self.emission_weight * np.log(odds)
-        model = self._attributes.slots, self._reaches, self.weights
-        _sum_attributes(attributes, *model, sums, tables.word_rows[into])
-        tables.pairs.put(into, attributes)
+            yield tokens, offsets, _score(offsets, forms[tokens], mask_rows[tokens], *model)
 
     @cached_property
     def _memo(self) -> FormMemo:
-        return FormMemo(len(self.tagset), len(self.pair_keys) > 0, self.orthography)
-
-    @cached_property
-    def _attributes(self) -> KeyTable:
-        return KeyTable.of(self.attribute_keys, self.attribute_rows)
+        slots = KeyTable.of(self.attribute_keys, self.attribute_rows).slots
+        templates, paired = packed_pairs(len(self.pair_keys) > 0)
+        model = self.known.packed, slots, reaches_of(self.known), self.weights, paired
+        weight = np.float32(self.emission_weight)
+        emissions = (self.emissions.packed, weight) if self.emissions else None
+        return FormMemo(model, emissions, templates, self.orthography)
 
     @cached_property
     def _pairs(self) -> KeyTable:
@@ -138,10 +117,6 @@ class CrfTagger(BaseTagger):
     @cached_property
     def _chain(self) -> DenseChain:
         return DenseChain(self.transitions)
-
-    @cached_property
-    def _reaches(self) -> Ints:
-        return reaches_of(self.known)
 
     def to_parts(self) -> Parts:
         arrays = {
@@ -201,40 +176,25 @@ def _open_mask(tags: int) -> Floats:
 
 
 @kernel
-def _sum_attributes(
-    attributes: Keys, slots: Keys, reaches: Ints, weights: Floats, sums: Floats, word_rows: Ints
-) -> None:
-    rows = np.empty(attributes.shape, np.int32)
-    find_all(slots, attributes.reshape(attributes.size), rows.reshape(rows.size))
-    for form in range(min(_AHEAD, len(rows))):
-        for attribute in range(len(reaches)):
-            prefetch(weights, rows[form, attribute])
-    for form in range(len(rows)):
-        word_rows[form] = rows[form, WORD]
-        for attribute in range(len(reaches)):
-            prefetch(weights, rows[min(form + _AHEAD, len(rows) - 1), attribute])
-            reach = reaches[attribute]
-            for place in range(2 * reach + 1):
-                target = form * PLACES + WINDOW - reach + place
-                for lane in range(0, weights.shape[1], LANES):
-                    added = load(weights, rows[form, attribute] + place, lane)
-                    store(sums, target, lane, load(sums, target, lane) + added)
-
-
-@kernel
 def _score(
-    text: tuple[Ints, Ints, Ints],
+    offsets: Ints,
+    forms: Ints,
+    mask_rows: Ints,
     pair_templates: Ints,
     pair_attributes: Keys,
-    model: tuple[Floats, Keys, Floats, Floats],
-    work: tuple[Ints, Keys, Ints],
-    scores: Floats,
-) -> None:
-    offsets, forms, mask_rows = text
-    pairs, templates = Pairs(pair_templates, pair_attributes), len(pair_templates)
-    window, pair_keys, pair_rows = work
+    sums: Floats,
+    pair_slots: Keys,
+    weights: Floats,
+    masks: Floats,
+) -> Floats:
+    pairs, templates, longest = Pairs(pair_templates, pair_attributes), len(pair_templates), 0
+    for sentence in range(len(offsets) - 1):
+        longest = max(longest, offsets[sentence + 1] - offsets[sentence])
+    window = np.empty(longest + 2 * WINDOW, np.int32)
+    pair_keys = np.empty(longest * templates, np.uint64)
+    pair_rows = np.empty(longest * templates, np.int32)
+    scores = np.empty((len(forms), weights.shape[1]), np.float32)
     edge: Any = np.int64(EDGE)  # For a constant, the callee would be compiled once more.
-    sums, pair_slots, weights, masks = model
     for sentence in range(len(offsets) - 1):
         start, length = offsets[sentence], offsets[sentence + 1] - offsets[sentence]
         fill_window(window, forms, start, start + length, edge)
@@ -253,3 +213,4 @@ def _score(
                 for template in range(templates):
                     score = score + load(weights, pair_rows[template * length + at], lane)
                 store(scores, start + at, lane, score)
+    return scores

@@ -11,7 +11,7 @@ new text.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,6 +52,7 @@ PAIRS = (
     (WORD, -2, WORD, -1),
     (CLASS, -1, CLASS, 1),
 )
+Known: TypeAlias = tuple[Keys, Ints, Ints, Keys]  # `KnownWords`, as kernels take them.
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,15 +98,10 @@ class KnownWords:
         reaches = np.arange(len(clusterings)) < len(clusterings) - len(own)
         return cls(keys, rows, opening.astype(np.int32), classes, reaches.astype(np.int64))
 
-    def find(self, forms: Forms) -> Ints:
-        rows = np.empty(len(forms.words), np.int32)
-        exact, lower = forms.spellings.exact, forms.spellings.lower
-        _find_rows(self._table.slots, exact, lower, forms.words, self.opening_rows, rows)
-        return rows
-
     @cached_property
-    def _table(self) -> KeyTable:
-        return KeyTable.of(self.keys, self.rows)
+    def packed(self) -> Known:
+        names = _names(CLASS + len(self.reaches))
+        return KeyTable.of(self.keys, self.rows).slots, self.opening_rows, self.classes, names
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         return {f"known_{name}": getattr(self, name) for name in self.__dataclass_fields__}
@@ -131,10 +127,7 @@ def attributes_of(forms: Forms, known: KnownWords) -> Keys:
 
     A last row stands for what lies past a sentence's edge.
     """
-    attributes = np.empty((len(forms.words) + 1, CLASS + len(known.reaches)), np.uint64)
-    names = _names(attributes.shape[1])
-    _describe(*forms.spellings, forms.words, known.find(forms), known.classes, names, attributes)
-    return attributes
+    return list_attributes(*forms.spellings, forms.words, known.packed)
 
 
 def unknown_attributes(count: int) -> Keys:
@@ -151,31 +144,18 @@ def _names(count: int) -> Keys:
 
 
 @kernel
-def _find_rows(
-    slots: Keys, exact: Keys, lower: Keys, words: Ints, opening_rows: Ints, rows: Ints
-) -> None:
+def list_attributes(
+    starts: Ints, letters: Ints, kinds: Bytes, exact: Keys, lower: Keys, words: Ints, known: Known
+) -> Keys:
+    slots, opening_rows, classes, names = known
+    attributes = np.empty((len(words) + 1, len(names)), np.uint64)
+    rows = np.empty(len(words), np.int32)
     find_all(slots, exact, rows)
-    for word in range(len(exact)):
-        if not rows[word]:
-            rows[word] = find(slots, lower[word])
-    for form in range(len(exact), len(words)):
-        rows[form] = opening_rows[rows[words[form]]]
-
-
-@kernel
-def _describe(
-    starts: Ints,
-    letters: Ints,
-    kinds: Bytes,
-    exact: Keys,
-    lower: Keys,
-    words: Ints,
-    rows: Ints,
-    classes: Ints,
-    names: Keys,
-    attributes: Keys,
-) -> None:
     for form in range(len(words)):
+        if form >= len(exact):
+            rows[form] = opening_rows[rows[words[form]]]
+        elif not rows[form]:
+            rows[form] = find(slots, lower[form])
         start, end = starts[words[form]], starts[words[form] + 1]
         # A shape is the kinds of a word's runs of letters, digits and so on, with its own marks.
         shape, previous, runs = np.uint64(form >= len(exact)), NO_KEY, 0
@@ -210,6 +190,7 @@ def _describe(
             )
     for attribute in range(attributes.shape[1]):
         attributes[len(words), attribute] = mix(names[attribute], _EDGE)
+    return attributes
 
 
 class Pairs(NamedTuple):
@@ -220,16 +201,8 @@ class Pairs(NamedTuple):
 
     @classmethod
     def of(cls, attributes: Keys, wanted: bool) -> "Pairs":
-        templates, columns = _packed(wanted)
+        templates, columns = packed_pairs(wanted)
         return cls(templates, attributes.take(columns, axis=1))
-
-    @classmethod
-    def empty(cls, forms: int, wanted: bool) -> "Pairs":
-        templates, columns = _packed(wanted)
-        return cls(templates, np.zeros((forms, len(columns)), np.uint64))
-
-    def put(self, rows: slice, attributes: Keys) -> None:
-        self.attributes[rows] = attributes.take(_packed(len(self.templates) > 0)[1], axis=1)
 
     def working_space(self, length: int) -> tuple[Ints, Keys, Ints]:
         """Room for the window of a sentence that long, for its pairs' keys, and for their rows."""
@@ -238,7 +211,7 @@ class Pairs(NamedTuple):
 
 
 @cache
-def _packed(wanted: bool) -> tuple[Ints, Ints]:
+def packed_pairs(wanted: bool) -> tuple[Ints, Ints]:
     """The templates, and the attributes that their columns stand for."""
     templates = np.array(PAIRS if wanted else [], np.int64).reshape(-1, 4)
     columns, packed = np.unique(templates[:, ::2], return_inverse=True)

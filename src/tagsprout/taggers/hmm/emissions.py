@@ -11,7 +11,8 @@ sentence is not taken at face value.
 """
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from functools import cached_property
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,10 +26,12 @@ from tagsprout.taggers.tagger import Parts
 
 RARE = 10  # Words used at most this often stand in for unknown ones.
 ENDING, BEGINNING = 10, 6  # The most letters of each that count.
-_BEGINNING_POWER = 0.7  # Below 1, since a word's beginning and ending are not independent.
+# Below 1, since a word's beginning and ending are not independent.
+_BEGINNING_POWER = np.float32(0.7)
 _TYPE_POWER = 0.7  # At 1 each rare word has one vote on its affixes, and at 0 each use has.
 _AFFIX_SMOOTHING, _WORD_SMOOTHING = (1.0, 3.0), (0.25, 0.25)
 _TINY, _TINIEST = np.float32(1e-9), np.float32(1e-30)
+EmissionTables: TypeAlias = tuple[Keys, Ints, Keys, Ints, Floats]
 
 
 class FormKeys(NamedTuple):
@@ -42,7 +45,7 @@ class FormKeys(NamedTuple):
     @classmethod
     def of(cls, forms: Forms) -> "FormKeys":
         spellings, words, _ = forms
-        return cls._make(_list_keys(*spellings, words))
+        return cls._make(list_keys(*spellings, words))
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,12 +71,11 @@ class Emissions:
 
     def probabilities(self, form_keys: FormKeys) -> Floats:
         """P(tag | form)."""
-        guess = self.prior[None].repeat(len(form_keys.words), axis=0)
-        odds = _guess(*self.affixes.packed, *form_keys[:3], guess)
-        odds **= _BEGINNING_POWER
-        guess *= odds
-        guess /= np.einsum("ft->f", guess)[:, None] + _TINIEST
-        return self.words.refine(guess, form_keys.words)
+        return tag_shares(self.packed, *form_keys)
+
+    @cached_property
+    def packed(self) -> EmissionTables:
+        return *self.affixes.packed, *self.words.packed, self.prior
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         return {"prior": self.prior, **self.affixes.arrays("affixes"), **self.words.arrays("words")}
@@ -88,25 +90,34 @@ class Emissions:
 
 
 @kernel
-def _guess(
-    slots: Keys, cells: Ints, initials: Keys, endings: Keys, beginnings: Keys, table: Floats
+def tag_shares(
+    model: EmissionTables, initials: Keys, endings: Keys, beginnings: Keys, words: Keys
 ) -> Floats:
-    """Refines the priors in `table` by the endings, and returns the beginnings' odds."""
-    refine(slots, cells, initials, table)
+    slots, cells, word_slots, word_cells, prior = model
+    table = np.empty((len(words), len(prior)), np.float32)
+    start, begun = np.empty(table.shape, np.float32), np.empty(table.shape, np.float32)
     for form in range(len(table)):
-        for tag in range(table.shape[1]):
-            table[form, tag] += _TINY
-    odds = table.copy()
-    refine(slots, cells, beginnings, odds)
+        for tag in range(len(prior)):
+            start[form, tag] = prior[tag]
+    refine(slots, cells, initials, start)
     for form in range(len(table)):
-        for tag in range(table.shape[1]):
-            odds[form, tag] /= table[form, tag]
+        for tag in range(len(prior)):
+            table[form, tag] = begun[form, tag] = start[form, tag] = start[form, tag] + _TINY
+    refine(slots, cells, beginnings, begun)
     refine(slots, cells, endings, table)
-    return odds
+    for form in range(len(table)):
+        total = _TINIEST
+        for tag in range(len(prior)):
+            table[form, tag] *= (begun[form, tag] / start[form, tag]) ** _BEGINNING_POWER
+            total += table[form, tag]
+        for tag in range(len(prior)):
+            table[form, tag] /= total
+    refine(word_slots, word_cells, words, table)
+    return table
 
 
 @kernel
-def _list_keys(
+def list_keys(
     starts: Ints, letters: Ints, kinds: Bytes, exact: Keys, lower: Keys, words: Ints
 ) -> tuple[Keys, Keys, Keys, Keys]:
     initials, whole = np.zeros((len(words), 1), np.uint64), np.zeros((len(words), 2), np.uint64)
