@@ -55,13 +55,15 @@ def test_the_ratios_are_those_counted_from_all_other_words():
     table = rng.dirichlet(np.ones(3), 6).astype(np.float32)
     labels = Labels(UPOS, np.pad(table, ((0, 0), (0, len(UPOS) - 3))), corpus.word_ids)
     choices, classes, words = Choices.of(labels), np.arange(6) % 2, corpus.word_ids
-    uses = np.argsort(words, kind="stable"), np.append(0, np.cumsum(corpus.counts))
-    found = context._log_ratios(corpus, uses, choices, classes)
+    order, starts = corpus.uses_by_word
+    contexts = contexts_of(corpus, choices.best, classes, context.CONTEXTS)
+    by_word = {kind: each[order] for kind, each in contexts.items()}
+    found = context._log_ratios(starts, choices.take(order), by_word)[order.argsort()]
 
     counted = np.zeros((len(corpus), len(UPOS)))
     np.put_along_axis(counted, choices.tags, choices.shares, axis=1)
     counted *= corpus.counts[words, None] ** -context.DAMPING
-    contexts, smoothing = contexts_of(corpus, choices.best, classes), context.SMOOTHING
+    smoothing = context.SMOOTHING
     for token, word in enumerate(words):
         others, ratios = counted[words != word], 0
         for kind, weight in context.CONTEXTS.items():

@@ -1,7 +1,7 @@
 """How far corrected uses reach: a logistic model of each corrected word's own contexts, on top of
 the choice that context makes for every word."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import numpy as np
 from scipy import sparse
@@ -18,7 +18,18 @@ OUTWEIGHED = 1.5  # And together, so much beside the corrections, which never ma
 SHARED_SCALE = 0.5  # Of the same features for all the words that have the same two likeliest tags.
 GROUPED = 0.4  # Each of a group's n uses counts for n ** -this, since one answer gave them all.
 # The scale of the word's own feature, and of those that join it to each kind of context.
-OWN_SCALE, CONTEXT_SCALES = 0.3, (1.1, 0.7, 0.7, 1.1, 1.1, 0.8, 0.8, 1.0, 1.0)
+OWN_SCALE = 0.3
+CONTEXT_SCALES = {
+    "tags around": 1.1,
+    "tags before": 0.7,
+    "tags after": 0.7,
+    "word before": 1.1,
+    "word after": 1.1,
+    "class before": 0.8,
+    "class after": 0.8,
+    "tag before": 1.0,
+    "tag after": 1.0,
+}
 
 
 def choose_for_uses(
@@ -55,7 +66,7 @@ def choose_for_uses(
     weights[places] = times(corrections.answers) ** -GROUPED * given.any(axis=1)
     targets[places] = given
     tags = choices.settled(corrections.tokens, corrections.tags).best
-    contexts = [context[uses] for context in contexts_of(corpus, tags, classes).values()]
+    contexts = contexts_of(corpus, tags, classes, CONTEXT_SCALES, uses)
     ambiguities = np.unique(candidates[:, :2], axis=0, return_inverse=True)[1].ravel()
     own, shared = (_features(groups, contexts, weights > 0) for groups in (words, ambiguities))
     # Nobody asked about a corrected word, so its exceptions say nothing of other words.
@@ -69,10 +80,11 @@ def choose_for_uses(
     return choices.reweighed(ratios).settled(corrections.tokens, corrections.tags)
 
 
-def _features(groups: Ints, contexts: Sequence[Ints], taught: Bools) -> sparse.csr_array:
+def _features(groups: Ints, contexts: Mapping[str, Ints], taught: Bools) -> sparse.csr_array:
     """Uses x the pairs of a group and a context that some taught use has."""
     parts: list[sparse.csr_array] = []
-    for context, scale in zip([0 * groups, *contexts], (OWN_SCALE, *CONTEXT_SCALES), strict=True):
+    scaled = [(contexts[kind], scale) for kind, scale in CONTEXT_SCALES.items()]
+    for context, scale in [(0 * groups, OWN_SCALE), *scaled]:
         pairs = groups * np.int64(context.max() + 1) + context
         known = np.unique(pairs[taught])
         rows = np.flatnonzero(np.isin(pairs, known))

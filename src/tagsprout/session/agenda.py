@@ -63,4 +63,4 @@ def _head(questions: Iterable[QueuedQuestion], counts: Ints) -> list[QueuedQuest
             repeated += counts[question.word] > 1
         if repeated == AHEAD:
             break
-    return sorted(kept, key=lambda question: -question.gain)
+    return kept

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from tagsprout.annotate.groups import best_groups, divided_uses
+from tagsprout.annotate.groups import COHESION, best_groups, divided_uses
 from tagsprout.annotate.queue import expected_gains
 from tagsprout.annotate.slips import Looks, SlipModel, correction_odds, is_confirmed
 from tagsprout.core.arrays import Bools, Floats, Ints, normalise_rows
@@ -75,10 +75,10 @@ class QuestionQueue:
         tokens = np.flatnonzero(self._by_word & (self._doubts > 0) & ~self.confirmed)
         if not len(tokens):
             return
-        contexts = contexts_of(corpus, self._tags, self.analysis.clusterings[-1].of_word)
+        classes, kinds = self.analysis.clusterings[-1].of_word, COHESION.keys() - {"use"}
+        shared = contexts_of(corpus, self._tags, classes, kinds, tokens)
         words, tags, doubts = corpus.word_ids[tokens], self._tags[tokens], self._doubts[tokens]
         firsts = corrections.tokens[np.unique(corrections.answers, return_index=True)[1]]
-        shared = {kind: context[tokens] for kind, context in contexts.items()}
         asked, slips = self._uses(firsts), self._slips.rate
         for group in best_groups(tokens, words, tags, doubts, shared, asked, slips):
             word, gain = int(corpus.word_ids[group.tokens[0]]), USES_WEIGHT * group.gain

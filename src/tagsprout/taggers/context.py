@@ -5,8 +5,9 @@ all *other* words, since a word would otherwise explain its own labels and keep 
 `induce` and `train` both teach their tagger with these choices.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from scipy import sparse
@@ -23,7 +24,19 @@ ROUNDS = 2
 LISTED_WEIGHT = 1.5
 CENTRING, FEW_USES = 0.45, 0.35
 UNRANKED = 1.0
-# The kinds of context. They overlap, so each counts for only this part of its likelihood ratio.
+# Each kind of context is something about the tokens at these distances.
+KINDS = {
+    "tags around": ("tag", (-1, 1)),
+    "tags before": ("tag", (-2, -1)),
+    "tags after": ("tag", (1, 2)),
+    "word before": ("word", (-1,)),
+    "word after": ("word", (1,)),
+    "class before": ("class", (-1,)),
+    "class after": ("class", (1,)),
+    "tag before": ("tag", (-1,)),
+    "tag after": ("tag", (1,)),
+}
+# Those that choose. They overlap, so each counts for only this part of its likelihood ratio.
 CONTEXTS = {
     "tags around": 0.26,
     "tags before": 0.2,
@@ -55,13 +68,16 @@ class Choices:
         tags = np.argsort(-table, axis=1, kind="stable")[:, :CANDIDATES]
         shares = np.take_along_axis(table, tags, axis=1)
         shares = normalise_rows(shares * (shares > _FAINT * shares[:, :1])).astype(np.float32)
-        return cls(labels.tagset, tags.astype(np.int16)[labels.rows], shares[labels.rows])
+        return cls(labels.tagset, tags.astype(np.int16), shares).take(labels.rows)
 
     @cached_property
     def best(self) -> Ints:
         """Each token's likeliest tag, or `len(tagset)` if it has no label."""
         tags = np.take_along_axis(self.tags, self.shares.argmax(axis=1)[:, None], axis=1)[:, 0]
         return np.where(self.shares.any(axis=1), tags, len(self.tagset))
+
+    def take(self, tokens: Ints) -> "Choices":
+        return Choices(self.tagset, self.tags.take(tokens, 0), self.shares.take(tokens, 0))
 
     def share_of(self, tags: Ints) -> Floats:
         """The probability of one tag for each token."""
@@ -106,31 +122,36 @@ def choose(corpus: Corpus, listed: Choices, classes: Ints) -> Choices:
     shares = listed.shares.copy()
     for tokens, offsets in in_shards(corpus.offsets, len(corpus) // (len(corpus) // _PART + 1) + 1):
         part = replace(corpus, word_ids=corpus.word_ids[tokens], offsets=offsets)
-        prior = choices = replace(listed, tags=listed.tags[tokens], shares=listed.shares[tokens])
-        uses = part.uses_by_word
+        # With each word's uses side by side, the kernels read their arrays from end to end.
+        order, starts = part.uses_by_word
+        prior = choices = listed.take(tokens.start + order)
+        best = np.empty(len(order), np.int32)
         for _ in range(ROUNDS):
-            ratios = _log_ratios(part, uses, choices, classes)
-            _centre(uses, (prior.tags, prior.shares), np.zeros((2, len(prior.tagset))), ratios)
+            best[order] = choices.best
+            contexts = contexts_of(part, best, classes, CONTEXTS, order)
+            ratios = _log_ratios(starts, choices, contexts)
+            _centre(starts, (prior.tags, prior.shares), np.zeros((2, len(prior.tagset))), ratios)
             choices = prior.reweighed(ratios)
-        shares[tokens] = choices.shares
+        shares[tokens][order] = choices.shares
     return replace(listed, shares=shares)
 
 
-def _log_ratios(corpus: Corpus, uses: tuple[Ints, Ints], current: Choices, classes: Ints) -> Floats:
-    """How well each candidate suits its context. `uses` has the tokens by word, and the starts."""
-    contexts, size = contexts_of(corpus, current.best, classes), len(current.tagset)
-    ratios = np.zeros_like(current.shares)
+def _log_ratios(starts: Ints, current: Choices, contexts: dict[str, Ints]) -> Floats:
+    """How well each candidate suits its context. Each word's uses begin at one of the `starts`."""
+    total, ratios = np.zeros_like(current.shares), np.ones_like(current.shares)
     for kind, weight in CONTEXTS.items():
-        seen = np.zeros((contexts[kind].max() + 2, size + 1))
-        _add_log_ratios(uses, contexts[kind], (current.tags, current.shares), seen, weight, ratios)
-    return ratios
+        seen = np.zeros((contexts[kind].max() + 2, len(current.tagset) + 1))
+        _likelihood_ratios(starts, contexts[kind], (current.tags, current.shares), seen, ratios)
+        total += weight * np.log(ratios)
+    return total
 
 
 def tags_in_its_place(corpus: Corpus, beliefs: Floats) -> Floats:
     """Words x tags: the tags that stand where each word does. This is a mean of shares, and so
     shows a tag that suits only some of the word's uses."""
     words, size = corpus.word_ids, len(beliefs)
-    around = contexts_of(corpus, beliefs.argmax(axis=1)[words], np.zeros(size, int))["tags around"]
+    tags = beliefs.argmax(axis=1)[words]
+    (around,) = contexts_of(corpus, tags, np.zeros(size, int), ["tags around"]).values()
     uses = sparse.csr_array(
         (np.ones(len(words), np.float32), (words, around)), (size, around.max() + 1)
     )
@@ -138,95 +159,93 @@ def tags_in_its_place(corpus: Corpus, beliefs: Floats) -> Floats:
     return normalise_rows(uses @ normalise_rows(seen))
 
 
-def contexts_of(corpus: Corpus, tags: Ints, classes: Ints) -> dict[str, Ints]:
-    """For each kind of context, a small number for each token that is the same in like contexts."""
-    words = {distance: corpus.neighbours(distance) for distance in (-2, -1, 1, 2)}
+def contexts_of(
+    corpus: Corpus,
+    tags: Ints,
+    classes: Ints,
+    kinds: Iterable[str],
+    tokens: Ints | slice = slice(None),
+) -> dict[str, Ints]:
+    """For each of those `KINDS`, a small number for each token, the same in like contexts."""
     edge, tags = int(tags.max(initial=0)) + 1, tags.astype(np.int32)
-    beside = {
-        distance: np.where(found < len(corpus.vocabulary), np.roll(tags, -distance), edge)
-        for distance, found in words.items()
-    }
+    classes = np.append(classes, classes.max(initial=0) + 1).astype(np.int32)
 
-    def pair(left: int, right: int) -> Ints:
-        both = beside[left] * (edge + 1) + beside[right]
+    @cache
+    def beside(what: str, distance: int) -> Ints:
+        if what == "class":
+            return classes[beside("word", distance)]
+        words = corpus.neighbours(distance)
+        if what == "word":
+            return words[tokens]
+        return np.where(words < len(corpus.vocabulary), np.roll(tags, -distance), edge)[tokens]
+
+    def context(what: str, distances: tuple[int, ...]) -> Ints:
+        if len(distances) == 1:
+            return beside(what, *distances)
+        both = beside(what, distances[0]) * (edge + 1) + beside(what, distances[1])
         return (np.cumsum(np.bincount(both) > 0, dtype=np.int32) - 1)[both]
 
-    classes = np.append(classes, classes.max(initial=0) + 1).astype(np.int32)
-    return {
-        "tags around": pair(-1, 1),
-        "tags before": pair(-2, -1),
-        "tags after": pair(1, 2),
-        "word before": words[-1],
-        "word after": words[1],
-        "class before": classes[words[-1]],
-        "class after": classes[words[1]],
-        "tag before": beside[-1],
-        "tag after": beside[1],
-    }
+    contexts = {kind: context(*KINDS[kind]) for kind in kinds}
+    beside.cache_clear()  # It refers to itself, and so would outlive the call.
+    return contexts
 
 
 @kernel
-def _add_log_ratios(
-    uses: tuple[Ints, Ints],
-    context: Ints,
-    choices: tuple[Ints, Floats],
-    seen: Floats,
-    weight: float,
-    ratios: Floats,
+def _likelihood_ratios(
+    starts: Ints, context: Ints, choices: tuple[Ints, Floats], seen: Floats, ratios: Floats
 ) -> None:
     """`seen` counts contexts x tags, and has its totals in the last row and column."""
-    tokens, starts = uses
     tags, shares = choices
     for word in range(len(starts) - 1):
-        _count(tokens[starts[word] : starts[word + 1]], context, choices, seen, 1.0)
+        _count(starts[word], starts[word + 1], context, choices, seen, 1.0)
     for word in range(len(starts) - 1):
-        own, left_out = tokens[starts[word] : starts[word + 1]], False
-        for token in own:
+        first, end, left_out, scale = starts[word], starts[word + 1], False, 0.0
+        for token in range(first, end):
+            row = context[token]
             for k in range(tags.shape[1]):
                 if 0 < shares[token, k] < 1:
                     if not left_out:
-                        _count(own, context, choices, seen, -1.0)
-                        left_out = True
-                    row, tag = context[token], tags[token, k]
-                    expected = seen[row, -1] * seen[-1, tag] / (seen[-1, -1] + SMOOTHING)
-                    ratio = (seen[row, tag] + SMOOTHING) / (expected + SMOOTHING)
-                    ratios[token, k] += weight * np.log(ratio)
+                        _count(first, end, context, choices, seen, -1.0)
+                        left_out, scale = True, 1 / (seen[-1, -1] + SMOOTHING)
+                    tag = tags[token, k]
+                    expected = seen[row, -1] * seen[-1, tag] * scale
+                    ratios[token, k] = (seen[row, tag] + SMOOTHING) / (expected + SMOOTHING)
         if left_out:
-            _count(own, context, choices, seen, 1.0)
+            _count(first, end, context, choices, seen, 1.0)
 
 
 @kernel
 def _count(
-    uses: Ints, context: Ints, choices: tuple[Ints, Floats], seen: Floats, sign: float
+    first: int, end: int, context: Ints, choices: tuple[Ints, Floats], seen: Floats, sign: float
 ) -> None:
     tags, shares = choices
-    weight = sign / max(len(uses), 1) ** DAMPING
-    for token in uses:
+    weight, total = sign / max(end - first, 1) ** DAMPING, 0.0
+    for token in range(first, end):
+        row, in_row = context[token], 0.0
         for k in range(tags.shape[1]):
             if shares[token, k] > 0:
-                row, tag, share = context[token], tags[token, k], weight * shares[token, k]
+                tag, share = tags[token, k], weight * shares[token, k]
                 seen[row, tag] += share
-                seen[row, -1] += share
                 seen[-1, tag] += share
-                seen[-1, -1] += share
+                in_row += share
+        seen[row, -1] += in_row
+        total += in_row
+    seen[-1, -1] += total
 
 
 @kernel
-def _centre(
-    uses: tuple[Ints, Ints], choices: tuple[Ints, Floats], sums: Floats, ratios: Floats
-) -> None:
+def _centre(starts: Ints, choices: tuple[Ints, Floats], sums: Floats, ratios: Floats) -> None:
     """Takes part of a word's mean from each use, since its label has said what it is like as a
     whole. The fewer its uses, the surer it is that each of its tags belongs to one of them.
 
     A label with no main tag has not said so, and there the mean counts once more instead.
     """
-    tokens, starts = uses
     tags, shares = choices
     for word in range(len(starts) - 1):
         for tag in range(sums.shape[1]):
             sums[0, tag] = sums[1, tag] = 0
         for taking in (False, True):
-            for token in tokens[starts[word] : starts[word + 1]]:
+            for token in range(starts[word], starts[word + 1]):
                 for k in range(tags.shape[1]):
                     tag = tags[token, k]
                     if 0 < shares[token, k] < 1 and taking:
