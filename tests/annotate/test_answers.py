@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tagsprout.annotate.agreement import disputed_tokens, disputed_words, independent_judgements
@@ -118,16 +118,19 @@ def test_one_persons_latest_answer_that_was_not_undone_stands(steps):
         assert found == {target: (tag,) for target, tag in latest.items()}
 
 
-ACTIONS = st.sampled_from(["words", "lines", "token", "apart", "skip", "undo", "undo", "redo"])
+ACTIONS = st.sampled_from(
+    ["words", "lines", "token", "apart", "skip", "note", "undo", "undo", "redo"]
+)
 
 
+@settings(max_examples=300)
 @given(st.lists(st.tuples(ACTIONS, st.integers(0, 30), st.integers(0, 30)), max_size=20))
 def test_undos_one_at_a_time_leave_what_playing_the_whole_log_does(steps):
     answers, words = Answers(anchors(a=TEXT), UPOS), ["saw", "the", "man"]
 
     def standing(state):
         marks = [(id, placed.standing.tolist()) for id, placed in state.placed.items()]
-        ordered = list(state.counted), list(state.set_aside.items()), marks
+        ordered = list(state.counted), list(state.set_aside.items()), marks, list(state.notes)
         return *ordered, state.by_word, state.taken_back, state.looks()
 
     for action, a, b in steps:
@@ -140,6 +143,9 @@ def test_undos_one_at_a_time_leave_what_playing_the_whole_log_does(steps):
             give(answers, tokens=lines[b % len(lines) :][:1], tags=[tag])
         elif action == "skip":
             answers.extend([Event("skip", {word: Entry(())})])
+        elif action == "note":
+            earlier = tuple(id for id, note in answers.notes.items() if word in note.entries)
+            answers.extend([Event("note", {word: Entry(())}, replaces=earlier[: b % 2])])
         elif action == "undo" and (counted := list(answers.counted)):
             answers.extend([Event("undo", replaces=(counted[a % len(counted)],))])
         elif action == "redo" and (undos := list(answers.taken_back.values())):

@@ -19,6 +19,7 @@ from tagsprout.core.tagset import Tagset
 LOST_TOKEN = "Its text was changed or removed, or is split into other words."
 _ON_TOKENS = ("answer", "check", "skip", "unsure")
 
+_LOCAL = (*_ON_TOKENS, "note")  # Undoing one of these leaves the other words and tokens be.
 _Value = TypeVar("_Value")
 
 
@@ -101,7 +102,7 @@ class Answers:
             tokens = self._tokens_of([*new, *filter(None, replaced)])
             changed = Changed({word for event in new for word in event.entries}, tokens)
             return None if any(event.kind == "retag" for event in new) else changed
-        if len(new) == len(new[0].replaces) == 1 and self.subject(new[0]).kind in _ON_TOKENS:
+        if len(new) == len(new[0].replaces) == 1 and self.subject(new[0]).kind in _LOCAL:
             return self._turn(new[0])
         self._replay()
         return None
@@ -124,10 +125,10 @@ class Answers:
                 self._on_word[word].append(event.id)
             for token in self.place(event).tokens.tolist() if event.marks else ():
                 self._on_token[token].append(event.id)
-            for old in event.replaces:
-                self._replacing[old].append(event.id)
             if "file" in event.details:
                 self._from_files.append(event.id)
+        for old in event.replaces if event.kind in _LOCAL else ():
+            self._replacing[old].append(event.id)
         self.events.append(event)
         self.by_id[event.id], self.positions[event.id] = event, len(self.events)
 
@@ -157,6 +158,8 @@ class Answers:
             and self.positions.get(newest, 0) > self.positions[subject.id]
         ):
             self.counted, self.placed = self._in_order(self.counted), self._in_order(self.placed)
+        if subject.kind == "note":
+            self.notes = self._in_order(self.notes)
         if any(word in self.set_aside for word in words):
             aside = sorted(self.set_aside.items(), key=lambda item: self.positions[item[1].id])
             self.set_aside = dict(aside)
@@ -185,6 +188,7 @@ class Answers:
                 self._undone[event.id] = self._replaced_by(event)
                 self.counted.pop(event.id, None)
                 self.placed.pop(event.id, None)
+                self.notes.pop(event.id, None)
             elif event.kind not in ("undo", "redo"):
                 self._play(event)
 

@@ -1,6 +1,7 @@
-"""Names for the array types that the stages exchange."""
+"""The array types that the stages exchange, and small functions of them."""
 
-from collections.abc import Hashable, Iterable, Sequence
+import zlib
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -16,7 +17,7 @@ _Value = TypeVar("_Value")
 
 def normalise_rows(weights: Floats) -> Floats:
     """Scale each row to sum to one. A row of zeros stays zero."""
-    totals = weights.sum(axis=-1, keepdims=True)
+    totals = np.einsum("...i->...", weights)[..., None]  # `sum` is slow on short rows.
     shares: Floats = weights / np.where(totals > 0, totals, 1)
     return shares
 
@@ -28,6 +29,14 @@ def softmax(scores: Floats) -> Floats:
 def sum_by(groups: Ints, rows: Floats, size: int) -> Floats:
     """The sum of the rows in each of `size` groups."""
     return np.column_stack([np.bincount(groups, column, size) for column in rows.T])
+
+
+def checksum(arrays: Mapping[str, NDArray[Any]]) -> int:
+    total = 0
+    for name in sorted(arrays):
+        layout = f"{name} {arrays[name].dtype} {arrays[name].shape}"
+        total = zlib.crc32(arrays[name].data, zlib.crc32(layout.encode(), total))
+    return total
 
 
 def group_ids(keys: Iterable[Hashable]) -> Ints:

@@ -79,7 +79,8 @@ def translation_evidence(
     analysis: Analysis, pairs: Sequence[Pair], stated: Metalanguage | None = None
 ) -> Evidence:
     """`stated` is the user's word for the language, which is otherwise found from the words."""
-    text, uses, projections = analysis.folded, [], []
+    text, uses = analysis.folded, []
+    projections: list[Projection] = []
     groups = _by_language(pairs, stated)
     most = max((len(group) for _, group in groups), default=0)
     for language, group in groups:
@@ -100,7 +101,7 @@ def translation_evidence(
         if bitext is None:
             refusal = "they match their sentences no better than chance. Check their order."
             uses.append(_use(text, language, group, refusal))
-        elif projection := project(analysis, bitext):
+        elif projection := project(analysis, bitext, len(projections)):
             projections.append(projection)
             uses.append(_use(text, language, group))
     for use in uses:

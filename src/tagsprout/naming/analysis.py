@@ -16,6 +16,7 @@ import numpy as np
 
 from tagsprout.core.arrays import Floats, normalise_rows
 from tagsprout.core.corpus import Corpus
+from tagsprout.core.files.cache import NO_CACHE, Cache
 from tagsprout.core.settings import Settings
 from tagsprout.core.vocabulary import WordClasses
 from tagsprout.morphology import Morphology
@@ -47,16 +48,17 @@ class Analysis:
     corpus: Corpus
     folded: Corpus
     settings: Settings
-    clusterings: list[WordClasses]
+    clusterings: Sequence[WordClasses]
     morphology: Morphology
     typology: Typology
     learned: LearnedNamer | None  # None where the universals name the words.
     combiner: Path | None = None  # Weights in place of the shipped ones, as a benchmark needs.
+    cache: Cache = NO_CACHE  # For whatever else follows from these fields alone.
 
     @cached_property
     def beliefs(self) -> Floats:
         """Words x UPOS, from the text and the stated facts alone."""
-        return self.beliefs_given(None)
+        return self.cache.keep("beliefs", lambda: self.beliefs_given(None))
 
     def beliefs_given(self, known: Floats | None) -> Floats:
         """`known` is words x UPOS, with the tags that some words are known to have."""
@@ -69,7 +71,8 @@ class Analysis:
 
     @cached_property
     def _from_universals(self) -> Floats:
-        return name_words(self.folded, self.clusterings, self.morphology, self.typology)
+        grounds = self.folded, self.clusterings, self.morphology, self.typology
+        return self.cache.keep("universals", lambda: name_words(*grounds))
 
 
 def apply_facts(

@@ -5,7 +5,8 @@
 3. `combine_evidence` turns all that into a belief about each word's tags.
 4. `fit_tagger` lets context choose among each word's tags, trains a CRF on that, and tags the text.
 
-A live annotation runs the first two once, and the last two again after each answer.
+A live annotation runs the first two once, and the last two again after each answer. Between runs,
+a project's cache keeps the slow results that no answer changes.
 """
 
 from collections.abc import Sequence
@@ -20,6 +21,7 @@ from tagsprout.core.arrays import Floats, Ints, normalise_rows
 from tagsprout.core.casing import fold_capitals
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
+from tagsprout.core.files.cache import NO_CACHE, Cache
 from tagsprout.core.labels import Labels, Source, Tagging
 from tagsprout.core.lexicon import Lexicon
 from tagsprout.core.progress import Progress, part_of, silent
@@ -29,7 +31,7 @@ from tagsprout.evidence import SOURCES
 from tagsprout.evidence.base import Evidence, Inputs, by_people
 from tagsprout.morphology import induce_morphology
 from tagsprout.naming.analysis import Analysis
-from tagsprout.naming.learned import SHIPPED_WEIGHTS, LearnedNamer, load_ensemble
+from tagsprout.naming.learned import SHIPPED_WEIGHTS, LearnedNamer, load_ensemble, read_passages
 from tagsprout.naming.universals.language import Typology
 from tagsprout.pipeline.combiner.blending import Blend, Trust, blend
 from tagsprout.pipeline.corrections import Chosen, PeopleSaid
@@ -77,6 +79,7 @@ def analyse(
     combiner: Path | None = None,
     typology: Typology | None = None,
     seed: int = 0,
+    cache: Cache = NO_CACHE,
     threads: int | None = None,
     progress: Progress = silent,
 ) -> Analysis:
@@ -87,14 +90,21 @@ def analyse(
     typology = typology or Typology(facts=settings.facts)
     corpus = corpus.without_tags()
     folded = fold_capitals(corpus, settings.orthography)
-    clusterings = find_clusterings(folded, seed, threads, part_of(progress, 0, 0.55))
+    grounds = corpus, settings.orthography, seed, namer, str(weights), str(combiner)
+    cache = cache.about(*grounds, shared=(folded.vocabulary,))
+    finding = part_of(progress, 0, 0.55)
+    classes = cache.keep("classes", lambda: find_clusterings(folded, seed, threads, finding))
     progress("Finding affixes", 0.55)
-    morphology = induce_morphology(folded, settings.orthography)
+    morphology = cache.keep("affixes", lambda: induce_morphology(folded, settings.orthography))
     progress("Naming the words", 0.7)
     learned = None
     if namer == "learned":
-        learned = LearnedNamer.of(folded, clusterings, morphology, load_ensemble(weights))
-    return Analysis(corpus, folded, settings, clusterings, morphology, typology, learned, combiner)
+        passages = cache.keep("passages", lambda: read_passages(folded, classes, morphology))
+        learned = LearnedNamer(load_ensemble(weights), classes, folded.counts, passages)
+    cache = cache.about(typology.universals, typology.facts)
+    return Analysis(
+        corpus, folded, settings, classes, morphology, typology, learned, combiner, cache
+    )
 
 
 def prepare(
@@ -109,6 +119,7 @@ def prepare(
         namer=namer,
         typology=typology,
         seed=seed,
+        cache=Cache(inputs.cache),
         threads=inputs.threads,
         progress=part_of(progress, 0, split),
     )

@@ -25,14 +25,14 @@ SECOND_OPINION = 0.55, 1.25, 0.6, 0.45
 KNOWN_WEIGHT = 3  # Beside a guessed word's 1.
 SMOOTHING = 0.4
 _SHORTEST_STEM, _LONGEST_ENDING, _LARGEST_PARADIGM = 3, 4, 20
-_CELLS = 200_000  # Memberships x tags at a time.
+_CELLS = 100_000  # Memberships x tags at a time.
 
 
 @dataclass(frozen=True, eq=False)
 class Relation:
     """Word `words[i]` is in group `groups[i]`. It gives it `gives[i]` and takes `takes[i]`."""
 
-    words: Ints
+    words: Ints  # In order.
     groups: Ints
     gives: Floats
     takes: Floats
@@ -40,8 +40,9 @@ class Relation:
     @classmethod
     def of(cls, words: Ints, groups: Ints, weight: float) -> "Relation":
         """A word's several groups overlap, so together they count for less than their sum."""
-        shared = np.bincount(groups)[groups] > 1
-        words, groups = words[shared], groups[shared]
+        order = np.argsort(words, kind="stable")
+        shared = order[np.bincount(groups)[groups[order]] > 1]
+        words, groups = words[shared].astype(np.int32), groups[shared].astype(np.int32)
         takes = weight / np.sqrt(np.bincount(words)[words])
         return cls(words, groups, np.ones(len(words), np.float32), takes.astype(np.float32))
 
@@ -50,7 +51,7 @@ class Relation:
         size = len(corpus.vocabulary) + 1
         pairs = corpus.word_ids.astype(np.int64) * size + corpus.neighbours(distance)
         pairs, times = np.unique(pairs, return_counts=True)
-        words, groups = np.divmod(pairs, size)
+        words, groups = (each.astype(np.int32) for each in np.divmod(pairs, size))
         gives, takes = (times * corpus.counts[words] ** -power for power in (0.5, 0.8))
         return cls(words, groups, gives.astype(np.float32), (NEIGHBOUR * takes).astype(np.float32))
 
@@ -60,17 +61,20 @@ class Relation:
         gives = self.gives * weights[self.words]
         if not gives.any():
             return ratios
-        shape = self.groups.max() + 1, len(beliefs)
-        seen = sparse.coo_array((gives, (self.groups, self.words)), shape).tocsr() @ beliefs
+        starts = np.append(0, np.cumsum(np.bincount(self.words, minlength=len(beliefs))))
+        shape = len(beliefs), self.groups.max() + 1
+        seen = sparse.csr_array((gives, self.groups, starts), shape).T @ beliefs
         totals, usual = seen.sum(axis=1), seen.sum(axis=0) / seen.sum()
         step = _CELLS // beliefs.shape[1] + 1
         for part in (slice(start, start + step) for start in range(0, len(gives), step)):
             words, groups, own = self.words[part], self.groups[part], gives[part]
-            found = (seen[groups] - own[:, None] * beliefs[words]).clip(0) + SMOOTHING
+            others = seen.take(groups, 0) - own[:, None] * beliefs.take(words, 0)
+            found = np.maximum(others, 0) + SMOOTHING
             expected = np.outer((totals[groups] - own).clip(0), usual) + SMOOTHING
-            each = np.arange(len(words))
-            taking = sparse.csr_array((self.takes[part], (words, each)), (len(beliefs), len(each)))
-            ratios += taking @ np.log(found / expected)
+            takers = slice(words[0], words[-1] + 1)
+            firsts = (starts[takers.start : takers.stop + 1] - part.start).clip(0, len(words))
+            taking = sparse.csr_array((self.takes[part], np.arange(len(words)), firsts))
+            ratios[takers] += taking @ np.log(found / expected)
         return ratios
 
 

@@ -82,9 +82,8 @@ _kept: WeakKeyDictionary[Analysis, TypeFeatures] = WeakKeyDictionary()
 def type_features(analysis: Analysis) -> TypeFeatures:
     """Made on first need and kept, since a live annotation spreads again after every answer."""
     if analysis not in _kept:
-        _kept[analysis] = TypeFeatures.of(
-            analysis.folded, analysis.clusterings, analysis.morphology
-        )
+        grounds = analysis.folded, analysis.clusterings, analysis.morphology
+        _kept[analysis] = analysis.cache.keep("features", lambda: TypeFeatures.of(*grounds))
     return _kept[analysis]
 
 

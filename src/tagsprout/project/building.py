@@ -16,7 +16,8 @@ from tagsprout.core.arrays import Bools
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Texts
 from tagsprout.core.errors import FileInUseError, TagsproutError, argument
-from tagsprout.core.files import File, atomic_write
+from tagsprout.core.files import File, atomic_write, digest_of
+from tagsprout.core.files.cache import Cache
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.lexicon import MINOR_TAG, Entry, Lexicon
 from tagsprout.core.progress import Progress, part_of, silent
@@ -32,7 +33,7 @@ from tagsprout.formats.wordlists.lexicon import write_lexicon
 from tagsprout.naming.analysis import Analysis
 from tagsprout.naming.universals.language import Typology
 from tagsprout.naming.universals.parsing import parse_universals
-from tagsprout.pipeline.induction import FittedTagger, fit_tagger, prepare
+from tagsprout.pipeline.induction import Beliefs, FittedTagger, fit_tagger, prepare
 from tagsprout.project.folder import SETTINGS, UNIVERSALS, Project, read_answers, sole_writer
 from tagsprout.project.manifest import Manifest, Role, StoredFile
 from tagsprout.project.mending import mend_texts, mender_of, standing_mends
@@ -45,7 +46,7 @@ from tagsprout.project.returns.alignment import align, word_keys
 from tagsprout.project.returns.corrections import read_tagged_result, take_in_edits
 from tagsprout.report.forecast import expected_accuracy, grounds_of
 from tagsprout.report.page import render_report
-from tagsprout.taggers.model import save_model
+from tagsprout.taggers.model import load_model, save_model
 from tagsprout.taggers.splitting.multiwords import MultiwordSplitter
 
 log = logging.getLogger(__name__)
@@ -198,6 +199,9 @@ def write_results(
         write_conllu(
             file, with_notes(answers), tagging, details=True, column=analysis.settings.column
         )
+    _tags_cache(analysis, digest_of(folder / MODEL), digest_of(folder / TAGGED)).put(
+        "tags", (fitted.tagging.tags, fitted.tagging.confidence, fitted.tagging.sources)
+    )
     with atomic_write(folder / LEXICON) as file:
         given = [(one.source, one.words) for one in by_people(evidence)]
         write_words(
@@ -226,6 +230,24 @@ def write_results(
     )
     with atomic_write(folder / REPORT) as file:
         file.write(report.encode())
+
+
+def written_tagger(
+    project: Project, analysis: Analysis, beliefs: Beliefs, answers: int
+) -> FittedTagger | None:
+    """The one behind the results, if they are up to date and the log has that many `answers`."""
+    digests = Manifest.read(project.path).results
+    kept = _tags_cache(analysis, *(digests.get(name, [""])[0] for name in (MODEL, TAGGED)))
+    found = kept.get("tags")
+    if found is None or project.stale or len(project.log) != answers:
+        return None
+    tagging = Tagging(analysis.settings.tagset, *found)
+    model = load_model(project.model_path)
+    return FittedTagger(model, tagging, beliefs.of_words, beliefs.blend.trust)
+
+
+def _tags_cache(analysis: Analysis, model: str | None, tagged: str | None) -> Cache:
+    return analysis.cache.about(model, tagged, analysis.settings)
 
 
 def _measured(

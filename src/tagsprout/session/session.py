@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from types import TracebackType
 from typing import Any, Literal, NamedTuple, Self
 
@@ -38,6 +39,7 @@ from tagsprout.project.building import (
     read_inputs,
     refresh,
     write_results,
+    written_tagger,
 )
 from tagsprout.project.folder import Project, read_answers, stored_settings
 from tagsprout.project.mending import Stretch, mend_texts
@@ -111,7 +113,8 @@ class Session:
         progress("Training the tagger", 0.7)
         self.tables = tables
         replica = Replica(state.given, answers)
-        self.trainer = BackgroundTrainer(replica, project.run.seed, write)
+        written = partial(written_tagger, project, analysis)
+        self.trainer = BackgroundTrainer(replica, project.run.seed, write, written)
         self.project, self.texts, self.analysis = project, texts, analysis
         self.answers, self.state = answers, state
         self.drafts = Drafts(project.path / DRAFTS, answers)

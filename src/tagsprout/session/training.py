@@ -193,9 +193,16 @@ def train_guessers(
 
 
 class BackgroundTrainer:
-    """`write` puts a checkpoint's results in the project."""
+    """`write` puts a checkpoint's results in the project, and `written` gives the tagger behind
+    the results that it has, if they took in that many events."""
 
-    def __init__(self, replica: Replica, seed: int, write: Callable[[Checkpoint], None]) -> None:
+    def __init__(
+        self,
+        replica: Replica,
+        seed: int,
+        write: Callable[[Checkpoint], None],
+        written: Callable[[Beliefs, int], FittedTagger | None],
+    ) -> None:
         self._replica = replica
         self._analysis = replica.given.analysis
         self._seed = seed
@@ -204,7 +211,7 @@ class BackgroundTrainer:
         self.uses = UseAgenda()
         state = replica.snapshot()
         beliefs = combine_evidence(self._analysis, state.evidence)
-        self.checkpoint = self._learn(state, beliefs)
+        self.checkpoint = self._learn(state, beliefs, written(beliefs, state.position))
         short = len(self._analysis.folded) <= _SHORT_TEXT
         # On a long text the two slow jobs take turns, and wait for a pause, to leave keys a core.
         self._turn: AbstractContextManager[object] = nullcontext() if short else threading.Lock()
@@ -292,8 +299,11 @@ class BackgroundTrainer:
             self.checkpoint = learned
             self._writer.wake()
 
-    def _learn(self, state: Snapshot, beliefs: Beliefs | None = None) -> Checkpoint:
-        fitted = fit_tagger(self._analysis, state.evidence, seed=self._seed, beliefs=beliefs)
+    def _learn(
+        self, state: Snapshot, beliefs: Beliefs | None = None, fitted: FittedTagger | None = None
+    ) -> Checkpoint:
+        analysis = self._analysis
+        fitted = fitted or fit_tagger(analysis, state.evidence, seed=self._seed, beliefs=beliefs)
         return Checkpoint(state.position, state.evidence, fitted)
 
     def _effect(self, before: Checkpoint, after: Checkpoint) -> Effect:

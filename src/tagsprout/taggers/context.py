@@ -12,7 +12,7 @@ from functools import cache, cached_property
 import numpy as np
 from scipy import sparse
 
-from tagsprout.core.arrays import Floats, Ints, normalise_rows, softmax
+from tagsprout.core.arrays import Floats, Ints, normalise_rows
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.kernels import kernel
 from tagsprout.core.labels import Labels
@@ -84,7 +84,7 @@ class Choices:
         return (self.shares * (self.tags == tags[:, None])).sum(axis=1)
 
     def reweighed(self, log_ratios: Floats) -> "Choices":
-        return replace(self, shares=normalise_rows(self.shares * softmax(log_ratios)))
+        return replace(self, shares=normalise_rows(self.shares * np.exp(log_ratios.clip(-40, 40))))
 
     def settled(self, tokens: Ints, tags: Ints) -> "Choices":
         """With those tags for certain on those tokens."""

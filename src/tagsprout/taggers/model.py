@@ -5,7 +5,6 @@ docs/model-format.md.
 """
 
 import json
-import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
@@ -19,7 +18,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
-from tagsprout.core.arrays import Floats
+from tagsprout.core.arrays import Floats, checksum
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Document
 from tagsprout.core.errors import TagsproutError
@@ -188,7 +187,7 @@ def save_model(model: Model, path: File) -> None:
     }
     text = json.dumps(contents, sort_keys=True, separators=(",", ":"))
     arrays["contents"] = np.frombuffer(text.encode(), np.uint8)
-    header = json.dumps({"version": FORMAT_VERSION, "checksum": _checksum(arrays)})
+    header = json.dumps({"version": FORMAT_VERSION, "checksum": checksum(arrays)})
     refuse_project_files(Path(path))
     with atomic_write(Path(path)) as file:
         file.write(safetensors.numpy.save(arrays, {_KEY: header}))
@@ -208,7 +207,7 @@ def load_model(path: File) -> Model:
                 cause = f"This model has format {header['version']}, from a newer Tagsprout."
                 raise TagsproutError(cause, "Upgrade Tagsprout to use it.", path)
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        if header["checksum"] != _checksum(arrays):
+        if header["checksum"] != checksum(arrays):
             raise ValueError("wrong checksum")
         return _assemble(json.loads(arrays.pop("contents").tobytes()), arrays)
     except _SIGNS_OF_DAMAGE as error:
@@ -236,11 +235,3 @@ def _assemble(contents: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -
     if not set(map(type, entries)) <= {str} or not (model._lexicon_table >= 0).all():
         raise ValueError("bad lexicon")
     return model
-
-
-def _checksum(arrays: Mapping[str, NDArray[Any]]) -> int:
-    checksum = 0
-    for name in sorted(arrays):
-        layout = f"{name} {arrays[name].dtype} {arrays[name].shape}"
-        checksum = zlib.crc32(arrays[name].data, zlib.crc32(layout.encode(), checksum))
-    return checksum

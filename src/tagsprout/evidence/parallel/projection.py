@@ -79,8 +79,8 @@ def _tokens_in(spans: Ints) -> tuple[Ints, Ints]:
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], ends - starts), offsets
 
 
-def project(analysis: Analysis, bitext: Bitext) -> Projection | None:
-    """There is none where either side is all punctuation."""
+def project(analysis: Analysis, bitext: Bitext, number: int = 0) -> Projection | None:
+    """There is none where either side is all punctuation. Each translation has its `number`."""
     folded, theirs, tags = analysis.folded, bitext.corpus, bitext.language.tag(bitext.corpus)
     tokens, offsets = _tokens_in(bitext.spans)
     kept, offsets = _keep(_is_word(folded)[folded.word_ids[tokens]], offsets)
@@ -93,7 +93,7 @@ def project(analysis: Analysis, bitext: Bitext) -> Projection | None:
     beginnings = _beginnings([*folded.vocabulary.words, *theirs.vocabulary.words])
     lowered = (word.lower() for word in theirs.vocabulary.words)
     stems = group_ids(bitext.language.lemmas.get(word, word)[:STEM] for word in lowered)
-    found = align(
+    sides = (
         OurWords(offsets, _groups(analysis)[our_words], beginnings[our_words]),
         TheirWords(
             their_offsets,
@@ -101,7 +101,9 @@ def project(analysis: Analysis, bitext: Bitext) -> Projection | None:
             beginnings[len(folded.vocabulary) + their_words],
             tags[their_tokens].argmax(axis=1).astype(np.int32),
         ),
-        analysis.beliefs,
+    )
+    found = analysis.cache.about(sides).keep(
+        f"links-{number}", lambda: align(*sides, analysis.beliefs)
     )
 
     links, plain = (

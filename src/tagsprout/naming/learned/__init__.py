@@ -149,24 +149,7 @@ class LearnedNamer:
     ensemble: Ensemble
     clusterings: Sequence[WordClasses]
     counts: Ints
-    passages: tuple[tuple[Ints, WordGraph], ...]  # Each with its words' ids in the whole text.
-
-    @classmethod
-    def of(
-        cls,
-        corpus: Corpus,
-        clusterings: Sequence[WordClasses],
-        morphology: Morphology,
-        ensemble: Ensemble,
-    ) -> "LearnedNamer":
-        """Fold the corpus's capitals beforehand."""
-        passages = []
-        for passage in _passages(corpus):
-            words = corpus.vocabulary.find(passage.vocabulary.words)
-            affixes = morphology if passage is corpus else induce_morphology(passage)
-            classes = [clustering.of_word[words] for clustering in clusterings]
-            passages.append((words, word_graph(passage, classes, affixes)))
-        return cls(ensemble, clusterings, corpus.counts, tuple(passages))
+    passages: Sequence[tuple[Ints, WordGraph]]
 
     def beliefs(self, given: Floats | None = None) -> Floats:
         """Words x UPOS. `given` has the same shape, with the tags that a person gave some words."""
@@ -182,6 +165,19 @@ class LearnedNamer:
             )
             beliefs[~read] = normalise_rows(aggregate(classmates, beliefs)[~read] + 1e-9)
         return beliefs
+
+
+def read_passages(
+    corpus: Corpus, clusterings: Sequence[WordClasses], morphology: Morphology
+) -> list[tuple[Ints, WordGraph]]:
+    """Each passage's graph, after its words' ids in the whole text. Fold the capitals first."""
+    passages = []
+    for passage in _passages(corpus):
+        words = corpus.vocabulary.find(passage.vocabulary.words)
+        affixes = morphology if passage is corpus else induce_morphology(passage)
+        classes = [clustering.of_word[words] for clustering in clusterings]
+        passages.append((words, word_graph(passage, classes, affixes)))
+    return passages
 
 
 def _passages(corpus: Corpus) -> list[Corpus]:

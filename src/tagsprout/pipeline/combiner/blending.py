@@ -124,7 +124,10 @@ def blend(
         cases = Cases(np.arange(size), np.full(size, -1), corpus.counts, corpus.word_ids)
         return Blend(analysis.beliefs, (), cases, np.ones_like(analysis.beliefs))
     kept, key = _kept.setdefault(analysis, {}), tuple(weak_labels)
-    stacked = kept[key] = kept.get(key) or _stack(analysis, key)
+    if key not in kept:
+        cache = analysis.cache.about(key, shared=key)
+        kept[key] = cache.keep("blend", lambda: _stack(analysis, key))
+    stacked = kept[key]
     cases, scores = stacked.cases, stacked.scores
     before = probabilities = stacked.probabilities(scores)
     checked = [0] * len(weak_labels)
