@@ -18,7 +18,7 @@ import tagsprout
 from benchmarks.cluster_speed import real_lines
 from benchmarks.corpora import SHARED
 from tagsprout.formats.office.archives import pack
-from tagsprout.formats.office.workbooks import write_workbook
+from tagsprout.formats.office.workbook_writer import write_workbook
 
 _SENTENCES_A_FILE = 10
 

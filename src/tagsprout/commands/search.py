@@ -13,8 +13,8 @@ from typing import BinaryIO
 import numpy as np
 
 from tagsprout.annotate.concordance import loose_spelling
-from tagsprout.commands.export import stored_tagging
 from tagsprout.commands.refreshing import open_fresh
+from tagsprout.commands.stored import stored_tagging
 from tagsprout.core.document import Texts
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import File, Files, as_paths, is_project
@@ -173,7 +173,7 @@ def export_matches(matches: Matches, output: File, by: str | None = None) -> Non
 def write_matches(stream: BinaryIO, matches: Matches, by: str | None, suffix: str) -> None:
     header, rows = tabulate(matches, by)
     if suffix == ".xlsx":
-        from tagsprout.formats.office.workbooks import write_workbook
+        from tagsprout.formats.office.workbook_writer import write_workbook
 
         write_workbook(stream, "Matches", header, rows)
         return

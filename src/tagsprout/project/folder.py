@@ -21,11 +21,9 @@ from tagsprout.formats.settings import read_settings, save_settings
 from tagsprout.project import results
 from tagsprout.project.answer_log import AnswerLog
 from tagsprout.project.manifest import FORMAT_VERSION, Manifest, RunOptions, StoredFile
-from tagsprout.project.mending import mend_texts, standing_mends
 from tagsprout.project.reading import ALL_CORES, read_texts
 from tagsprout.project.reading.machines import Machines
 from tagsprout.project.results import BACKUPS, COMPLETE, LEXICON, MODEL, RESULTS, TAGGED
-from tagsprout.taggers.splitting.multiwords import MultiwordSplitter
 
 SETTINGS, CATEGORIES, ANSWERS = "settings.toml", "categories.tsv", "answers.sqlite"
 UNIVERSALS, LOCK = "universals.toml", ".lock"
@@ -106,6 +104,9 @@ class Project:
 
     def read_texts(self, machines: Machines = ALL_CORES) -> Texts:
         """The stored texts as people have mended them, with any tags of their own."""
+        from tagsprout.project.mending import mend_texts, standing_mends  # These load Numba.
+        from tagsprout.taggers.splitting.multiwords import MultiwordSplitter
+
         files = self.text_files
         paths, orthography = [path for _, path in files], self.settings.orthography
         given = [file.reading for file in self.manifest.texts]

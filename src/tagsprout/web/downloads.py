@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 
 from tagsprout.commands.export import export
-from tagsprout.formats.office.workbooks import write_workbook
+from tagsprout.formats.office.workbook_writer import write_workbook
 from tagsprout.formats.table import WRITABLE, Format, output_format
 from tagsprout.project.copies import pack_copy
 from tagsprout.project.folder import Project

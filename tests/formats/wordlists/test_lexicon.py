@@ -12,6 +12,7 @@ from tagsprout.core.lexicon import Entry, Lexicon
 from tagsprout.core.tagset import UPOS, Tagset
 from tagsprout.core.vocabulary import word_key
 from tagsprout.formats.office import archives
+from tagsprout.formats.office.workbook_writer import write_workbook
 from tagsprout.formats.wordlists.lexicon import read_lexicon, write_lexicon, write_lexicon_workbook
 
 CLEAN = Lexicon.of([("mi", ["PRON"]), ("ka", ["NOUN", "VERB"])])
@@ -148,7 +149,17 @@ def test_a_workbook_has_text_cells_and_no_timestamps():
     ]
     archive = zipfile.ZipFile(io.BytesIO(data))
     assert {member.date_time[0] for member in archive.infolist()} == {1980}
-    assert str(datetime.date.today()).encode() not in archive.read("docProps/core.xml")
+    today = str(datetime.date.today()).encode()
+    assert not any(today in archive.read(name) for name in archive.namelist())
+
+
+def test_a_workbook_has_a_bold_frozen_header_and_any_number_of_columns():
+    header = [f"={number}" for number in range(30)]
+    write_workbook(stream := io.BytesIO(), "A & B", header, [["<a>", 2, ""] * 10])
+    sheet = openpyxl.load_workbook(stream)["A & B"]
+    assert list(sheet.values) == [tuple(header), ("<a>", 2, None) * 10]
+    assert [(cell.font.b, cell.data_type) for cell in sheet["AB"]] == [(True, "s"), (False, "s")]
+    assert (sheet.freeze_panes, sheet.column_dimensions["A"].number_format) == ("A2", "@")
 
 
 def test_what_a_spreadsheet_made_of_typed_words(read):

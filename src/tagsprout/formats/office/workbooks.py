@@ -1,30 +1,18 @@
 """`.xlsx` files whose cells are text: `=ka` is a clitic, and `1-2` is not a date."""
 
-import datetime
 import io
 import re
 import warnings
-import zipfile
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from functools import cache
-from html import escape
 from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 import openpyxl
-from openpyxl.cell import WriteOnlyCell
-from openpyxl.styles import Font
-from openpyxl.utils import get_column_letter
-from openpyxl.writer.excel import ExcelWriter
 
-from tagsprout.core.errors import TagsproutError
-from tagsprout.formats.office.archives import open_archive, pack
+from tagsprout.formats.office.archives import open_archive
+from tagsprout.formats.office.workbook_writer import MAX_ROWS
 
-MAX_ROWS = 1_048_576  # The format's own limit.
-_SHEET = "xl/worksheets/sheet1.xml"
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _ESCAPED = re.compile("_x(00[01][0-9A-F]|FFF[EF])_")
 _CONVERSIONS = {"d": "a date", "b": "a truth value", "e": "an error"}
 
@@ -86,64 +74,3 @@ def _as_text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return _ESCAPED.sub(lambda escape: chr(int(escape[1], 16)), str(value))
-
-
-def write_workbook(
-    stream: BinaryIO, title: str, header: Sequence[str], rows: Iterable[Sequence[str | float]]
-) -> None:
-    """One sheet. Numbers stay numbers so that they sort, and all text is in text cells."""
-    body = list(rows)
-    if len(body) >= MAX_ROWS:
-        raise TagsproutError(
-            f"There are {len(body):,} rows, and a spreadsheet holds {MAX_ROWS:,}.",
-            "Write a .tsv file instead.",
-        )
-    workbook = openpyxl.Workbook(write_only=True)
-    workbook.properties.creator = "Tagsprout"
-    workbook.properties.created = workbook.properties.modified = datetime.datetime(2000, 1, 1)
-    sheet = workbook.create_sheet(title)
-    sheet.freeze_panes = "A2"
-    for column in range(len(header)):
-        dimension = sheet.column_dimensions[get_column_letter(column + 1)]
-        dimension.width = 18
-        dimension.number_format = "@"  # What is typed in later stays text too.
-    headings = [WriteOnlyCell(sheet, "") for _ in header]
-    for cell, name in zip(headings, header, strict=True):
-        cell.value, cell.data_type, cell.font = _storable(name), "s", Font(bold=True)
-    sheet.append(headings)
-    as_text: Any = WriteOnlyCell(sheet)
-    as_text.number_format = "@"
-    markup = _rows_markup(body, as_text.style_id)
-    packed = io.BytesIO()
-    ExcelWriter(workbook, zipfile.ZipFile(packed, "w")).save()  # `Workbook.save` stamps the time.
-    with zipfile.ZipFile(packed) as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
-    members[_SHEET] = members[_SHEET].replace(b"</sheetData>", markup + b"</sheetData>")
-    stream.write(pack(members))
-
-
-def _rows_markup(rows: Sequence[Sequence[str | float]], text_style: int) -> bytes:
-    """The rows under the header. openpyxl takes ten times as long, with an object for each cell."""
-
-    @cache
-    def cell(value: str | float) -> str:
-        """All that follows its address."""
-        if not isinstance(value, str):
-            return f"><v>{value}</v></c>"
-        if not value:
-            return f' s="{text_style}"/>'
-        text = f'<t xml:space="preserve">{escape(_storable(value))}</t>'
-        return f' s="{text_style}" t="inlineStr"><is>{text}</is></c>'
-
-    columns = [get_column_letter(at + 1) for at in range(max(map(len, rows), default=0))]
-    lines = []
-    for at, row in enumerate(rows, 2):
-        cells = [
-            f'<c r="{name}{at}"{cell(value)}' for name, value in zip(columns, row, strict=False)
-        ]
-        lines.append(f'<row r="{at}">{"".join(cells)}</row>')
-    return "".join(lines).encode(errors="replace")
-
-
-def _storable(text: str) -> str:
-    return _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", text)

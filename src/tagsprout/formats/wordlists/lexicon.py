@@ -299,7 +299,7 @@ def write_lexicon(
 
 def write_lexicon_workbook(stream: BinaryIO, table: bytes) -> None:
     """What `write_lexicon` wrote, as `.xlsx`. Only counts and confidences become numbers."""
-    from tagsprout.formats.office.workbooks import write_workbook
+    from tagsprout.formats.office.workbook_writer import write_workbook
 
     header, *rows = (
         line.split("\t") for line in re.split("\r?\n", table.decode("utf-8-sig").rstrip("\r\n"))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import chain, repeat
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Document, Passage, Prose, Texts
@@ -17,8 +18,9 @@ from tagsprout.formats.passages import PASSAGE_LENGTH, cut_passages
 from tagsprout.formats.table import CONLLU, FORMATS, SPREADSHEET, format_of
 from tagsprout.project.reading.machines import Machines
 from tagsprout.project.reading.sources import Portion, ReadOptions, find_files, open_sources
-from tagsprout.segment.inference import infer_orthography, learn_orthography
-from tagsprout.segment.sentences import Reviser, split_text
+
+if TYPE_CHECKING:  # `segment` loads Numba, so it waits for a text: opening a project reads none.
+    from tagsprout.segment.sentences import Reviser
 
 __all__ = ["ReadOptions", "Texts", "find_files", "read_corpus", "read_string", "read_texts"]
 
@@ -96,7 +98,7 @@ def read_string(
     orthography: Orthography = NO_SETTINGS,
     name: str = "text",
     format: str = "text",
-    reviser: Reviser | None = None,
+    reviser: "Reviser | None" = None,
 ) -> Texts:
     """Like `read_texts`, for a string in one of the plain formats. It may have no words."""
     lines = text.replace("\r\n", "\n").replace("\r", "\n")
@@ -106,13 +108,18 @@ def read_string(
 
 
 def read_source(
-    source: Portion, options: ReadOptions, orthography: Orthography, reviser: Reviser | None = None
+    source: Portion,
+    options: ReadOptions,
+    orthography: Orthography,
+    reviser: "Reviser | None" = None,
 ) -> Document:
     """The one way from text to tokens, whether they are then kept or streamed."""
     if isinstance(source, Document):
         return source
     format = FORMATS[source.format]
     if isinstance(source, Prose) or not format.read:
+        from tagsprout.segment.sentences import split_text
+
         return split_text(source, orthography, reviser)
     return replace(format.read(source, **options.for_format(format)), tokenised=True)
 
@@ -138,7 +145,7 @@ def _read(
     sources: Iterator[_Job],
     orthography: Orthography,
     machines: Machines,
-    reviser: Reviser | None = None,
+    reviser: "Reviser | None" = None,
 ) -> Texts:
     sources, orthography = _with_inference(sources, orthography)
     files: list[list[Document]] = []
@@ -156,7 +163,7 @@ def _is_raw(source: Portion) -> bool:
 
 
 def _read_part(
-    job: _Job, orthography: Orthography, reviser: Reviser | None
+    job: _Job, orthography: Orthography, reviser: "Reviser | None"
 ) -> tuple[bool, Document]:
     continues = isinstance(job[0], Passage) and job[0].continues
     return continues, read_source(*job, orthography, reviser)
@@ -172,6 +179,8 @@ def _with_inference(
     """The same sources, and the orthography with what their first part makes clear."""
     if not orthography.infer:
         return sources, orthography
+    from tagsprout.segment.inference import infer_orthography, learn_orthography
+
     head: list[_Job] = []
     room = _SAMPLE_LENGTH
     while room > 0 and (source := next(sources, None)):

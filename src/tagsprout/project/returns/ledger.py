@@ -31,7 +31,6 @@ from tagsprout.core.errors import TagsproutError, argument
 from tagsprout.core.files import atomic_write, digest_of, is_project, refuse_project_files
 from tagsprout.core.labels import Source
 from tagsprout.core.settings import Orthography
-from tagsprout.formats.conllu.checks import has_checks
 from tagsprout.formats.decoding import read_blocks, write_file
 from tagsprout.formats.table import CONLLU, FORMATS, Format
 from tagsprout.project.reading import BY_EXTENSION, NO_SETTINGS, ReadOptions, read_texts
@@ -246,7 +245,7 @@ class Ledger:
             reading = ReadOptions(format.name if format.read else None, column=column)
         sources = [key for path in made_from for key in self._keys(path, whole)]
         fields = digest, stamp, places, sources, asdict(reading), time.time(), self.exporting
-        record = Record(format.name, *fields, has_checks(head[:100_000].decode(errors="ignore")))
+        record = Record(format.name, *fields, format is CONLLU and _has_checks(head))
         if record.checked and not (self.project and whole and len(head) <= _MOST_CHECKED_BYTES):
             self._save(record, None)
         else:
@@ -271,6 +270,12 @@ class Ledger:
         if tokens and len(errors) == len(paths):
             logger.warning("No record can be kept of which tags are guesses. %s", errors[0])
         _forget_oldest()
+
+
+def _has_checks(conllu: bytes) -> bool:
+    from tagsprout.formats.conllu.checks import has_checks
+
+    return has_checks(conllu[:100_000].decode(errors="ignore"))
 
 
 def _forget_oldest() -> None:
