@@ -129,7 +129,7 @@ def test_it_is_rebuilt_if_its_words_are_now_split_differently(project, monkeypat
     def split_more(text, given):
         return replace(given, clitics=("+ba",))
 
-    monkeypatch.setattr("tagsprout.project.reading.infer_orthography", split_more)
+    monkeypatch.setattr("tagsprout.segment.inference.infer_orthography", split_more)
     stream = io.BytesIO()
     tagsprout.export(project.path, stream, "slash")
     assert b" kam/" in stream.getvalue()
