@@ -25,6 +25,7 @@ from tagsprout.sequence.simd import (
 )
 
 NEGLIGIBLE = 1e-6  # A tag with a smaller share passes nothing on, which makes large tagsets quick.
+_UNSETTLED = -1
 _ZERO, _LEAST_SHARE, _ONE = np.float32(0), np.float32(1e-10), np.float32(1)
 
 
@@ -98,31 +99,47 @@ def _search(
     beam: float,
     best: Ints,
 ) -> None:
+    """Most tokens have one tag alone within the beam, which is then known to be on the path."""
     width, last_tag = totals.shape[1], len(leaving) - 1
     row = np.zeros((1, width), np.float32)
     for sentence in range(len(offsets) - 1):
         start, end = offsets[sentence], offsets[sentence + 1]
-        for at in range(start + 1, end):
-            highest = load(totals, at - 1, 0)
-            for lane in range(0, width, LANES):
-                highest = maximum(highest, load(totals, at - 1, lane))
-                store(row, 0, lane, broadcast(-np.inf))
-            top = largest(highest)
+        for at in range(start, end - 1):
+            highest = load(totals, at, 0)
+            for lane in range(LANES, width, LANES):
+                highest = maximum(highest, load(totals, at, lane))
+            top, rivals, tag = largest(highest), -1, 0
             for block in range(0, width, LANES):
-                live = at_least(load(totals, at - 1, block), broadcast(top - beam))
+                live = at_least(load(totals, at, block), broadcast(top - beam))
+                rivals += (live != 0) + (live & (live - 1) != 0)
+                tag = max(tag, (block + first_lane(live)) * (live != 0))
+            tag = min(tag, last_tag)
+            best[at] = _UNSETTLED if rivals else tag
+            if not rivals:
+                for lane in range(0, width, LANES):
+                    path = load(totals, at + 1, lane) + load(leaving, tag, lane)
+                    store(totals, at + 1, lane, path)
+                continue
+            for lane in range(0, width, LANES):
+                store(row, 0, lane, broadcast(-np.inf))
+            for block in range(0, width, LANES):
+                live = at_least(load(totals, at, block), broadcast(top - beam))
                 while live:
                     tag = min(block + first_lane(live), last_tag)
                     live &= live - 1
-                    before = broadcast(totals[at - 1, tag] - top)
+                    before = broadcast(totals[at, tag] - top)
                     for lane in range(0, width, LANES):
                         path = before + load(leaving, tag, lane)
                         store(row, 0, lane, maximum(load(row, 0, lane), path))
             for lane in range(0, width, LANES):
-                store(totals, at, lane, load(totals, at, lane) + load(row, 0, lane))
+                store(totals, at + 1, lane, load(totals, at + 1, lane) + load(row, 0, lane))
 
-        # Finding each step back again is quicker than having stored them all.
+        # Finding each other step back again is quicker than having stored them all.
         tag = 0
         for at in range(end - 1, start - 1, -1):
+            if at < end - 1 and best[at] != _UNSETTLED:
+                tag = best[at]
+                continue
             highest, inside = broadcast(-np.inf), broadcast(at < end - 1)
             for lane in range(0, width, LANES):
                 path = load(totals, at, lane) + inside * load(arriving, tag, lane)

@@ -17,6 +17,7 @@ from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 8
 BLOCK = 4 * LANES  # In bytes.
+BUCKET = BLOCK // 8  # The slots of a hash table that fill a block.
 _WORTH_ALIGNING = 1 << 13  # For fewer floats, finding the address costs more than it saves.
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
@@ -108,13 +109,17 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
     return types.none(array, types.intp), build
 
 
+def _repeated(builder: Any, kind: Any, value: Any) -> Any:
+    first = builder.insert_element(kind(None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), kind.count)(None))
+
+
 @_operation
 def broadcast(typing: Any, number: Any) -> Any:
     """The same number in every lane."""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        first = builder.insert_element(_VECTOR(None), values[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+        return _repeated(builder, _VECTOR, values[0])
 
     return _lanes(types.float32), build
 
@@ -164,8 +169,27 @@ def at_least(typing: Any, left: Any, right: Any) -> Any:
 
 
 @_operation
+def empty_or_matching(typing: Any, slots: Any, start: Any, key: Any) -> Any:
+    """A bit for each uint64 of `slots[start : start + BUCKET]` that is 0 or has the key's high
+    half."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = ir.VectorType(ir.IntType(64), BUCKET)
+        first = builder.gep(
+            context.make_array(slots)(context, builder, values[0]).data, values[1:2]
+        )
+        bucket = builder.load(builder.bitcast(first, kind.as_pointer()), align=8)
+        halves = builder.lshr(builder.xor(bucket, _repeated(builder, kind, values[2])), kind(32))
+        empty, matching = (builder.icmp_unsigned("==", x, kind(0)) for x in (bucket, halves))
+        bits = builder.bitcast(builder.or_(empty, matching), ir.IntType(BUCKET))
+        return builder.zext(bits, ir.IntType(64))
+
+    return types.int64(slots, types.intp, types.uint64), build
+
+
+@_operation
 def first_lane(typing: Any, bits: Any) -> Any:
-    """The lowest lane that `at_least` marked."""
+    """The lowest lane that has its bit set."""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.cttz(values[0], ir.IntType(1)(0))

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tagsprout.core.arrays import Ints
 from tagsprout.core.kernels import kernel
-from tagsprout.sequence.simd import prefetch
+from tagsprout.sequence.simd import BUCKET, empty_or_matching, first_lane, prefetch
 
 Keys: TypeAlias = NDArray[np.uint64]
 NO_KEY = np.uint64(0)
@@ -17,13 +17,17 @@ _AHEAD = 32
 
 
 class KeyTable(NamedTuple):
-    """Open addressing. A slot holds a key's high half, and under it a value that is never 0."""
+    """Open addressing. A slot holds a key's high half, and under it a value that is never 0.
+
+    A search starts at a whole bucket of slots, which it tests at once and nearly always ends in.
+    So it has no branch that the processor cannot foresee.
+    """
 
     slots: Keys
 
     @classmethod
     def of(cls, keys: Keys, values: Ints) -> "KeyTable":
-        slots = np.zeros(1 << (3 * len(keys)).bit_length(), np.uint64)
+        slots = np.zeros(max(1 << (3 * len(keys)).bit_length(), BUCKET), np.uint64)
         _fill(slots, keys, values.astype(np.uint64))
         return cls(slots)
 
@@ -43,20 +47,23 @@ def mix(key: Any, value: Any) -> Any:
 
 @kernel
 def find(slots: Keys, key: Any) -> int:
-    last = np.uint64(len(slots) - 1)
-    slot = key & last
-    while (slots[slot] != 0) & ((slots[slot] ^ key) >> _HALF != 0):
-        slot = (slot + np.uint64(1)) & last
-    return np.int32(slots[slot])  # type: ignore[return-value]
+    last = len(slots) - BUCKET
+    bucket = np.int64(key) & last
+    while True:
+        ends = empty_or_matching(slots, bucket, key)
+        if ends:
+            break
+        bucket = (bucket + BUCKET) & last
+    return np.int32(slots[np.uint64(bucket + first_lane(ends))])  # type: ignore[return-value]
 
 
 @kernel
 def find_all(slots: Keys, keys: Keys, values: Ints) -> None:
-    last = np.uint64(len(slots) - 1)
+    last = np.uint64(len(slots) - BUCKET)
     for index in range(min(_AHEAD, len(keys))):
         prefetch(slots, keys[index] & last)
     for index in range(len(keys)):
-        prefetch(slots, keys[min(index + _AHEAD, len(keys) - 1)] & last)
+        prefetch(slots, keys[np.uint64(min(index + _AHEAD, len(keys) - 1))] & last)
         values[index] = find(slots, keys[index])
 
 
@@ -64,7 +71,7 @@ def find_all(slots: Keys, keys: Keys, values: Ints) -> None:
 def _fill(slots: Keys, keys: Keys, values: Keys) -> None:
     last = np.uint64(len(slots) - 1)
     for index in range(len(keys)):
-        slot = keys[index] & last
+        slot = keys[index] & np.uint64(len(slots) - BUCKET)
         while slots[slot]:
             slot = (slot + np.uint64(1)) & last
         slots[slot] = (keys[index] >> _HALF << _HALF) | values[index]

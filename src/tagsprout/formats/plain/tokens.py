@@ -17,31 +17,32 @@ def read_tokens(passage: Passage) -> Document:
 
 def split_lines(passage: Passage, codes: Ints) -> tuple[Ints, Ints]:
     """The spans between blanks, and the offsets of the lines that have any."""
-    spans = np.empty((len(codes) // 2 + 1, 2), np.int32)
+    spans = np.empty((len(codes) // 2 + 2, 2), np.int32)
     offsets = np.empty(len(spans) + 1, np.int64)
     tokens, lines = _split_lines(codes, character_flags(codes), spans, offsets)
-    passage.refuse_long_tokens(spans[:tokens])
-    return spans[:tokens].copy(), offsets[: lines + 1]
+    passage.refuse_long_tokens(spans := spans[1 : tokens + 1].copy())
+    return spans, offsets[: lines + 1]
 
 
 @kernel
 def _split_lines(codes: Ints, table: Ints, spans: Ints, offsets: Ints) -> tuple[int, int]:
-    """A narrow no-break space or an invisible character belongs to a token only inside it."""
-    tokens = lines = 0
-    in_token = in_line = False
+    """A narrow no-break space or an invisible character belongs to a token only inside it.
+
+    The processor cannot foresee where a word ends, so that has no branch: every character writes
+    the next token's start and the last one's end. Row 0 of `spans` is for before the first.
+    """
+    tokens = lines = end = offsets[0] = 0
+    in_token = False
     for position in range(len(codes)):
         flags = table[codes[position]]
-        if flags & BLANK:
-            in_token = False
-            in_line = in_line and not flags & NEWLINE
-        elif not flags & (SPACE | INVISIBLE):
-            if not in_line:
-                offsets[lines] = tokens
-                lines += 1
-            if not in_token:
-                spans[tokens, 0] = position
-                tokens += 1
-            spans[tokens - 1, 1] = position + 1
-            in_token = in_line = True
-    offsets[lines] = tokens
-    return tokens, lines
+        solid = flags & (BLANK | SPACE | INVISIBLE) == 0
+        spans[np.uint64(tokens + 1), 0] = position
+        tokens += solid & ~in_token
+        in_token = solid | (in_token & (flags & BLANK == 0))
+        end = max(end, solid * (position + 1))
+        spans[np.uint64(tokens), 1] = end
+        if flags & NEWLINE and tokens > offsets[lines]:
+            lines += 1
+            offsets[lines] = tokens
+    offsets[lines + 1] = tokens
+    return tokens, lines + int(tokens > offsets[lines])

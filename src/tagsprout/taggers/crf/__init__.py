@@ -11,7 +11,7 @@ two are trained apart and make different errors, so their product beats both (Sm
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -31,7 +31,6 @@ from tagsprout.taggers.crf.features import (
     WINDOW,
     KnownWords,
     Pairs,
-    fill_window,
     list_pairs,
     packed_pairs,
     reaches_of,
@@ -45,6 +44,7 @@ from tagsprout.taggers.tagger import BaseTagger, Parts, preferences
 _RULED_OUT = -1e9
 _PIECE = 16_384  # Tokens scored at a time: few enough to stay in the cache.
 _RANKING_BEAM = 25.0
+_STRETCH, _AHEAD = 512, 20  # Tokens.
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,30 +187,37 @@ def _score(
     weights: Floats,
     masks: Floats,
 ) -> Floats:
-    pairs, templates, longest = Pairs(pair_templates, pair_attributes), len(pair_templates), 0
+    """The sentences stand in one row, with edges between them, and are taken a stretch at a time.
+
+    Most of the time goes on waiting for memory, so each row is asked for well before it is added.
+    """
+    pairs, templates = Pairs(pair_templates, pair_attributes), len(pair_templates)
+    places = len(forms) + WINDOW * (len(offsets) - 2)
+    window = np.zeros(places + 2 * WINDOW + _AHEAD, np.int32)  # The edge is form 0.
     for sentence in range(len(offsets) - 1):
-        longest = max(longest, offsets[sentence + 1] - offsets[sentence])
-    window = np.empty(longest + 2 * WINDOW, np.int32)
-    pair_keys = np.empty(longest * templates, np.uint64)
-    pair_rows = np.empty(longest * templates, np.int32)
-    scores = np.empty((len(forms), weights.shape[1]), np.float32)
-    edge: Any = np.int64(EDGE)  # For a constant, the callee would be compiled once more.
-    for sentence in range(len(offsets) - 1):
-        start, length = offsets[sentence], offsets[sentence + 1] - offsets[sentence]
-        fill_window(window, forms, start, start + length, edge)
-        list_pairs(pairs, window, length, pair_keys)
+        for token in range(offsets[sentence], offsets[sentence + 1]):
+            window[token + WINDOW * (sentence + 1)] = forms[token]
+    pair_keys = np.empty(min(places, _STRETCH) * templates, np.uint64)
+    pair_rows = np.zeros(len(pair_keys) + _AHEAD, np.int32)
+    scores, token = np.empty((len(forms), weights.shape[1]), np.float32), 0
+    for start in range(0, places, _STRETCH):
+        length, near = min(_STRETCH, places - start), window[start:]
+        list_pairs(pairs, near, length, pair_keys)
         find_all(pair_slots, pair_keys[: templates * length], pair_rows)
-        for pair in range(templates * length):
-            prefetch(weights, pair_rows[pair])
+        # Unsigned indices spare the compiler its test for negative ones.
         for at in range(length):
             for place in range(PLACES):
-                prefetch(sums, window[at + place] * PLACES + place)
-        for at in range(length):
+                prefetch(sums, near[np.uint64(at + _AHEAD)] * PLACES + place)
+            for template in range(templates):
+                prefetch(weights, pair_rows[np.uint64(template * length + at + _AHEAD)])
             for lane in range(0, scores.shape[1], LANES):
-                score = load(masks, mask_rows[start + at], lane)
+                score = load(masks, mask_rows[np.uint64(token)], lane)
                 for place in range(PLACES):
-                    score = score + load(sums, window[at + place] * PLACES + place, lane)
+                    row = np.uint32(near[np.uint64(at + place)] * PLACES + place)
+                    score = score + load(sums, row, lane)
                 for template in range(templates):
-                    score = score + load(weights, pair_rows[template * length + at], lane)
-                store(scores, start + at, lane, score)
+                    row = np.uint32(pair_rows[np.uint64(template * length + at)])
+                    score = score + load(weights, row, lane)
+                store(scores, token, lane, score)
+            token += near[np.uint64(at + WINDOW)] != EDGE  # An edge's scores are overwritten.
     return scores
