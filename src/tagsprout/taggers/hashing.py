@@ -19,16 +19,18 @@ _AHEAD = 32
 class KeyTable(NamedTuple):
     """Open addressing. A slot holds a key's high half, and under it a value that is never 0.
 
-    A search starts at a whole bucket of slots, which it tests at once and nearly always ends in.
-    So it has no branch that the processor cannot foresee.
+    A search tests a whole bucket of slots at once, and nearly always ends there, so it has no
+    branch that the processor cannot foresee. The first bucket is repeated after the last slot.
     """
 
     slots: Keys
 
     @classmethod
     def of(cls, keys: Keys, values: Ints) -> "KeyTable":
-        slots = np.zeros(max(1 << (3 * len(keys)).bit_length(), BUCKET), np.uint64)
-        _fill(slots, keys, values.astype(np.uint64))
+        size = max(1 << (3 * len(keys)).bit_length(), BUCKET)
+        slots = np.zeros(size + BUCKET, np.uint64)
+        _fill(slots[:size], keys, values.astype(np.uint64))
+        slots[size:] = slots[:BUCKET]
         return cls(slots)
 
     def find(self, keys: Keys) -> Ints:
@@ -47,7 +49,7 @@ def mix(key: Any, value: Any) -> Any:
 
 @kernel
 def find(slots: Keys, key: Any) -> int:
-    last = len(slots) - BUCKET
+    last = len(slots) - BUCKET - 1
     bucket = np.int64(key) & last
     while True:
         ends = empty_or_matching(slots, bucket, key)
@@ -59,7 +61,7 @@ def find(slots: Keys, key: Any) -> int:
 
 @kernel
 def find_all(slots: Keys, keys: Keys, values: Ints) -> None:
-    last = np.uint64(len(slots) - BUCKET)
+    last = np.uint64(len(slots) - BUCKET - 1)
     for index in range(min(_AHEAD, len(keys))):
         prefetch(slots, keys[index] & last)
     for index in range(len(keys)):
@@ -71,7 +73,7 @@ def find_all(slots: Keys, keys: Keys, values: Ints) -> None:
 def _fill(slots: Keys, keys: Keys, values: Keys) -> None:
     last = np.uint64(len(slots) - 1)
     for index in range(len(keys)):
-        slot = keys[index] & np.uint64(len(slots) - BUCKET)
+        slot = keys[index] & last
         while slots[slot]:
             slot = (slot + np.uint64(1)) & last
         slots[slot] = (keys[index] >> _HALF << _HALF) | values[index]
