@@ -20,17 +20,15 @@ class KeyTable(NamedTuple):
     """Open addressing. A slot holds a key's high half, and under it a value that is never 0.
 
     A search tests a whole bucket of slots at once, and nearly always ends there, so it has no
-    branch that the processor cannot foresee. The first bucket is repeated after the last slot.
+    branch that the processor cannot foresee.
     """
 
     slots: Keys
 
     @classmethod
     def of(cls, keys: Keys, values: Ints) -> "KeyTable":
-        size = max(1 << (3 * len(keys)).bit_length(), BUCKET)
-        slots = np.zeros(size + BUCKET, np.uint64)
-        _fill(slots[:size], keys, values.astype(np.uint64))
-        slots[size:] = slots[:BUCKET]
+        slots = np.zeros(max(1 << (3 * len(keys)).bit_length(), BUCKET), np.uint64)
+        _fill(slots, keys, values.astype(np.uint64))
         return cls(slots)
 
     def find(self, keys: Keys) -> Ints:
@@ -49,19 +47,20 @@ def mix(key: Any, value: Any) -> Any:
 
 @kernel
 def find(slots: Keys, key: Any) -> int:
-    last = len(slots) - BUCKET - 1
-    bucket = np.int64(key) & last
+    last = len(slots) - 1
+    slot = np.int64(key) & last
     while True:
-        ends = empty_or_matching(slots, bucket, key)
+        bucket = min(slot, len(slots) - BUCKET)
+        ends = empty_or_matching(slots, bucket, key) >> (slot - bucket)
         if ends:
             break
-        bucket = (bucket + BUCKET) & last
-    return np.int32(slots[np.uint64(bucket + first_lane(ends))])  # type: ignore[return-value]
+        slot = (bucket + BUCKET) & last
+    return np.int32(slots[np.uint64(slot + first_lane(ends))])  # type: ignore[return-value]
 
 
 @kernel
 def find_all(slots: Keys, keys: Keys, values: Ints) -> None:
-    last = np.uint64(len(slots) - BUCKET - 1)
+    last = np.uint64(len(slots) - 1)
     for index in range(min(_AHEAD, len(keys))):
         prefetch(slots, keys[index] & last)
     for index in range(len(keys)):
