@@ -29,3 +29,12 @@ def test_a_cached_kernel_loads_without_the_compiler(tmp_path):
     )
     runs = [subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path) for _ in "12"]
     assert [run.split() for run in runs] == [[b"0", b"True"], [b"1", b"False"]]
+
+
+def test_a_cached_kernel_follows_a_change_to_one_that_it_imports(tmp_path):
+    source = "from tagsprout.core.kernels import kernel\n{}\n@kernel\ndef {}(): return {}\n"
+    (tmp_path / "outer.py").write_text(source.format("from inner import inner", "outer", "inner()"))
+    for number in (1, 22):
+        (tmp_path / "inner.py").write_text(source.format("", "inner", number))
+        program = f"from outer import outer; assert outer() == {number}"
+        subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)

@@ -1,6 +1,7 @@
 """The decorator that compiles a hot loop."""
 
 import logging
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -9,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import caching, event
+from numba.core.dispatcher import Dispatcher
 from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -19,7 +21,7 @@ def kernel(function: Function) -> Function:
     compiled = numba.njit(function, nogil=True, error_model="numpy")
     with suppress(RuntimeError):  # Neither the install nor the user's cache folder can be written.
         compiled._cache = _KernelCache(function)
-        _drop_stale(Path(compiled.stats.cache_path), Path(function.__code__.co_filename))
+        _drop_stale(Path(compiled.stats.cache_path), function.__module__)
     return cast(Function, compiled)
 
 
@@ -33,11 +35,15 @@ class _KernelCache(caching.FunctionCache):  # type: ignore[misc]
 
 
 @cache
-def _drop_stale(folder: Path, source: Path) -> None:
-    """Numba unpickles an index before it checks its age, and fails if a class in it was renamed."""
-    for index in folder.glob(f"{source.stem}.*.nbi"):
+def _drop_stale(folder: Path, name: str) -> None:
+    """Numba unpickles an index before it checks its age, and fails if a class in it was renamed.
+    Nor does it see that a kernel has changed in a module that this one imports it from."""
+    module = vars(sys.modules[name])
+    callees = [each.py_func for each in module.values() if isinstance(each, Dispatcher)]
+    sources = [Path(module["__file__"]), *{Path(each.__code__.co_filename) for each in callees}]
+    for index in folder.glob(f"{sources[0].stem}.*.nbi"):
         with suppress(OSError):
-            if index.stat().st_mtime < source.stat().st_mtime:
+            if any(index.stat().st_mtime < source.stat().st_mtime for source in sources):
                 index.unlink()
 
 

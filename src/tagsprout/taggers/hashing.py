@@ -48,7 +48,7 @@ def mix(key: Any, value: Any) -> Any:
 @kernel
 def find(slots: Keys, key: Any) -> int:
     last = len(slots) - 1
-    slot = np.int64(key) & last
+    slot: Any = np.int64(key) & last
     while True:
         bucket = min(slot, len(slots) - BUCKET)
         ends = empty_or_matching(slots, bucket, key) >> (slot - bucket)
