@@ -152,12 +152,13 @@ class Corpus:
 
     def with_words(self, vocabulary: Vocabulary, word_ids: Ints) -> "Corpus":
         """The same sentences spelled with other words. Unused words leave the vocabulary."""
-        used = np.bincount(word_ids, minlength=len(vocabulary)) > 0
-        words, typed = (
-            tuple(compress(each, used.tolist())) for each in (vocabulary.words, vocabulary.typed)
-        )
-        renumbered = (np.cumsum(used) - 1).astype(np.int32)[word_ids]
-        return replace(self, vocabulary=Vocabulary(words, typed), word_ids=renumbered)
+        used = np.zeros(len(vocabulary), bool)
+        used[word_ids] = True
+        kept = used.tolist()
+        words = tuple(compress(vocabulary.words, kept))
+        typed = tuple(compress(vocabulary.typed, kept))
+        renumbered = used.cumsum(dtype=np.int32).take(word_ids) - 1
+        return Corpus(Vocabulary(words, typed), renumbered, self.offsets, self.tagset, self.tags)
 
 
 def _sorted_tagset(names: Iterable[str]) -> Tagset:

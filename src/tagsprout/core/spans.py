@@ -18,6 +18,11 @@ def corpus_of(codes: Ints, spans: Ints, offsets: Ints) -> Corpus:
 
 def intern_spans(codes: Ints, spans: Ints) -> tuple[Vocabulary, Ints]:
     """Like `Vocabulary.intern`, for spans that do not overlap and hold no NUL."""
+    return Vocabulary.of_uses(*distinct_spans(codes, spans))
+
+
+def distinct_spans(codes: Ints, spans: Ints) -> tuple[tuple[str, ...], Ints]:
+    """The spellings exactly as typed, and the one that each span has."""
     ids = np.empty(len(spans), np.int32)
     pool = np.empty(len(codes) + len(spans), np.uint32)
     starts = np.zeros(len(spans) + 1, np.int32)
@@ -25,7 +30,7 @@ def intern_spans(codes: Ints, spans: Ints) -> tuple[Vocabulary, Ints]:
     size = min(_CACHED_SLOTS, 4 << len(spans).bit_length())
     while (used := _intern(codes, spans, np.zeros(size, np.int32), pool, starts, ids)) < 0:
         size *= 8
-    return Vocabulary.of_uses(tuple(text_of(pool[:used]).split("\0")[:-1]), ids)
+    return tuple(text_of(pool[:used]).split("\0")[:-1]), ids
 
 
 @kernel

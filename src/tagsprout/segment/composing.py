@@ -11,6 +11,7 @@ from tagsprout.core.arrays import Ints
 from tagsprout.core.characters import character_flags, code_points, text_of
 from tagsprout.core.settings import Orthography
 from tagsprout.core.spans import intern_spans
+from tagsprout.segment.marks import SHORT_TEXT
 from tagsprout.segment.words import Tokens, find_tokens
 
 _COMPOSES = regex.compile(r"[\p{M}\u1100-\u11ff]")  # The latter make Korean syllables.
@@ -45,7 +46,7 @@ def composed(typed: str, tokens: Tokens, orthography: Orthography) -> tuple[Comp
 
 def _is_composed(text: str, tokens: Tokens) -> bool:
     """Python is slow to tell that of a text with marks, so only its distinct tokens are shown."""
-    if text.isascii():
+    if text.isascii() or (len(text) < SHORT_TEXT and unicodedata.is_normalized("NFC", text)):
         return True
     letters = text_of(np.flatnonzero(character_flags(tokens.codes)).astype(np.uint32))
     if not _COMPOSES.search(letters) and unicodedata.is_normalized("NFC", letters):

@@ -51,7 +51,7 @@ from tagsprout.segment.hyphenation import (
 from tagsprout.segment.scanner import BLANK_LINE, GLUED, LINE_BREAK, SPACED
 from tagsprout.segment.words import Tokens, find_tokens
 
-_OPENS = np.ones(1, bool)
+_OPENS, _NONE = np.ones(1, bool), np.zeros(0, np.int64)
 # Every line break ends a sentence in a transcript, and few do in wrapped prose.
 # Full stops for each line break, below which the text is taken to have none, or few.
 _NO_STOPS, _FEW_STOPS = 0.03, 0.25
@@ -183,9 +183,9 @@ def settle_line_breaks(context: Initials, learned: bool = False) -> Ints:
     `learned` says that a model will find the sentences, even where no full stop ends them.
     """
     gaps, setting = context.tokens.gaps, context.orthography.line_breaks
-    if not len(breaks := (gaps[:-1] == LINE_BREAK).nonzero()[0]):
+    if LINE_BREAK not in gaps.tobytes()[:-1]:  # Bytes are searched sooner than an array.
         return gaps
-    gaps = gaps.copy()
+    gaps, breaks = gaps.copy(), np.flatnonzero(gaps[:-1] == LINE_BREAK)
     ending = _end_sentences(context, breaks, learned) if setting == "auto" else setting == "end"
     gaps[breaks] = np.where(ending, BLANK_LINE, SPACED)
     return gaps
@@ -256,6 +256,8 @@ def _single_spaced(text: str) -> str:
 
 def _rejoined(text: ComposedText, tokens: Tokens, orthography: Orthography, learned: bool) -> str:
     """In a transcript, a hyphen at the end of a line marks a word that the speaker broke off."""
+    if "\n" not in text.typed:
+        return text.typed
     ideographs = learned and has_broken_ideographs(tokens)
     if not ideographs and not has_broken_words(text.typed):
         return text.typed
@@ -268,6 +270,8 @@ def _rejoined(text: ComposedText, tokens: Tokens, orthography: Orthography, lear
 
 def _unwrapped(text: ComposedText, tokens: Tokens, orthography: Orthography) -> tuple[str, Tokens]:
     """The typed text and its tokens, with a space for each line break that only wraps."""
+    if LINE_BREAK not in tokens.gaps.tobytes():
+        return text.typed, tokens
     gaps = settle_line_breaks(Initials.of(tokens, orthography), learned=True)
     wraps = tokens.spans[(tokens.gaps == LINE_BREAK) & (gaps == SPACED), 1]
     wraps = wraps[tokens.codes[wraps] == ord("\n")]
@@ -283,10 +287,10 @@ def split_text(
 ) -> Document:
     """Words and sentences. What is said of an utterance goes with each of its sentences."""
     passage = source if isinstance(source, Passage) else Passage(source.name, "", source.text)
-    utterances = np.array(source.utterances if isinstance(source, Prose) else (), np.int64)
+    utterances = np.array(source.utterances, np.int64) if isinstance(source, Prose) else _NONE
     is_plain = isinstance(source, Passage)  # Tags go back into other files by their places.
-    if reviser and is_plain:
-        passage = replace(passage, text=_single_spaced(passage.text))
+    if reviser and is_plain and (spaced := _single_spaced(passage.text)) != passage.text:
+        passage = replace(passage, text=spaced)
     tokens = find_tokens(passage.text, orthography)
     passage.refuse_long_tokens(tokens.spans)
     text, tokens = composed(passage.text, tokens, orthography)
@@ -302,7 +306,7 @@ def split_text(
     if reviser and len(tokens.spans):
         typed, tokens = _unwrapped(text, tokens, orthography)
         spans, gaps = reviser.revise_tokens(tokens.codes, tokens.spans, tokens.gaps)
-        tokens = replace(tokens, spans=spans, gaps=gaps)
+        tokens = Tokens(tokens.codes, tokens.flags, spans, gaps)
 
     context, spaces = Context.of(tokens, orthography), tokens.gaps != GLUED
     vocabulary, ids, ends = context.vocabulary, context.ids, sentence_ends(context)

@@ -1,6 +1,7 @@
 """Raw text to tokens: the scan, then the orthography's clitics and abbreviations."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -25,7 +26,7 @@ from tagsprout.core.characters import (
 )
 from tagsprout.core.kernels import kernel
 from tagsprout.core.settings import Orthography
-from tagsprout.core.spans import intern_spans
+from tagsprout.core.spans import distinct_spans
 from tagsprout.core.vocabulary import word_key
 from tagsprout.segment.scanner import GLUED, PADDING, SPACED, scan
 
@@ -76,7 +77,7 @@ def find_tokens(text: str, orthography: Orthography) -> Tokens:
     spans, gaps = np.empty((len(codes), 2), np.int32), np.empty(len(codes), np.int8)
     count = scan(codes, flags, breaks, spans, gaps)
     tokens = Tokens(codes, flags, spans[:count].copy(), gaps[:count].copy())
-    for _ in range(_CLITIC_LAYERS if orthography.clitics else 0):
+    for _ in range(_CLITIC_LAYERS if _may_have_clitics(text, orthography.clitics) else 0):
         tokens, whole = _split_clitics(tokens, orthography.clitics), tokens
         if tokens is whole:
             break
@@ -125,30 +126,52 @@ def _dictionary_breaks(codes: Ints, flags: Ints) -> Bools:
 
 def _split_clitics(tokens: Tokens, clitics: tuple[str, ...]) -> Tokens:
     """One layer of them."""
-    hosts = np.arange(len(tokens.spans))
-    if _all_marked(clitics):  # Then only the few words with a mark need a look.
-        if not len(marks := (tokens.flags & (JOINS_WORDS | OWN_LETTER) > 0).nonzero()[0]):
-            return tokens
+    if _clitic_marks(clitics):  # Then only the few words with a mark need a look.
+        marks = (tokens.flags & (JOINS_WORDS | OWN_LETTER)).nonzero()[0]
         holders = tokens.spans[:, 1].searchsorted(marks, side="right")
-        hosts = np.bincount(holders, minlength=len(hosts))[: len(hosts)].nonzero()[0]
-    vocabulary, ids = intern_spans(tokens.codes, tokens.spans.take(hosts, axis=0))
-    if not any(matches := list(map(_clitic_pattern(clitics).fullmatch, vocabulary.words))):
+        hosts = np.bincount(holders)[: len(tokens.gaps)].nonzero()[0]
+    else:
+        hosts = np.arange(len(tokens.gaps))
+    spellings, ids = distinct_spans(tokens.codes, tokens.spans.take(hosts, axis=0))
+    if not any(found := list(map(_clitic_cutter(clitics), spellings))):
         return tokens
-    cuts = np.array([match.start("cut") if match else 0 for match in matches], np.int32)[ids]
-    key_lengths = np.fromiter(map(len, vocabulary.words), np.int32)[ids]
-    for at in np.flatnonzero((cuts > 0) & (key_lengths != tokens.lengths[hosts])).tolist():
-        cuts[at] = _as_typed(text_of(tokens.codes[slice(*tokens.spans[hosts[at]])]), cuts[at])
-    split = hosts[cuts > 0]
-    if not len(split):
-        return tokens
-    middles = np.repeat(tokens.spans[split, 0] + cuts[cuts > 0], 2)
-    spans = np.insert(tokens.spans.ravel(), np.repeat(2 * split + 1, 2), middles).reshape(-1, 2)
-    return replace(tokens, spans=spans, gaps=np.insert(tokens.gaps, split, GLUED))
+    cuts, counts = np.array(found, np.int32).take(ids), np.ones(len(tokens.gaps), np.int64)
+    cut = cuts.nonzero()[0]
+    counts[split := hosts.take(cut)] = 2
+    spans, gaps = tokens.spans.repeat(counts, axis=0), tokens.gaps.repeat(counts)
+    firsts, starts = split + np.arange(len(split)), spans[:, 0]
+    spans[:, 1][firsts] = starts[1:][firsts] = starts.take(firsts) + cuts.take(cut)
+    gaps[firsts] = GLUED
+    return Tokens(tokens.codes, tokens.flags, spans, gaps)
+
+
+def _may_have_clitics(text: str, clitics: tuple[str, ...]) -> bool:
+    if not clitics:
+        return False
+    return not (marks := _clitic_marks(clitics)) or any(map(text.__contains__, marks))
 
 
 @lru_cache(maxsize=8)
-def _all_marked(clitics: tuple[str, ...]) -> bool:
-    return all(map(_MARK.search, clitics))
+def _clitic_marks(clitics: tuple[str, ...]) -> str:
+    """Characters of which any word with a clitic has one, or none if there are no such."""
+    if not all(map(_MARK.search, clitics)):
+        return ""
+    marks = set(_MARK.findall("".join(clitics + tuple(map(word_key, clitics)))))
+    return "".join(marks | set(APOSTROPHES if marks & set(APOSTROPHES) else ""))
+
+
+@lru_cache(maxsize=8)
+def _clitic_cutter(clitics: tuple[str, ...]) -> Callable[[str], int]:
+    """Finds where a clitic meets its host in a spelling, or gives 0."""
+    pattern = _clitic_pattern(clitics)
+
+    @lru_cache(maxsize=1 << 12)
+    def cut_of(typed: str) -> int:
+        key = word_key(typed)
+        cut = found.start("cut") if (found := pattern.fullmatch(key)) else 0
+        return _as_typed(typed, cut) if cut and len(key) != len(typed) else cut
+
+    return cut_of
 
 
 def _as_typed(typed: str, cut: int) -> int:
@@ -162,7 +185,6 @@ def _leans_right(clitic: str) -> bool:
     return not clitic.startswith(_HOST) and not regex.match(r"\w", clitic[-1])
 
 
-@lru_cache(maxsize=8)
 def _clitic_pattern(clitics: tuple[str, ...]) -> regex.Pattern[str]:
     """Matches a word that has a clitic and a host, with the group `cut` between them."""
 
@@ -187,20 +209,23 @@ def _keep_abbreviations(tokens: Tokens, orthography: Orthography) -> Tokens:
     count = _find_dotted(tokens.codes, tokens.flags, tokens.spans, tokens.gaps, dotted, joined)
     dotted, joined = dotted[:count], joined[:count]
     if count and orthography.abbreviations:
-        listed = _abbreviated(orthography)
-        vocabulary, ids = intern_spans(tokens.codes, tokens.spans.take(dotted, axis=0))
-        if any(is_listed := [orthography.lower(word) in listed for word in vocabulary.words]):
-            short = tokens.lengths[dotted] <= 2 * max(map(len, listed))
-            joined |= np.array(is_listed)[ids] & short
-    if not len(words := dotted[joined]):
+        listed, longest = _abbreviated(orthography)
+        spellings, ids = distinct_spans(tokens.codes, tokens.spans.take(dotted, axis=0))
+        lowered = map(orthography.lower, map(word_key, spellings))
+        if any(is_listed := list(map(listed.__contains__, lowered))):
+            joined |= np.array(is_listed)[ids] & (tokens.lengths[dotted] <= 2 * longest)
+    if not count or not len(words := dotted[joined]):
         return tokens
-    spans = np.delete(tokens.spans.ravel(), np.append(2 * words + 1, 2 * words + 2)).reshape(-1, 2)
-    return replace(tokens, spans=spans, gaps=np.delete(tokens.gaps, words))
+    edges, kept = np.ones(tokens.spans.shape, bool), np.ones(len(tokens.gaps), bool)
+    edges[:, 1][words] = edges[1:, 0][words] = kept[words] = False
+    return Tokens(tokens.codes, tokens.flags, tokens.spans[edges].reshape(-1, 2), tokens.gaps[kept])
 
 
 @lru_cache(maxsize=8)
-def _abbreviated(orthography: Orthography) -> set[str]:
-    return {word_key(orthography.lower(each.rstrip("."))) for each in orthography.abbreviations}
+def _abbreviated(orthography: Orthography) -> tuple[set[str], int]:
+    """The words, and the length of the longest."""
+    words = {word_key(orthography.lower(each.rstrip("."))) for each in orthography.abbreviations}
+    return words, max(map(len, words))
 
 
 @kernel

@@ -6,7 +6,7 @@ docs/model-format.md.
 
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -110,8 +110,8 @@ class Model:
         """With any lemmas, features and XPOS that the model has learned, to suit those tags."""
         if self.columns is None or not len(corpus):
             return tagging
-        columns = self.columns.fill(self._as_trained(corpus).with_tags(self.tagset, tagging.tags))
-        return replace(tagging, columns=columns)
+        columns = self.columns.fill(self._as_trained(corpus), tagging.tags.astype(np.int16))
+        return Tagging(tagging.tagset, tagging.tags, tagging.confidence, tagging.sources, columns)
 
     def probabilities(self, corpus: Corpus) -> Floats:
         blocks = self._blocks(*self._prepared(corpus))

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from tagsprout.core.settings import Orthography
 from tagsprout.taggers.choosing.edits import Editor, LemmaEdit, Uses
-from tagsprout.taggers.choosing.maxent import Maxent, Questions, commonest, label_rows
+from tagsprout.taggers.choosing.maxent import Maxent, Questions, commonest, joint_keys, label_rows
 from tagsprout.taggers.choosing.windows import NO_HABITS, WordTypes
 
 PLAIN = Orthography()
@@ -51,7 +51,8 @@ def test_a_candidate_that_was_never_the_answer_is_chosen_by_its_labels():
     labels = label_rows([[1, 3], [1, 4], [2, 3], [2, 4]])
 
     def questions(answers):
-        return Questions([(answers // 2,), (answers % 2,)], 0 * answers, 0 * answers + 4, labels)
+        features = [joint_keys(len(answers), *part) for part in enumerate(divmod(answers, 2))]
+        return Questions(np.column_stack(features), 0 * answers, 0 * answers + 4, labels)
 
     seen = np.tile(np.arange(3), 30)
     maxent = Maxent.train(questions(seen), seen, 0)

@@ -41,13 +41,13 @@ def test_the_search_finds_the_best_of_all_cuts():
     cutter, chance = trained(random.Random(0).choices(WORDS, k=300)), random.Random(2)
     cutter.weights[:] = np.random.default_rng(0).normal(size=len(cutter.weights))
     cutter.open_places[:] = True
-    lattice, shift = semi_markov._Lattice.empty(), semi_markov._shift(cutter.weights)
+    lattice, shift = semi_markov._empty_lattice(10), semi_markov._shift(cutter.weights)
     for _ in range(20):
         row = _row(ruled("".join(chance.choices("กามนรอบ", k=9))), PLAIN)[0]
         nodes = semi_markov._stretches(row, cutter.open_places, row.proposed > 0)[0]
         semi_markov._describe_cuts(row, nodes, lattice.cut_features, shift)
         semi_markov._score_cuts(lattice.cut_features, 10, cutter.weights, lattice.cut_scores)
-        model = cutter._lexicon, cutter.longest, cutter.weights, shift
+        model = semi_markov._Lexicon(*cutter._model[:3]), cutter.longest, cutter.weights, shift
         count = semi_markov._list_pieces(row, nodes, 0, model, lattice)
         scores = dict(
             zip(map(tuple, lattice.pieces[:count].tolist()), lattice.scores, strict=False)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,14 +17,12 @@ from numpy.typing import NDArray
 from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.kernels import kernel
 from tagsprout.sequence.simd import prefetch
-from tagsprout.taggers.hashing import Keys, KeyTable, mix
+from tagsprout.taggers.hashing import Keys, KeyTable, find_all, mix
 from tagsprout.taggers.tagger import Parts
-
-Feature: TypeAlias = Sequence[NDArray[Any]]  # Whole numbers for each question, taken together.
 
 NO_OR_YES = np.array([[1], [2]], np.int32)  # The labels of a question with those two candidates.
 
-_BLOCK = 8192  # Questions answered at a time: few enough to stay in the cache.
+_NAME_STEP = np.uint64(0x2545F4914F6CDD1D)
 _RATE, _DAMPING, _DROPOUT = 0.08, 0.1, 0.3
 _VISITS, _MOST_EPOCHS = 3_000_000, 12
 _SETTLED = 2e-3  # A label whose gradient is smaller than this changes no weight.
@@ -34,23 +32,13 @@ _SLIGHT = 0.06  # Smaller weights are dropped, for a smaller, quicker model.
 class Questions(NamedTuple):
     """Question `q` chooses one of the rows of `labels` from `firsts[q]` up to `ends[q]`."""
 
-    features: Sequence[Feature]
-    firsts: Ints
-    ends: Ints
+    features: Keys  # questions x features
+    firsts: Ints  # int64
+    ends: Ints  # int64
     labels: Ints  # int32: each candidate's labels, which count from 1, and then zeros
 
     def some(self, which: NDArray[Any]) -> "Questions":
-        features = [[part[which] for part in parts] for parts in self.features]
-        return Questions(features, self.firsts[which], self.ends[which], self.labels)
-
-    @property
-    def candidates(self) -> tuple[Ints, Ints, Ints]:
-        return self.firsts.astype(np.int64), self.ends.astype(np.int64), self.labels
-
-    def working_space(self, labels: int) -> tuple[Floats, Floats]:
-        most = int((self.ends - self.firsts).max(initial=0))
-        count = max(labels, int(self.labels.max(initial=0)) + 1)
-        return np.zeros(count, np.float32), np.zeros(most, np.float32)
+        return Questions(self.features[which], self.firsts[which], self.ends[which], self.labels)
 
 
 def label_rows(candidates: Sequence[Sequence[int]]) -> Ints:
@@ -63,7 +51,7 @@ def label_rows(candidates: Sequence[Sequence[int]]) -> Ints:
 
 def joint_keys(count: int, name: int, *parts: NDArray[Any]) -> Keys:
     """A key for each of `count` items, from the items' parts. `name` keeps kinds of key apart."""
-    keys = np.full(count, (name + 1) * 0x2545F4914F6CDD1D % 2**64, np.uint64)
+    keys = np.full(count, first_key(name), np.uint64)
     for part in parts:
         _mix_in(keys, np.ascontiguousarray(part, np.uint64))
     return keys
@@ -95,14 +83,15 @@ class Maxent:
         starts = np.searchsorted(pairs >> 32, np.arange(len(keys) + 2)).astype(np.int32)
         labels, weights = pairs.astype(np.int32), np.zeros(len(pairs), np.float32)
         squares, random = np.full_like(weights, _DAMPING), np.random.default_rng(seed)
-        work, answers = questions.working_space(0), answers.astype(np.int64)
+        candidates, answers = questions[1:], answers.astype(np.int64)
+        work = _working_space(*candidates, 0)
         epochs = int(np.clip(_VISITS // max(len(answers), 1), 3, _MOST_EPOCHS))
         for epoch in range(epochs):
             kept = rows * (random.random(rows.shape, np.float32) >= _DROPOUT)
             order, rate = random.permutation(len(answers)), _RATE * min(1, 2 - 2 * epoch / epochs)
             model = starts, labels, weights
             step = float(rate), 1 - _DROPOUT
-            _descend(order, kept, questions.candidates, answers, model, squares, work, step)
+            _descend(order, kept, candidates, answers, model, squares, work, step)
         strong = np.abs(weights) >= _SLIGHT
         used, sizes = np.unique(pairs[strong] >> 32, return_counts=True)
         starts = np.cumsum(np.append([0, 0], sizes), dtype=np.int32)
@@ -112,24 +101,12 @@ class Maxent:
 
     def choose(self, questions: Questions) -> Ints:
         """The best row of labels for each question, which must have a candidate."""
-        firsts, ends, labels = questions.candidates
-        best, model = np.empty(len(firsts), np.int64), (self.starts, self.labels, self.weights)
-        work = questions.working_space(self._label_count)
-        for start in range(0, len(best), _BLOCK):
-            block = slice(start, start + _BLOCK)
-            rows = np.empty((len(best[block]), len(questions.features)), np.int32)
-            for name, parts in enumerate(questions.features):
-                keys = joint_keys(len(rows), name, *(part[block] for part in parts))
-                rows[:, name] = self._table.find(keys)
-            _choose(rows, (firsts[block], ends[block], labels), model, work, best[block])
-        return best
+        model = self.starts, self.labels, self.weights
+        return _choose(*questions, self._table.slots, model, self._label_count)
 
-    def log_odds(self, questions: Questions) -> Floats:
+    def log_odds(self, features: Keys) -> Floats:
         """Of yes against no, for questions whose labels are `NO_OR_YES`."""
-        odds = np.zeros(len(questions.firsts), np.float32)
-        for name, parts in enumerate(questions.features):
-            odds += self._for_yes.take(self._table.find(joint_keys(len(odds), name, *parts)))
-        return odds
+        return _sum_odds(features, self._table.slots, self._for_yes)
 
     @cached_property
     def _for_yes(self) -> Floats:
@@ -159,10 +136,10 @@ class Maxent:
 def _seen_pairs(questions: Questions, answers: Ints) -> tuple[Keys, Ints, Ints]:
     """The features' keys, each question's features, counted from 1, and in order each pair of a
     feature, in the high half, and a label of an answer that it was seen with."""
-    rows = np.empty((len(answers), len(questions.features)), np.int32)
+    rows = np.empty(questions.features.shape, np.int32)
     keys, pairs, count = [], [], 1
-    for feature, parts in enumerate(questions.features):
-        distinct, which = np.unique(joint_keys(len(rows), feature, *parts), return_inverse=True)
+    for feature, column in enumerate(questions.features.T):
+        distinct, which = np.unique(column, return_inverse=True)
         rows[:, feature] = which + count
         count += len(distinct)
         seen = _distinct((rows[:, feature].astype(np.int64) << 32) + answers)
@@ -176,6 +153,12 @@ def _distinct(values: Ints) -> Ints:
     """Sorting is many times as quick here as `np.unique`, which hashes."""
     values = np.sort(values)
     return values[np.diff(values, prepend=-1) > 0]
+
+
+@kernel
+def first_key(name: int) -> Any:
+    """What the parts of a key of that kind are mixed into."""
+    return np.uint64(name + 1) * _NAME_STEP
 
 
 @kernel
@@ -217,18 +200,51 @@ def _score(
 
 
 @kernel
+def _working_space(firsts: Ints, ends: Ints, labels: Ints, least: int) -> tuple[Floats, Floats]:
+    """Room for the total of each label, at `least`, and for the score of each candidate."""
+    count, most = least, 0
+    for at in range(len(firsts)):
+        most = max(most, ends[at] - firsts[at])
+        for candidate in range(firsts[at], ends[at]):
+            for place in range(labels.shape[1]):
+                count = max(count, labels[candidate, place] + 1)
+    return np.zeros(count, np.float32), np.zeros(most, np.float32)
+
+
+@kernel
+def find_rows(features: Keys, slots: Keys) -> Ints:
+    rows = np.empty(features.shape, np.int32)
+    find_all(slots, features.reshape(features.size), rows.reshape(rows.size))
+    return rows
+
+
+@kernel
 def _choose(
-    rows: Ints,
-    candidates: tuple[Ints, Ints, Ints],
+    features: Keys,
+    firsts: Ints,
+    ends: Ints,
+    labels: Ints,
+    slots: Keys,
     model: tuple[Ints, Ints, Floats],
-    work: tuple[Floats, Floats],
-    best: Ints,
-) -> None:
-    firsts, ends, labels = candidates
+    label_count: int,
+) -> Ints:
+    rows, best = find_rows(features, slots), np.empty(len(firsts), np.int64)
+    totals, scores = _working_space(firsts, ends, labels, label_count)
     for at in range(len(best)):
         for row in rows[min(at + 1, len(best) - 1)]:
             prefetch(model[0], row)
-        best[at] = firsts[at] + _score(rows[at], labels[firsts[at] : ends[at]], model, *work)
+        own = labels[firsts[at] : ends[at]]
+        best[at] = firsts[at] + _score(rows[at], own, model, totals, scores)
+    return best
+
+
+@kernel
+def _sum_odds(features: Keys, slots: Keys, for_yes: Floats) -> Floats:
+    rows, odds = find_rows(features, slots), np.zeros(len(features), np.float32)
+    for at in range(len(rows)):
+        for feature in range(rows.shape[1]):
+            odds[at] += for_yes[rows[at, feature]]
+    return odds
 
 
 @kernel

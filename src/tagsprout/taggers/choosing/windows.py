@@ -1,22 +1,25 @@
 """What a classifier sees of the words near a token: the CRF's attributes, and their habits."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Self
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 
 from tagsprout.core.arrays import Ints
 from tagsprout.core.corpus import Corpus
+from tagsprout.core.kernels import kernel
 from tagsprout.core.settings import Orthography
-from tagsprout.taggers.choosing.maxent import commonest
-from tagsprout.taggers.crf.features import CLASS, KnownWords, attributes_of
-from tagsprout.taggers.hashing import Keys
-from tagsprout.taggers.spellings import Forms, Spellings
+from tagsprout.taggers.choosing.maxent import commonest, first_key
+from tagsprout.taggers.crf.features import CLASS, KnownWords, list_attributes
+from tagsprout.taggers.hashing import NO_KEY, Keys, mix
+from tagsprout.taggers.spellings import Spellings
 from tagsprout.taggers.tagger import Parts
 
 USUAL_TAG, SEEN_SMALL = CLASS, CLASS + 1  # Attributes, after those of `crf.features.SPELLING`.
+OWN = SEEN_SMALL + 1  # Those from here on are a classifier's own, and have a value for each token.
+Part: TypeAlias = tuple[int, int]  # An attribute, and the distance of its word from the token.
+NO_VALUES = np.zeros((0, 0), np.uint64)
+_NO_PART, _MOST_PARTS = -1, 4
 
 
 def _habits(keys: Keys, classes: Ints) -> KnownWords:
@@ -43,55 +46,56 @@ def read_habits(parts: Parts) -> KnownWords:
     return KnownWords.from_parts(parts)
 
 
-@dataclass(frozen=True, eq=False)
 class WordTypes:
-    """Some distinct words. What is said of them is worked out when it is first wanted."""
+    """Some distinct words, and what is said of them."""
 
-    words: Sequence[str]
-    habits: KnownWords
-    orthography: Orthography
+    def __init__(self, words: Sequence[str], habits: KnownWords, orthography: Orthography) -> None:
+        self.words, self.habits, self.orthography = words, habits, orthography
+        self.spellings = Spellings.of(words, orthography)
+        self._attributes: Keys | None = None
 
     def of(self, words: Sequence[str]) -> "WordTypes":
         """Other words of the same language."""
         return WordTypes(words, self.habits, self.orthography)
 
-    @cached_property
-    def spellings(self) -> Spellings:
-        return Spellings.of(self.words, self.orthography)
-
-    @cached_property
+    @property
     def attributes(self) -> Keys:
         """Words x attributes. A last row stands for what lies past a sentence's edge."""
-        forms = Forms(self.spellings, np.arange(len(self.words)), np.zeros(0, np.int32))
-        return attributes_of(forms, self.habits)
+        if self._attributes is None:
+            every = np.arange(len(self.words))
+            self._attributes = list_attributes(*self.spellings, every, self.habits.packed)
+        return self._attributes
 
 
-@dataclass(frozen=True, eq=False)
-class Window:
-    """Some tokens of a text. A place is a distance from each of them, in words."""
+def templates_of(features: Iterable[Sequence[Part]]) -> Ints:
+    """The features as `list_features` takes them. Each is some parts, taken together."""
+    rows = [[*parts, *[(_NO_PART, 0)] * (_MOST_PARTS - len(parts))] for parts in features]
+    return np.array(rows, np.int64)
 
-    words: WordTypes
-    tokens: dict[int, Ints]  # By place. Past a sentence's edge, -1.
-    word_ids: dict[int, Ints]
 
-    @classmethod
-    def of(
-        cls, words: WordTypes, word_ids: Ints, offsets: Ints, tokens: Ints, reach: int = 2
-    ) -> Self:
-        sentences = np.searchsorted(offsets, tokens, side="right")
-        low, high = offsets[sentences - 1] - tokens, offsets[sentences] - tokens
-        places = range(-reach, reach + 1)
-        near = {at: np.where((low <= at) & (at < high), tokens + at, -1) for at in places}
-        edge = len(words.words)
-        ids: dict[int, Ints] = {
-            at: np.where(near[at] < 0, edge, word_ids[near[at]]).astype(np.intp) for at in places
-        }
-        return cls(words, near, ids)
+@kernel
+def list_features(
+    templates: Ints, attributes: Keys, word_ids: Ints, offsets: Ints, values: Keys, tokens: Ints
+) -> Keys:
+    """The keys of the features of some `tokens`, which are in order.
 
-    def __call__(self, attribute: int, place: int = 0) -> Keys:
-        return self.words.attributes[:, attribute][self.word_ids[place]]
-
-    def around(self, values: Ints) -> dict[int, Ints]:
-        """By place, the values that the text's tokens have, plus one; 0 past an edge."""
-        padded = np.append(values + 1, 0).astype(np.uint64)
-        return {place: padded[tokens] for place, tokens in self.tokens.items()}
+    `values` has a row for each attribute from `OWN` on. Past a sentence's edge, those are 0.
+    """
+    keys, sentence = np.empty((len(tokens), len(templates)), np.uint64), 0
+    for question in range(len(tokens)):
+        while offsets[sentence + 1] <= tokens[question]:
+            sentence += 1
+        for feature in range(len(templates)):
+            key = first_key(feature)
+            for part in range(_MOST_PARTS):
+                attribute = templates[feature, part, 0]
+                if attribute == _NO_PART:
+                    break
+                at = tokens[question] + templates[feature, part, 1]
+                inside = offsets[sentence] <= at < offsets[sentence + 1]
+                if attribute < OWN:
+                    key = mix(key, attributes[word_ids[at] if inside else -1, attribute])
+                else:
+                    key = mix(key, values[attribute - OWN, at] if inside else NO_KEY)
+            keys[question, feature] = key
+    return keys

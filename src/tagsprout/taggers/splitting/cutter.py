@@ -67,18 +67,6 @@ class _Lattice(NamedTuple):
     pieces: Ints  # The node at which each starts, in order, and that at which it ends.
     scores: Floats  # Of each piece, with the cut at its end.
 
-    @classmethod
-    def empty(cls) -> "_Lattice":
-        nodes = _LONGEST_STRETCH + 2
-        pieces = nodes * (_LONGEST_PIECE + 2)
-        return cls(
-            np.zeros((nodes, _CUT_FEATURES), np.uint32),
-            np.zeros(nodes),
-            np.zeros((pieces, _PIECE_FEATURES), np.uint32),
-            np.zeros((pieces, 2), np.int32),
-            np.zeros(pieces),
-        )
-
 
 @dataclass(frozen=True, eq=False)
 class Cutter:
@@ -119,7 +107,10 @@ class Cutter:
         weights = np.zeros(1 << min(max((6 * places).bit_length(), 14), 22), np.float32)
         squares, random = np.full_like(weights, _DAMPING), np.random.default_rng(seed)
         of_stretch = folds[np.searchsorted(starts, nodes[stretches[:, 0]])]
-        examples, lattice = np.column_stack([stretches, of_stretch]), _Lattice.empty()
+        examples, lattice = (
+            np.column_stack([stretches, of_stretch]),
+            _empty_lattice(_LONGEST_STRETCH),
+        )
         epochs = int(np.clip(_VISITS // places, 2, _MOST_EPOCHS))
         for epoch in range(epochs):
             rate = _RATE * min(1.0, 2 - 2 * epoch / epochs)
@@ -135,15 +126,12 @@ class Cutter:
 
     def cut(self, row: LetterRow) -> Bools:
         """Marks the letter that starts each piece, and the place after the last."""
-        cuts = row.proposed != UNCUT
-        nodes, stretches = _stretches(row, self.open_places, cuts)
-        model = self._lexicon, self.longest, self.weights, _shift(self.weights)
-        _search(row, nodes, stretches, model, _Lattice.empty(), cuts)
-        return cuts
+        return _search(*row, self.open_places, *self._model)
 
     @cached_property
-    def _lexicon(self) -> _Lexicon:
-        return _lexicon(self.keys, self.bands[:, None], self.tags)
+    def _model(self) -> tuple[Any, ...]:
+        lexicon = _lexicon(self.keys, self.bands[:, None], self.tags)
+        return *lexicon, self.longest, self.weights, _shift(self.weights)
 
     def to_parts(self) -> Parts:
         arrays = {name: getattr(self, name) for name in ("keys", "bands", "tags")}
@@ -189,14 +177,6 @@ def _contested(row: LetterRow, cuts: Bools, least_errors: int) -> Bools:
     return open_places
 
 
-def _stretches(row: LetterRow, open_places: Bools, cuts: Bools) -> tuple[Ints, Ints]:
-    """The nodes, which are the open places and the other `cuts`, and the first and last node of
-    each stretch: some open places, with a settled cut at each end."""
-    nodes, stretches = np.empty(len(cuts), np.int32), np.empty((len(cuts) // 2, 2), np.int64)
-    node_count, count = _find_stretches(row, open_places, cuts, nodes, stretches)
-    return nodes[:node_count], stretches[:count]
-
-
 @kernel
 def _place(left: Any, right: Any, spaced: Any, proposed: Any, level: int) -> Any:
     both = np.uint64(left) << np.uint64(32) | np.uint64(right)
@@ -213,9 +193,10 @@ def _list_places(row: LetterRow, places: Ints, found: Ints) -> None:
 
 
 @kernel
-def _find_stretches(
-    row: LetterRow, open_places: Bools, cuts: Bools, nodes: Ints, stretches: Ints
-) -> tuple[int, int]:
+def _stretches(row: LetterRow, open_places: Bools, cuts: Bools) -> tuple[Ints, Ints]:
+    """The nodes, which are the open places and the other `cuts`, and the first and last node of
+    each stretch: some open places, with a settled cut at each end."""
+    nodes, stretches = np.empty(len(cuts), np.int32), np.empty((len(cuts) // 2, 2), np.int64)
     symbols, kinds, proposed = row
     node = count = run = 0
     for at in range(np.uint64(MARGIN), np.uint64(len(cuts))):
@@ -233,7 +214,21 @@ def _find_stretches(
         elif cuts[at]:
             stretches[count, 0], stretches[count, 1] = node - run - 1, node
             node, count, run = node + 1, count + (run > 0), 0
-    return node, count
+    return nodes[:node], stretches[:count]
+
+
+@kernel
+def _empty_lattice(places: int) -> _Lattice:
+    """With room for a stretch of that many open places."""
+    nodes = min(places, _LONGEST_STRETCH) + 2
+    pieces = nodes * (_LONGEST_PIECE + 2)
+    return _Lattice(
+        np.zeros((nodes, _CUT_FEATURES), np.uint32),
+        np.empty(nodes, np.float64),
+        np.empty((pieces, _PIECE_FEATURES), np.uint32),
+        np.empty((pieces, 2), np.int32),
+        np.empty(pieces, np.float64),
+    )
 
 
 @kernel
@@ -348,14 +343,26 @@ def _list_pieces(row: LetterRow, nodes: Ints, fold: Any, model: _Model, lattice:
 
 @kernel
 def _search(
-    row: LetterRow,
-    nodes: Ints,
-    stretches: Ints,
-    model: _Model,
-    lattice: _Lattice,
-    cuts: Bools,
-) -> None:
-    best, back = np.empty(_LONGEST_STRETCH + 2), np.zeros(_LONGEST_STRETCH + 2, np.int32)
+    symbols: Ints,
+    kinds: Ints,
+    proposed: Bytes,
+    open_places: Bools,
+    slots: Keys,
+    bands: Bytes,
+    tags: Ints,
+    longest: int,
+    weights: Floats,
+    shift: Any,
+) -> Bools:
+    """The row and the model come apart, since named tuples are slow to pass in from Python."""
+    row, cuts = LetterRow(symbols, kinds, proposed), np.empty(len(proposed), np.bool_)
+    model = _Lexicon(slots, bands, tags), longest, weights, shift
+    for at in range(len(cuts)):
+        cuts[at] = proposed[at] != UNCUT
+    (nodes, stretches), room = _stretches(row, open_places, cuts), 0
+    for stretch in range(len(stretches)):
+        room = max(room, stretches[stretch, 1] - stretches[stretch, 0])
+    lattice, best, back = _empty_lattice(room), np.empty(room + 1), np.zeros(room + 1, np.int32)
     cut_features, of_cut, _, pieces, scores = lattice
     for stretch in range(len(stretches)):
         own = nodes[stretches[stretch, 0] : stretches[stretch, 1] + 1]
@@ -370,6 +377,7 @@ def _search(
         for node in range(len(own) - 1, 0, -1):
             cuts[own[node]] = node == chosen
             chosen = back[node] if node == chosen else chosen
+    return cuts
 
 
 @kernel

@@ -11,17 +11,19 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from tagsprout.core.arrays import Bools, Ints
+from tagsprout.core.arrays import Bytes, Ints
+from tagsprout.core.kernels import kernel
 from tagsprout.core.settings import Orthography
 from tagsprout.core.vocabulary import Vocabulary
 from tagsprout.taggers.choosing.edits import Editor, Uses
 from tagsprout.taggers.choosing.windows import WordTypes
-from tagsprout.taggers.hashing import Keys, KeyTable
-from tagsprout.taggers.spellings import Kind, Spellings
+from tagsprout.taggers.hashing import Keys, KeyTable, find
+from tagsprout.taggers.spellings import Kind
 from tagsprout.taggers.splitting.cutter import FIXED, FOLDS, MARGIN, MARK, Cutter, LetterRow
 from tagsprout.taggers.splitting.words import Words, pieces_of
 from tagsprout.taggers.tagger import Parts
 
+_LETTER, _DIGIT = int(Kind.LETTER), int(Kind.DIGIT)
 _FEWEST_RARE = 3  # Multiword tokens that were used once. With fewer, there will be few new ones.
 
 
@@ -50,7 +52,7 @@ class SplitGuesser:
         cut = [(one, pieces) for one, pieces in cut if all(pieces)]
         pieces = [pieces for _, pieces in cut]
         tokens = like.of([one.token for one, _ in cut]).spellings
-        row, _ = _row(tokens, np.arange(len(cut)))
+        row = LetterRow(*_row(*tokens[:3], np.arange(len(cut)))[:3])
         owners = np.repeat(np.arange(len(cut)), list(map(len, pieces)))
         lengths = np.fromiter(map(len, chain.from_iterable(pieces)), np.int64)
         cuts = row.proposed == FIXED
@@ -67,13 +69,16 @@ class SplitGuesser:
         words = [word for words, _ in split for word in words]
         return cls(met, cutter, Editor.train(uses, words, seed))
 
-    def guess(self, types: WordTypes, among: Bools) -> Iterator[tuple[int, Words]]:
-        """Those of the types that seem to hold several words, each with its words in lower case."""
-        new = np.flatnonzero(among & (self._met.find(types.spellings.lower) == 0))
+    def guess(self, types: WordTypes, listed: Ints) -> Iterator[tuple[int, Words]]:
+        """Those of the types that seem to hold several words, each with its words in lower case.
+        A type is left alone unless it has 0 in `listed`."""
+        new = _unmet(self._met.slots, types.spellings.lower, listed)
         if not len(new):
             return
-        row, starts = _row(types.spellings, new)
-        cuts = np.flatnonzero(self.cutter.cut(row) & (row.proposed != FIXED))
+        symbols, kinds, proposed, starts = _row(*types.spellings[:3], new)
+        cuts = (self.cutter.cut(LetterRow(symbols, kinds, proposed)) > proposed).nonzero()[0]
+        if not len(cuts):
+            return
         owners = starts.searchsorted(cuts) - 1
         inner: dict[int, list[int]] = {}
         for word, at in zip(new[owners].tolist(), (cuts - starts[owners]).tolist(), strict=True):
@@ -105,20 +110,32 @@ class SplitGuesser:
         return cls(met, cutter, parts.optional("editor", Editor, orthography))
 
 
-def _row(spellings: Spellings, words: Ints) -> tuple[LetterRow, Ints]:
-    """Those words, too far apart to see each other, and where each starts."""
-    lengths = np.diff(spellings.starts)[words]
-    before = np.cumsum(lengths) - lengths
-    starts = before + MARGIN * np.arange(1, len(words) + 1)
-    steps = np.arange(lengths.sum())
-    letters = steps + np.repeat(spellings.starts[words] - before, lengths)
-    places, size = steps + np.repeat(starts - before, lengths), starts[-1] + lengths[-1] + MARGIN
-    row = LetterRow(np.zeros(size, np.uint32), np.zeros(size, np.uint32), np.zeros(size, np.uint8))
-    symbols, kinds = spellings.letters[letters] + 1, spellings.kinds[letters]
-    row.symbols[places] = symbols
-    row.kinds[places] = np.where(kinds > Kind.DIGIT, MARK + symbols, np.maximum(kinds, Kind.LETTER))
-    row.proposed[starts] = row.proposed[-MARGIN] = FIXED
-    return row, starts
+@kernel
+def _unmet(slots: Keys, keys: Keys, listed: Ints) -> Ints:
+    words, count = np.empty(len(keys), np.int64), 0
+    for word in range(len(keys)):
+        words[count] = word
+        count += not listed[word] and not find(slots, keys[word])
+    return words[:count]
+
+
+@kernel
+def _row(bounds: Ints, letters: Ints, kinds: Bytes, words: Ints) -> tuple[Ints, Ints, Bytes, Ints]:
+    """A `LetterRow` of those words, too far apart to see each other, and where each starts."""
+    starts, size = np.empty(len(words), np.int64), MARGIN
+    for at in range(len(words)):
+        starts[at] = size
+        size += bounds[words[at] + 1] - bounds[words[at]] + MARGIN
+    symbols, own_kinds = np.zeros(size, np.uint32), np.zeros(size, np.uint32)
+    proposed = np.zeros(size, np.uint8)
+    for at in range(len(words)):
+        proposed[starts[at]] = FIXED
+        for letter in range(bounds[words[at]], bounds[words[at] + 1]):
+            place, kind = starts[at] + letter - bounds[words[at]], kinds[letter]
+            symbols[place] = letters[letter] + 1
+            own_kinds[place] = MARK + symbols[place] if kind > _DIGIT else max(kind, _LETTER)
+    proposed[size - MARGIN] = FIXED
+    return symbols, own_kinds, proposed, starts
 
 
 def _uses(tokens: Sequence[Words], like: WordTypes, known: Sequence[str] = ()) -> Uses:

@@ -14,7 +14,7 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field, TypeAdapter
 
-from tagsprout.core.arrays import Ints
+from tagsprout.core.arrays import Bools, Ints
 from tagsprout.core.characters import code_points
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Document, Texts
@@ -25,10 +25,12 @@ from tagsprout.core.vocabulary import word_key
 from tagsprout.taggers.choosing.maxent import Maxent, Questions
 from tagsprout.taggers.choosing.windows import (
     NO_HABITS,
+    NO_VALUES,
     USUAL_TAG,
-    Window,
     WordTypes,
+    list_features,
     read_habits,
+    templates_of,
     word_habits,
 )
 from tagsprout.taggers.crf.features import LAST, SHAPE, WORD, KnownWords
@@ -39,6 +41,14 @@ from tagsprout.taggers.splitting.words import WHOLE, Words, cased_like, split_to
 from tagsprout.taggers.tagger import Parts
 
 _BESIDE = WORD, USUAL_TAG, SHAPE, LAST, LAST + 1, LAST + 2  # What counts of each neighbour.
+_CONTEXTS = [
+    (),
+    ((SHAPE, 0),),
+    *(((USUAL_TAG, one), (USUAL_TAG, other)) for one, other in ((-2, -1), (-1, 1), (1, 2))),
+    *(((WORD, at),) for at in (-2, 2)),
+    *(((kind, at),) for kind in _BESIDE for at in (-1, 1)),
+]
+_TEMPLATES = templates_of([*_CONTEXTS, *(((WORD, 0), *context) for context in _CONTEXTS)])
 _SOME = Field(min_length=1)
 StoredWords = Annotated[tuple[Annotated[str, Field(pattern=r"^[^\t\n\x00]+$")], ...], _SOME]
 
@@ -96,22 +106,24 @@ class MultiwordSplitter:
         entries, (_, firsts, readings) = self._entries(types), self._table
         # A split is one reading of one spelling. Those of a spelling are together.
         splits: list[Words] = []
-        of_word = np.full(len(entries), WHOLE, np.int32)
-        words = np.flatnonzero(entries)
+        of_word, words = np.full(len(entries), WHOLE, np.int32), entries.nonzero()[0]
+        ambiguous = False
         for word, entry in zip(words.tolist(), entries[words].tolist(), strict=True):
             of_word[word], token = len(splits), types.words[word]
             splits += [
                 cased_like(token, one) for one in readings[firsts[entry] : firsts[entry + 1]]
             ]
-        for word, guessed in self.guesser.guess(types, entries == 0) if self.guesser else ():
+            ambiguous |= entry <= len(self.ambiguous)
+        for word, guessed in self.guesser.guess(types, entries) if self.guesser else ():
             of_word[word] = len(splits)
             splits.append(cased_like(types.words[word], guessed))
-        chosen = of_word[corpus.word_ids]
-        if self.chooser and (entries[words] <= len(self.ambiguous)).any():
+        if not splits:
+            return document
+        chosen = of_word.take(corpus.word_ids)
+        if self.chooser and ambiguous:
             asked, questions = self._questions(corpus, types, entries)
             chosen[asked] += self.chooser.choose(questions) - questions.firsts
-        several = np.array([*(len(split) > 1 for split in splits), False])
-        return split_tokens(document, splits, np.where(several[chosen], chosen, WHOLE))
+        return split_tokens(document, splits, chosen)
 
     def split_texts(self, texts: Texts) -> Texts:
         documents = tuple(map(self.split, texts.documents))
@@ -157,26 +169,20 @@ class MultiwordSplitter:
 
     def _questions(self, tokens: Corpus, types: WordTypes, entries: Ints) -> tuple[Ints, Questions]:
         """The ambiguous tokens, and a question about each."""
-        count = len(self.ambiguous)
-        firsts, readings = np.array(self._table[1][: count + 2]), self._table[2]
-        asked = np.flatnonzero(((entries > 0) & (entries <= count))[tokens.word_ids])
-        near = Window.of(types, tokens.word_ids, tokens.offsets, asked)
-        tags = {place: near(USUAL_TAG, place) for place in (-2, -1, 1, 2)}
-        contexts = [
-            (),
-            (near(SHAPE),),
-            (tags[-2], tags[-1]),
-            (tags[-1], tags[1]),
-            (tags[1], tags[2]),
-            (near(WORD, -2),),
-            (near(WORD, 2),),
-            *((near(kind, at),) for kind in _BESIDE for at in (-1, 1)),
-        ]
-        word, entry = near(WORD), entries[tokens.word_ids[asked]]
-        features = [*contexts, *((word, *context) for context in contexts)]
-        whole = np.array([len(words) == 1 for words in readings[: firsts[-1]]], bool)
+        firsts, labels, is_ambiguous = self._choices
+        entries = entries.take(tokens.word_ids)
+        asked = is_ambiguous.take(entries).nonzero()[0]
+        text, entries = (types.attributes, tokens.word_ids, tokens.offsets), entries.take(asked)
+        features = list_features(_TEMPLATES, *text, NO_VALUES, asked)
+        return asked, Questions(features, firsts.take(entries), firsts[1:].take(entries), labels)
+
+    @cached_property
+    def _choices(self) -> tuple[Ints, Ints, Bools]:
+        """The table's `firsts`, the labels of the ambiguous tokens' readings, and their entries."""
+        firsts, count = np.array(self._table[1]), len(self.ambiguous)
+        whole = np.array([len(words) == 1 for words in self._table[2][: firsts[count + 1]]], bool)
         labels = np.column_stack([1 + whole, 3 + np.arange(len(whole))]).astype(np.int32)
-        return asked, Questions(features, firsts[entry], firsts[entry + 1], labels)
+        return firsts, labels, np.isin(np.arange(len(firsts)), range(1, count + 1))
 
     def to_parts(self) -> Parts:
         values = {"listed": self.listed, "ambiguous": self.ambiguous}

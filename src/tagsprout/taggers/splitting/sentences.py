@@ -7,15 +7,23 @@ must be to overrule them is found by cross-validation.
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from tagsprout.core.arrays import Bools, Floats, Ints
-from tagsprout.taggers.choosing.maxent import NO_OR_YES, Maxent, Questions, joint_keys
-from tagsprout.taggers.choosing.windows import SEEN_SMALL, USUAL_TAG, Window, WordTypes
+from tagsprout.core.arrays import Bools, Bytes, Floats, Ints
+from tagsprout.core.kernels import kernel
+from tagsprout.taggers.choosing.maxent import NO_OR_YES, Maxent, Questions, first_key
+from tagsprout.taggers.choosing.windows import (
+    OWN,
+    SEEN_SMALL,
+    USUAL_TAG,
+    WordTypes,
+    list_features,
+    templates_of,
+)
 from tagsprout.taggers.crf.features import FIRST, LAST, LENGTH, SHAPE, WORD
-from tagsprout.taggers.hashing import Keys, KeyTable
+from tagsprout.taggers.hashing import Keys, KeyTable, find, mix
 from tagsprout.taggers.spellings import Kind
 from tagsprout.taggers.tagger import Parts
 
@@ -27,7 +35,39 @@ _DISTANCES = (2, 3, 4, 6, 9, 14, 20, 30)  # In tokens, from another sentence end
 # Lines that are on average no longer than this many sentences are taken to be one sentence each,
 # and further ends inside them need these log odds more.
 _LINE_LENGTH, _FEWEST_LINES, _LINE_DOUBT = 1.4, 5, 4
-_SEEN = WORD, SHAPE, USUAL_TAG
+# The kind of place after a token, whether the rules end a sentence there, how far away their other
+# ends are, and whether a space follows the next token and the one before.
+_PLACE, _RULED, _SINCE, _UNTIL, _NEXT_SPACED, _LAST_SPACED = _OWN = range(6)
+
+
+def _templates() -> Ints:
+    seen = WORD, SHAPE, USUAL_TAG
+    words, shapes, tags = ({at: (kind, at) for at in range(-2, 3)} for kind in seen)
+    place, ruled, since, until, next_spaced, last_spaced = ((OWN + row, 0) for row in _OWN)
+    small = SEEN_SMALL, 1
+    features = [
+        (ruled,),
+        (place,),
+        *((place, part) for part in (since, until, small, tags[1], words[1], words[-1])),
+        *((each[at],) for each in (words, tags) for at in range(-2, 3)),
+        *((each[at], each[at + 1]) for each in (words, tags) for at in (-1, 0, 1)),
+        (words[1], shapes[1]),
+        (tags[1], shapes[1], small),
+        (tags[1], shapes[1], shapes[2]),
+        (place, shapes[-1], (LENGTH, -1)),
+        (place, shapes[0], shapes[1]),
+        (place, words[2], next_spaced),
+        (place, tags[-1], last_spaced),
+        (words[0], words[-2], since),
+        (place, since, until),
+        (words[1], words[0], tags[-1]),
+        *(((LAST + size, at),) for at in (-1, 0) for size in (1, 2)),
+        *(((FIRST + size, 1), shapes[1]) for size in (1, 2)),
+    ]
+    return templates_of(features)
+
+
+_TEMPLATES = _templates()
 
 
 class RuledSentences(NamedTuple):
@@ -41,46 +81,12 @@ class RuledSentences(NamedTuple):
 
     def places(self) -> Keys:
         """The kind of place after each token but the last."""
-        starts, letters, kinds = self.types.spellings[:3]
+        return _list_places(*self.types.spellings[:3], self.word_ids, self.spaced, self.ends)
 
-        def outline(at: Ints) -> Keys:
-            return np.where(kinds[at] >= Kind.PUNCTUATION, letters[at], kinds[at]).astype(np.uint64)
-
-        first, last = outline(starts[:-1]), outline(starts[1:] - 1)
-        last |= (kinds[starts[:-1]] < Kind.PUNCTUATION).astype(np.uint64) << np.uint64(22)
-        packed = (last << np.uint64(26))[self.word_ids[:-1]]
-        packed += (first << np.uint64(2))[self.word_ids[1:]]
-        packed += (self.spaced.view(np.uint8) * np.uint8(2) + self.ends)[:-1]
-        return joint_keys(len(packed), 0, packed)
-
-    def questions(self, tokens: Ints, places: Keys) -> Questions:
-        offsets = np.append(0, np.flatnonzero(self.fixed[:-1]) + 1)
-        near = Window.of(self.types, self.word_ids, np.append(offsets, len(self.ends)), tokens)
-        words, shapes, tags = ({at: near(kind, at) for at in range(-2, 3)} for kind in _SEEN)
-        ends = np.append(-1, np.flatnonzero(self.ends))
-        since = np.digitize(tokens - ends[ends.searchsorted(tokens) - 1], _DISTANCES)
-        until = np.digitize(ends[ends.searchsorted(tokens, side="right")] - tokens, _DISTANCES)
-        place, ruled, small = places[tokens], self.ends[tokens], near(SEEN_SMALL, 1)
-        features = [
-            (ruled,),
-            (place,),
-            *((place, part) for part in (since, until, small, tags[1], words[1], words[-1])),
-            *((each[at],) for each in (words, tags) for at in range(-2, 3)),
-            *((each[at], each[at + 1]) for each in (words, tags) for at in (-1, 0, 1)),
-            (words[1], shapes[1]),
-            (tags[1], shapes[1], small),
-            (tags[1], shapes[1], shapes[2]),
-            (place, shapes[-1], near(LENGTH, -1)),
-            (place, shapes[0], shapes[1]),
-            (place, words[2], self.spaced[tokens + 1]),
-            (place, tags[-1], self.spaced[tokens - 1]),
-            (words[0], words[-2], since),
-            (place, since, until),
-            (words[1], words[0], tags[-1]),
-            *((near(LAST + size, at),) for at in (-1, 0) for size in (1, 2)),
-            *((near(FIRST + size, 1), shapes[1]) for size in (1, 2)),
-        ]
-        return Questions(features, np.zeros_like(tokens), np.full_like(tokens, 2), NO_OR_YES)
+    def features(self, tokens: Ints, places: Keys) -> Keys:
+        offsets, values = _describe(places, self.spaced, self.fixed, self.ends, tokens)
+        text = self.types.attributes, self.word_ids, offsets
+        return list_features(_TEMPLATES, *text, values, tokens)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,15 +106,13 @@ class SentenceEnder:
         tokens = np.flatnonzero(is_open[which] & free)
         if not len(tokens):
             return None
-        questions, answers, odds = (
-            text.questions(tokens, places),
-            right[tokens],
-            np.zeros(len(tokens)),
-        )
+        firsts, ends = np.zeros_like(tokens), np.full_like(tokens, 2)
+        questions = Questions(text.features(tokens, places), firsts, ends, NO_OR_YES)
+        answers, odds = right[tokens], np.zeros(len(tokens), np.float32)
         folds = tokens * _FOLDS // len(right)
         for held_out in (folds == fold for fold in range(_FOLDS)):
             maxent = Maxent.train(questions.some(~held_out), answers[~held_out], seed)
-            odds[held_out] = maxent.log_odds(questions.some(held_out))
+            odds[held_out] = maxent.log_odds(questions.features[held_out])
         choices = np.array(list(product(_THRESHOLDS, repeat=2)), np.float32)
         scores = [_f1(_overruled(text.ends, tokens, odds, each), right) for each in choices]
         best = choices[np.argmax(scores - _CAUTION * np.abs(choices).sum(axis=1))]
@@ -121,10 +125,10 @@ class SentenceEnder:
 
     def ends(self, text: RuledSentences) -> Bools:
         places = text.places()
-        tokens = np.flatnonzero((self._open.find(places) > 0) & ~text.fixed[:-1])
+        tokens = _open_tokens(self._open.slots, places, text.fixed)
         if not len(tokens):
             return text.ends
-        odds = self.maxent.log_odds(text.questions(tokens, places))
+        odds = self.maxent.log_odds(text.features(tokens, places))
         lines = np.count_nonzero(text.fixed)
         if lines >= _FEWEST_LINES and len(text.ends) <= _LINE_LENGTH * self.length * lines:
             odds -= _LINE_DOUBT * ~text.ends[tokens]
@@ -147,13 +151,65 @@ class SentenceEnder:
         return cls(places, maxent, parts.scores("thresholds", 2), float(parts.values["length"]))
 
 
-def _overruled(ends: Bools, tokens: Ints, odds: Floats, thresholds: Floats) -> Bools:
-    ends = ends.copy()
-    ends[tokens] = odds > thresholds[ends[tokens].astype(np.intp)]
-    return ends
-
-
 def _f1(found: Bools, right: Bools) -> float:
     """A sentence is right if both its ends are."""
     agree = (found == right)[found | right]
     return 2 * np.sum(agree & np.append(True, agree[:-1])) / (found.sum() + right.sum())
+
+
+@kernel
+def _list_places(
+    starts: Ints, letters: Ints, kinds: Bytes, word_ids: Ints, spaced: Bools, ends: Bools
+) -> Keys:
+    def outline(at: int) -> Any:
+        return np.int64(letters[at] if kinds[at] >= Kind.PUNCTUATION else kinds[at])
+
+    places = np.empty(len(word_ids) - 1, np.uint64)
+    for token in range(len(places)):
+        word = word_ids[token]
+        last = outline(starts[word + 1] - 1) | (kinds[starts[word]] < Kind.PUNCTUATION) << 22
+        packed = (last << 26) + (outline(starts[word_ids[token + 1]]) << 2)
+        places[token] = mix(first_key(0), np.uint64(packed + 2 * spaced[token] + ends[token]))
+    return places
+
+
+@kernel
+def _open_tokens(slots: Keys, places: Keys, fixed: Bools) -> Ints:
+    tokens, count = np.empty(len(places), np.int64), 0
+    for token in range(len(places)):
+        tokens[count] = token
+        count += find(slots, places[token]) > 0 and not fixed[token]
+    return tokens[:count]
+
+
+@kernel
+def _describe(
+    places: Keys, spaced: Bools, fixed: Bools, ends: Bools, tokens: Ints
+) -> tuple[Ints, Keys]:
+    """The offsets of the paragraphs, and the rows `_OWN`, filled in for those tokens."""
+    offsets, count = np.zeros(len(ends) + 1, np.int64), 1
+    for token in range(len(ends)):
+        offsets[count] = token + 1
+        count += fixed[token] or token == len(ends) - 1
+    values = np.zeros((_LAST_SPACED + 1, len(ends)), np.uint64)
+    for token in tokens:
+        since = until = 1
+        while since <= min(token, _DISTANCES[-1]) and not ends[token - since]:
+            since += 1
+        while until <= _DISTANCES[-1] and token + until < len(places) and not ends[token + until]:
+            until += 1
+        for distance in _DISTANCES:
+            values[_SINCE, token] += distance <= since
+            values[_UNTIL, token] += distance <= until
+        values[_PLACE, token], values[_RULED, token] = places[token], ends[token]
+        values[_NEXT_SPACED, token] = spaced[token + 1]
+        values[_LAST_SPACED, token] = spaced[token - 1]
+    return offsets[:count], values
+
+
+@kernel
+def _overruled(ends: Bools, tokens: Ints, odds: Floats, thresholds: Floats) -> Bools:
+    ends = ends.copy()
+    for at in range(len(tokens)):
+        ends[tokens[at]] = odds[at] > thresholds[1 if ends[tokens[at]] else 0]
+    return ends

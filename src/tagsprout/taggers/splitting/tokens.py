@@ -2,12 +2,12 @@
 
 import unicodedata
 import zlib
-from functools import cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from tagsprout.core.arrays import Ints
+from tagsprout.core.arrays import Bools, Bytes, Ints
 from tagsprout.core.characters import (
     COMBINING,
     DIGIT,
@@ -18,10 +18,12 @@ from tagsprout.core.characters import (
     OWN_LETTER,
     UNSPACED,
     UPPER,
-    character_flags,
+    CharacterTable,
+    code_points,
+    flag_table,
 )
 from tagsprout.core.kernels import kernel
-from tagsprout.core.settings import Orthography
+from tagsprout.core.settings import CaseFolding, Orthography
 from tagsprout.taggers.splitting.cutter import (
     CUT,
     FIXED,
@@ -61,9 +63,7 @@ def train_token_cutter(
 def recut(cutter: Cutter, text: RuledText, orthography: Orthography) -> tuple[Ints, Ints]:
     """The new spans and gaps."""
     row, places, gaps = _row(text, orthography)
-    cuts = np.flatnonzero(cutter.cut(row))
-    ends = cuts[1:] - (row.symbols[cuts[1:] - 1] == SPACE)
-    return np.column_stack([places[cuts[:-1]], places[ends]]), gaps[cuts[1:]]
+    return _pieces(cutter.cut(row), row.symbols, places, gaps)
 
 
 def _row(text: RuledText, orthography: Orthography) -> tuple[LetterRow, Ints, Ints]:
@@ -71,21 +71,27 @@ def _row(text: RuledText, orthography: Orthography) -> tuple[LetterRow, Ints, In
 
     A letter includes its combining marks, and is the same however they are composed.
     """
-    flags = character_flags(text.codes, orthography)
-    symbols = np.arange(len(flags), dtype=np.uint32) + np.uint32(1)
-    kinds = symbols + np.uint32(MARK)
-    for code in np.flatnonzero(flags).tolist():
-        symbols[code], kinds[code] = _letter(chr(code), int(flags[code]), orthography)
-    size = len(text.codes) + 2 * MARGIN
-    row = LetterRow(np.zeros(size, np.uint32), np.zeros(size, np.uint32), np.zeros(size, np.uint8))
-    places, gaps = np.zeros(size, np.int32), np.zeros(size, np.int8)
-    size = _spell(text, symbols, kinds, row, places, gaps) + MARGIN
-    return LetterRow._make(array[:size] for array in row), places[:size], gaps[:size]
+    settings = orthography.letters, orthography.case_folding, orthography.sentence_ends
+    symbols, kinds = _alphabet(*settings)
+    spelled = _spell(*text, symbols.of(text.codes), kinds.of(text.codes))
+    return LetterRow(*spelled[:3]), spelled[3], spelled[4]
 
 
-@cache
-def _letter(character: str, flags: int, orthography: Orthography) -> tuple[int, int]:
-    """A character's symbol and kind."""
+@lru_cache(maxsize=16)
+def _alphabet(letters: str, folding: CaseFolding, ends: str) -> tuple[CharacterTable, ...]:
+    """Each character's symbol, and its kind."""
+    orthography = Orthography(letters, folding, ends)
+    return tuple(CharacterTable(partial(_letter, orthography, part)) for part in range(2))
+
+
+def _letter(orthography: Orthography, part: int, character: str) -> int:
+    table = flag_table(orthography.letters, orthography.sentence_ends)
+    if not (flags := int(table.of(code_points(character))[0])):
+        return ord(character) + 1 + MARK * part
+    return _symbol_and_kind(character, flags, orthography)[part]
+
+
+def _symbol_and_kind(character: str, flags: int, orthography: Orthography) -> tuple[int, int]:
     character = character.replace("’", "'")
     parts = unicodedata.normalize("NFD", orthography.lower(character))
     symbol = sum(zlib.crc32(part.encode(errors="replace")) >> 4 for part in parts) + len(parts)
@@ -106,9 +112,11 @@ def _letter(character: str, flags: int, orthography: Orthography) -> tuple[int, 
 
 @kernel
 def _spell(
-    text: RuledText, symbols: Ints, kinds: Ints, row: LetterRow, places: Ints, gaps: Ints
-) -> int:
-    codes, spans, token_gaps = text
+    codes: Ints, spans: Ints, token_gaps: Ints, symbols: Ints, kinds: Ints
+) -> tuple[Ints, Ints, Bytes, Ints, Ints]:
+    size = len(codes) + 2 * MARGIN
+    row = LetterRow(np.zeros(size, np.uint32), np.zeros(size, np.uint32), np.zeros(size, np.uint8))
+    places, gaps = np.zeros(size, np.int32), np.zeros(size, np.int8)
     count, previous, one = np.uint64(MARGIN), spans[0, 0], np.uint64(1)
     for token in range(len(spans)):
         start, end = spans[token, 0], spans[token, 1]
@@ -120,13 +128,30 @@ def _spell(
         row.proposed[count], gaps[count] = CUT if token and loose and gap < 2 else FIXED, gap
         bound = False
         for at in range(np.uint64(start), np.uint64(end)):
-            kind = kinds[codes[at]]
+            kind = kinds[at]
             if (kind <= _BINDING or bound) and at > start:
-                row.symbols[count - one] += symbols[codes[at]]
+                row.symbols[count - one] += symbols[at]
             else:
-                row.symbols[count], row.kinds[count], places[count] = symbols[codes[at]], kind, at
+                row.symbols[count], row.kinds[count], places[count] = symbols[at], kind, at
                 count += one
             bound = kind == _BINDING
         previous = end
     row.proposed[count], places[count], gaps[count] = FIXED, previous, token_gaps[-1]
-    return np.int64(count)  # type: ignore[return-value]
+    size = np.int64(count) + MARGIN  # type: ignore[assignment]
+    return row.symbols[:size], row.kinds[:size], row.proposed[:size], places[:size], gaps[:size]
+
+
+@kernel
+def _pieces(cuts: Bools, symbols: Ints, places: Ints, gaps: Ints) -> tuple[Ints, Ints]:
+    """The span of each piece in the text, and the gap after it."""
+    count = -1
+    for at in range(len(cuts)):
+        count += cuts[at]
+    spans, after = np.empty((count, 2), np.int32), np.empty(count, np.int8)
+    count, start = 0, MARGIN
+    for at in range(MARGIN + 1, len(cuts)):
+        if cuts[at]:
+            end = at - (symbols[at - 1] == SPACE)
+            spans[count, 0], spans[count, 1] = places[start], places[end]
+            after[count], count, start = gaps[at], count + 1, at
+    return spans, after

@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import accumulate, chain, compress, pairwise
+from itertools import accumulate, pairwise
 from typing import TypeAlias
 
 import numpy as np
 
 from tagsprout.core.annotations import BY_TOKEN
-from tagsprout.core.arrays import Ints
-from tagsprout.core.document import Document, Multiwords
+from tagsprout.core.arrays import Bools, Ints
+from tagsprout.core.corpus import Corpus
+from tagsprout.core.document import NO_ANNOTATIONS, Document, Multiwords
+from tagsprout.core.kernels import kernel
 from tagsprout.core.tagset import UNTAGGED
-from tagsprout.core.vocabulary import Vocabulary
+from tagsprout.core.vocabulary import Vocabulary, word_key
 
 Words: TypeAlias = tuple[str, ...]
 WHOLE = -1
@@ -23,63 +25,98 @@ _EMPTY_PIECE = 3  # As a cost, beside 1 for each letter that differs.
 def split_tokens(document: Document, splits: Sequence[Words], chosen: Ints) -> Document:
     """The document in which token `i` has become the words `splits[chosen[i]]`.
 
-    A token stays as it is where `chosen` is `WHOLE`, or it is already a word of a multiword token.
-    Each split serves one spelling. The new words are untagged, and the first keeps any gloss.
+    A token stays as it is where `chosen` is `WHOLE` or a single word, or if it is already a word
+    of a multiword token. Each split serves one spelling. The new words are untagged, and the first
+    keeps any gloss.
     """
     corpus, old = document.corpus, document.multiwords
     chosen = np.where(old.covered(len(corpus)), WHOLE, chosen) if len(old.words) else chosen
-    tokens = np.flatnonzero(chosen != WHOLE)
-    if not len(tokens):
+    tokens = (chosen != WHOLE).nonzero()[0][::-1]
+    examples = dict(zip(chosen[tokens].tolist(), tokens.tolist(), strict=True))
+    words: list[str] = []
+    ends: list[int] = []  # Of each word, in its token.
+    bounds = [0]  # Of each split, among the words.
+    for split, own in enumerate(splits):
+        if split in examples and len(own) > 1:
+            start, end = document.spans[examples[split]].tolist()
+            words += own
+            ends += piece_ends(document.text[start:end], own)
+        bounds.append(len(words))
+    if not words:
         return document
-    used, example, which = np.unique(chosen[tokens], return_index=True, return_inverse=True)
-    splits = [splits[split] for split in used.tolist()]
-    sizes = np.fromiter(map(len, splits), np.int64)
-    counts = np.ones(len(corpus), np.int64)
-    counts[tokens] = sizes[which]
-    firsts = np.append(0, np.cumsum(counts))
-    owners = np.repeat(np.arange(len(corpus)), counts)
-    made = np.flatnonzero(chosen[owners] != WHOLE)
-    parts = np.repeat((np.cumsum(sizes) - sizes)[which] - firsts[tokens], sizes[which]) + made
 
-    vocabulary, ids = extended(corpus.vocabulary, list(chain.from_iterable(splits)))
-    word_ids, tags = corpus.word_ids[owners], corpus.tags[owners]
-    word_ids[made], tags[made] = ids[parts], UNTAGGED
-    words = replace(corpus, offsets=firsts[corpus.offsets], tags=tags)
-
-    typed = (document.text[start:end] for start, end in document.spans[tokens[example]].tolist())
-    ends = np.fromiter(chain.from_iterable(map(piece_ends, typed, splits)), np.int32)
-    spans, spaces = document.spans.take(owners, axis=0), document.space_after[owners]
-    inner = made + 1 < firsts[owners[made] + 1]
-    cuts = np.minimum(spans[made, 0] + ends[parts], spans[made, 1])[inner]
-    spans[made[inner], 1], spans[made[inner] + 1, 0], spaces[made[inner]] = cuts, cuts, False
-
-    ranges = np.vstack([firsts[old.words], np.column_stack([firsts[tokens], firsts[tokens + 1]])])
-    order = np.argsort(ranges[:, 0], kind="stable")
-    moved = {
-        name: {int(firsts[at]): said for at, said in getattr(document.annotations, name).items()}
-        for name in BY_TOKEN
-    }
-    return replace(
-        document.with_annotations(**moved),
-        corpus=words.with_words(vocabulary, word_ids),
-        spans=spans,
-        spaces=spaces,
-        multiwords=Multiwords(ranges[order], np.vstack([old.spans, document.spans[tokens]])[order]),
+    vocabulary, ids = extended(corpus.vocabulary, words)
+    old_text = corpus.word_ids, corpus.tags, document.spans, document.space_after
+    firsts, word_ids, tags, spans, spaces, *made = _divide(
+        *old_text, chosen, np.array(bounds), ids, np.array(ends)
     )
+    multiwords = Multiwords(*made)
+    if len(old.words):
+        ranges = np.vstack([firsts[old.words], multiwords.words])
+        order = np.argsort(ranges[:, 0], kind="stable")
+        multiwords = Multiwords(ranges[order], np.vstack([old.spans, multiwords.spans])[order])
+    said = document.annotated
+    if said is not NO_ANNOTATIONS:
+        found = {name: getattr(document.annotations, name).items() for name in BY_TOKEN}
+        moved = {name: {int(firsts[at]): one for at, one in found[name]} for name in found}
+        said = document.with_annotations(**moved).annotations
+    divided = Corpus(vocabulary, word_ids, firsts.take(corpus.offsets), corpus.tagset, tags)
+    return replace(
+        document,
+        corpus=divided.with_words(vocabulary, word_ids),
+        spans=spans,
+        annotated=said,
+        spaces=spaces,
+        multiwords=multiwords,
+    )
+
+
+@kernel
+def _divide(
+    word_ids: Ints,
+    tags: Ints,
+    spans: Ints,
+    spaces: Bools,
+    chosen: Ints,
+    bounds: Ints,
+    ids: Ints,
+    ends: Ints,
+) -> tuple[Ints, Ints, Ints, Ints, Bools, Ints, Ints]:
+    """Each token's first word, the first four arrays for the words, and their `Multiwords`."""
+    firsts, count = np.zeros(len(chosen) + 1, np.int64), 0
+    for token in range(len(chosen)):
+        size = 0 if chosen[token] == WHOLE else bounds[chosen[token] + 1] - bounds[chosen[token]]
+        firsts[token + 1], count = firsts[token] + max(size, 1), count + (size > 0)
+    new_ids, new_tags = np.empty(firsts[-1], np.int32), np.empty(firsts[-1], np.int16)
+    new_spans, new_spaces = np.empty((firsts[-1], 2), np.int32), np.zeros(firsts[-1], np.bool_)
+    ranges, written, count = np.empty((count, 2), np.int64), np.empty((count, 2), np.int32), 0
+    for token in range(len(chosen)):
+        first, last = firsts[token], firsts[token + 1] - 1
+        start, end = spans[token, 0], spans[token, 1]
+        new_ids[first], new_tags[first] = word_ids[token], tags[token]
+        new_spaces[last] = spaces[token]
+        new_spans[first, 0], new_spans[last, 1] = start, end
+        if last > first:
+            for word in range(first, last + 1):
+                part = bounds[chosen[token]] + word - first
+                new_ids[word], new_tags[word] = ids[part], UNTAGGED
+                if word < last:
+                    new_spans[word, 1] = new_spans[word + 1, 0] = min(start + ends[part], end)
+            ranges[count, 0], ranges[count, 1] = first, last + 1
+            written[count, 0], written[count, 1] = start, end
+            count += 1
+    return firsts, new_ids, new_tags, new_spans, new_spaces, ranges, written
 
 
 def extended(vocabulary: Vocabulary, words: Sequence[str]) -> tuple[Vocabulary, Ints]:
     """The vocabulary with these words too, and the id of each."""
-    ids = dict.fromkeys(words, 0)
-    own, places = Vocabulary.intern(ids)
-    found, known = np.full(len(own), -1, np.int32), own.find(vocabulary.words)
-    found[known[known >= 0]] = np.flatnonzero(known >= 0)
-    new = found < 0
-    found[new] = np.arange(len(vocabulary), len(vocabulary) + new.sum())
-    ids.update(zip(list(ids), found[places].tolist(), strict=True))
-    keys, typed = (tuple(compress(each, new.tolist())) for each in (own.words, own.typed))
-    both = Vocabulary(vocabulary.words + keys, vocabulary.typed + typed)
-    return both, np.fromiter(map(ids.__getitem__, words), np.int32)
+    places, typed, ids = dict(vocabulary.ids), [], []
+    for word in words:
+        size = len(places)
+        ids.append(places.setdefault(word_key(word), size))
+        if len(places) > size:
+            typed.append(word)
+    return Vocabulary(tuple(places), (*vocabulary.typed, *typed)), np.array(ids, np.int32)
 
 
 def piece_ends(token: str, words: Words) -> Sequence[int]:
