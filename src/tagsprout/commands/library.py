@@ -13,10 +13,14 @@ from numpy.typing import NDArray
 
 from tagsprout.commands.refreshing import open_fresh
 from tagsprout.core.corpus import Corpus
+from tagsprout.core.document import Document, Passage
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.notebook import html_table
 from tagsprout.core.settings import Orthography
+from tagsprout.formats.passages import PASSAGE_LENGTH
 from tagsprout.project.reading import read_string
+from tagsprout.segment.inference import infer_orthography
+from tagsprout.segment.sentences import split_text
 from tagsprout.taggers import COLUMNS
 from tagsprout.taggers.model import Model, load_model
 
@@ -113,8 +117,7 @@ class Tagger:
 
     def tag(self, text: str) -> Tagged:
         """Split raw text into sentences and words as the model has learned to, and tag them."""
-        document = read_string(text, self._orthography, reviser=self.model.splitter).documents[0]
-        document = self.model.in_words(document)
+        document = self.model.in_words(self._split(text))
         return self._tagged(document.corpus, document.corpus.offsets.tolist(), document.forms)
 
     def tag_words(self, sentences: Iterable[Sequence[str]]) -> Tagged:
@@ -123,6 +126,13 @@ class Tagger:
         offsets = list(accumulate(map(len, given), initial=0))
         forms = list(chain.from_iterable(given))  # The caller may change its own lists later.
         return self._tagged(Corpus.from_words(given), offsets, forms.__iter__)
+
+    def _split(self, text: str) -> Document:
+        orthography, splitter = self._orthography, self.model.splitter
+        if len(text) > PASSAGE_LENGTH or "\r" in text:  # Any other text is a passage as it stands.
+            return read_string(text, orthography, reviser=splitter).documents[0]
+        orthography = infer_orthography(text, orthography) if orthography.infer else orthography
+        return split_text(Passage("text", "text", text), orthography, splitter)
 
     @cached_property
     def _orthography(self) -> Orthography:

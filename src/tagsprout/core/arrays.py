@@ -2,7 +2,8 @@
 
 import zlib
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import Any, TypeAlias, TypeVar
+from dataclasses import dataclass
+from typing import Any, TypeAlias, TypeVar, dataclass_transform
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,15 @@ Bools: TypeAlias = NDArray[np.bool_]
 Bytes: TypeAlias = NDArray[np.uint8]
 
 _Value = TypeVar("_Value")
+
+Fields = TypeVar("Fields")
+
+
+@dataclass_transform(eq_default=False, frozen_default=True)
+def record(fields: type[Fields]) -> type[Fields]:
+    """A dataclass that only the type checker freezes, since it is made for every sentence and a
+    frozen one takes three times as long to make."""
+    return dataclass(eq=False)(fields)
 
 
 def normalise_rows(weights: Floats) -> Floats:

@@ -2,13 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate, chain, compress, count, pairwise
 
 import numpy as np
 
-from tagsprout.core.arrays import Ints
+from tagsprout.core.arrays import Ints, record
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.tagset import MAX_TAGS, UNTAGGED, Tagset
 from tagsprout.core.vocabulary import Vocabulary
@@ -16,7 +16,7 @@ from tagsprout.core.vocabulary import Vocabulary
 _NO_TAGS, _UNTAGGED = Tagset(), np.array([UNTAGGED], np.int16)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Corpus:
     """Sentence `s` is `word_ids[offsets[s]:offsets[s + 1]]`, and is never empty."""
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tagsprout.core.annotations import Annotations, Morpheme, Translation
-from tagsprout.core.arrays import Bools, Ints
+from tagsprout.core.arrays import Bools, Ints, record
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.settings import Orthography
@@ -29,7 +29,7 @@ class Prose:
     annotations: Annotations = NO_ANNOTATIONS  # by utterance
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Passage:
     """A bounded stretch of a plain file that can be read apart from the rest."""
 
@@ -86,7 +86,7 @@ class Amendments:
     notes: Mapping[int, str] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Document:
     """A text and its words. Token `i` is `text[spans[i, 0]:spans[i, 1]]`, exactly as typed.
 

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsprout.core.arrays import Floats, Ints
+from tagsprout.core.arrays import Floats, Ints, record
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.tagset import Tagset
 
 BLANK = "_"  # The value of a word that has none in a column.
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Labels:
     """Hard, soft or missing labels: token `i` has the distribution `table[rows[i]]`.
 
@@ -78,7 +78,7 @@ class Column(NamedTuple):
         return list(map(self.values.__getitem__, self.ids.tolist()))
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Tagging:
     """A tag for each token of a corpus, with the details if they were asked for."""
 

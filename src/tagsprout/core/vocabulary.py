@@ -9,7 +9,7 @@ from itertools import count, repeat
 
 import numpy as np
 
-from tagsprout.core.arrays import Ints
+from tagsprout.core.arrays import Ints, record
 
 # Soft hyphens, direction marks, word joiners and variation selectors only guide a text's layout.
 # The zero-width joiner and non-joiner are not here, since some scripts spell with them.
@@ -25,7 +25,7 @@ def word_key(spelling: str) -> str:
     return unicodedata.normalize("NFC", LAYOUT_HINTS.sub("", spelling) or spelling)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Vocabulary:
     """A word's id is its position. `words` are keys; `typed` is how each was first typed."""
 

@@ -1,13 +1,12 @@
 """Text is split in NFC, so that no rule counts `é` as two letters when it is typed as two."""
 
 import unicodedata
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import regex
 
-from tagsprout.core.arrays import Ints
+from tagsprout.core.arrays import Ints, record
 from tagsprout.core.characters import character_flags, code_points, text_of
 from tagsprout.core.settings import Orthography
 from tagsprout.core.spans import intern_spans
@@ -17,7 +16,7 @@ from tagsprout.segment.words import Tokens, find_tokens
 _COMPOSES = regex.compile(r"[\p{M}\u1100-\u11ff]")  # The latter make Korean syllables.
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class ComposedText:
     typed: str
     text: str

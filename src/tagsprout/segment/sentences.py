@@ -6,13 +6,13 @@ orthographic heuristic of Kiss and Strunk (2006), "Unsupervised multilingual sen
 detection". So a full stop ends a sentence in a text that has no capitals.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
-from tagsprout.core.arrays import Bools, Ints
+from tagsprout.core.arrays import Bools, Ints, record
 from tagsprout.core.characters import (
     CLOSER,
     DIGIT,
@@ -60,7 +60,7 @@ _MIN_WIDTH, _MAX_WIDTH, _LONG_WORD = 30, 200, 20
 _NOT_STOPS = code_points("!?…؟！？")  # Transcripts have these too.
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Initials:
     """What the first character of each token tells."""
 
@@ -87,7 +87,7 @@ class Initials:
         return starts_with_capitals(self.initials, self.marks)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Context(Initials):
     vocabulary: Vocabulary
     ids: Ints

@@ -1,13 +1,12 @@
 """Raw text to tokens: the scan, then the orthography's clitics and abbreviations."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
 import regex
 
-from tagsprout.core.arrays import Bools, Ints
+from tagsprout.core.arrays import Bools, Ints, record
 from tagsprout.core.characters import (
     APOSTROPHES,
     ENDS_SENTENCE,
@@ -49,7 +48,7 @@ _NO_BREAKS = np.zeros(0, bool)
 _STOP = ord(".")
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Tokens:
     codes: Ints  # The text, with a few spaces after it.
     flags: Ints  # For each character.

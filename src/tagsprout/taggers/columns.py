@@ -115,7 +115,7 @@ class ValueChooser:
         sure = (uses == totals) & (totals >= _SURE)
         chooser = cls(values, groups, candidates.astype(np.int32), keys[sure], usual[sure])
 
-        nothing = np.zeros(1, np.uint64)  # The sure words are learned from too.
+        nothing = KeyTable.of(keys[:0], usual[:0]).slots  # The sure words are learned from too.
         _, asked, firsts, ends = _narrow(text.keys, *chooser._by_group, chooser.candidates, nothing)
         known = np.isin(asked, given)
         asked, firsts, ends = asked[known], firsts[known], ends[known]

@@ -102,10 +102,6 @@ def read_string(
 ) -> Texts:
     """Like `read_texts`, for a string in one of the plain formats. It may have no words."""
     lines = text.replace("\r\n", "\n").replace("\r", "\n")
-    if len(lines) <= PASSAGE_LENGTH and not FORMATS[format].read:  # One passage needs no queue.
-        orthography = infer_orthography(lines, orthography) if orthography.infer else orthography
-        document = split_text(Passage(name, format, lines), orthography, reviser)
-        return Texts((document,), document.corpus, orthography)
     blocks = (lines[at : at + PASSAGE_LENGTH] for at in range(0, len(lines), PASSAGE_LENGTH))
     passages = cut_passages(blocks, name, FORMATS[format])
     return _read(zip(passages, repeat(ReadOptions(format))), orthography, Machines(1), reviser)

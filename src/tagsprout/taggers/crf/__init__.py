@@ -205,11 +205,14 @@ def _score(
         list_pairs(pairs, near, length, pair_keys)
         find_all(pair_slots, pair_keys[: templates * length], pair_rows)
         # Unsigned indices spare the compiler its test for negative ones.
-        for at in range(length):
+        for at in range(-min(_AHEAD, length), length):
+            ahead = at + min(_AHEAD, length)
             for place in range(PLACES):
-                prefetch(sums, near[np.uint64(at + _AHEAD)] * PLACES + place)
+                prefetch(sums, near[np.uint64(ahead)] * PLACES + place)
             for template in range(templates):
-                prefetch(weights, pair_rows[np.uint64(template * length + at + _AHEAD)])
+                prefetch(weights, pair_rows[np.uint64(template * length + ahead)])
+            if at < 0:
+                continue
             for lane in range(0, scores.shape[1], LANES):
                 score = load(masks, mask_rows[np.uint64(token)], lane)
                 for place in range(PLACES):
