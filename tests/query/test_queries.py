@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -156,3 +157,10 @@ def test_a_runaway_pattern_is_stopped(monkeypatch):
         corpus.search('"(a|aa|.)+[bc]"')
     with pytest.raises(TagsproutError, match="more than 500 tokens"):
         corpus.search("([]{999}){999999999}")
+
+
+@given(st.lists(st.sampled_from(sorted(LETTERS)), min_size=1), st.sampled_from(["+", "{1,2}"]))
+def test_counts_are_those_of_the_listed_matches(tokens, times):
+    matches = corpus_of(" ".join(tokens)).search(f'[tag="N"]{times}')
+    assert matches.counts() == Counter(match.match for match in matches).most_common()
+    assert matches.counts("tag") == Counter(match.tags for match in matches).most_common()

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,22 +14,18 @@ from tagsprout.commands.outputs import (
     own_names,
     write_back,
 )
-from tagsprout.core.arrays import Floats, Ints
 from tagsprout.core.casing import fold_capitals
-from tagsprout.core.characters import code_points
-from tagsprout.core.document import Passage, Texts
+from tagsprout.core.document import Texts
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Source, Tagging
-from tagsprout.core.spans import intern_spans
 from tagsprout.core.tagset import UNTAGGED
 from tagsprout.core.vocabulary import word_key
-from tagsprout.formats.cells import Lines
 from tagsprout.formats.conllu import write_conllu
-from tagsprout.formats.conllu.reader import ID, MISC, TAG_COLUMNS, parse_details
-from tagsprout.formats.decoding import stream_text
-from tagsprout.formats.passages import cut_passages
+from tagsprout.formats.conllu.reader import MISC, TAG_COLUMNS, parse_details
+from tagsprout.formats.conllu.rows import kinds_of_rows
+from tagsprout.formats.decoding import read_bytes
 from tagsprout.formats.pieces import with_taggings
-from tagsprout.formats.table import CONLLU, FLEX, Format
+from tagsprout.formats.table import FLEX, Format
 from tagsprout.formats.wordlists.dictionary import read_dictionary
 from tagsprout.formats.wordlists.lift_writer import writing_system_of
 from tagsprout.formats.wordlists.own_names import category_uses
@@ -48,39 +43,31 @@ def conllu_of(project: Project) -> str:
 def stored_tagging(project: Project, texts: Texts, rebuilt: bool = False) -> Tagging:
     """The tags of `tagged.conllu`, with their details."""
     path, tagset = project.tagged_path, project.settings.tagset
+    column = TAG_COLUMNS[project.settings.column]
     changed = TagsproutError(
         "This file no longer matches the project's texts.",
         "Make corrections with `tagsprout annotate`. Delete the file to have it written again.",
         path,
     )
+    rows, kinds = kinds_of_rows(read_bytes(path), column)
     named = {word_key(name): at for name, at in tagset.ids.items()}
-    known, details_of = {source.label: source for source in Source}, cache(parse_details)
-
-    def read(passage: Passage) -> tuple[Ints, Floats, Ints]:
-        lines = Lines.of(codes := code_points(passage.text))
-        numbers, ids = intern_spans(codes, lines.cells(rows := np.flatnonzero(lines.tab_count), ID))
-        rows = rows[np.array([number.isdigit() for number in numbers.words], bool)[ids]]
-        names, tags = intern_spans(codes, lines.cells(rows, TAG_COLUMNS[project.settings.column]))
-        cells, ids = intern_spans(codes, lines.cells(rows, MISC))
-        details = list(map(details_of, cells.words))
-        whole = (lines.tab_count[rows] == MISC).all() and all(source for source, _ in details)
-        if not whole or any(name not in named for name in names.words):
-            raise changed
-        return (
-            np.array([named[name] for name in names.words], np.int16)[tags],
-            np.array([chance for _, chance in details], np.float32)[ids],
-            np.array([known.get(source, Source.MODEL) for source, _ in details], np.int8)[ids],
-        )
-
-    passages = cut_passages(stream_text(path, "utf-8"), str(path), CONLLU)
-    tags, confidence, sources = map(np.concatenate, zip(*map(read, passages), strict=True))
-    if len(tags) != len(texts.corpus):
+    known = {source.label: source for source in Source}
+    details = [parse_details(row[-1]) for row in rows]
+    whole = all(len(row) == MISC + 1 and word_key(row[column]) in named for row in rows)
+    if not whole or not all(source for source, _ in details):
+        raise changed
+    if len(kinds) != len(texts.corpus):
         if rebuilt or project.stale:
             raise changed
         from tagsprout.project.building import rebuild_for_reading
 
         return stored_tagging(rebuild_for_reading(project), texts, rebuilt=True)
-    return Tagging(tagset, tags, confidence, sources)
+    return Tagging(
+        tagset,
+        np.array([named[word_key(row[column])] for row in rows], np.int16)[kinds],
+        np.array([chance for _, chance in details], np.float32)[kinds],
+        np.array([known.get(source, Source.MODEL) for source, _ in details], np.int8)[kinds],
+    )
 
 
 def write_back_texts(

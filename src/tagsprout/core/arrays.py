@@ -66,7 +66,9 @@ def distinct_rows(*columns: Ints | Bools) -> tuple[Ints, Ints]:
     for column in columns:
         low = int(column.min(initial=0))
         keys = keys * (int(column.max(initial=0)) - low + 1) + column - low
-    kinds, ids = np.unique(keys, return_inverse=True)
+    ordered = np.sort(keys)  # `np.unique` would sort their places, which takes thrice as long.
+    kinds = np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])
+    ids = kinds.searchsorted(keys)
     examples = np.empty(len(kinds), np.intp)
     examples[ids] = np.arange(len(ids))
     return examples, ids

@@ -140,11 +140,11 @@ def _not_text(path: Path | str) -> TagsproutError:
 
 
 class Edit(NamedTuple):
-    """Put `text` in the place of `start:end`. A long one may come a piece at a time."""
+    """Put `text` in the place of `start:end`. A long one may come as pieces of UTF-8."""
 
     start: int
     end: int
-    text: str | Iterable[str]
+    text: str | Iterable[bytes]
 
     def moved(self, shift: int) -> "Edit":
         return Edit(self.start + shift, self.end + shift, self.text)
@@ -194,6 +194,6 @@ class Original:
         done = 0
         for start, end, text in edits:
             yield self.utf8[done:start]
-            yield from map(str.encode, [text] if isinstance(text, str) else text)
+            yield from [text.encode()] if isinstance(text, str) else text
             done = end
         yield self.utf8[done:]

@@ -7,6 +7,7 @@ from openpyxl.worksheet.formula import ArrayFormula
 from tagsprout.core.errors import TagsproutError
 from tagsprout.formats.office.docx import read_docx
 from tagsprout.formats.office.spreadsheets import read_sheet
+from tagsprout.formats.office.workbook_writer import write_workbook
 from tests.fieldwork import shown, translated, utterances
 
 
@@ -139,3 +140,9 @@ def test_a_column_that_only_labels_the_rows_is_not_the_text(tmp_path, heading, l
 def test_a_text_may_repeat_itself(tmp_path):
     (path := tmp_path / "a.csv").write_text("take,text,English\n1,mi ka,I go\n2,mi ka,I went\n")
     assert utterances(read_sheet(path)) == ["mi ka", "mi ka"]
+
+
+def test_a_cell_cannot_put_nul_in_a_word(tmp_path):
+    with (path := tmp_path / "words.xlsx").open("wb") as file:
+        write_workbook(file, "Text", ["word", "pos"], [["k\0a", "n"], ["su", "v"]])
+    assert shown(read_sheet(path)) == ["ka/n su/v"]

@@ -22,6 +22,7 @@ _PROJECT_FILES = re.compile(
     r"|pending\.json|drafts|\.complete|\.lock",
     re.IGNORECASE,
 )
+_BUFFER_BYTES = 1 << 20  # Writes of a few kilobytes cost the system four times as much.
 _PATIENCE = 2  # Seconds. A virus scanner or an indexer lets go of a file sooner than that.
 
 
@@ -55,7 +56,7 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
     partial = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("wb") as file:
+        with partial.open("wb", _BUFFER_BYTES) as file:
             yield file
             file.flush()
             os.fsync(file.fileno())

@@ -1,10 +1,10 @@
 """Tags written into a copy of an ELAN file, as tiers of their own."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
 from html import escape
-from itertools import count, islice, repeat, starmap
+from itertools import compress, count, filterfalse, islice, repeat
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
@@ -28,7 +28,7 @@ from tagsprout.formats.xmltree import (
 
 _OUR_CONSTRAINTS = {OUR_WORDS: "Symbolic_Subdivision", OUR_TAGS: "Symbolic_Association"}
 
-_Run = tuple[list[str], list[str], list[str]]  # Annotations' parents, own ids and values.
+_REFERENCE, _PREVIOUS = b'" ANNOTATION_REF="', b'" PREVIOUS_ANNOTATION="'
 
 
 @collector_paused()
@@ -47,7 +47,7 @@ def write_elan(path: Path, tagged: TaggedDocument, **reading: str | None) -> Ite
         own = list(islice(written, len(read)))
         if words:
             tags = list(map(tagged.marked, own))
-            new.add_tags(words.element, words.element.get("TIER_ID"), words.ids, tags)
+            new.add_tags(words.element, words.element.get("TIER_ID"), _escaped(words.ids), tags)
             ours = words.element.get("LINGUISTIC_TYPE_REF") == OUR_WORDS
             read = list(map(with_tag, read, tags, repeat(ours)))
         elif tokens:
@@ -70,6 +70,10 @@ def _with_tag(word: Word, tag: str, in_our_tier: bool) -> Word:
     return with_our_tag(word, squeeze(tag), in_our_tier)
 
 
+def _escaped(ids: list[str]) -> list[bytes]:
+    return escape("\0".join(ids)).encode().split(b"\0")
+
+
 class _NewTiers:
     """Our ids are not of ELAN's form `a12`, so its count of used ids can stay as it is."""
 
@@ -77,68 +81,65 @@ class _NewTiers:
         self.original, self.outline = original, outline
         self.earlier = [t for t in outline.tiers if t.get("LINGUISTIC_TYPE_REF") == OUR_TAGS]
         self.names = {tier.get("TIER_ID") for tier in outline.tiers if tier not in self.earlier}
-        self.free_ids = (own for n in count(1) if (own := f"tagsprout{n}") not in outline.our_ids)
+        taken = {own.encode() for own in outline.our_ids}
+        self.free_ids = filterfalse(taken.__contains__, map(b"tagsprout%d".__mod__, count(1)))
         self.indent = indent_of(original, outline.tiers[-1])
         line = f"{self.indent}    "
-        self.opening = f'{line}<ANNOTATION>{line}    <REF_ANNOTATION ANNOTATION_ID="'
+        self.opening = f'{line}<ANNOTATION>{line}    <REF_ANNOTATION ANNOTATION_ID="'.encode()
         self.closing = cache(self._closing)
         # Each utterance's, by the tier's name, type, parent and participant. Their markup is a
         # hundred times as long as the words, so it is only made as it is written.
-        self.annotations: dict[tuple[str, str, str, str], list[_Run]] = defaultdict(list)
+        self.annotations: dict[tuple[str, str, str, str], list[Callable[[], bytes]]] = defaultdict(
+            list
+        )
 
-    def add_words(self, utterance: TierPlace, forms: list[str]) -> tuple[str, list[str]]:
+    def add_words(self, utterance: TierPlace, forms: list[str]) -> tuple[str, list[bytes]]:
         """Returns the names of their tier and of their annotations."""
-        ids = list(islice(self.free_ids, len(forms)))
-        tier, run = utterance.element, (utterance.ids, ids, forms)
-        return self._add(tier, OUR_WORDS, tier.get("TIER_ID"), run), ids
+        ids, tier = list(islice(self.free_ids, len(forms))), utterance.element
+        markup = partial(self._words, _REFERENCE + _escaped(utterance.ids)[0], ids, forms)
+        return self._add(tier, OUR_WORDS, tier.get("TIER_ID"), markup), ids
 
-    def add_tags(self, speaker: Element, word_tier: str, words: list[str], tags: list[str]) -> None:
-        if any(tags):
-            self._add(speaker, OUR_TAGS, word_tier, (words, [], tags))
+    def add_tags(self, speaker: Element, tier: str, words: list[bytes], tags: list[str]) -> None:
+        """For `words` in that `tier`. An empty tag is left out."""
+        if "" in tags:
+            words, tags = list(compress(words, tags)), list(filter(None, tags))
+        if tags:
+            self._add(speaker, OUR_TAGS, tier, partial(self._tags, words, tags))
 
-    def _words(self, utterance: list[str], ids: list[str], forms: list[str]) -> str:
-        first = f'" ANNOTATION_REF="{escape(utterance[0])}'
-        later, opening = f'{first}" PREVIOUS_ANNOTATION="', self.opening
-        closings = map(self.closing, forms)
-        markup = [f"{opening}{ids[0]}{first}{next(closings)}"]
-        rest = zip(ids[1:], ids, closings, strict=False)
-        markup += [f"{opening}{own}{later}{previous}{closing}" for own, previous, closing in rest]
-        return "".join(markup)
+    def _words(self, parent: bytes, ids: list[bytes], forms: list[str]) -> bytes:
+        parts = [self.opening, b"", parent + _PREVIOUS, b"", b""] * len(ids)
+        parts[1::5], parts[8::5], parts[4::5] = ids, ids[:-1], map(self.closing, forms)
+        parts[2] = parent
+        return b"".join(parts)
 
-    def _tags(self, words: list[str], _: list[str], tags: list[str]) -> str:
-        """An empty tag is left out."""
-        words = words if "".join(words).isalnum() else list(map(escape, words))
-        opening, closing = f"{self.opening}tagsprout-tag-", self.closing
-        markup = [
-            f'{opening}{word}" ANNOTATION_REF="{word}{closing(tag)}'
-            for word, tag in zip(words, tags, strict=False)
-            if tag
-        ]
-        return "".join(markup)
+    def _tags(self, words: list[bytes], tags: list[str]) -> bytes:
+        parts = [self.opening + b"tagsprout-tag-", b"", _REFERENCE, b"", b""] * len(words)
+        parts[1::5], parts[3::5], parts[4::5] = words, words, map(self.closing, tags)
+        return b"".join(parts)
 
-    def _add(self, speaker: Element, kind: str, parent: str, run: _Run) -> str:
+    def _add(self, speaker: Element, kind: str, parent: str, markup: Callable[[], bytes]) -> str:
         name = f"{kind}@{parent.removeprefix(OUR_WORDS + '@')}"
         while name in self.names:
             name += "+"
         tier = name, kind, parent, speaker.get("PARTICIPANT")
-        self.annotations[tier].append(run)
+        self.annotations[tier].append(markup)
         return name
 
-    def _closing(self, value: str) -> str:
+    def _closing(self, value: str) -> bytes:
         """What follows the value of an annotation's last attribute."""
         line = f"{self.indent}    "
         return (
             f'">{line}        <ANNOTATION_VALUE>{escape(value, quote=False)}</ANNOTATION_VALUE>'
             f"{line}    </REF_ANNOTATION>{line}</ANNOTATION>"
-        )
+        ).encode()
 
-    def _markup(self) -> Iterator[str]:
+    def _markup(self) -> Iterator[bytes]:
         for (name, kind, parent, participant), runs in self.annotations.items():
             speaker = f" PARTICIPANT={quoteattr(participant)}" if participant else ""
             family = f"PARENT_REF={quoteattr(parent)}{speaker} TIER_ID={quoteattr(name)}"
-            yield f'{self.indent}<TIER LINGUISTIC_TYPE_REF="{kind}" {family}>'
-            yield from starmap(self._words if kind == OUR_WORDS else self._tags, runs)
-            yield f"{self.indent}</TIER>"
+            yield f'{self.indent}<TIER LINGUISTIC_TYPE_REF="{kind}" {family}>'.encode()
+            yield from (markup() for markup in runs)
+            yield f"{self.indent}</TIER>".encode()
 
     def edits(self) -> list[Edit]:
         original, end = self.original, self.outline.tiers[-1].end

@@ -20,6 +20,7 @@ from tagsprout.core.characters import code_points
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import MAX_TOKEN_LENGTH, Document, Prose
 from tagsprout.core.errors import TagsproutError
+from tagsprout.core.spans import corpus_of
 from tagsprout.formats.decoding import Original
 from tagsprout.formats.words import Word, has_letters, squeeze, without_boundaries
 
@@ -115,7 +116,7 @@ class Transcript:
         if not divided:
             lines = tuple(zip(*self.spans[kept].T.tolist(), strict=True))
             return Prose(str(path), format_name, self.text, lines, annotations)
-        spans, ids = self._tokens(np.array(spoken), letters)
+        spans, ids = self._tokens(codes := code_points(self.text), np.array(spoken), letters)
         if (spans[:, 1] - spans[:, 0] > MAX_TOKEN_LENGTH).any():
             cause = f"A word is longer than the limit of {MAX_TOKEN_LENGTH:,} characters."
             raise TagsproutError(cause, "Remove it, or put spaces in it.", path)
@@ -125,9 +126,8 @@ class Transcript:
             categories = Corpus.from_tagged([[("", word.category or None) for word in words]])
         except TagsproutError as error:
             raise TagsproutError(error.cause, error.remedy, path) from error
-        text, offsets = self.text, spans[:, 0].searchsorted(self.spans[kept, 0])
-        corpus = Corpus.from_words([[text[a:b] for a, b in zip(*spans.T.tolist(), strict=True)]])
-        corpus = replace(corpus, offsets=np.append(offsets, len(spans)))
+        firsts = np.append(self.spans[kept, 0], len(codes))
+        corpus = corpus_of(codes, spans, spans[:, 0].searchsorted(firsts))
         corpus = corpus.with_tags(categories.tagset, categories.tags[ids])
 
         def by_token(value: Callable[[Word], Any], given: Callable[[Word], Any]) -> dict[int, Any]:
@@ -141,7 +141,7 @@ class Transcript:
             lemmas=by_token(lambda word: word.lemma, lambda word: word.lemma),
             morphemes=by_token(lambda word: word.morphemes, lambda word: word.morphemes),
         )
-        return Document(str(path), format_name, text, corpus, spans, annotations)
+        return Document(str(path), format_name, self.text, corpus, spans, annotations)
 
     def _by_utterance(self, kept: Sequence[int]) -> Annotations:
         said = list(enumerate(self.utterances[at] for at in kept))
@@ -175,12 +175,11 @@ class Transcript:
         order = order[spoken[self.spans[:, 1].searchsorted(spans[order, 0])]]
         return spans[order], kinds[order]
 
-    def _tokens(self, spoken: Bools, letters: str) -> tuple[Ints, Ints]:
+    def _tokens(self, codes: Ints, spoken: Bools, letters: str) -> tuple[Ints, Ints]:
         """Their spans and kinds, with punctuation cut from the edges of words.
 
         What is no word of the file's has the kind after the last.
         """
-        text, codes = self.text, code_points(self.text)
         spans, kinds = self._written(codes, spoken)
         present = np.flatnonzero(np.bincount(edges := codes[spans - np.arange(2)].ravel()))
         alnum = np.zeros(present[-1] + 1, bool)
@@ -195,7 +194,7 @@ class Transcript:
             parts = _cut_punctuation(form, said, letters, word.analysed[:1] + word.analysed[-1:])
             return [(a, b, kind if is_word else len(self.kinds)) for a, b, is_word in parts]
 
-        forms = [text[a:b] for a, b in zip(*spans[marked].T.tolist(), strict=True)]
+        forms = [self.text[a:b] for a, b in zip(*spans[marked].T.tolist(), strict=True)]
         cuts = list(map(cut, forms, kinds[marked].tolist()))
         parts = np.fromiter(chain.from_iterable(chain.from_iterable(cuts)), int).reshape(-1, 3)
         counts = np.ones(len(spans), int)

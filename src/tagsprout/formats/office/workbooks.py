@@ -73,4 +73,5 @@ def _formula_or_result(formula: str, result: tuple[Any, str] | None) -> tuple[An
 def _as_text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    return _ESCAPED.sub(lambda escape: chr(int(escape[1], 16)), str(value))
+    # No text that we read has NUL, which parts the spellings in a pool of them.
+    return _ESCAPED.sub(lambda escape: chr(int(escape[1], 16)).strip("\0"), str(value))

@@ -23,6 +23,7 @@ from tagsprout.formats.pieces import (
 )
 
 _ESCAPED = "".join(map(chr, range(1, 32))) + '"\\'
+_quote = json.encoder.encode_basestring
 _dump = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -38,7 +39,7 @@ def jsonl_bytes(document: Document, tagging: Tagging | None, layout: Layout) -> 
         openings[piece.offsets[:-1]] = len(strings) + np.arange(len(sentences))
         for sentence, text in sentences:
             fields = _sentence(citations, sentence, titles[sentence], text)
-            strings.append(f'{_dump(fields)[:-1]}, "tokens": [{{"form": "')
+            strings.append(f'{{{fields}, "tokens": [{{"form": "')
         last = np.zeros(len(piece.spans), np.int32)
         last[piece.offsets[1:] - 1] = 1
         after = [
@@ -48,31 +49,32 @@ def jsonl_bytes(document: Document, tagging: Tagging | None, layout: Layout) -> 
             *([spell(detail_keys(piece.tagging), _details, strings)] if tagging else []),
             piece.spell_with_notes(last, _rest, strings),
         ]
-        yield piece.spliced(strings, openings, after, _ESCAPED, lambda form: _dump(form)[1:-1])
+        yield piece.spliced(strings, openings, after, _ESCAPED, lambda form: _quote(form)[1:-1])
 
 
 write_jsonl = writer_of(jsonl_bytes)
 
 
-def _sentence(citations: Citations, sentence: int, title: str | None, text: str) -> dict[str, Any]:
+def _sentence(citations: Citations, sentence: int, title: str | None, text: str) -> str:
+    """Its members. Setting the encoder up for each object would take longer than all the rest."""
     said, passage = citations.document.annotations, citations.layout.passage
-    start, end = said.times.get(sentence, (None, None))
-    translations = said.translations.get(sentence, ())
-    fields = {
-        "document": citations.document.name,
-        "passage": passage if passage > 1 else None,
-        "sentence": sentence + 1,
-        "id": citations.ids[sentence],
-        "title": title or None,
-        "reference": said.references.get(sentence),
-        "speaker": said.speakers.get(sentence),
-        "start_ms": start,
-        "end_ms": end,
-        "text": text,
-        "translation": translations[0].text if translations else None,
-        "translations": [_filled(each._asdict()) for each in translations] or None,
-    }
-    return {key: value for key, value in fields.items() if value is not None}
+    members = f'"document": {_quote(citations.document.name)}'
+    if passage > 1:
+        members += f', "passage": {passage}'
+    members += f', "sentence": {sentence + 1}, "id": {_quote(citations.ids[sentence])}'
+    if title:
+        members += f', "title": {_quote(title)}'
+    if sentence in said.references:
+        members += f', "reference": {_quote(said.references[sentence])}'
+    if sentence in said.speakers:
+        members += f', "speaker": {_quote(said.speakers[sentence])}'
+    if sentence in said.times:
+        members += ', "start_ms": {}, "end_ms": {}'.format(*said.times[sentence])
+    members += f', "text": {_quote(text)}'
+    if translations := said.translations.get(sentence):
+        each = _dump([_filled(one._asdict()) for one in translations])
+        members += f', "translation": {_quote(translations[0].text)}, "translations": {each}'
+    return members
 
 
 def _running_texts(piece: Piece) -> tuple[list[str], Ints, Ints]:

@@ -11,7 +11,7 @@ import logging
 import os
 import tempfile
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
@@ -59,13 +59,13 @@ class Fingerprints(NamedTuple):
     def of(cls, document: Document, sources: Ints | None = None) -> "Fingerprints":
         corpus, ours = document.corpus, our_tags_of(document)
         marked = np.zeros(len(corpus), np.uint16)
-        marked[list(ours)] = fingerprints(ours.values())
+        marked[np.fromiter(ours, np.intp, len(ours))] = fingerprints(ours.values())
         sources = np.zeros(len(corpus), np.int8) if sources is None else sources
         return cls(word_keys(corpus), tag_keys(corpus), marked, sources.astype(np.int8))
 
 
-def our_tags_of(document: Document) -> dict[int, str]:
-    return dict(document.annotations.our_tags) if FORMATS[document.format].write_back else {}
+def our_tags_of(document: Document) -> Mapping[int, str]:
+    return document.annotations.our_tags if FORMATS[document.format].write_back else {}
 
 
 @dataclass(frozen=True)
