@@ -64,6 +64,29 @@ def test_short_files_come_out_alike_together_and_apart(model, tmp_path, monkeypa
     assert tagged(model, tmp_path, to=to, details=to != "vertical") == together
 
 
+@pytest.mark.parametrize("details", [False, True])
+def test_conllu_files_come_out_together_as_each_does_alone(model, tmp_path, details):
+    row = "1\tmi" + "\t_" * 8
+    checked = f"# upos_checks = abc\n{row}\n\n"
+    texts = [row, "", f"\ufeff{row}\n", checked, checked, "# Only this.", f"{row}\n\n\n", row]
+    paths = [tmp_path / f"{at}.conllu" for at in range(len(texts))]
+    for path, content in zip(paths, texts, strict=True):
+        path.write_text(content, encoding="utf-8")
+    alone = b"".join(tagged(model, path, details=details) for path in paths)
+    assert tagged(model, tmp_path, details=details) == alone
+
+    paths[-1].write_text(f"{row}\n{row}\n", encoding="utf-8")
+    with pytest.raises(TagsproutError, match=r"7\.conllu.*2.*out of order"):
+        tagged(model, tmp_path)
+
+
+def test_files_may_have_more_tags_between_them_than_a_corpus_may(model, tmp_path, monkeypatch):
+    monkeypatch.setattr("tagsprout.core.corpus.MAX_TAGS", 3)
+    (tmp_path / "a.pos").write_text("mi/A su/B", encoding="utf-8")
+    (tmp_path / "b.pos").write_text("su/C mi/D", encoding="utf-8")
+    assert tagged(model, tmp_path, to="slash") == b"mi/N su/N\nsu/N mi/N\n"
+
+
 def test_threads_give_the_same_bytes_and_sentence_ids_are_unique(model, text):
     output = tagged(model, text, details=True)
     assert tagged(model, text, Machines(3), details=True) == output

@@ -1,10 +1,12 @@
 """Tags files of any size: a passage at a time, from bytes in to bytes out."""
 
 import io
+import ntpath
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -21,11 +23,12 @@ from tagsprout.core.progress import Progress, silent
 from tagsprout.core.settings import Orthography, TagColumn
 from tagsprout.formats.citations import Layout, UniqueNames, file_label
 from tagsprout.formats.conllu import ranked_bytes
+from tagsprout.formats.conllu.checks import has_checks
+from tagsprout.formats.conllu.reader import mended
 from tagsprout.formats.pieces import with_taggings
 from tagsprout.formats.table import (
     CONLLU,
     FLEX,
-    FORMATS,
     Format,
     format_of,
     output_format,
@@ -39,7 +42,7 @@ from tagsprout.project.returns.overwriting import guard_output
 from tagsprout.taggers.model import Model, load_model
 
 MAX_TOP = 100
-_BATCH_LENGTH = 100_000  # Characters.
+_BATCH_LENGTH = 400_000  # Characters.
 _BARE = ("slash", "vertical")
 _COLUMNS: dict[str, TagColumn] = {"upos": "upos", "xpos": "xpos"}
 
@@ -88,6 +91,28 @@ class _Job:
     options: TagOptions
 
     def __call__(self, tasks: Sequence[_Task]) -> list[bytes]:
+        # Taken alone, a file is named in its errors, and has only its own tags to find room for.
+        if len(tasks) > 1:
+            with suppress(TagsproutError):
+                return self._output(list(self._merged(tasks)))
+        return [data for task in tasks for data in self._output([task])]
+
+    def _merged(self, tasks: Sequence[_Task]) -> Iterator[_Task]:
+        """CoNLL-U is only retagged, so files can be read as one if all or none have checks."""
+
+        def kind(task: _Task) -> tuple[bool, bool]:
+            merges = task.source.format == self.options.to == CONLLU.name and not self.options.top
+            return merges, merges and has_checks(task.source.text)
+
+        for (merges, _), run in groupby(tasks, kind):
+            first, *others = run
+            if merges:
+                text = "".join(mended(task.source.text) for task in (first, *others))
+                yield first._replace(source=replace(first.source, text=text))
+            else:
+                yield from (first, *others)
+
+    def _output(self, tasks: Sequence[_Task]) -> list[bytes]:
         documents, model, options = list(map(self._read, tasks)), self.model, self.options
         layouts, format = list(map(self._layout, tasks)), output_format(options.to, None)
         if options.top:
@@ -269,7 +294,7 @@ def _tasks(files: Sequence[Path], job: _Job, progress: Progress) -> Iterator[_Ta
         if not (isinstance(source, Passage) and source.continues):
             started, passage, label = started + 1, 1, unique(file_label(source.name))
         line = f", line {source.first_line:,}" if isinstance(source, Passage) else ""
-        progress(f"Tagging {Path(source.name).name}{line}", (started - 1) / len(files))
+        progress(f"Tagging {ntpath.basename(source.name)}{line}", (started - 1) / len(files))
         yield _Task(source, label, passage, len(files) == 1)
 
 
@@ -280,8 +305,7 @@ def _batches(tasks: Iterator[_Task], copies: int) -> Iterator[list[_Task]]:
     for task in tasks:
         batch.append(task)
         length += copies * (len(task.source.text) + 1)
-        # Tags that texts already have could add up to more than a corpus may hold.
-        if length > _BATCH_LENGTH or not task.ends or FORMATS[task.source.format].has_tags:
+        if length > _BATCH_LENGTH or not task.ends:
             yield batch
             batch, length = [], 0
     if batch:

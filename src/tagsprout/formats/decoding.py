@@ -56,7 +56,7 @@ def read_blocks(path: Path, limited: bool = True) -> Iterator[bytes]:
     opener = gzip.open if _is_packed(path) else open
     try:
         with nullcontext(sys.stdin.buffer) if str(path) == "-" else opener(path, "rb") as file:
-            stated = path.stat().st_size if path.is_file() else 0
+            stated = path.stat().st_size if limited and path.is_file() else 0
             size = 0
             while block := file.read(_BLOCK_BYTES):
                 size += len(block)

@@ -52,7 +52,7 @@ def read_conllu(passage: Passage, column: str | None = None) -> Document:
         raise TagsproutError(
             f"CoNLL-U has no tag column {column!r}.", "Give `column=` upos or xpos."
         )
-    passage = replace(passage, text=_mended(passage.text))
+    passage = replace(passage, text=mended(passage.text))
     codes = code_points(passage.text)
     rows = find_rows(passage, codes)
     _check_ids(passage, rows)
@@ -67,7 +67,7 @@ def read_conllu(passage: Passage, column: str | None = None) -> Document:
     return replace(document, spaces=spaces, multiwords=_multiwords(rows))
 
 
-def _mended(text: str) -> str:
+def mended(text: str) -> str:
     """Without the byte order marks of joined files, and with its last sentence closed."""
     text = text.replace("\n\ufeff", "\n").removeprefix("\ufeff")
     body = text.rstrip()

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -95,7 +96,7 @@ def open_sources(
     """Plain files come in passages, and need no size limit unless they are to be kept."""
     for path in files:
         format = READABLE[options.format] if options.format else format_of(path) or TEXT
-        guests = [] if options.format else _guests(format, path)
+        guests = [] if options.format else _guests(format.name, suffix_of(path))
         if format.streamed or guests:
             blocks = stream_text(path, options.encoding, limited)
             head = next(blocks)
@@ -106,12 +107,13 @@ def open_sources(
             yield format.read(path, **options.for_format(format, letters=letters))
 
 
-def _guests(format: Format, path: Path) -> list[Format]:
+@lru_cache
+def _guests(usual: str, suffix: str) -> list[Format]:
     """The other formats that a file of this name may be in, the surest first.
 
     Tagged text is often saved as .txt or piped in, and would make nonsense as raw text.
     """
-    found = [f for f in READABLE.values() if format is TEXT or suffix_of(path) in f.borrowed]
+    found = [f for f in READABLE.values() if usual == TEXT.name or suffix in f.borrowed]
     # A format that is read whole declares itself, so it goes before those that we infer.
     return sorted(found, key=lambda format: format.streamed)
 
@@ -142,4 +144,5 @@ def _evident_format(head: str, path: Path, guests: list[Format], usual: Format) 
                 log.info("%s: read as %s. For raw text, give `format=text`.", known, format.name)
             return format
     refuse_other_kinds(head, name)
-    return LINES if usual is TEXT and has_verse_lines(path) else usual
+    is_long = 4 * len(head) > _VERSES  # A character has four bytes at most.
+    return LINES if usual is TEXT and is_long and has_verse_lines(path) else usual
