@@ -16,7 +16,10 @@ from benchmarks.corpora import BROWN, ROOT, brown
 from benchmarks.peers import crfsuite_on_brown, split_brown, tag_with_crfsuite
 
 MEMORY_CAP = 4 << 30
-PARTS = ("rates", "threads", "workers", "memory", "help")
+PARTS = ("rates", "threads", "workers", "files", "memory", "help")
+KINDS = {"tok": "tokenised", "txt": "raw"}
+SECONDS = 10
+FILES, _SENTENCES_A_FILE = 1500, 5
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,7 @@ class Bench:
 
     def text(self, kind: str, millions: float) -> tuple[Path, int]:
         """A file of at least that many words, and their number."""
-        copies = -int(-millions * 1e6 // len(self.corpus))
+        copies = max(-int(-millions * 1e6 // len(self.corpus)), 1)
         path = self.folder / f"{copies}.{kind}"
         if not path.exists():
             with path.open("w", encoding="utf-8") as file:
@@ -91,7 +94,7 @@ class Bench:
             path, words = self.text(kind, 10 * self.scale)
             rate = words / run("tag", self.model(method), path, "--threads", 1).cpu
             print(
-                f"{method}, {words:,} {'raw' if kind == 'txt' else 'tokenised'} words: "
+                f"{method}, {words:,} {KINDS[kind]} words: "
                 f"{rate:,.0f} a CPU second, {rate / peer:.1f} times CRFsuite"
             )
 
@@ -102,12 +105,35 @@ class Bench:
         self._one_against_two("--workers")
 
     def _one_against_two(self, option: str) -> None:
-        for millions in (10, 100):
-            path, words = self.text("tok", millions * self.scale)
-            one, two = (run("tag", self.model(), path, option, count).wall for count in (1, 2))
+        """On a text that takes one thread `SECONDS`, as judged from two shorter ones."""
+        texts = [self.text("tok", millions) for millions in (1, 10)]
+        short, long = (run("tag", self.model(), path, "--threads", 1).wall for path, _ in texts)
+        rate = (texts[1][1] - texts[0][1]) / (long - short)
+        path, words = self.text("tok", (texts[1][1] + (SECONDS * self.scale - long) * rate) / 1e6)
+        one, two = (run("tag", self.model(), path, option, count).wall for count in (1, 2))
+        print(
+            f"{option} 1 and 2, {words:,} words: {one:.1f} s and {two:.1f} s, {one / two:.2f} times"
+        )
+
+    def files(self) -> None:
+        sentences = self.texts["txt"].splitlines(keepends=True)[: FILES * _SENTENCES_A_FILE]
+        (source := self.folder / "short.txt").write_text("\n".join(sentences), encoding="utf-8")
+        run("tag", self.model(), source, "-o", tagged := self.folder / "short.conllu")
+        rows = re.sub(r"# .pos_checks.*\n", "", tagged.read_text(encoding="utf-8"))
+        for kind, parts in ("txt", sentences), ("conllu", re.findall(r"(?s).+?\n\n", rows)):
+            (folder := self.folder / kind).mkdir(exist_ok=True)
+            for at in range(FILES):
+                text = "".join(parts[at * _SENTENCES_A_FILE : (at + 1) * _SENTENCES_A_FILE])
+                (folder / f"{at:04}.{kind}").write_text(text, encoding="utf-8")
+            whole = self.folder / f"whole.{kind}"
+            whole.write_bytes(b"".join(path.read_bytes() for path in sorted(folder.iterdir())))
+            many, one = (
+                min(run("tag", self.model(), path, "--threads", 1).cpu for _ in range(3))
+                for path in (folder, whole)
+            )
             print(
-                f"{option} 1 and 2, {words:,} words: {one:.1f} s and {two:.1f} s, "
-                f"{one / two:.2f} times"
+                f"{FILES:,} .{kind} files and one: {many:.2f} and {one:.2f} CPU s, "
+                f"{many / one:.2f} times"
             )
 
     def memory(self) -> None:
@@ -117,9 +143,10 @@ class Bench:
             print(
                 f"{words:,} raw words on two threads: {cost.cpu:.1f} CPU s, {cost.megabytes:.0f} MB"
             )
-        path, words = self.text("tok", 10 * self.scale)
-        cost = run("tag", self.model(), path, "--threads", 16)
-        print(f"{words:,} tokenised words with --threads 16: {cost.megabytes:.0f} MB")
+        for kind, name in KINDS.items():
+            path, words = self.text(kind, 10 * self.scale)
+            cost = run("tag", self.model(), path, "--threads", 16)
+            print(f"{words:,} {name} words with --threads 16: {cost.megabytes:.0f} MB")
 
     def help(self) -> None:
         cost = min((run("--help") for _ in range(5)), key=lambda cost: cost.wall)

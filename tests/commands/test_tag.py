@@ -257,3 +257,14 @@ def test_a_local_cluster_takes_work_only_from_its_own_client():
         ):
             with pytest.raises((OSError, FatalCommClosedError)):
                 Client(place, security=security, timeout=1, set_as_default=False)
+
+
+def test_local_workers_give_the_same_bytes_and_leave_no_text_behind(model, text, tmp_path):
+    (temporary := tmp_path / "temporary").mkdir()
+    (tmp_path / "distributed.py").write_text("raise SystemExit('The working folder was imported.')")
+    command = [sys.executable, "-P", "-m", "tagsprout", "tag", model, text, "--workers", "2"]
+    environment = os.environ | {"TMPDIR": str(temporary)}
+    environment["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))
+    output = subprocess.check_output(command, cwd=tmp_path, env=environment)
+    assert output == subprocess.check_output(command[:-2], env=environment)
+    assert not any(b"w1" in path.read_bytes() for path in temporary.rglob("*") if path.is_file())

@@ -113,7 +113,22 @@ def _cores_or_dask(
         str | None, typer.Option(metavar="ADDRESS", help="Use this running Dask cluster.")
     ] = None,
 ) -> "tagsprout.Machines":
+    if workers:
+        _import_for_workers()
     return tagsprout.Machines(threads, workers, scheduler)
+
+
+def _import_for_workers() -> None:
+    """Workers are forked from a process that does their imports while this one does its own."""
+    from multiprocessing import get_all_start_methods
+
+    if "forkserver" in get_all_start_methods():
+        from multiprocessing import forkserver
+
+        os.environ["DASK_DISTRIBUTED__WORKER__MULTIPROCESSING_METHOD"] = "forkserver"
+        os.environ["PYTHONSAFEPATH"] = "1"  # It must import nothing from the working folder.
+        forkserver.set_forkserver_preload(["distributed", "tagsprout.commands.tag"])
+        forkserver.ensure_running()
 
 
 # A group is a value, and the function that makes it. That function's parameters are its options.

@@ -1,5 +1,6 @@
 """Runs a job's items on a `dask.distributed` cluster. The workers need no shared disk."""
 
+import io
 import logging
 import pickle
 import time
@@ -9,7 +10,10 @@ from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from importlib.metadata import version
-from typing import Any, TypeVar
+from itertools import count, islice
+from pathlib import Path
+from tempfile import NamedTemporaryFile, TemporaryDirectory
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import cryptography  # noqa: F401 (Dask needs it for certificates, and would say so too late.)
 import dask
@@ -20,13 +24,18 @@ from tagsprout.core.errors import TagsproutError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_Parcel: TypeAlias = bytes | Path
 
 _LOOPBACK = "127.0.0.1"
 _CONNECT_SECONDS, _WORKERLESS_SECONDS, _POLL_SECONDS = 10, 60, 5
+_LARGEST_BUNDLE = 3
 _LOGGERS = ("distributed", "distributed.client")
 _CONFIG = {
     "distributed.admin.large-graph-warning-threshold": "1GB",  # A model travels as one task.
     "distributed.worker.profile.enabled": False,
+    # Handing memory back after each array, only to ask for it again, is slow.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
+    "distributed.admin.tick.interval": "500ms",
     # Dask's web pages ask for no certificate.
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
@@ -38,20 +47,62 @@ def distributed_map(
 ) -> Iterator[Result]:
     """The results in order. If a worker dies, Dask gives its items to another."""
     ours = version("tagsprout")
-    with _connected(workers, scheduler) as client:
+    with ExitStack() as stack:
+        post = _Post(stack.enter_context(TemporaryDirectory()) if workers else None)
+        client = stack.enter_context(_connected(workers, scheduler))
         _await_workers(client)
         for address, theirs in client.run(version, "tagsprout", on_error="return").items():
             _require_version(ours, theirs if isinstance(theirs, str) else None, address)
         window = 2 * sum(client.nthreads().values()) + 1
         # Each worker unpacks the job once, and only when it has checked its own version.
-        packed = client.submit(_Packed, pickle.dumps(job), ours, pure=False)
-        pending: deque[Future] = deque()
-        for item in items:
-            pending.append(client.submit(_run, packed, pickle.dumps(item), pure=False))
+        packed = client.submit(_Packed, post.send(job), ours, pure=False)
+        pending: deque[tuple[_Parcel, Future]] = deque()
+
+        def next_results() -> Any:
+            sent, future = pending.popleft()
+            results = _opened(returned := _result(client, future))
+            _discard(sent, returned)
+            return results
+
+        for parcel in map(post.send, _bundles(iter(items), window)):
+            pending.append((parcel, client.submit(_run, packed, parcel, post, pure=False)))
             if len(pending) >= window:
-                yield _result(client, pending.popleft())
+                yield from next_results()
         while pending:
-            yield _result(client, pending.popleft())
+            yield from next_results()
+
+
+def _bundles(items: Iterator[Item], window: int) -> Iterator[list[Item]]:
+    """Dask spends milliseconds on a task, so the longer a job proves, the more items each has."""
+    for done in count():
+        if not (bundle := list(islice(items, min(1 + done // (3 * window), _LARGEST_BUNDLE)))):
+            return
+        yield bundle
+
+
+class _Post(NamedTuple):
+    """Values travel as pickles. On one machine they wait in a private `folder`, which takes a
+    fraction of the time that Dask needs to carry them."""
+
+    folder: str | None
+
+    def send(self, value: Any) -> _Parcel:
+        if self.folder is None:
+            return pickle.dumps(value)
+        with NamedTemporaryFile(dir=self.folder, delete=False) as file:
+            pickle.dump(value, file)
+        return Path(file.name)
+
+
+def _opened(parcel: _Parcel) -> Any:
+    with io.BytesIO(parcel) if isinstance(parcel, bytes) else parcel.open("rb") as file:
+        return pickle.load(file)
+
+
+def _discard(*parcels: _Parcel) -> None:
+    for parcel in parcels:
+        if isinstance(parcel, Path):
+            parcel.unlink()
 
 
 @contextmanager
@@ -148,9 +199,9 @@ def _require_version(ours: str, theirs: str | None, worker: str) -> None:
 
 
 class _Packed:
-    """A job that travels between workers as bytes."""
+    """A job that travels between workers unopened."""
 
-    def __init__(self, data: bytes, made_by: str) -> None:
+    def __init__(self, data: _Parcel, made_by: str) -> None:
         self.data, self.made_by = data, made_by
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -159,11 +210,11 @@ class _Packed:
     @cached_property
     def job(self) -> Any:
         _require_version(self.made_by, version("tagsprout"), get_worker().address)
-        return pickle.loads(self.data)
+        return _opened(self.data)
 
 
-def _run(packed: _Packed, item: bytes) -> Any:
+def _run(packed: _Packed, items: _Parcel, post: _Post) -> Any:
     try:
-        return packed.job(pickle.loads(item))
+        return post.send(list(map(packed.job, _opened(items))))
     except TagsproutError as error:  # Returned, since Dask would log it as a crash.
         return error

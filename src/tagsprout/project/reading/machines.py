@@ -23,7 +23,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 log = logging.getLogger(__name__)
 
-_MOST_THREADS = 7  # With one that waits, eight passages are in hand, which bounds the memory.
+_MOST_THREADS = 6  # With one that waits, seven passages are in hand, which bounds the memory.
 
 
 @dataclass(frozen=True)
