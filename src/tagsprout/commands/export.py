@@ -44,10 +44,10 @@ def export(
     if format.write_back:
         from tagsprout.commands.stored import write_back_texts
 
-        check = partial(_refuse_to_overwrite, opened)
+        check = partial(_refuse_to_overwrite, opened, ledger)
         return write_back_texts(opened, format, target, check, ledger, made_from)
     if isinstance(target, Path):
-        _refuse_to_overwrite(opened, target)
+        _refuse_to_overwrite(opened, ledger, target)
     if format.write and format is not CONLLU:
         from tagsprout.annotate.notes import with_notes
         from tagsprout.commands.stored import stored_tagging
@@ -74,9 +74,9 @@ def _users_files(project: Project) -> list[Path]:
     return [file.path_in(project.path) for file in own] + originals
 
 
-def _refuse_to_overwrite(project: Project, output: Path) -> None:
+def _refuse_to_overwrite(project: Project, ledger: Ledger, output: Path) -> None:
     """What we wrote may be written over. An input may not, and any other file is kept aside."""
-    if Ledger(project.path).refuse_if_changed(output) or not output.is_file():
+    if ledger.refuse_if_changed(output) or not output.is_file():
         return
     inputs = project.manifest.inputs
     # An input that has been moved and edited since still has its name.
@@ -85,7 +85,7 @@ def _refuse_to_overwrite(project: Project, output: Path) -> None:
     if output.name in names or digest_of(output) in digests:
         cause = "This file has the name or the content of an input, so it is left as it is."
         raise TagsproutError(cause, "Give `output=` another name, or delete the file.", output)
-    guard_output(output, (), Ledger(project.path))
+    guard_output(output, (), ledger)
     if output.stat().st_size:
         copy = keep_aside(project.path, output)
         logging.getLogger(__name__).info("The earlier %s is kept as %s.", output, copy)

@@ -100,10 +100,11 @@ def refuse_to_overwrite(output: Path | None, inputs: Iterable[Path | None]) -> N
         refuse_project_files(output)
     if output is None or not output.is_file():
         return
+    folders = output.resolve().parents
     for given in inputs:
         if given is None or not given.exists():
             continue
-        if output.samefile(given) or given.resolve() in output.resolve().parents:
+        if output.samefile(given) or (given.is_dir() and given.resolve() in folders):
             raise TagsproutError(
                 "Writing here would overwrite an input.", "Give `output=` another name.", output
             )

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from operator import itemgetter
 
 from tagsprout.core.document import Document, Passage
 from tagsprout.core.errors import TagsproutError
@@ -20,8 +21,8 @@ def read_conllx(passage: Passage, column: str | None = None) -> Document:
             cells = line.rstrip().split("\t")
             if len(cells) < _FEWEST:
                 raise _miscounted(passage, at, f"at least {_FEWEST}", len(cells))
-            cells += [""] * (len(CONLLU_COLUMNS) - len(cells))
-            lines[at] = "\t".join(cell or "_" for cell in cells)
+            cells += ["_"] * (len(CONLLU_COLUMNS) - len(cells))
+            lines[at] = "\t".join([cell or "_" for cell in cells] if "" in cells else cells)
     return read_conllu(replace(passage, text="\n".join(lines)), column)
 
 
@@ -31,7 +32,10 @@ def read_conllu_plus(passage: Passage, column: str | None = None) -> Document:
     if "FORM" not in names or len(names) > MAX_DECLARED:
         cause = f"global.columns must name FORM, among at most {MAX_DECLARED} columns."
         raise TagsproutError(cause, "Correct that line.", passage.name, 1)
-    own = [name for name in names if name not in CONLLU_COLUMNS]
+    # After a row's own cells come its number and `_`, for the columns that it lacks.
+    place = {"ID": -2} | {name: at for at, name in enumerate(names)}
+    in_order = itemgetter(*(place.get(name, -1) for name in CONLLU_COLUMNS))
+    own = [(name, place[name]) for name in names if name not in CONLLU_COLUMNS]
     standard = f"# global.columns = {' '.join(CONLLU_COLUMNS)}"
     lines = re.sub(r"(?m)^#[ \t]*global\.columns.*", standard, passage.text).split("\n")
     number = 0
@@ -43,11 +47,12 @@ def read_conllu_plus(passage: Passage, column: str | None = None) -> Document:
         if len(cells) != len(names):
             raise _miscounted(passage, at, str(len(names)), len(cells))
         number += 1
-        row = {"ID": str(number), **dict(zip(names, cells, strict=True))}
-        misc = [row["MISC"]] if row.get("MISC", "_") != "_" else []
-        misc += [f"{n}={row[n].replace('|', '¦')}" for n in own if row[n] not in ("_", "*", "")]
-        row["MISC"] = "|".join(misc) or "_"
-        lines[at] = "\t".join(row.get(name, "_") for name in CONLLU_COLUMNS)
+        *row, misc = in_order([*cells, str(number), "_"])
+        if own:
+            values = [(name, cells[i]) for name, i in own if cells[i] not in ("_", "*", "")]
+            added = [f"{name}={value.replace('|', '¦')}" for name, value in values]
+            misc = "|".join([misc] * (misc != "_") + added)
+        lines[at] = "\t".join([*row, misc or "_"])
     return read_conllu(replace(passage, text="\n".join(lines)), column)
 
 

@@ -13,9 +13,9 @@ import tempfile
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, cast
 
@@ -101,8 +101,8 @@ class Record:
         return Fingerprints(**arrays) if arrays else None
 
     def to_bytes(self, tokens: Fingerprints | None) -> bytes:
-        fields = {key: value for key, value in asdict(self).items() if key != "file"}
-        return save(tokens._asdict() if tokens else {}, {"record": json.dumps(fields)})
+        kept = {each.name: getattr(self, each.name) for each in fields(self) if each.compare}
+        return save(tokens._asdict() if tokens else {}, {"record": json.dumps(kept)})
 
     def followed_by(self, other: "Record") -> "Record":
         """The record of a file in which a person has put both outputs."""
@@ -136,6 +136,8 @@ class Record:
 class Ledger:
     project: Path | None = None
     exporting: bool = False
+    # Each of many outputs is made from all the inputs, which are then looked at only once.
+    _known: dict[object, list[str]] = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod
     def of_model(cls, model: Path) -> "Ledger":
@@ -243,18 +245,20 @@ class Ledger:
         if not format.write_back:
             column = reading.column if format is CONLLU else None
             reading = ReadOptions(format.name if format.read else None, column=column)
-        sources = [key for path in made_from for key in self._keys(path, whole)]
-        fields = digest, stamp, places, sources, asdict(reading), time.time(), self.exporting
-        record = Record(format.name, *fields, format is CONLLU and _has_checks(head))
+        sources = self._keys(tuple(made_from), whole)
+        facts = digest, stamp, places, sources, asdict(reading), time.time(), self.exporting
+        record = Record(format.name, *facts, format is CONLLU and _has_checks(head))
         if record.checked and not (self.project and whole and len(head) <= _MOST_CHECKED_BYTES):
             self._save(record, None)
         else:
             document = as_read or _read_back(head, format, reading, orthography)
             self._save(record, _fingerprints(document, tagged) if document else None)
 
-    def _keys(self, path: Path, by_content: bool) -> list[str]:
-        digest = digest_of(path) if by_content else None
-        return [*self.places(path), *filter(None, [digest])]
+    def _keys(self, paths: tuple[Path, ...], by_content: bool) -> list[str]:
+        if (paths, by_content) not in self._known:
+            digests = filter(None, map(digest_of, paths if by_content else ()))
+            self._known[paths, by_content] = sorted({*chain(digests, *map(self.places, paths))})
+        return self._known[paths, by_content]
 
     def _save(self, record: Record, tokens: Fingerprints | None) -> None:
         data = record.to_bytes(tokens)
