@@ -1,7 +1,8 @@
 """Words a CPU second through each command, reader, writer and Python call, on one thread.
 
 A command is timed whole, with its start-up. With `--release`, a checkout of an earlier version is
-timed beside this one. `speed` has the figures for threads, workers and memory.
+timed beside this one. `speed` has the figures for threads, workers and memory. `annotate` and
+`open` are timed by their pages, and `demo` is `induce` on a fixed text.
 """
 
 import argparse
@@ -10,22 +11,25 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.corpora import BROWN, ROOT
-from benchmarks.interfaces.inputs import FILES, sentences_of, write_inputs
+from benchmarks.interfaces.inputs import FILES, FOLDERS, LISTS, sentences_of, write_inputs
 from benchmarks.peers import BROWN_MODEL, crfsuite_on_brown
 from benchmarks.speed import environment, run
 from tagsprout.project.reading import read_corpus
 
 SIZES = (10_000, 100_000, 1_000_000)
 _WARM = 1_000  # Each job is first run on this many words, which compiles its kernels.
+_PATIENCE = 60  # The release skips a size that would take it more CPU seconds than this.
 _ONE = "--threads 1"
 _TAG = f"tag {{model}} {_ONE} -o {{out}}"
 _WRITTEN_BACK = {"text.flextext": "flex", "text.eaf": "elan", "glossed.eaf": "elan"}
-_WRITTEN_BACK |= {"text.db": "toolbox"}
+_WRITTEN_BACK |= {"recordings": "elan", "text.db": "toolbox"}
 _EXPORTS = ("conllu", "slash", "vertical", "jsonl", "xlsx", "tsv")
 
 # A file's name stands for that input, and `project:NAME` for a project that was made from it.
@@ -51,8 +55,11 @@ JOBS = {
         for name, to in _WRITTEN_BACK.items()
     },
     "export --to lift": "export project:answered --to lift -o {out}",
-    "read": "read text.txt",
+    "tag --to lift": "tag project:answered text.txt --to lift -o {out}",
+    **{f"read {name}": f"read {name}" for name in ("text.txt", *LISTS)},
+    "read text.flextext --to conllu": "read text.flextext --to conllu -o {out}",
     "search": 'search project:text.txt [tag="ADJ"][tag="NOUN"]',
+    "search, to xlsx": 'search project:text.txt [tag="ADJ"][tag="NOUN"] -o {out}.xlsx',
     "train": f"train text.conllu {_ONE} -o {{out}}",
     "evaluate": "evaluate text.conllu text.vert",
     "audit": f"audit text.conllu {_ONE}",
@@ -86,9 +93,9 @@ class Version:
 
     def argument(self, word: str, inputs: Path) -> object:
         own, text = self.folder / inputs.name, inputs / "text.txt"
-        if word == "{out}":
+        if word.startswith("{out}"):
             shutil.rmtree(self.folder / "out", ignore_errors=True)
-            return self.folder / "out" / "result"
+            return self.folder / "out" / word.format(out="result")
         if word.startswith("project:"):
             name = word.removeprefix("project:")
             given = {"answered": [text, "--lexicon", inputs.parent / "lexicon.tsv"]}
@@ -114,8 +121,13 @@ class Version:
         )
         return float(done.stdout)
 
+    def attempt(self, job: str, inputs: Path) -> float | None:
+        with suppress(subprocess.CalledProcessError):
+            return self.seconds(job, inputs)
+        return None
 
-_INPUTS = {*FILES, "tiny"}
+
+_INPUTS = {*FILES, *LISTS, *FOLDERS}
 
 
 def prepared(ours: Version, folder: Path, size: int, nltk_data: Path | None) -> tuple[Path, int]:
@@ -131,15 +143,13 @@ def cells(
 ) -> Iterator[str]:
     (warm, _), *measured = texts
     ours.seconds(job, warm)
-    try:
-        release = None if "crfsuite" in job else release
-        if release:
-            release.seconds(job, warm)
-    except subprocess.CalledProcessError:  # It lacks this command or format.
-        release = None
+    if "crfsuite" in job or (release and release.attempt(job, warm) is None):
+        release = None  # It lacks this command or format.
+    pace = 0.0  # The release's seconds for a word.
     for inputs, words in measured:
-        seconds = ours.seconds(job, inputs)
-        gain = f" ({release.seconds(job, inputs) / seconds:.1f})" if release else ""
+        seconds, gain = ours.seconds(job, inputs), " (-)" * bool(release)
+        if release and pace * words < _PATIENCE and (theirs := release.attempt(job, inputs)):
+            gain, pace = f" ({theirs / seconds:.1f})", theirs / words
         yield f"{words / seconds:,.0f}{gain}"
 
 
@@ -160,15 +170,18 @@ def main() -> None:
     parser.add_argument("--nltk-data", type=Path, help="real text, so that none is repeated")
     parser.add_argument("--keep", type=Path, help="a folder in which to keep models and texts")
     options = parser.parse_args()
-    sizes = options.sizes[: 1 if options.quick else None]
+    sizes, started = options.sizes[: 1 if options.quick else None], time.monotonic()
     with tempfile.TemporaryDirectory() as scratch:
         folder = (options.keep or Path(scratch)).resolve()
         ours = Version(ROOT, folder / "ours")
         release = options.release and Version(options.release, folder / "release")
         texts = [prepared(ours, folder, size, options.nltk_data) for size in (_WARM, *sizes)]
-        print(
-            "Words a CPU second" + ", and in brackets how many times the release's" * bool(release)
-        )
+        print("Words a CPU second.")
+        if release:
+            print(
+                "In brackets is how many times the release's speed that is, where it has the job."
+                f" A dash means that it would take over {_PATIENCE} s, or ran out of memory."
+            )
         print(f"\n| Job | {' | '.join(f'{words:,} words' for _, words in texts[1:])} |")
         print("|---|" + "--:|" * len(sizes))
         for name, job in JOBS.items():
@@ -176,6 +189,7 @@ def main() -> None:
                 print(f"| {name} | {' | '.join(cells(job, ours, release, *texts))} |", flush=True)
         if re.search(options.only, "pages"):
             pages(texts[1:])
+    print(f"\nThis run took {(time.monotonic() - started) / 60:.0f} minutes.")
 
 
 if __name__ == "__main__":

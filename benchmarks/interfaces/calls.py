@@ -75,7 +75,11 @@ def prepare(name: str, path: Path, model: str) -> tuple[Callable[[Any], object],
 
 def main(name: str, path: str, model: str, warm: str) -> None:
     call, items = prepare(name, Path(path), model)
-    call([Path(warm)] if name == "read" else items[:1])
+    if name != "read":
+        call(items[:1])
+    else:  # A version that lacks a format reads it as raw text, and finds other words.
+        words = len(Path(warm).with_name("text.tok").read_text("utf-8").split())
+        assert 0.9 < len(read_corpus(Path(warm)).corpus) / words < 1.1
     started = time.process_time()
     call(items)
     print(time.process_time() - started)

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from html import escape
 from itertools import count, cycle
 from pathlib import Path
+from string import punctuation
 from typing import NamedTuple
 
 import tagsprout
@@ -19,8 +20,9 @@ from benchmarks.cluster_speed import real_lines
 from benchmarks.corpora import SHARED
 from tagsprout.formats.office.archives import pack
 from tagsprout.formats.office.workbook_writer import write_workbook
+from tagsprout.formats.wordlists.lift_writer import write_lift
 
-_SENTENCES_A_FILE = 10
+_SENTENCES_A_FILE, _SENTENCES_A_RECORDING = 10, 100
 
 
 class Sentence(NamedTuple):
@@ -189,6 +191,31 @@ def comma_separated(sentences: Sentences) -> str:
     return text.getvalue()
 
 
+def examples(sentences: Sentences) -> str:
+    """CLDF's table of them, which is glossed word by word."""
+    table = csv.writer(text := io.StringIO())
+    table.writerow(["ID", "Primary_Text", "Analyzed_Word", "Gloss", "Translated_Text"])
+    for number, sentence in enumerate(sentences, 1):
+        words = [word.strip(punctuation) or word for word in sentence.text.lower().split()]
+        cells = "\t".join(words), "\t".join(word[::-1] for word in words)
+        table.writerow([number, sentence.text, *cells, sentence.translation])
+    return text.getvalue()
+
+
+def _entries(sentences: Sentences) -> dict[str, str]:
+    return {form: tag for sentence in sentences for form, tag in sentence.words if form.isalpha()}
+
+
+def _list(entry: str) -> Callable[[Sentences], str]:
+    return lambda sentences: "".join(entry.format(*pair) for pair in _entries(sentences).items())
+
+
+def lift(sentences: Sentences) -> bytes:
+    entries = {form: [tag] for form, tag in _entries(sentences).items()}
+    write_lift(data := io.BytesIO(), entries, "qaa")
+    return data.getvalue()
+
+
 def workbook(sentences: Sentences) -> bytes:
     write_workbook(data := io.BytesIO(), "Text", ("text", "translation"), _table(sentences))
     return data.getvalue()
@@ -211,14 +238,25 @@ FILES: dict[str, Callable[[Sentences], str | bytes]] = {
     "text.usfm": usfm,
     "text.docx": docx,
     "text.csv": comma_separated,
+    "examples.csv": examples,
     "text.xlsx": workbook,
 }
+# The text's words, as a lexicon and as dictionaries.
+LISTS: dict[str, Callable[[Sentences], str | bytes]] = {
+    "words.tsv": _list("{}\t{}\n"),
+    "words.lift": lift,
+    "words.db": _list("\\lx {}\n\\ps {}\n\n"),
+}
+FOLDERS = ("tiny", "recordings")
 
 
 def write_inputs(folder: Path, sentences: Sentences) -> None:
-    """Each of `FILES`, and the text once more as the many files of the folder `tiny`."""
-    (folder / "tiny").mkdir(parents=True)
-    files = {name: write(sentences) for name, write in FILES.items()}
+    """Each of `FILES` and `LISTS`, and the text twice more as the many files of `FOLDERS`."""
+    for name in FOLDERS:
+        (folder / name).mkdir(parents=True)
+    files = {name: write(sentences) for name, write in (FILES | LISTS).items()}
+    for at in range(0, len(sentences), _SENTENCES_A_RECORDING):
+        files[f"recordings/{at:07}.eaf"] = elan(sentences[at : at + _SENTENCES_A_RECORDING])
     for at in range(0, len(sentences), _SENTENCES_A_FILE):
         files[f"tiny/{at:07}.txt"] = FILES["text.txt"](sentences[at : at + _SENTENCES_A_FILE])
     for name, content in files.items():

@@ -8,13 +8,14 @@ overlooks invisible characters and how accents are composed, and skips words wit
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cache, cached_property, partial
 from typing import NamedTuple, Self
 
 import numpy as np
 import regex
 
-from tagsprout.core.arrays import Bools, Ints
+from tagsprout.core.arrays import Bools, Ints, take
+from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Document
 from tagsprout.core.labels import BLANK
 
@@ -52,35 +53,33 @@ class SplitText:
     """A text without its spaces, and the spans of its parts."""
 
     characters: str
-    words: list[WordSpan]
-    sentences: set[tuple[int, int]]
+    corpora: list[Corpus]
+    edges: Ints  # Where each token starts, and where the last one ends.
+    sizes: Ints  # The number of words in each token.
+    sentence_edges: Ints
 
     @classmethod
     def of(cls, documents: Sequence[Document]) -> Self:
-        words: list[WordSpan] = []
-        sentences: set[tuple[int, int]] = set()
-        characters, at = [], 0
+        tokens: list[str] = []
+        sizes, firsts, bare = [], [], cache(_bare)
         for document in documents:
-            (spans, offsets), corpus = document.written, document.corpus
-            tokens = [_bare(document.text[start:end]) for start, end in spans.tolist()]
-            edges, sizes = np.cumsum([at, *map(len, tokens)]), np.diff(offsets)
-            columns = (
-                np.repeat(each, sizes).tolist() for each in (edges[:-1], edges[1:], sizes > 1)
-            )
-            words += map(WordSpan, *columns, map(str.lower, corpus.words(0, len(corpus))))
-            bounds = edges[offsets.searchsorted(corpus.offsets)].tolist()
-            sentences.update(pairwise(bounds))
-            characters.append("".join(tokens))
-            at = int(edges[-1])
-        return cls("".join(characters), words, sentences)
+            (spans, offsets), text = document.written, document.text
+            sizes.append(np.diff(offsets))
+            firsts.append(len(tokens) + offsets.searchsorted(document.corpus.offsets[:-1]))
+            tokens += [bare(text[start:end]) for start, end in zip(*spans.T.tolist(), strict=True)]
+        edges = np.append(0, np.cumsum(np.fromiter(map(len, tokens), int, len(tokens))))
+        corpora, sentences = [each.corpus for each in documents], np.concatenate([*firsts, [-1]])
+        return cls("".join(tokens), corpora, edges, np.concatenate(sizes), edges[sentences])
 
-    @property
-    def tokens(self) -> set[tuple[int, int]]:
-        return {word[:2] for word in self.words}
+    @cached_property
+    def words(self) -> list[WordSpan]:
+        columns = self.edges[:-1], self.edges[1:], self.sizes > 1
+        forms = (form.lower() for each in self.corpora for form in each.words(0, len(each)))
+        return list(map(WordSpan, *(each.repeat(self.sizes).tolist() for each in columns), forms))
 
     def word_at(self, character: int) -> int:
         """The first word that goes past that character, or one more than the last."""
-        return sum(word.end <= character for word in self.words)
+        return int(self.sizes[self.edges[1:] <= character].sum())
 
 
 def _bare(token: str) -> str:
@@ -164,25 +163,27 @@ class Alignment:
     ) -> AlignedScores:
         """`right` marks the gold words that got their tag. The mappings hold other columns."""
         paired, total = self.partners != UNPAIRED, len(self.partners) + self.predicted_words
-        pairs = np.column_stack([np.flatnonzero(paired), self.partners[paired]]).tolist()
-        columns = {
-            f"{name}_f1": 2 * sum(_agree(name, gold[name][a], cells[b]) for a, b in pairs) / total
-            for name, cells in predicted.items()
-            if name in gold
-        }
+        ours, theirs = np.flatnonzero(paired), self.partners[paired]
+        columns = {}
+        for name in filter(gold.__contains__, predicted):
+            cells = take(gold[name], ours), take(predicted[name], theirs)
+            columns[f"{name}_f1"] = 2 * sum(map(partial(_agree, name), *cells)) / total
         unscored = gold_tags < 0
         tagged = total - unscored.sum() - (unscored & paired).sum()
         return AlignedScores(
-            self.texts and _f1(*(text.tokens for text in self.texts)),
-            2 * len(pairs) / total,
-            self.texts and _f1(*(text.sentences for text in self.texts)),
+            self.texts and _f1(*(text.edges for text in self.texts)),
+            2 * len(ours) / total,
+            self.texts and _f1(*(text.sentence_edges for text in self.texts)),
             float(2 * (right & ~unscored).sum() / tagged),
             **columns,
         )
 
 
-def _f1(gold: set[tuple[int, int]], predicted: set[tuple[int, int]]) -> float:
-    return 2 * len(gold & predicted) / (len(gold) + len(predicted))
+def _f1(gold: Ints, predicted: Ints) -> float:
+    """Of the distinct spans between each one's edges."""
+    spans = [edges[:-1] * (int(gold[-1]) + 1) + edges[1:] for edges in (gold, predicted)]
+    left, right = (each[np.diff(each, prepend=-1) > 0] for each in spans)
+    return 2 * len(np.intersect1d(left, right, assume_unique=True)) / (len(left) + len(right))
 
 
 def _agree(column: str, gold: str, predicted: str) -> bool:
