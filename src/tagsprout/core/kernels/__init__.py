@@ -9,29 +9,27 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, event
+from numba.core import event
 from numba.core.dispatcher import Dispatcher
-from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_NEWEST_TESTED = (0, 68)  # A later Numba compiles in its own, slower way.
+_OPTIONS = {"nogil": True, "error_model": "numpy"}
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, free of the interpreter lock. Kernels check no bounds: callers do."""
-    compiled = numba.njit(function, nogil=True, error_model="numpy")
+    if numba.version_info.short <= _NEWEST_TESTED:
+        from tagsprout.core.kernels.compiler import Kernel
+
+        compiled = Kernel(function, _OPTIONS)
+    else:
+        compiled = numba.njit(function, **_OPTIONS)
     with suppress(RuntimeError):  # Neither the install nor the user's cache folder can be written.
-        compiled._cache = _KernelCache(function)
+        compiled.enable_caching()
         _drop_stale(Path(compiled.stats.cache_path), function.__module__)
     return cast(Function, compiled)
-
-
-class _KernelCache(caching.FunctionCache):  # type: ignore[misc]
-    """That of `cache=True`, which also loads the whole compiler, and SciPy's BLAS with it."""
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
 
 
 @cache
