@@ -3,6 +3,7 @@
 The flags come from Unicode's properties, and from the project's own letters and sentence ends.
 """
 
+import codecs
 import sys
 from collections.abc import Callable
 from functools import cache, lru_cache
@@ -69,11 +70,11 @@ _PLAIN = Orthography()
 
 def code_points(text: str) -> Ints:
     """The characters as a read-only uint32 array, so that positions are character offsets."""
-    return np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
+    return np.frombuffer(codecs.utf_32_le_encode(text, "replace")[0], np.uint32)
 
 
 def text_of(codes: Ints) -> str:
-    return str(codes.data, "utf-32-le")
+    return codecs.utf_32_le_decode(codes.data, "strict", True)[0]
 
 
 class CharacterTable:

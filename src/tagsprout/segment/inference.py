@@ -33,7 +33,7 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.core.settings import Orthography
 from tagsprout.core.vocabulary import Vocabulary
 from tagsprout.segment.ends import MAX_ABBREVIATION, WORD
-from tagsprout.segment.marks import SHORT_TEXT, letter_marks
+from tagsprout.segment.marks import SHORT_TEXT, letter_marks, most_uses
 from tagsprout.segment.scanner import GLUED, LINE_BREAK, SPACED
 from tagsprout.segment.sentences import Context
 from tagsprout.segment.words import find_tokens
@@ -50,6 +50,13 @@ _ALONE = regex.compile(rf"\p{{L}}{{1,6}}[-{APOSTROPHES}]|[{APOSTROPHES}]\p{{L}}{
 _MIN_HOSTS, _MANY_HOSTS = 3, 20
 _FEWEST_ENDS = 10
 _ANY_MARK = re.compile(rf"[^a-zA-Z ](?<=[^\w\s]|[_{APOSTROPHES}])")
+# A full stop that may follow an abbreviation, since it is none of these.
+_TELLING_STOP = re.compile(
+    r"\.(?!\s*$)(?<!\s.)"  # The last, or one that stands apart.
+    rf"(?<![^\W\d_\u0e00-\U0010ffff]{{{MAX_ABBREVIATION + 1}}}.)"  # One after a long word.
+    r"(?!(?<=[0-9].)[0-9]|(?<=[a-z].)[a-z])"  # One inside a number or an address.
+    r"(?!(?<=[a-zA-Z].)[\"'”’)]+\s*$)"  # The last but for a closing mark.
+)
 _COMMON = 0.02  # Uses for each word of the text.
 
 
@@ -60,15 +67,18 @@ def infer_orthography(text: str, given: Orthography) -> Orthography:
     text = unicodedata.normalize("NFC", text)
     orthography = _with_letters(text, given)
     # A lone sentence seldom has the marks that could show more, and is then not even scanned.
-    marks = len(_ANY_MARK.findall(text)) if len(text) < SHORT_TEXT else len(text)
-    if marks < _FEWEST_ENDS and "." not in text.rstrip()[:-1]:
+    marks = repeats = len(text)
+    if len(text) < SHORT_TEXT:
+        marks = len(found := _ANY_MARK.findall(text))
+        repeats = most_uses(found) if marks >= _FEWEST_ENDS else marks
+    if repeats < _FEWEST_ENDS and marks < _MANY_HOSTS and not _TELLING_STOP.search(text):
         return orthography
     bare = replace(orthography, clitics=(), abbreviations=(), sentence_ends="")
     context = Context.of(find_tokens(text, bare), bare)
     clitics = _clear_clitics(context) if marks >= _MANY_HOSTS else ()
     if clitics:
         context = Context.of(find_tokens(text, replace(bare, clitics=clitics)), bare)
-    ends = _sentence_ends(context) if marks >= _FEWEST_ENDS else ()
+    ends = _sentence_ends(context) if repeats >= _FEWEST_ENDS else ()
     return replace(
         orthography,
         clitics=_extended(given.clitics, clitics),

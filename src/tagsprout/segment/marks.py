@@ -26,7 +26,8 @@ _QUOTED = regex.compile(rf"{_TICK}(?:(?<!(?:\w|{_TICK}).)(?=\w)|(?<=[\w.,!?].)(?
 _LONGEST_QUOTATION = 300
 _MIN_USES = 3
 SHORT_TEXT = 1000  # Characters, among which a mark is seldom used that often.
-_ANY_MARK = re.compile(f"[{re.escape(APOSTROPHES + _OTHER_MARKS)}]")
+# A digit counts only inside a word, so one that ends a number is passed over.
+_ANY_MARK = re.compile(rf"[{re.escape(APOSTROPHES + _OTHER_MARKS)}](?!(?<=[0-9])[0-9]*[ .,)])")
 _RARE, _COMMON = 0.002, 0.01  # Uses for each word of the text.
 
 
@@ -88,10 +89,14 @@ class MarkUses:
         return max(_MIN_USES, rate * self.words)
 
 
+def most_uses(marks: list[str]) -> int:
+    """Those of the commonest of a few marks."""
+    return max(map(marks.count, set(marks))) if marks else 0
+
+
 def letter_marks(text: str) -> str:
     """The marks that are clearly letters."""
-    marks = _ANY_MARK.findall(text, 0, SHORT_TEXT)
-    if len(text) <= SHORT_TEXT and all(marks.count(mark) < _MIN_USES for mark in marks):
+    if len(text) <= SHORT_TEXT and most_uses(_ANY_MARK.findall(text)) < _MIN_USES:
         return ""
     return "".join(use.mark for use in mark_uses(text) if use.is_letter)
 

@@ -1,7 +1,6 @@
 """Raw text to tokens: the scan, then the orthography's clitics and abbreviations."""
 
-from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 import regex
@@ -17,7 +16,6 @@ from tagsprout.core.characters import (
     PAUSE,
     UNSPACED,
     UPPER,
-    CharacterTable,
     code_points,
     flag_table,
     text_of,
@@ -32,6 +30,8 @@ from tagsprout.segment.scanner import GLUED, PADDING, SPACED, scan
 _HOST = "+"
 _MARK = regex.compile(r"[^\w+]")
 _CLITIC_LAYERS = 2
+_NO_CUTS = (0,) * 2**_CLITIC_LAYERS
+_REMEMBERED = 1 << 12  # Words.
 _INDIC = r"\p{Devanagari}\p{Bengali}\p{Gurmukhi}\p{Gujarati}\p{Oriya}"
 # ASCII marks that are typed for a script's own look-alike, and what they then do.
 _TYPED_FOR = (
@@ -68,47 +68,78 @@ class Tokens:
 
 
 def find_tokens(text: str, orthography: Orthography) -> Tokens:
-    codes = code_points(text + " " * PADDING)
-    flags, breaks = _flags_under(orthography).of(codes), _NO_BREAKS
-    if not text.isascii():
-        _set_by_context(flags, codes, text)
-        breaks = _dictionary_breaks(codes, flags) if (flags & UNSPACED).any() else breaks
+    rules, codes = _rules_of(orthography), code_points(text + " " * PADDING)
+    flags, breaks = rules.flags.of(codes), _NO_BREAKS
+    if not text.isascii() and (highest := codes.item(codes.argmax())) >= _FIRST_SCRIPT:
+        _set_by_context(flags, codes, text, highest)
+        breaks = _dictionary_breaks(codes, flags) if np.count_nonzero(flags & UNSPACED) else breaks
     spans, gaps = np.empty((len(codes), 2), np.int32), np.empty(len(codes), np.int8)
     count = scan(codes, flags, breaks, spans, gaps)
     tokens = Tokens(codes, flags, spans[:count].copy(), gaps[:count].copy())
-    for _ in range(_CLITIC_LAYERS if _may_have_clitics(text, orthography.clitics) else 0):
-        tokens, whole = _split_clitics(tokens, orthography.clitics), tokens
-        if tokens is whole:
-            break
-    return _keep_abbreviations(tokens, orthography)
+    if orthography.clitics and any(map(text.__contains__, rules.clitic_marks or [""])):
+        tokens = _split_clitics(tokens, rules)
+    return _keep_abbreviations(text, tokens, rules)
 
 
-@lru_cache(maxsize=8)
-def _flags_under(orthography: Orthography) -> CharacterTable:
-    # The scan must leave "mi=ka" whole for "=ka" to be found in it.
-    marks = _MARK.findall("".join(orthography.clitics))
-    joiners = "".join(mark for mark in marks if not unicode_flags(mark) & JOINS_WORDS)
-    return flag_table(orthography.with_letters(joiners).letters, orthography.sentence_ends)
+class _Rules:
+    """An orthography made ready for finding tokens. It remembers its rulings on recent words."""
+
+    def __init__(self, orthography: Orthography) -> None:
+        self.orthography, clitics = orthography, orthography.clitics
+        # The scan must leave "mi=ka" whole for "=ka" to be found in it.
+        marks = _MARK.findall("".join(clitics))
+        joiners = "".join(mark for mark in marks if not unicode_flags(mark) & JOINS_WORDS)
+        letters = orthography.with_letters(joiners).letters
+        self.flags = flag_table(letters, orthography.sentence_ends)
+        found = {*marks, *_MARK.findall("".join(map(word_key, clitics)))}
+        found.update(APOSTROPHES if found.intersection(APOSTROPHES) else "")
+        # Any word with a clitic has one of these, if there are any.
+        self.clitic_marks = found if all(map(_MARK.search, clitics)) else set()
+        listed = (orthography.lower(each.rstrip(".")) for each in orthography.abbreviations)
+        self.abbreviations = set(map(word_key, listed))
+        self._longest = max(map(len, self.abbreviations), default=0)
+        self.cuts, self.is_abbreviation = map(lru_cache(_REMEMBERED), (self._cuts, self._is_listed))
+
+    def _cuts(self, typed: str, layers: int = _CLITIC_LAYERS) -> tuple[int, ...]:
+        """Where a spelling's clitics meet their hosts."""
+        key = word_key(typed)
+        found = layers and _clitic_pattern(self.orthography.clitics).fullmatch(key)
+        cut = found.start("cut") if found else 0
+        if not (cut := _as_typed(typed, cut) if cut and len(key) != len(typed) else cut):
+            return ()
+        later = (cut + place for place in self._cuts(typed[cut:], layers - 1))
+        return *self._cuts(typed[:cut], layers - 1), cut, *later
+
+    def _is_listed(self, typed: str) -> bool:
+        short = len(typed) <= 2 * self._longest
+        return short and self.orthography.lower(word_key(typed)) in self.abbreviations
 
 
-def _set_by_context(flags: Ints, codes: Ints, text: str) -> None:
+_rules_of = lru_cache(maxsize=8)(_Rules)
+
+
+def _set_by_context(flags: Ints, codes: Ints, text: str, highest: int) -> None:
     """Mends the flags of the characters whose part depends on the text around them."""
-    if (highest := codes.max()) < _FIRST_SCRIPT:
-        return
     if highest >= _SELECTORS:  # One belongs to an emoji or an ideograph, but not to a letter.
-        at = np.flatnonzero(codes >> 4 == _SELECTORS >> 4)
-        flags[at[flags[at - 1] & (LETTER | UNSPACED) == LETTER]] = INVISIBLE
+        at = (codes >> 4 == _SELECTORS >> 4).nonzero()[0]
+        if len(at):
+            flags[at[flags[at - 1] & (LETTER | UNSPACED) == LETTER]] = INVISIBLE
     sample = text[:: len(text) // _SAMPLED + 1]
     for mark, script, role in _TYPED_FOR:
         if mark not in text or flags[text.index(mark)] & OWN_LETTER:
             continue
-        of_script = regex.findall(rf"(?=\p{{L}})[{script}]", sample)
-        if 2 * len(of_script) > sum(map(str.isalpha, sample)):
+        of_script = _letters_of(script).findall(sample)
+        if of_script and 2 * len(of_script) > sum(map(str.isalpha, sample)):
             run = regex.escape(mark) + regex.escape(mark[0]) + "*+"
             for found in regex.finditer(
                 rf"(?<!{regex.escape(mark[0])}){run}(?![\d/])", text
             ):  # Not in 10:30, or an address.
                 flags[found.start() : found.end()] = role
+
+
+@cache
+def _letters_of(script: str) -> regex.Pattern[str]:
+    return regex.compile(rf"[{script}](?<=\p{{L}})")
 
 
 def _dictionary_breaks(codes: Ints, flags: Ints) -> Bools:
@@ -123,54 +154,38 @@ def _dictionary_breaks(codes: Ints, flags: Ints) -> Bools:
     return breaks
 
 
-def _split_clitics(tokens: Tokens, clitics: tuple[str, ...]) -> Tokens:
-    """One layer of them."""
-    if _clitic_marks(clitics):  # Then only the few words with a mark need a look.
+def _split_clitics(tokens: Tokens, rules: _Rules) -> Tokens:
+    if rules.clitic_marks:  # Then only the few words with a mark need a look.
         marks = (tokens.flags & (JOINS_WORDS | OWN_LETTER)).nonzero()[0]
         holders = tokens.spans[:, 1].searchsorted(marks, side="right")
         hosts = np.bincount(holders)[: len(tokens.gaps)].nonzero()[0]
     else:
         hosts = np.arange(len(tokens.gaps))
     spellings, ids = distinct_spans(tokens.codes, tokens.spans.take(hosts, axis=0))
-    if not any(found := list(map(_clitic_cutter(clitics), spellings))):
+    if not any(cuts := list(map(rules.cuts, spellings))):
         return tokens
-    cuts, counts = np.array(found, np.int32).take(ids), np.ones(len(tokens.gaps), np.int64)
-    cut = cuts.nonzero()[0]
-    counts[split := hosts.take(cut)] = 2
-    spans, gaps = tokens.spans.repeat(counts, axis=0), tokens.gaps.repeat(counts)
-    firsts, starts = split + np.arange(len(split)), spans[:, 0]
-    spans[:, 1][firsts] = starts[1:][firsts] = starts.take(firsts) + cuts.take(cut)
-    gaps[firsts] = GLUED
-    return Tokens(tokens.codes, tokens.flags, spans, gaps)
+    table = np.array([own + _NO_CUTS[len(own) :] for own in cuts], np.int32)
+    return Tokens(tokens.codes, tokens.flags, *_cut(tokens.spans, tokens.gaps, hosts, ids, table))
 
 
-def _may_have_clitics(text: str, clitics: tuple[str, ...]) -> bool:
-    if not clitics:
-        return False
-    return not (marks := _clitic_marks(clitics)) or any(map(text.__contains__, marks))
-
-
-@lru_cache(maxsize=8)
-def _clitic_marks(clitics: tuple[str, ...]) -> str:
-    """Characters of which any word with a clitic has one, or none if there are no such."""
-    if not all(map(_MARK.search, clitics)):
-        return ""
-    marks = set(_MARK.findall("".join(clitics + tuple(map(word_key, clitics)))))
-    return "".join(marks | set(APOSTROPHES if marks & set(APOSTROPHES) else ""))
-
-
-@lru_cache(maxsize=8)
-def _clitic_cutter(clitics: tuple[str, ...]) -> Callable[[str], int]:
-    """Finds where a clitic meets its host in a spelling, or gives 0."""
-    pattern = _clitic_pattern(clitics)
-
-    @lru_cache(maxsize=1 << 12)
-    def cut_of(typed: str) -> int:
-        key = word_key(typed)
-        cut = found.start("cut") if (found := pattern.fullmatch(key)) else 0
-        return _as_typed(typed, cut) if cut and len(key) != len(typed) else cut
-
-    return cut_of
+@kernel
+def _cut(spans: Ints, gaps: Ints, hosts: Ints, ids: Ints, cuts: Ints) -> tuple[Ints, Ints]:
+    """The spans and gaps once each host is cut by its row of `cuts`, which ends at a 0."""
+    size = len(gaps) + len(hosts) * cuts.shape[1]
+    new_spans, new_gaps = np.empty((size, 2), np.int32), np.empty(size, np.int8)
+    count = host = 0
+    for token in range(len(gaps)):
+        new_spans[count, 0] = spans[token, 0]
+        if host < len(hosts) and hosts[host] == token:
+            step = 0
+            while cuts[ids[host], step]:
+                cut = spans[token, 0] + cuts[ids[host], step]
+                new_spans[count, 1], new_spans[count + 1, 0], new_gaps[count] = cut, cut, GLUED
+                count, step = count + 1, step + 1
+            host += 1
+        new_spans[count, 1], new_gaps[count] = spans[token, 1], gaps[token]
+        count += 1
+    return new_spans[:count], new_gaps[:count]
 
 
 def _as_typed(typed: str, cut: int) -> int:
@@ -184,6 +199,7 @@ def _leans_right(clitic: str) -> bool:
     return not clitic.startswith(_HOST) and not regex.match(r"\w", clitic[-1])
 
 
+@lru_cache(maxsize=8)
 def _clitic_pattern(clitics: tuple[str, ...]) -> regex.Pattern[str]:
     """Matches a word that has a clitic and a host, with the group `cut` between them."""
 
@@ -202,29 +218,23 @@ def _clitic_pattern(clitics: tuple[str, ...]) -> regex.Pattern[str]:
     )
 
 
-def _keep_abbreviations(tokens: Tokens, orthography: Orthography) -> Tokens:
+def _keep_abbreviations(text: str, tokens: Tokens, rules: _Rules) -> Tokens:
     """Joins a full stop to the initial or the listed abbreviation before it."""
     dotted, joined = np.empty(len(tokens.gaps), np.int64), np.empty(len(tokens.gaps), bool)
     count = _find_dotted(tokens.codes, tokens.flags, tokens.spans, tokens.gaps, dotted, joined)
-    dotted, joined = dotted[:count], joined[:count]
-    if count and orthography.abbreviations:
-        listed, longest = _abbreviated(orthography)
-        spellings, ids = distinct_spans(tokens.codes, tokens.spans.take(dotted, axis=0))
-        lowered = map(orthography.lower, map(word_key, spellings))
-        if any(is_listed := list(map(listed.__contains__, lowered))):
-            joined |= np.array(is_listed)[ids] & (tokens.lengths[dotted] <= 2 * longest)
-    if not count or not len(words := dotted[joined]):
+    found, is_joined = dotted[:count], joined[:count].tolist()
+    if count and rules.abbreviations:
+        spans = tokens.spans.take(found, axis=0).tolist()
+        is_joined = [
+            initial or rules.is_abbreviation(text[start:end])
+            for initial, (start, end) in zip(is_joined, spans, strict=True)
+        ]
+    if not any(is_joined):
         return tokens
+    words = found.compress(is_joined)
     edges, kept = np.ones(tokens.spans.shape, bool), np.ones(len(tokens.gaps), bool)
     edges[:, 1][words] = edges[1:, 0][words] = kept[words] = False
     return Tokens(tokens.codes, tokens.flags, tokens.spans[edges].reshape(-1, 2), tokens.gaps[kept])
-
-
-@lru_cache(maxsize=8)
-def _abbreviated(orthography: Orthography) -> tuple[set[str], int]:
-    """The words, and the length of the longest."""
-    words = {word_key(orthography.lower(each.rstrip("."))) for each in orthography.abbreviations}
-    return words, max(map(len, words))
 
 
 @kernel

@@ -1,6 +1,7 @@
 """A vocabulary as arrays of letters, with no Python run for each word."""
 
 import unicodedata
+from codecs import utf_32_le_encode
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
@@ -77,7 +78,7 @@ class Forms(NamedTuple):
 
 def letters_of(words: Sequence[str], orthography: Orthography) -> tuple[Ints, Ints]:
     """What `spell` takes: the words' characters as `_alphabet` has them, and where each starts."""
-    typed = np.frombuffer("".join(words).encode("utf-32-le", "surrogatepass"), np.uint32)
+    typed = np.frombuffer(utf_32_le_encode("".join(words), "surrogatepass")[0], np.uint32)
     starts = np.fromiter(accumulate(map(len, words), initial=0), np.int64, len(words) + 1)
     return _alphabet(orthography.letters, orthography.case_folding).of(typed), starts
 

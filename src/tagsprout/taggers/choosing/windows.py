@@ -1,6 +1,7 @@
 """What a classifier sees of the words near a token: the CRF's attributes, and their habits."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -46,12 +47,16 @@ def read_habits(parts: Parts) -> KnownWords:
     return KnownWords.from_parts(parts)
 
 
+# The splitter, the multiword tokens and the columns ask about the same words in turn.
+_spellings = lru_cache(1)(Spellings.of)
+
+
 class WordTypes:
     """Some distinct words, and what is said of them."""
 
     def __init__(self, words: Sequence[str], habits: KnownWords, orthography: Orthography) -> None:
         self.words, self.habits, self.orthography = words, habits, orthography
-        self.spellings = Spellings.of(words, orthography)
+        self.spellings = _spellings(tuple(words), orthography)
         self._attributes: Keys | None = None
 
     def of(self, words: Sequence[str]) -> "WordTypes":

@@ -73,7 +73,7 @@ class FormMemo:
             np.zeros((room, len(paired)), np.uint64),
             np.zeros(room, np.int32),
             np.zeros(room, np.uint64),
-            np.zeros((2 << room.bit_length()) + 1, np.int32),
+            np.zeros((1 << (3 * room // 2).bit_length()) + 1, np.int32),
         )
         nothing = letters_of((), self._orthography)  # With no words, it describes the edge.
         _find_forms(*nothing, nothing[1], nothing[0], self._model, self._emissions, tables)
