@@ -21,5 +21,5 @@ class NltkTagger(TaggerI):  # type: ignore[misc]
     def tag_sents(self, sentences: Iterable[Sequence[str]]) -> list[list[tuple[str, str]]]:
         given = word_lists(sentences)  # NLTK has no place for confidences, so none are worked out.
         tagging = self.tagger.model.tag(Corpus.from_words(given))
-        tags = map(tagging.tagset.names.__getitem__, tagging.tags.tolist())
+        tags = tagging.names()
         return [list(zip(words, tags, strict=False)) for words in given]

@@ -3,6 +3,8 @@
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
+from itertools import chain, compress, count, filterfalse, pairwise
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,7 @@ from tagsprout.taggers.model import save_model
 
 _FILE, _CONFIDENCE = "tagger.sprout", "tag_confidence"
 _SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}+")
+_TEXT, _PLACE = attrgetter("text"), attrgetter("idx")
 _PARTS_OF_SPEECH = {name or None: int(number) for name, number in IDS.items()}
 
 Token.set_extension(_CONFIDENCE, default=None, force=True)
@@ -49,41 +52,32 @@ class SpacyTagger:
             yield from batch
 
     def _annotate(self, docs: Sequence[Doc]) -> None:
-        tokens: list[Any] = []
-        sentences: list[list[str]] = []
-        for doc in docs:
-            self._add_sentences(doc, tokens, sentences)
-        model, corpus = self.tagger.model, Corpus.from_words(sentences)
+        model, sentences = self.tagger.model, list[list[str]]()
+        ends = model.settings.orthography.sentence_ends
+        found = [_add_sentences(doc, ends, sentences) for doc in docs]
+        corpus = Corpus.from_words(sentences)
         tagging = model.with_columns(corpus, model.tag(corpus, details=True))
         assert tagging.confidence is not None
-        tags = map(model.tagset.tags.__getitem__, tagging.tags.tolist())
-        for token, tag, confidence in zip(tokens, tags, tagging.confidence.tolist(), strict=True):
-            token.tag_, token.pos = tag.name, _PARTS_OF_SPEECH[tag.upos]
-            # This is where spaCy keeps `token._`, and going through that costs as much as tagging.
-            token.doc.user_data["._.", _CONFIDENCE, token.idx, None] = confidence
+        tags, confidence = tagging.tags.tolist(), tagging.confidence.tolist()
+        end = 0
+        for doc, tokens in zip(docs, found, strict=True):
+            start, end = end, end + len(tokens)
+            own, add, ids = tags[start:end], doc.vocab.strings.add, {}
+            for tag in set(own):  # Numbers are set several times as fast as strings.
+                said = model.tagset.tags[tag]
+                ids[tag] = add(said.name), _PARTS_OF_SPEECH[said.upos]
+            for token, tag in zip(tokens, own, strict=True):
+                token.tag, token.pos = ids[tag]
+            keys = map(_confidence_key, map(_PLACE, tokens))
+            doc.user_data.update(zip(keys, confidence[start:end], strict=True))
         for name, column in tagging.columns.items():
-            for token, cell in zip(tokens, column.tolist(), strict=True):
+            for token, cell in zip(chain.from_iterable(found), column.tolist(), strict=True):
                 if name == "lemma":
                     token.lemma_ = token.text if cell == BLANK else cell
                 elif name == "feats":
                     token.morph = _features(token.vocab, cell)
                 elif cell != BLANK:
                     token.tag_ = cell
-
-    def _add_sentences(self, doc: Doc, tokens: list[Any], sentences: list[list[str]]) -> None:
-        """The pipeline's own sentences if it has set any, or else up to each final mark."""
-        divided = doc.has_annotation("SENT_START")
-        ends = self.tagger.model.settings.orthography.sentence_ends
-        for stretch in doc.sents if divided else [doc]:
-            sentences.append(words := [])
-            for token in stretch:
-                if (text := token.text).isspace():
-                    token.tag_, token.pos_ = "_SP", "SPACE"
-                    continue
-                tokens.append(token)
-                words.append(text)
-                if not divided and (text in ends or not text.isalpha()) and _is_final(text, ends):
-                    sentences.append(words := [])
 
     def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
         save_model(self.tagger.model, Path(path, _FILE))
@@ -103,9 +97,37 @@ class SpacyTagger:
             return self.from_disk(folder)
 
 
+def _add_sentences(doc: Doc, ends: str, sentences: list[list[str]]) -> list[Any]:
+    """Adds the pipeline's own sentences if it has set any, or else those up to each final mark.
+    Returns the tokens of their words."""
+    tokens = list(doc)
+    words = list(map(_TEXT, tokens))
+    if doc.has_annotation("SENT_START"):
+        starts = [sentence.start for sentence in doc.sents]
+    else:
+        marks = words if ends else filterfalse(str.isalpha, words)
+        final = {mark for mark in marks if _is_final(mark, ends)}
+        starts = [0, *compress(count(1), map(final.__contains__, words))]
+    stretches = [words[start:end] for start, end in pairwise([*starts, len(words)])]
+    if not any(map(str.isspace, words)):
+        sentences += stretches
+        return tokens
+    for token in compress(tokens, map(str.isspace, words)):
+        token.tag_, token.pos_ = "_SP", "SPACE"
+    sentences += (list(filterfalse(str.isspace, stretch)) for stretch in stretches)
+    return [token for token in tokens if not token.text.isspace()]
+
+
 @lru_cache(1 << 10)
 def _is_final(word: str, ends: str) -> bool:
     return bool(_SENTENCE_END.fullmatch(word)) or word in set(ends)
+
+
+@lru_cache(1 << 12)
+def _confidence_key(place: int) -> tuple[str, str, int, None]:
+    """Where spaCy keeps `token._`, since going through that costs as much as tagging. Documents
+    share these keys, which spares the garbage collector."""
+    return "._.", _CONFIDENCE, place, None
 
 
 @lru_cache(1 << 12)

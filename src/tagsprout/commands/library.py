@@ -36,7 +36,9 @@ class Token(NamedTuple):
     xpos: str | None = None
 
 
-_SOURCES = tuple(source.label for source in Source)
+_SOURCES = [source.label for source in Source]
+_TOKENS, _NONE = repeat(Token), repeat(None)
+_NO_COLUMNS = [_NONE] * len(COLUMNS)
 
 
 class Tagged:
@@ -54,16 +56,21 @@ class Tagged:
         if self._sentences is None:
             tagging, filled = self._tagging, self._tagging.columns
             assert tagging.confidence is not None and tagging.sources is not None
+            more = [filled[n].tolist() if n in filled else _NONE for n in COLUMNS] if filled else ()
             rows = zip(
                 self._forms(),
-                map(tagging.tagset.names.__getitem__, tagging.tags.tolist()),
+                tagging.names(),
                 tagging.confidence.tolist(),
                 map(_SOURCES.__getitem__, tagging.sources.tolist()),
-                *[filled[name].tolist() if name in filled else repeat(None) for name in COLUMNS],
+                *(more or _NO_COLUMNS),
                 strict=False,
             )
-            tokens = list(map(tuple.__new__, repeat(Token), rows))  # As `Token._make`, but in C.
-            self._sentences = [tokens[start:end] for start, end in pairwise(self._offsets)]
+            tokens = list(map(tuple.__new__, _TOKENS, rows))  # As `Token._make`, but in C.
+            self._sentences = (
+                [tokens]
+                if len(self._offsets) == 2
+                else [tokens[start:end] for start, end in pairwise(self._offsets)]
+            )
         return self._sentences
 
     def table(self) -> dict[str, NDArray[Any]]:

@@ -33,10 +33,10 @@ class Corpus:
     @classmethod
     def from_words(cls, sentences: Iterable[Sequence[str]]) -> "Corpus":
         kept = list(filter(None, sentences))
-        offsets = np.fromiter(accumulate(map(len, kept), initial=0), np.int64, len(kept) + 1)
+        offsets = list(accumulate(map(len, kept), initial=0))
         ids: dict[str, int] = defaultdict(count().__next__)
         uses = np.fromiter(map(ids.__getitem__, chain.from_iterable(kept)), np.int32, offsets[-1])
-        return cls.untagged(*Vocabulary.of_uses(tuple(ids), uses), offsets)
+        return cls.untagged(*Vocabulary.of_uses(tuple(ids), uses), np.array(offsets, np.int64))
 
     @classmethod
     def from_tagged(cls, sentences: Iterable[Sequence[tuple[str, str | None]]]) -> "Corpus":

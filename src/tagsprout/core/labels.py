@@ -1,6 +1,6 @@
 """Tags going into a tagger, and coming out of one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
@@ -75,7 +75,8 @@ class Column(NamedTuple):
     ids: Ints
 
     def tolist(self) -> list[str]:
-        return list(map(self.values.__getitem__, self.ids.tolist()))
+        values = self.values
+        return [values[at] for at in self.ids.tolist()]
 
 
 @record
@@ -87,6 +88,10 @@ class Tagging:
     confidence: Floats | None = None  # float32
     sources: Ints | None = None  # int8 values of `Source`
     columns: Mapping[str, Column] = field(default_factory=dict)  # Any of lemma, feats and xpos.
+
+    def names(self) -> Iterator[str]:
+        """Each token's tag. A list's items are fetched twice as fast as a tuple's."""
+        return map(list(self.tagset.names).__getitem__, self.tags.tolist())
 
     @cached_property
     def authors(self) -> Ints:

@@ -98,7 +98,8 @@ class _Rules:
         listed = (orthography.lower(each.rstrip(".")) for each in orthography.abbreviations)
         self.abbreviations = set(map(word_key, listed))
         self._longest = max(map(len, self.abbreviations), default=0)
-        self.cuts, self.is_abbreviation = map(lru_cache(_REMEMBERED), (self._cuts, self._is_listed))
+        self.cuts = lru_cache(_REMEMBERED)(self._cuts)
+        self.is_abbreviation = lru_cache(_REMEMBERED)(self._is_listed)
 
     def _cuts(self, typed: str, layers: int = _CLITIC_LAYERS) -> tuple[int, ...]:
         """Where a spelling's clitics meet their hosts."""
