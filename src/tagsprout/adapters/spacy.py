@@ -3,8 +3,7 @@
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import chain, compress, count, filterfalse, pairwise
-from operator import attrgetter
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +21,6 @@ from tagsprout.taggers.model import save_model
 
 _FILE, _CONFIDENCE = "tagger.sprout", "tag_confidence"
 _SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}+")
-_TEXT, _PLACE = attrgetter("text"), attrgetter("idx")
-_PARTS_OF_SPEECH = {name or None: int(number) for name, number in IDS.items()}
 
 Token.set_extension(_CONFIDENCE, default=None, force=True)
 
@@ -42,6 +39,11 @@ class SpacyTagger:
         """Loaded late, since a saved pipeline brings its own copy and the path may be gone."""
         return load(self.path)
 
+    @cached_property
+    def _meanings(self) -> list[tuple[str, int]]:
+        """Each tag's name, and spaCy's number for its UPOS, which is much the quicker to set."""
+        return [(tag.name, int(IDS[tag.upos or ""])) for tag in self.tagger.model.tagset.tags]
+
     def __call__(self, doc: Any) -> Any:
         self._annotate([doc])
         return doc
@@ -58,18 +60,13 @@ class SpacyTagger:
         corpus = Corpus.from_words(sentences)
         tagging = model.with_columns(corpus, model.tag(corpus, details=True))
         assert tagging.confidence is not None
-        tags, confidence = tagging.tags.tolist(), tagging.confidence.tolist()
-        end = 0
+        tags, confidences = iter(tagging.tags.tolist()), iter(tagging.confidence.tolist())
+        meanings = self._meanings
         for doc, tokens in zip(docs, found, strict=True):
-            start, end = end, end + len(tokens)
-            own, add, ids = tags[start:end], doc.vocab.strings.add, {}
-            for tag in set(own):  # Numbers are set several times as fast as strings.
-                said = model.tagset.tags[tag]
-                ids[tag] = add(said.name), _PARTS_OF_SPEECH[said.upos]
-            for token, tag in zip(tokens, own, strict=True):
-                token.tag, token.pos = ids[tag]
-            keys = map(_confidence_key, map(_PLACE, tokens))
-            doc.user_data.update(zip(keys, confidence[start:end], strict=True))
+            extensions = doc.user_data
+            for token, tag, confidence in zip(tokens, tags, confidences, strict=False):
+                token.tag_, token.pos = meanings[tag]
+                extensions[_confidence_key(token.idx)] = confidence
         for name, column in tagging.columns.items():
             for token, cell in zip(chain.from_iterable(found), column.tolist(), strict=True):
                 if name == "lemma":
@@ -84,6 +81,7 @@ class SpacyTagger:
 
     def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> "SpacyTagger":
         self.tagger = load(Path(path, _FILE))
+        vars(self).pop("_meanings", None)
         return self
 
     def to_bytes(self, exclude: Iterable[str] = ()) -> bytes:
@@ -100,22 +98,21 @@ class SpacyTagger:
 def _add_sentences(doc: Doc, ends: str, sentences: list[list[str]]) -> list[Any]:
     """Adds the pipeline's own sentences if it has set any, or else those up to each final mark.
     Returns the tokens of their words."""
-    tokens = list(doc)
-    words = list(map(_TEXT, tokens))
-    if doc.has_annotation("SENT_START"):
-        starts = [sentence.start for sentence in doc.sents]
-    else:
-        marks = words if ends else filterfalse(str.isalpha, words)
-        final = {mark for mark in marks if _is_final(mark, ends)}
-        starts = [0, *compress(count(1), map(final.__contains__, words))]
-    stretches = [words[start:end] for start, end in pairwise([*starts, len(words)])]
-    if not any(map(str.isspace, words)):
-        sentences += stretches
-        return tokens
-    for token in compress(tokens, map(str.isspace, words)):
-        token.tag_, token.pos_ = "_SP", "SPACE"
-    sentences += (list(filterfalse(str.isspace, stretch)) for stretch in stretches)
-    return [token for token in tokens if not token.text.isspace()]
+    tokens, divided = [], doc.has_annotation("SENT_START")
+    for stretch in doc.sents if divided else [doc]:
+        words: list[str] = []
+        for token in stretch:
+            text = token.text
+            if text.isspace():
+                token.tag_, token.pos_ = "_SP", "SPACE"
+                continue
+            tokens.append(token)
+            words.append(text)
+            if (ends or not text.isalpha()) and not divided and _is_final(text, ends):
+                sentences.append(words)
+                words = []
+        sentences.append(words)
+    return tokens
 
 
 @lru_cache(1 << 10)

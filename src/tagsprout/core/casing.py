@@ -15,10 +15,13 @@ _NO_TOKENS = np.zeros(0, np.int64)
 
 def first_words(corpus: Corpus) -> Bools:
     """Marks each sentence's first word, looking past opening punctuation."""
+    marked = np.zeros(len(corpus), bool)
+    if corpus.sentence_count == 1 and corpus.vocabulary.words[corpus.word_ids[0]][:1].isalnum():
+        marked[0] = True  # As in most lone sentences, which need no search.
+        return marked
     is_word = _has(str.isalnum, corpus.vocabulary.words)
     words = np.append(np.flatnonzero(is_word[corpus.word_ids]), len(corpus))
     firsts = words[np.searchsorted(words, corpus.offsets[:-1])]
-    marked = np.zeros(len(corpus), bool)
     marked[firsts[firsts < corpus.offsets[1:]]] = True
     return marked
 

@@ -13,6 +13,7 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.core.tagset import Tagset
 
 BLANK = "_"  # The value of a word that has none in a column.
+_FEW_TOKENS = 100  # For so few, a pass over a whole table would cost more than one over them.
 
 
 @record
@@ -38,6 +39,11 @@ class Labels:
     def part(self, start: int, end: int) -> "Labels":
         """The labels of a stretch of tokens, with only the rows that it uses."""
         rows = self.rows[start:end]
+        if len(rows) <= _FEW_TOKENS:
+            places = {-1: -1}
+            own = [places.setdefault(row, len(places) - 1) for row in rows.tolist()]
+            table = self.table.take(np.fromiter(places, np.intp)[1:], axis=0)
+            return Labels(self.tagset, table, np.array(own, np.int32))
         used = np.bincount(rows + 1, minlength=len(self.table) + 1)[1:] > 0
         renumbered = np.append(np.cumsum(used) - 1, -1).astype(np.int32)
         return Labels(self.tagset, self.table[used], renumbered[rows])

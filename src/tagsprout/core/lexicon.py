@@ -62,11 +62,11 @@ class Lexicon:
         if not self.entries:
             return np.full(len(corpus), -1, np.int32)
         words = corpus.vocabulary.words
-        rows = np.fromiter(map(self._row_of.get, words, repeat(-1)), np.int32)[corpus.word_ids]
-        positional = (rows < 0) & (first_words(corpus) | in_capitals(corpus))
-        capitalised, which = np.unique(corpus.word_ids[positional], return_inverse=True)
-        lowered = (word_key(orthography.lower(words[word])) for word in capitalised.tolist())
-        rows[positional] = np.fromiter(map(self._row_of.get, lowered, repeat(-1)), np.int32)[which]
+        rows = np.fromiter(map(self._row_of.get, words, repeat(-1)), np.int32).take(corpus.word_ids)
+        positional = ((first_words(corpus) | in_capitals(corpus)) & (rows < 0)).nonzero()[0]
+        if ids := corpus.word_ids.take(positional).tolist():
+            lowered = {word: word_key(orthography.lower(words[word])) for word in set(ids)}
+            rows[positional] = [self._row_of.get(lowered[word], -1) for word in ids]
         return rows
 
     @cached_property

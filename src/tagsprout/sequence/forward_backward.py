@@ -38,17 +38,17 @@ class Posteriors:
 
 
 def forward_backward(lattice: Lattice, chain: Chain) -> Posteriors:
-    sizes = np.diff(lattice.starts)[lattice.rows]
-    places = np.cumsum(sizes) - sizes
-    tokens = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
-    candidates = np.arange(len(tokens)) + (lattice.starts[lattice.rows] - places)[tokens]
+    widths = lattice.starts[1:] - lattice.starts[:-1]
+    sizes = widths.take(lattice.rows)
+    places, tokens = sizes.cumsum() - sizes, np.arange(len(sizes), dtype=np.int32).repeat(sizes)
+    candidates = np.arange(len(tokens)) + (lattice.starts.take(lattice.rows) - places).take(tokens)
     probabilities = np.empty(len(tokens), np.float32)
     used = np.empty(chain.transitions.shape)
     log_totals = np.empty(len(lattice.offsets) - 1)
 
     # Both are scaled to at most one, and floored, so that no product overflows or vanishes.
     peaks = np.maximum.reduceat(lattice.scores, lattice.starts[:-1])
-    scaled = lattice.scores - np.repeat(peaks, np.diff(lattice.starts))
+    scaled = lattice.scores - peaks.repeat(widths)
     weighted = lattice._replace(scores=np.exp(np.maximum(scaled, -60)))
     peak = chain.transitions.max()
     transitions = np.exp(np.maximum(chain.transitions - peak, -60))

@@ -61,7 +61,8 @@ class Chain(NamedTuple):
 
 def with_room(search: Callable[[int], bool], lattice: Lattice, per_token: int = 4) -> None:
     """Call `search` with a number of nodes to allocate, and with more until they are enough."""
-    room = int(np.diff(lattice.offsets).max(initial=0)) * per_token + 32_768
+    offsets = lattice.offsets
+    room = int((offsets[1:] - offsets[:-1]).max(initial=0)) * per_token + 32_768
     while not search(room):
         room *= 4
 

@@ -12,7 +12,8 @@ from tagsprout.sequence.forward_backward import forward_backward
 from tagsprout.sequence.lattice import Chain, Lattice
 from tagsprout.sequence.ranking import rank
 from tagsprout.sequence.viterbi import viterbi
-from tagsprout.taggers.tagger import BaseTagger, preferences
+from tagsprout.taggers.allowed import preferences
+from tagsprout.taggers.tagger import BaseTagger
 
 # How much wider than for the best path the beam must be, in natural logarithms.
 _SLACK_FOR_PROBABILITIES = 6.0
@@ -76,7 +77,7 @@ def word_lattice(
         both, which = np.unique(both, return_inverse=True)
         forms = forms.copy()
         forms[labelled] = len(probabilities) + which
-        weights = preferences(allowed)[both % kinds + kinds * weighed[both // kinds]]
+        weights = preferences(allowed.table)[both % kinds + kinds * weighed[both // kinds]]
         probabilities = np.vstack([probabilities, probabilities[both // kinds] * weights])
     starts = np.zeros(len(probabilities) + 1, np.int64)
     tags, scores = np.empty(probabilities.size, np.int16), np.empty(probabilities.size, np.float32)

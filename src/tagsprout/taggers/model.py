@@ -132,11 +132,11 @@ class Model:
             return tagging
         sources = np.zeros(len(tagging.tags), np.int8)  # Source.MODEL
         if allowed is not None:
-            sources[allowed.rows >= 0] = Source.LEXICON
+            from tagsprout.taggers.allowed import credit  # Only tagging should load Numba.
+
             # A confidence of 1 marks a person's tag, and the choice among several is the model's.
-            chosen = np.append(np.count_nonzero(allowed.table, axis=1) > 1, False)[allowed.rows]
             sure = np.asarray(tagging.confidence)
-            sure[chosen] = sure[chosen].clip(max=SUREST_CHOICE)
+            credit(allowed.table, allowed.rows, int(Source.LEXICON), SUREST_CHOICE, sources, sure)
         return Tagging(tagging.tagset, tagging.tags, tagging.confidence, sources)
 
     @property

@@ -45,7 +45,7 @@ class Spellings(NamedTuple):
 
     @property
     def capitalised(self) -> Bools:
-        return np.append(self.kinds, 0)[self.starts[:-1]] == Kind.CAPITAL
+        return np.append(self.kinds, 0)[self.starts[:-1]] == Kind.CAPITAL.value
 
     def first_tokens(self, corpus: Corpus) -> Ints:
         """The position of each sentence's first word, past any opening punctuation."""

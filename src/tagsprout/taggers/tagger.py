@@ -92,19 +92,6 @@ class Parts:
         return tuple(strings)
 
 
-def permitted(allowed: Labels) -> Bools:
-    """The tags that each row allows. A row with no weight says nothing, and so allows all."""
-    weighted = allowed.table > 0
-    return weighted | ~weighted.any(axis=1, keepdims=True)
-
-
-def preferences(allowed: Labels) -> Floats:
-    """The rows of `permitted`, followed by the same rows with their weights, the largest as 1."""
-    largest = allowed.table.max(axis=1, keepdims=True, initial=0)
-    weighted = np.where(largest > 0, allowed.table / np.where(largest > 0, largest, 1), 1)
-    return np.vstack([permitted(allowed), weighted]).astype(np.float32)
-
-
 class BaseTagger(ABC):
     """A finished tagger. Its answers never change, so threads may share it.
 

@@ -26,6 +26,7 @@ from tagsprout.sequence.dense import DenseChain
 from tagsprout.sequence.lattice import Chain, Lattice, in_shards
 from tagsprout.sequence.ranking import rank
 from tagsprout.sequence.simd import LANES, load, padded, prefetch, store, zero_rows
+from tagsprout.taggers.allowed import preferences
 from tagsprout.taggers.crf.features import (
     PLACES,
     WINDOW,
@@ -39,7 +40,7 @@ from tagsprout.taggers.crf.memo import EDGE, FormMemo
 from tagsprout.taggers.hashing import Keys, KeyTable, find_all
 from tagsprout.taggers.hmm.emissions import Emissions
 from tagsprout.taggers.spellings import Spellings
-from tagsprout.taggers.tagger import BaseTagger, Parts, preferences
+from tagsprout.taggers.tagger import BaseTagger, Parts
 
 _RULED_OUT = -1e9
 _PIECE = 16_384  # Tokens scored at a time: few enough to stay in the cache.
@@ -160,12 +161,23 @@ def _masks(allowed: Labels | None, forms: Ints, word_rows: Ints, tags: int) -> t
     """Rows that rule out the padding and any banned tags, and the row of each token."""
     if allowed is None:
         return _open_mask(tags), np.zeros(len(forms), np.int32)
-    weights = preferences(allowed)
-    masks = _open_mask(tags).repeat(1 + len(weights), axis=0)
-    masks[1:] = _RULED_OUT
-    np.log(weights, out=masks[1:, :tags], where=weights > 0)
-    weighed = (word_rows[forms] == 0) & (allowed.rows >= 0)
-    return masks, (1 + allowed.rows + len(allowed.table) * weighed).astype(np.int32)
+    return _list_masks(preferences(allowed.table), allowed.rows, forms, word_rows, padded(tags))
+
+
+@kernel
+def _list_masks(
+    weights: Floats, rows: Ints, forms: Ints, word_rows: Ints, width: int
+) -> tuple[Floats, Ints]:
+    masks = np.empty((1 + len(weights), width), np.float32)
+    mask_rows = np.empty(len(rows), np.int32)
+    for row in range(len(masks)):
+        for tag in range(width):
+            weight = 0 if tag >= weights.shape[1] else weights[row - 1, tag] if row else 1
+            masks[row, tag] = np.log(weight) if weight > 0 else _RULED_OUT
+    for token in range(len(rows)):
+        weighed = rows[token] >= 0 and word_rows[forms[token]] == 0
+        mask_rows[token] = 1 + rows[token] + len(weights) // 2 * weighed
+    return masks, mask_rows
 
 
 @cache

@@ -107,7 +107,7 @@ class WordCues:
         held = np.bitwise_or.reduceat(1 << kinds, starts[:-1])
 
         def has(*wanted: Kind) -> Bools:
-            return held & sum(1 << kind for kind in wanted) > 0
+            return held & sum(1 << kind.value for kind in wanted) > 0
 
         lettered = has(Kind.CAPITAL, Kind.LETTER)
         tests = [
@@ -119,7 +119,7 @@ class WordCues:
             has(Kind.DIGIT),
             has(Kind.OTHER),
         ]
-        return np.select(tests, range(len(tests)), len(tests))
+        return np.array([*tests, np.ones(len(held), bool)]).argmax(axis=0)
 
 
 class KeyIndex:

@@ -32,7 +32,10 @@ class UsualApostrophe:
         words, other = corpus.vocabulary.words, _OTHER[self.mark]
         if other not in "".join(words):
             return corpus
-        words = tuple(word if word == other else word.replace(other, self.mark) for word in words)
+        words = tuple([word if word == other else word.replace(other, self.mark) for word in words])
+        if len(set(words)) == len(words):  # No two have become one.
+            respelled = Vocabulary(words, words)
+            return Corpus(respelled, corpus.word_ids, corpus.offsets, corpus.tagset, corpus.tags)
         vocabulary, ids = Vocabulary.of_keys(words, words)
         return corpus.with_words(vocabulary, ids[corpus.word_ids])
 

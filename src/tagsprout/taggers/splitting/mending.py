@@ -62,11 +62,17 @@ class Mender:
 
     def mend(self, document: Document) -> Document:
         """CoNLL-U is left as it is, since it must come back with only its tags changed."""
-        return document if document.format == "conllu" else apply(document, self.find(document))[0]
+        folded = self._fold_all(document.corpus.vocabulary.words)
+        untouched = self._openers.isdisjoint(folded) and not len(document.multiwords.words)
+        if untouched or document.format == "conllu":
+            return document
+        return apply(document, self.find(document))[0]
 
     def respell(self, corpus: Corpus) -> Corpus:
         """With the standard spelling in place of each variant."""
         words = corpus.vocabulary.words
+        if self._spellings.keys().isdisjoint((*words, *self._fold_all(words))):
+            return corpus
         found = {at: self._standard(word) for at, word in enumerate(words)}
         if not (standards := {at: word for at, word in found.items() if word}):
             return corpus
@@ -96,6 +102,10 @@ class Mender:
 
     def _fold(self, word: str) -> str:
         return word_key(self.orthography.lower(word))
+
+    def _fold_all(self, words: Words) -> list[str]:
+        """In one call, for a quick test of whether any rule bears on them."""
+        return self._fold("\0".join(words)).split("\0")
 
     def to_parts(self) -> Parts:
         return Parts({}, {"rules": list(self.rules.items())})
