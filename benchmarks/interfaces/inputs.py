@@ -10,7 +10,7 @@ import io
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from html import escape
-from itertools import count, cycle
+from itertools import count, cycle, starmap
 from pathlib import Path
 from string import punctuation
 from typing import NamedTuple
@@ -206,8 +206,8 @@ def _entries(sentences: Sentences) -> dict[str, str]:
     return {form: tag for sentence in sentences for form, tag in sentence.words if form.isalpha()}
 
 
-def _list(entry: str) -> Callable[[Sentences], str]:
-    return lambda sentences: "".join(entry.format(*pair) for pair in _entries(sentences).items())
+def _list(entry: str, opening: str = "") -> Callable[[Sentences], str]:
+    return lambda sentences: opening + "".join(starmap(entry.format, _entries(sentences).items()))
 
 
 def lift(sentences: Sentences) -> bytes:
@@ -243,7 +243,7 @@ FILES: dict[str, Callable[[Sentences], str | bytes]] = {
 }
 # The text's words, as a lexicon and as dictionaries.
 LISTS: dict[str, Callable[[Sentences], str | bytes]] = {
-    "words.tsv": _list("{}\t{}\n"),
+    "words.tsv": _list("{}\t{}\n", "word\ttag\n"),
     "words.lift": lift,
     "words.db": _list("\\lx {}\n\\ps {}\n\n"),
 }
