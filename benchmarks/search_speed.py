@@ -19,10 +19,10 @@ QUERIES = (
 def main() -> None:
     start = time.process_time()
     corpus = tagsprout.load_corpus(BROWN)
+    loaded = time.process_time()
     list(corpus.search("a first"))  # Columns are made when they are first used.
-    print(
-        f"Loading {len(corpus.index.text.corpus):,} tokens: {time.process_time() - start:.1f} s\n"
-    )
+    print(f"Loading {len(corpus.index.text.corpus):,} tokens: {loaded - start:.1f} s")
+    print(f"The first query: {time.process_time() - loaded:.2f} s\n")
     print("| Query | Matches | CPU seconds, with the first 100 lines | Counts by form |")
     print("|---|--:|--:|--:|")
     for query in QUERIES:

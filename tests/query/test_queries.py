@@ -164,3 +164,11 @@ def test_counts_are_those_of_the_listed_matches(tokens, times):
     matches = corpus_of(" ".join(tokens)).search(f'[tag="N"]{times}')
     assert matches.counts() == Counter(match.match for match in matches).most_common()
     assert matches.counts("tag") == Counter(match.tags for match in matches).most_common()
+
+
+@given(st.lists(st.sampled_from(["a", "é", "|", r"\|", r"\.", r"\\", "-", "#", ".", r"\w"])))
+def test_a_choice_among_plain_words_finds_what_its_regular_expression_does(parts):
+    words = ["a", "é", "aa", "aé", "|", "a|", ".", "a.", "\\", "-", "#", "w"]
+    corpus, pattern = corpus_of(" ".join(f"{word}/N" for word in words)), "".join(parts)
+    found = [match.match for match in corpus.search(f'[word="{pattern}"]')]
+    assert found == [word for word in words if re.fullmatch(pattern, word)]

@@ -32,6 +32,9 @@ TIME_LIMIT = 5.0  # Seconds, and as many again for each further million tokens.
 _TOKENS_AT_ONCE = 1 << 17
 _STEPS_AT_ONCE = 1 << 24  # The clock is read after at most so many transitions.
 _NEVER, _AT_EDGE, _ANYWHERE = range(3)
+# Such as `of|Of|e\.g\.`, which a set finds twenty times as fast as a regular expression.
+_WORD = regex.compile(r"((?:[^\\|.^$*+?{}\[\]()]|\\\W)*+)\|")
+_ONLY_WORDS = regex.compile(rf"(?:{_WORD.pattern})*+")
 _DIACRITIC = regex.compile(r"[\p{Mn}&&\p{Diacritic}]", regex.V1)
 
 
@@ -164,6 +167,9 @@ def _fitting_values(test: Constraint, values: Sequence[str], clock: _Clock) -> B
     pattern = test.pattern
     if test.any_diacritics:
         pattern, values = _bare(pattern), list(map(_bare, values))
+    if not test.any_case and _ONLY_WORDS.fullmatch(f"{pattern}|"):
+        words = {regex.sub(r"(?s)\\(.)", r"\1", each) for each in _WORD.findall(f"{pattern}|")}
+        return np.fromiter(map(words.__contains__, values), bool, len(values))
     try:
         fits = regex.compile(pattern, regex.I | regex.F if test.any_case else 0).fullmatch
     except regex.error as error:  # It was whole until it lost its diacritics.

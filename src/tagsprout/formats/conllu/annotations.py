@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from tagsprout.core.annotations import Annotations, Coverage, Morpheme, Translation
 from tagsprout.core.document import Document
 from tagsprout.formats.languages import translation_language
@@ -13,7 +15,7 @@ from tagsprout.formats.words import split_morphemes
 _LEMMA, _MISC = 1, 8  # Counted from FORM.
 _GLOSSES = ("Gloss", "GE", "MGloss")
 _SPEAKERS = ("speaker", "speaker_id")
-_COMMENT = re.compile(r"(?m)^#[ \t]*([^=\n]*)=?(.*)")
+_COMMENT = re.compile(r"#(?<!.#)[ \t]*([^=\n]*)=?(.*)")  # `^#` would be tried everywhere.
 _SAMPLED_ROWS = 5000
 _STRUCTURAL = ("text", "newpar", "newpar id", "global.columns")
 _TIMES = re.compile(r"(\d{1,12}), *(\d{1,12})")
@@ -81,7 +83,9 @@ def _by_token(
     document: Document,
 ) -> tuple[dict[int, str], dict[int, str], dict[int, tuple[Morpheme, ...]]]:
     text, glosses, lemmas, morphemes = document.text, {}, {}, {}
-    has_lemmas = re.search(r"\n\d+\t[^\t]*\t(?!_\t)", f"\n{text}")
+    # A byte for each character, which is enough to see whether `_` and a tab follow each form.
+    narrow, ends = np.frombuffer(text.encode("latin-1", "replace"), np.uint8), document.spans[:, 1]
+    has_lemmas = ((narrow[ends + 1] != ord("_")) | (narrow[ends + 2] != ord("\t"))).any()
     wanted = has_lemmas or any(f"{key}=" in text for key in (*_GLOSSES, "MSeg"))
     for token, start in enumerate(document.spans[:, 0].tolist() if wanted else ()):
         cells = text[start : text.index("\n", start)].split("\t")
