@@ -38,32 +38,30 @@ def _intern(codes: Ints, spans: Ints, slots: Ints, pool: Ints, starts: Ints, ids
     """An open-addressed hash table. A slot holds a spelling's id plus one, and `pool` holds the
     spellings from `starts`, each followed by NUL. Returns how much of the pool is used, or -1
     if the table is too small."""
-    count = 0
-    mask = len(slots) - 1
+    count, mask, one = 0, np.uint64(len(slots) - 1), np.uint64(1)
     for token in range(len(spans)):
-        start, length = spans[token, 0], spans[token, 1] - spans[token, 0]
-        hashed = 0
+        # Unsigned indices spare the compiler its test for negative ones.
+        start, length = np.uint64(spans[token, 0]), np.uint64(spans[token, 1] - spans[token, 0])
+        hashed = np.uint64(0)
         for step in range(length):
-            hashed = (hashed + codes[start + step]) * 0x2545F4914F6CDD1D
-        slot = (hashed >> 32) & mask
+            hashed = (hashed + np.uint64(codes[start + step])) * np.uint64(0x2545F4914F6CDD1D)
+        slot = (hashed >> np.uint64(32)) & mask
         while slots[slot] != 0:
-            at = starts[slots[slot] - 1]
-            if starts[slots[slot]] - at == length + 1:
-                step = 0
-                while step < length and pool[at + step] == codes[start + step]:
-                    step += 1
-                if step == length:
-                    break
-            slot = (slot + 1) & mask
+            at, same = np.uint64(starts[np.uint32(slots[slot] - 1)]), np.uint64(0)
+            while same < length and pool[at + same] == codes[start + same]:
+                same += one
+            if same == length and at + length + one == np.uint64(starts[np.uint32(slots[slot])]):
+                break
+            slot = (slot + one) & mask
         if slots[slot] == 0:
-            if 2 * count > mask:
+            if 2 * count >= len(slots):
                 return -1
-            at = starts[count]
+            at = np.uint64(starts[count])
             for step in range(length):
                 pool[at + step] = codes[start + step]
             pool[at + length] = 0
             count += 1
-            starts[count] = at + length + 1
+            starts[count] = at + length + one
             slots[slot] = count
         ids[token] = slots[slot] - 1
     return int(starts[count])

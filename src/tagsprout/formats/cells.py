@@ -23,17 +23,18 @@ class Lines:
 
     @classmethod
     def of(cls, codes: Ints) -> "Lines":
-        ends = np.append(np.flatnonzero(codes == ord("\n")), len(codes))
-        starts = np.append(0, ends[:-1] + 1)
-        tabs = np.append(np.flatnonzero(codes == ord("\t")), len(codes))
-        first_tab = np.searchsorted(tabs, starts)
-        tab_count = np.diff(first_tab, append=len(tabs) - 1)
-        return cls(np.column_stack([starts, ends]), tabs, first_tab, tab_count)
+        marks = np.flatnonzero(codes <= ord("\n"))
+        spans, tabs = np.empty((len(marks) + 1, 2), np.int64), np.empty(len(marks) + 1, np.int64)
+        firsts = np.empty(len(marks) + 2, np.int64)
+        count = _find_lines(codes, marks, spans, tabs, firsts)
+        return cls(
+            spans[:count], tabs[: firsts[count] + 1], firsts[:count], np.diff(firsts[: count + 1])
+        )
 
     def cells(self, lines: Ints, column: int) -> Ints:
         """The spans of one column of those lines; empty where a line has too few."""
-        starts, ends = self.spans[lines].T
-        tab = self.first_tab[lines] + column
+        starts, ends = self.spans.take(lines, axis=0).T
+        tab = self.first_tab.take(lines) + column
         if column:
             starts = np.minimum(self.tabs.take(tab - 1, mode="clip") + 1, ends)
         return np.column_stack([starts, np.minimum(self.tabs.take(tab, mode="clip"), ends)])
@@ -66,6 +67,21 @@ def with_tag_cells(corpus: Corpus, codes: Ints, cells: Ints, passage: Passage) -
     tagset = Tagset.of(names)
     tags = np.array([tagset.ids.get(name, UNTAGGED) for name in typed], np.int16)
     return corpus.with_tags(tagset, tags[ids])
+
+
+@kernel
+def _find_lines(codes: Ints, marks: Ints, spans: Ints, tabs: Ints, firsts: Ints) -> int:
+    """Sorts the tabs and line breaks among `marks`, and returns the number of lines."""
+    line = tab = spans[0, 0] = firsts[0] = 0
+    for at in marks:
+        tabs[tab] = at
+        tab += codes[at] == 9
+        if codes[at] == 10:
+            spans[line, 1], spans[line + 1, 0], firsts[line + 1] = at, at + 1, tab
+            line += 1
+    spans[line, 1] = tabs[tab] = len(codes)
+    firsts[line + 1] = tab
+    return line + 1
 
 
 @kernel

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,7 +41,7 @@ class Rows:
     first: Ints
     last: Ints
 
-    @property
+    @cached_property
     def word_lines(self) -> Ints:
         return self.line[self.kind == _WORD]
 
@@ -69,7 +69,8 @@ def read_conllu(passage: Passage, column: str | None = None) -> Document:
 
 def mended(text: str) -> str:
     """Without the byte order marks of joined files, and with its last sentence closed."""
-    text = text.replace("\n\ufeff", "\n").removeprefix("\ufeff")
+    if "\ufeff" in text:  # One character is far quicker to seek than two.
+        text = text.replace("\n\ufeff", "\n").removeprefix("\ufeff")
     body = text.rstrip()
     closed = not body or text.count("\n", len(body)) > 1 or body[body.rfind("\n") + 1] == "#"
     if not closed:
@@ -82,7 +83,7 @@ def find_rows(passage: Passage, codes: Ints) -> Rows:
     starts = lines.spans[:, 0]
     padding = character_flags(codes) & (SPACE | INVISIBLE) > 0
     blank = np.diff(trim(codes, lines.spans, padding))[:, 0] == 0
-    comment = np.append(codes, 0)[starts] == ord("#")
+    comment = np.append(codes.take(starts[:-1]) == ord("#"), False)  # The last line is empty.
     is_row = ~blank & ~comment
 
     for line in np.flatnonzero(is_row & (lines.tab_count != MISC))[:1]:
@@ -92,14 +93,15 @@ def find_rows(passage: Passage, codes: Ints) -> Rows:
         remedy = "Move it above the sentence, or put a blank line before it."
         raise passage.error(starts[line], "This comment is inside a sentence.", remedy)
     tabs = lines.tabs[:-1]
-    bare = tabs[np.isin(codes.take(tabs + 1, mode="clip"), (ord("\t"), ord("\n")))]
+    following = codes[1:].take(tabs)
+    bare = tabs[(following == ord("\t")) | (following == ord("\n"))]
     for tab in bare[is_row[np.searchsorted(starts, bare, side="right") - 1]][:1]:
         raise passage.error(tab, "A column is empty.", "Write _ for no value.")
 
     row_lines = np.flatnonzero(is_row)
     spellings, ids = intern_spans(codes, lines.cells(row_lines, ID))
     parsed = np.array([_parse_id(word) for word in spellings.words], np.int32).reshape(-1, 3)
-    return Rows(lines, row_lines, np.cumsum(blank)[row_lines], *parsed[ids].T)
+    return Rows(lines, row_lines, np.cumsum(blank)[row_lines], *parsed.T.take(ids, axis=1))
 
 
 def _parse_id(spelling: str) -> tuple[int, int, int]:

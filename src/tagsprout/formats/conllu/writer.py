@@ -308,7 +308,7 @@ def _running_text(piece: Piece) -> tuple[Ints, Ints]:
     spans, after = piece.written, piece.space_after.astype(np.int32)
     if any(divider in piece.text for divider in DIVIDERS):
         codes = code_points(piece.text)
-        following = np.append(codes, 0)[spans[:, 1]]
+        following = np.append(codes, np.uint32(0))[spans[:, 1]]
         gaps = np.append(spans[1:, 0], len(codes)) - spans[:, 1]
         divided = np.isin(following, code_points(DIVIDERS)) & (gaps > 0)
         spans = spans + np.outer(divided, [0, 1])

@@ -230,16 +230,18 @@ def fill_window(window: Ints, forms: Ints, start: int, end: int, edge: int) -> N
 def list_pairs(pairs: Pairs, window: Ints, length: int, keys: Keys) -> None:
     """The pairs of a window's `length` tokens: all by the first template, then by the next."""
     templates, attributes = pairs
+    # With these side by side, the compiler can work out several keys at once.
+    near = np.empty((attributes.shape[1], length + 2 * WINDOW), np.uint64)
+    for column in range(len(near)):
+        for at in range(near.shape[1]):
+            near[column, at] = attributes[np.uint32(window[at]), column]
     for template in range(len(templates)):
-        left_attribute, left_place = np.uint64(templates[template, 0]), templates[template, 1]
-        right_attribute, right_place = np.uint64(templates[template, 2]), templates[template, 3]
-        name = np.uint64((left_place + WINDOW) * PLACES + right_place + WINDOW)
+        left_column, left = np.uint64(templates[template, 0]), templates[template, 1] + WINDOW
+        right_column, right = np.uint64(templates[template, 2]), templates[template, 3] + WINDOW
+        name = np.uint64(left * PLACES + right)
         # Unsigned indices spare the compiler its test for negative ones.
         for at in range(length):
-            left = attributes[
-                np.uint32(window[np.uint64(at + WINDOW + left_place)]), left_attribute
-            ]
-            right = attributes[
-                np.uint32(window[np.uint64(at + WINDOW + right_place)]), right_attribute
-            ]
-            keys[np.uint64(template * length + at)] = mix(left + name, right << np.uint64(1))
+            keys[np.uint64(template * length + at)] = mix(
+                near[left_column, np.uint64(at + left)] + name,
+                near[right_column, np.uint64(at + right)] << np.uint64(1),
+            )
