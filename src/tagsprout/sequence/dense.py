@@ -4,7 +4,7 @@ A CRF scores all tags at once, so these work on whole rows of scores, eight lane
 rows' padding must score far too low to be chosen.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -27,6 +27,7 @@ from tagsprout.sequence.simd import (
 NEGLIGIBLE = 1e-6  # A tag with a smaller share passes nothing on, which makes large tagsets quick.
 _UNSETTLED = -1
 _ZERO, _LEAST_SHARE, _ONE = np.float32(0), np.float32(1e-10), np.float32(1)
+PackedChain: TypeAlias = tuple[Floats, Floats, Floats, float]
 
 
 class Transitions(NamedTuple):
@@ -70,14 +71,12 @@ class DenseChain:
         self.arriving = Transitions.of(scores.T).scores
         # No transition can make up more than this, so the beam loses nothing.
         self.beam = float(np.ptp(self.arriving[:, : self.tags], axis=1).max())
+        self.packed = self.leaving, self.arriving, self.factors, self.beam
 
     def decode(self, offsets: Ints, scores: Floats, best: Ints, confidence: Floats) -> None:
         """Fills in each token's tag on its sentence's best path, and that tag's probability
         unless `confidence` is empty. `scores` is overwritten."""
-        table = self.marginals(offsets, scores) if len(confidence) else None
-        _search(offsets, scores, self.leaving, self.arriving, self.beam, best)
-        if table is not None:
-            _pick(table, best, confidence)
+        decode_paths(offsets, scores, self.packed, best, confidence)
 
     def marginals(self, offsets: Ints, scores: Floats) -> Floats:
         """Each token's distribution over tags."""
@@ -85,9 +84,15 @@ class DenseChain:
 
 
 @kernel
-def _pick(table: Floats, columns: Ints, picked: Floats) -> None:
-    for row in range(len(table)):
-        picked[row] = table[row, columns[row]]
+def decode_paths(
+    offsets: Ints, scores: Floats, chain: PackedChain, best: Ints, confidence: Floats
+) -> None:
+    """`DenseChain.decode`, for other kernels."""
+    leaving, arriving, factors, beam = chain
+    table = _sum_paths(offsets, scores, factors) if len(confidence) else scores
+    _search(offsets, scores, leaving, arriving, beam, best)
+    for token in range(len(confidence)):
+        confidence[token] = table[token, best[token]]
 
 
 @kernel

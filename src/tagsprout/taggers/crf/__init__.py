@@ -11,7 +11,7 @@ two are trained apart and make different errors, so their product beats both (Sm
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import ClassVar, Self
+from typing import ClassVar, Self, TypeAlias
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from tagsprout.core.kernels import kernel
 from tagsprout.core.labels import Labels, Ranking, Tagging
 from tagsprout.core.settings import Orthography
 from tagsprout.core.tagset import Tagset
-from tagsprout.sequence.dense import DenseChain
+from tagsprout.sequence.dense import DenseChain, PackedChain, decode_paths
 from tagsprout.sequence.lattice import Chain, Lattice, in_shards
 from tagsprout.sequence.ranking import rank
 from tagsprout.sequence.simd import LANES, load, padded, prefetch, store, zero_rows
@@ -46,6 +46,8 @@ _RULED_OUT = -1e9
 _PIECE = 16_384  # Tokens scored at a time: few enough to stay in the cache.
 _RANKING_BEAM = 25.0
 _STRETCH, _AHEAD = 512, 20  # Tokens.
+# The pairs' templates and attributes, the forms' sums, the pairs' slots, the weights and the masks.
+_Model: TypeAlias = tuple[Ints, Keys, Floats, Keys, Floats, Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,8 +70,8 @@ class CrfTagger(BaseTagger):
     ) -> Tagging:
         size = len(corpus.word_ids)
         tags, sure = np.empty(size, np.int16), np.empty(size * confidence, np.float32)
-        for tokens, offsets, scores in self.scores(corpus, allowed):
-            self._chain.decode(offsets, scores, tags[tokens], sure[tokens])
+        if size:
+            _tag(corpus.offsets, *self._prepare(corpus, allowed), self._chain.packed, tags, sure)
         return Tagging(self.tagset, tags, sure if confidence else None)
 
     def probabilities(self, corpus: Corpus, allowed: Labels | None = None) -> Floats:
@@ -96,11 +98,16 @@ class CrfTagger(BaseTagger):
         """Some sentences at a time: their tokens, their offsets, and each token's padded scores."""
         if not len(corpus.word_ids):
             return
-        forms, sums, word_rows, pairs = self._memo.look_up(fold_sentences(corpus, self.orthography))
-        masks, mask_rows = _masks(allowed, forms, word_rows, len(self.transitions))
-        model = self._memo.templates, pairs, sums, self._pairs.slots, self.weights, masks
+        forms, mask_rows, model = self._prepare(corpus, allowed)
         for tokens, offsets in in_shards(corpus.offsets, _PIECE):
-            yield tokens, offsets, _score(offsets, forms[tokens], mask_rows[tokens], *model)
+            yield tokens, offsets, _score(offsets, forms[tokens], mask_rows[tokens], model)
+
+    def _prepare(self, corpus: Corpus, allowed: Labels | None) -> tuple[Ints, Ints, _Model]:
+        """Each token's form and its row of masks, and the tables that score them."""
+        memo = self._memo
+        forms, sums, word_rows, pairs = memo.look_up(fold_sentences(corpus, self.orthography))
+        masks, rows = _masks(allowed, forms, word_rows, len(self.transitions))
+        return forms, rows, (memo.templates, pairs, sums, self._pairs.slots, self.weights, masks)
 
     @cached_property
     def _memo(self) -> FormMemo:
@@ -188,21 +195,35 @@ def _open_mask(tags: int) -> Floats:
 
 
 @kernel
-def _score(
+def _tag(
     offsets: Ints,
     forms: Ints,
     mask_rows: Ints,
-    pair_templates: Ints,
-    pair_attributes: Keys,
-    sums: Floats,
-    pair_slots: Keys,
-    weights: Floats,
-    masks: Floats,
-) -> Floats:
+    model: _Model,
+    chain: PackedChain,
+    tags: Ints,
+    confidence: Floats,
+) -> None:
+    """Scores and decodes a piece at a time, all in one call."""
+    first = 0
+    for last in range(1, len(offsets)):
+        start, end = offsets[first], offsets[last]
+        if end - start >= _PIECE or last == len(offsets) - 1:
+            own = np.empty(last - first + 1, np.int64)
+            for sentence in range(len(own)):
+                own[sentence] = offsets[first + sentence] - start
+            scores = _score(own, forms[start:end], mask_rows[start:end], model)
+            decode_paths(own, scores, chain, tags[start:end], confidence[start:end])
+            first = last
+
+
+@kernel
+def _score(offsets: Ints, forms: Ints, mask_rows: Ints, model: _Model) -> Floats:
     """The sentences stand in one row, with edges between them, and are taken a stretch at a time.
 
     Most of the time goes on waiting for memory, so each row is asked for well before it is added.
     """
+    pair_templates, pair_attributes, sums, pair_slots, weights, masks = model
     pairs, templates = Pairs(pair_templates, pair_attributes), len(pair_templates)
     places = len(forms) + WINDOW * (len(offsets) - 2)
     window = np.zeros(places + 2 * WINDOW + _AHEAD, np.int32)  # The edge is form 0.
