@@ -143,3 +143,14 @@ def test_a_newer_numba_compiles_in_its_own_way(monkeypatch):
     compiled = kernels.kernel(tail.py_func)
     assert type(compiled) is type(numba.njit(closure))
     assert compiled(np.arange(3), 1).tolist() == [1, 2]
+
+
+def test_a_cached_kernel_returns_an_array_after_its_cached_caller_has_loaded(tmp_path):
+    (tmp_path / "pair.py").write_text(
+        "import numpy as np\nfrom tagsprout.core.kernels import kernel\n"
+        "@kernel\ndef inner(size): return np.zeros(size, np.int32)\n"
+        "@kernel\ndef outer(size): return len(inner(size))\n"
+    )
+    program = "from pair import *; assert outer(2) == 2 and inner(2).tolist() == [0, 0]"
+    for _ in range(2):
+        subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)

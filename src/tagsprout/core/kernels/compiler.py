@@ -128,6 +128,8 @@ class _Body(CPUDispatcher):  # type: ignore[misc]
         key = compiled.library
         self.overloads[compiled.signature.args] = compiled._replace(entry_point=key)
         self.targetctx.insert_user_function(key, compiled.fndesc, [compiled.library])
+        # Or a caller would cache this before Python's wrapper has added the dtypes that it returns.
+        compiled.environment._memo.pop(compiled.fndesc.env_name, None)
 
 
 @cache
