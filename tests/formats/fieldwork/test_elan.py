@@ -159,6 +159,12 @@ def test_the_writer_knows_how_its_file_will_be_read(save, lines):
     assert_writer_knows_the_reading(save, path, range(0, 100, 2))
 
 
+@given(st.lists(_WRITTEN, max_size=6))
+def test_the_writer_knows_how_a_file_with_no_words_will_be_read(save, forms):
+    said = [("u1", (0, 1), " ".join(["ka", *forms])), ("u2", (1, 2), ""), ("u3", (2, 3), "su.")]
+    assert_writer_knows_the_reading(save, save(eaf(("tx", "", "", said))), range(0, 100, 2))
+
+
 def test_the_writer_says_how_a_file_will_be_read_only_if_it_is_sure(shared, save):
     assert_writer_knows_the_reading(save, save(INTERLINEAR), [0, 3, 7])
     tagged_before = write_elan(save(INTERLINEAR), tagged(read_elan(save(INTERLINEAR))))

@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
@@ -78,7 +78,7 @@ class Tier:
     children: list["Tier"] = field(default_factory=list)
     read_as: str = ""  # Set once something has been taken from it.
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self.element.get("TIER_ID")
 
@@ -86,13 +86,13 @@ class Tier:
     def kind(self) -> str:
         return self.element.get("LINGUISTIC_TYPE_REF")
 
-    @property
+    @cached_property
     def speaker(self) -> str:
         from_flex = _FLEX_NAME.fullmatch(self.name)
         named = from_flex["speaker"] if from_flex else self.name.partition("@")[2]
         return self.element.get("PARTICIPANT") or named or ""
 
-    @property
+    @cached_property
     def language(self) -> str:
         from_flex = _FLEX_NAME.fullmatch(self.name)
         named = (
@@ -112,7 +112,7 @@ class Tier:
     def intervals(self) -> list[Interval]:
         return [(each.start, each.end) for each in self.annotations if each.value]
 
-    @property
+    @cached_property
     def divides(self) -> bool:
         return self.constraint in _SUBDIVISIONS
 
@@ -252,10 +252,9 @@ class Outline(NamedTuple):
 def read_outline(original: Original) -> Outline:
     found: dict[str, list[Element]] = defaultdict(list)
     cells: list[list[_Cell]] = [[]]  # By tier.
-    value_of = cache(squeeze)
     for element in leaves(original, "ANNOTATION_DOCUMENT", {*_OUTLINE, *_ANNOTATIONS}, _KIND):
         if element.name in _ANNOTATIONS:
-            cells[-1].append((element.attributes, value_of(element.text)))
+            cells[-1].append((element.attributes, squeeze(element.text.strip(" \t\n"))))
         elif element.name == "TIER":
             found["TIER"].append(element.emptied())
             cells.append([])
@@ -265,10 +264,8 @@ def read_outline(original: Original) -> Outline:
         raise TagsproutError(
             f"There are over {MAX_TIERS:,} tiers.", "Export only the tiers you need.", original.path
         )
-    slots = [
-        slot for slot in found["TIME_SLOT"] if re.fullmatch(r"\d{1,12}", slot.get("TIME_VALUE"))
-    ]
-    times = {slot.get("TIME_SLOT_ID"): float(slot.get("TIME_VALUE")) for slot in slots}
+    slots = ((slot.get("TIME_SLOT_ID"), slot.get("TIME_VALUE")) for slot in found["TIME_SLOT"])
+    times = {name: float(time) for name, time in slots if time.isdecimal() and len(time) < 13}
     constraints = {kind.get("LINGUISTIC_TYPE_ID"): kind.get("CONSTRAINTS") for kind in found[""]}
     tiers = [
         Tier(tier, constraints.get(tier.get("LINGUISTIC_TYPE_REF"), ""), _annotations(own, times))

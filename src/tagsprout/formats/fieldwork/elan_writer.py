@@ -2,19 +2,28 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cache, partial
 from html import escape
 from itertools import compress, count, filterfalse, islice, repeat
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
+from tagsprout.core.arrays import Ints
+from tagsprout.core.document import Document
 from tagsprout.core.errors import TagsproutError
+from tagsprout.formats.cells import offsets_of
 from tagsprout.formats.decoding import Edit, Original, read_bytes
 from tagsprout.formats.fieldwork.elan import OUR_WORDS, FilePlaces, TierPlace, with_our_tag
 from tagsprout.formats.fieldwork.elan_tiers import (
     OUR_TAGS,
 )
-from tagsprout.formats.fieldwork.interlinear import Utterance
+from tagsprout.formats.fieldwork.interlinear import (
+    Transcript,
+    Utterance,
+    is_all_tokens,
+    with_analyses,
+)
 from tagsprout.formats.fieldwork.tagged import TaggedDocument
 from tagsprout.formats.words import Word, squeeze
 from tagsprout.formats.xmltree import (
@@ -42,6 +51,7 @@ def write_elan(path: Path, tagged: TaggedDocument, **reading: str | None) -> Ite
     new = _NewTiers(original, places.outline)
     as_read, read_word, with_tag = [], cache(_new_word), cache(_with_tag)
     written, text = tagged.words(places.word_spans), tagged.document.text
+    same_tokens = not any(turn.words for turn in places.markup) and is_all_tokens(tagged.document)
     turns = zip(places.spans.tolist(), tagged.tokens(places.spans), places.markup, strict=True)
     for (start, end), tokens, (utterance, words, read) in turns:
         own = list(islice(written, len(read)))
@@ -55,11 +65,22 @@ def write_elan(path: Path, tagged: TaggedDocument, **reading: str | None) -> Ite
             forms, tags = tagged.forms[part], tagged.marks[part]
             name, ids = new.add_words(utterance, forms)
             new.add_tags(utterance.element, name, ids, tags)
+            if same_tokens:
+                continue
             read = list(map(read_word, forms, tags))
         as_read.append(Utterance(text[start:end], read))
     if not (new.earlier or places.outline.regroups):
-        tagged.as_read.extend(as_read)
+        known = _with_tags(tagged, places.spans) if same_tokens else Transcript.of(as_read)
+        tagged.as_read.append(known)
     return original.edited(new.edits(), "xmlcharrefreplace")
+
+
+def _with_tags(tagged: TaggedDocument, utterances: Ints) -> Document:
+    """Once an utterance has words, it is one sentence."""
+    document, (marks, kinds) = tagged.document, tagged.kinds_of_mark
+    offsets = offsets_of(utterances[:, 0].searchsorted(document.spans[:, 0], "right"))
+    document = replace(document, corpus=replace(document.corpus, offsets=offsets))
+    return with_analyses(document, [_new_word("", mark) for mark in marks], kinds)
 
 
 def _new_word(form: str, tag: str) -> Word:

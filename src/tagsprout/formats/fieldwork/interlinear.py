@@ -120,28 +120,10 @@ class Transcript:
         if (spans[:, 1] - spans[:, 0] > MAX_TOKEN_LENGTH).any():
             cause = f"A word is longer than the limit of {MAX_TOKEN_LENGTH:,} characters."
             raise TagsproutError(cause, "Remove it, or put spaces in it.", path)
-        used = np.bincount(ids) > 0
-        words, ids = list(compress([*self.kinds, _NO_WORD], used)), (np.cumsum(used) - 1)[ids]
-        try:
-            categories = Corpus.from_tagged([[("", word.category or None) for word in words]])
-        except TagsproutError as error:
-            raise TagsproutError(error.cause, error.remedy, path) from error
         firsts = np.append(self.spans[kept, 0], len(codes))
         corpus = corpus_of(codes, spans, spans[:, 0].searchsorted(firsts))
-        corpus = corpus.with_tags(categories.tagset, categories.tags[ids])
-
-        def by_token(value: Callable[[Word], Any], given: Callable[[Word], Any]) -> dict[int, Any]:
-            tokens = np.flatnonzero(np.array([bool(given(word)) for word in words])[ids])
-            return dict(zip(tokens.tolist(), take([*map(value, words)], ids[tokens]), strict=True))
-
-        annotations = replace(
-            annotations,
-            glosses=by_token(lambda word: squeeze(word.gloss), lambda word: word.gloss),
-            our_tags=by_token(lambda w: squeeze(w.our_tag), lambda w: w.our_tag.strip("*_ ")),
-            lemmas=by_token(lambda word: word.lemma, lambda word: word.lemma),
-            morphemes=by_token(lambda word: word.morphemes, lambda word: word.morphemes),
-        )
-        return Document(str(path), format_name, self.text, corpus, spans, annotations)
+        document = Document(str(path), format_name, self.text, corpus, spans, annotations)
+        return with_analyses(document, [*self.kinds, _NO_WORD], ids)
 
     def _by_utterance(self, kept: Sequence[int]) -> Annotations:
         said = list(enumerate(self.utterances[at] for at in kept))
@@ -202,6 +184,38 @@ class Transcript:
         spans, kinds, marked = spans.repeat(counts, 0), kinds.repeat(counts), marked.repeat(counts)
         spans[marked], kinds[marked] = spans[marked, :1] + parts[:, :2], parts[:, 2]
         return spans, kinds
+
+
+def with_analyses(document: Document, kinds: Sequence[Word], ids: Ints) -> Document:
+    """With what each token's kind of word says of it."""
+    used = np.bincount(ids) > 0
+    words, ids = list(compress(kinds, used)), (np.cumsum(used) - 1)[ids]
+    try:
+        categories = Corpus.from_tagged([[("", word.category or None) for word in words]])
+    except TagsproutError as error:
+        raise TagsproutError(error.cause, error.remedy, document.name) from error
+
+    def by_token(value: Callable[[Word], Any], given: Callable[[Word], Any]) -> dict[int, Any]:
+        tokens = np.flatnonzero(np.array([bool(given(word)) for word in words])[ids])
+        return dict(zip(tokens.tolist(), take([*map(value, words)], ids[tokens]), strict=True))
+
+    corpus = document.corpus.with_tags(categories.tagset, categories.tags[ids])
+    return replace(document, corpus=corpus).with_annotations(
+        glosses=by_token(lambda word: squeeze(word.gloss), lambda word: word.gloss),
+        our_tags=by_token(lambda word: squeeze(word.our_tag), lambda w: w.our_tag.strip("*_ ")),
+        lemmas=by_token(lambda word: word.lemma, lambda word: word.lemma),
+        morphemes=by_token(lambda word: word.morphemes, lambda word: word.morphemes),
+    )
+
+
+def is_all_tokens(document: Document) -> bool:
+    """Whether a file that listed its tokens as words would be read as just those tokens."""
+    text, spans = document.text, document.spans
+    if document.amendments or len(document.multiwords.words):
+        return False
+    covered = (spans[:, 1] - spans[:, 0]).sum() == len(text) - text.count(" ") - text.count("\n")
+    spellings = chain(document.corpus.vocabulary.words, document.corpus.vocabulary.respellings)
+    return bool(covered) and not _UNSEEN.search("".join(spellings))
 
 
 def match_words(text: str, analysed: Sequence[Word]) -> list[Word]:

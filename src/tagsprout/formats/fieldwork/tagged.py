@@ -17,7 +17,7 @@ from tagsprout.core.document import Document
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.labels import Source, Tagging
 from tagsprout.formats.decoding import Original
-from tagsprout.formats.fieldwork.interlinear import Places, Transcript, Utterance
+from tagsprout.formats.fieldwork.interlinear import Places, Transcript
 from tagsprout.formats.words import GUESS_MARK, has_letters
 
 
@@ -39,7 +39,7 @@ class TaggedDocument:
     guessed: Bools
     own_names: TagNames | None = None
     outcomes: Counter[tuple[str, str]] = field(default_factory=Counter)
-    as_read: list[Utterance] = field(default_factory=list)
+    as_read: list[Transcript | Document] = field(default_factory=list)
 
     @classmethod
     def of(cls, document: Document, tagging: Tagging, own_names: TagNames) -> "TaggedDocument":
@@ -80,11 +80,15 @@ class TaggedDocument:
         return take(names, kinds)
 
     @cached_property
-    def marks(self) -> list[str]:
-        """Each token's tag, with the mark of a guess if it is one."""
+    def kinds_of_mark(self) -> tuple[list[str], Ints]:
+        """Tags, with the mark of a guess on those that are one, and which each token has."""
         names, guesses, kinds = self._named
         pairs = zip(names, guesses.tolist(), strict=True)
-        return take([name + GUESS_MARK * guess for name, guess in pairs], kinds)
+        return [name + GUESS_MARK * guess for name, guess in pairs], kinds
+
+    @cached_property
+    def marks(self) -> list[str]:
+        return take(*self.kinds_of_mark)
 
     def places_in(self, original: Original) -> Places:
         places = self.document.annotations.places
@@ -96,9 +100,11 @@ class TaggedDocument:
     def read_again(self, letters: str) -> Document | None:
         """The tokens and tags of the written file, if they are known without parsing it."""
         path, format = Path(self.document.name), self.document.format
-        with suppress(TagsproutError):  # With no utterances, there is no text.
-            read = Transcript.of(self.as_read).read(path, format, letters, True, Coverage())
-            return cast(Document, read)
+        for known in self.as_read:
+            if isinstance(known, Document):
+                return known
+            with suppress(TagsproutError):  # With no utterances, there is no text.
+                return cast(Document, known.read(path, format, letters, True, Coverage()))
         return None
 
     def tokens(self, spans: Ints) -> Iterator[range]:
