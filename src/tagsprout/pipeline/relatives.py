@@ -7,6 +7,7 @@ answered or not, and none for its frequency, so the rare words speak mostly for 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 from scipy import sparse
@@ -15,6 +16,7 @@ from tagsprout.core.arrays import Bools, Floats, Ints, group_ids, normalise_rows
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.vocabulary import WordClasses
 from tagsprout.morphology import Morphology
+from tagsprout.naming.learned.graph import membership
 
 # How much of each log ratio counts. These were fitted on treebanks outside the 39.
 ENDINGS = {2: 0.2, 3: 0.1, 4: 0.5}
@@ -142,16 +144,24 @@ class Relatives:
 
 def paradigm_cells(plain: Sequence[str]) -> tuple[Ints, Ints]:
     """Words, and their places in paradigms: `walked` has `-ed` where its stem also takes `-ing`."""
-    stems = defaultdict(list)
-    for word, spelling in enumerate(plain):
-        for cut in range(max(_SHORTEST_STEM, len(spelling) - _LONGEST_ENDING), len(spelling) + 1):
-            stems[spelling[:cut]].append((word, spelling[cut:]))
-    cells = [
-        (word, (ending, other))
-        for forms in stems.values()
-        if 1 < len(forms) <= _LARGEST_PARADIGM
-        for word, ending in forms
-        for _, other in forms
-        if ending[:1] != other[:1]  # Otherwise their stem is a longer one.
-    ]
-    return np.array([word for word, _ in cells], np.int64), group_ids(cell for _, cell in cells)
+    lengths = np.fromiter(map(len, plain), np.int64, len(plain))
+    cuts = np.unique(np.unique(lengths)[:, None] - np.arange(_LONGEST_ENDING + 1))
+    ids: dict[str, int] = defaultdict(count().__next__)
+    words, cells = [np.zeros(0, np.int32)], [np.zeros(0, np.int64)]
+    for cut in cuts[cuts >= _SHORTEST_STEM].tolist():
+        forms = np.flatnonzero((cut <= lengths) & (lengths <= cut + _LONGEST_ENDING))
+        stems = group_ids(plain[word][:cut] for word in forms.tolist())
+        sizes = np.bincount(stems)[stems]
+        kept = (sizes > 1) & (sizes <= _LARGEST_PARADIGM)
+        forms, stems = forms[kept].astype(np.int32), stems[kept]
+        endings = [plain[word][cut:] for word in forms.tolist()]
+        initials, own = (
+            group_ids(e[:1] for e in endings),
+            np.fromiter(map(ids.__getitem__, endings), int),
+        )
+        has = membership(stems)
+        one, other = (has @ has.T).nonzero()
+        apart = initials[one] != initials[other]  # Otherwise their stem is a longer one.
+        words.append(forms[one[apart]])
+        cells.append(own[one[apart]] << 32 | own[other[apart]])
+    return np.concatenate(words), np.unique(np.concatenate(cells), return_inverse=True)[1]

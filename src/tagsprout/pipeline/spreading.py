@@ -11,12 +11,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy import sparse
 
-from tagsprout.core.arrays import Floats, Ints, group_ids, softmax
+from tagsprout.core.arrays import Floats, group_ids, softmax
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.vocabulary import WordClasses
 from tagsprout.morphology import Morphology
 from tagsprout.naming.analysis import Analysis
-from tagsprout.naming.learned.graph import Adjacency, aggregate, neighbour_adjacency
+from tagsprout.naming.learned.graph import Adjacency, aggregate, membership, neighbour_adjacency
 from tagsprout.naming.learned.spelling import SHAPES, plain_spellings
 from tagsprout.pipeline.logistic import fit_logistic
 from tagsprout.pipeline.relatives import Relatives
@@ -41,15 +41,15 @@ class TypeFeatures:
         words = corpus.vocabulary.words
         plain = plain_spellings(words)
         shapes = [SHAPES[name] for name in ("punctuation", "number", "capital")]
-        endings = [_members(group_ids(word[-size:] for word in plain)) for size in (1, 2, 3, 4)]
-        stems = [_members(morphology.head_of), _members(group_ids(word[:5] for word in plain))]
+        endings = [membership(group_ids(word[-size:] for word in plain)) for size in (1, 2, 3, 4)]
+        stems = [membership(morphology.head_of), membership(group_ids(word[:5] for word in plain))]
         features = [
-            *(CLASS * _members(run.of_word) for run in clusterings),
-            *(ENDING * members for members in (*endings, _members(morphology.suffix_of))),
-            *(BEGINNING * _members(group_ids(w[:size] for w in plain)) for size in (1, 2, 3, 4)),
-            BEGINNING * _members(morphology.prefix_of),
+            *(CLASS * membership(run.of_word) for run in clusterings),
+            *(ENDING * members for members in (*endings, membership(morphology.suffix_of))),
+            *(BEGINNING * membership(group_ids(w[:size] for w in plain)) for size in (1, 2, 3, 4)),
+            BEGINNING * membership(morphology.prefix_of),
             *(STEM * members for members in stems),
-            SHAPE * _members(group_ids(tuple(not s.search(w) for s in shapes) for w in words)),
+            SHAPE * membership(group_ids(tuple(not s.search(w) for s in shapes) for w in words)),
         ]
         sides = tuple(neighbour_adjacency(corpus, distance) for distance in (-1, 1))
         relatives = Relatives.of(corpus, plain, clusterings, morphology)
@@ -85,8 +85,3 @@ def type_features(analysis: Analysis) -> TypeFeatures:
         grounds = analysis.folded, analysis.clusterings, analysis.morphology
         _kept[analysis] = analysis.cache.keep("features", lambda: TypeFeatures.of(*grounds))
     return _kept[analysis]
-
-
-def _members(groups: Ints) -> sparse.csr_array:
-    words = np.arange(len(groups), dtype=np.int32)
-    return sparse.csr_array((np.ones(len(groups), np.float32), (words, groups)))

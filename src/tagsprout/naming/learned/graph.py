@@ -114,6 +114,12 @@ def neighbour_adjacency(corpus: Corpus, distance: int) -> Adjacency:
     return (sparse.csr_array((weights, (words, neighbours[inside])), shape=(size, size)),)
 
 
+def membership(groups: Ints) -> sparse.csr_array:
+    """Words x groups, with a one for each word's group."""
+    cells = np.ones(len(groups), np.float32), groups, np.arange(len(groups) + 1, dtype=np.int32)
+    return sparse.csr_array(cells, (len(groups), groups.max(initial=0) + 1))
+
+
 def group_adjacency(groupings: Sequence[Ints], importance: Floats) -> Adjacency:
     """Pools each group's words by their `importance`, then averages over each word's groups."""
     firsts = np.cumsum([0, *(groups.max() + 1 for groups in groupings)])

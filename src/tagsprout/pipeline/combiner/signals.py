@@ -18,7 +18,7 @@ from tagsprout.core.tagset import UPOS
 from tagsprout.evidence.base import Kind, WeakLabels
 from tagsprout.naming.analysis import Analysis
 from tagsprout.naming.learned import bigram_fit
-from tagsprout.naming.learned.graph import Adjacency, neighbour_adjacency
+from tagsprout.naming.learned.graph import Adjacency, membership, neighbour_adjacency
 from tagsprout.naming.learned.spelling import SHAPES, plain_spellings
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -250,13 +250,8 @@ def _log(probabilities: Floats) -> Floats:
 
 def _of_others(groups: Ints, own: Floats) -> Floats:
     """The mean of the rest of each word's group. It fades where the rest are few."""
-    others = (_members(groups) @ own)[groups] - own
+    others = (membership(groups).T @ own)[groups] - own
     return others.clip(0) / (others.sum(axis=1, keepdims=True) + 1)
-
-
-def _members(groups: Ints) -> sparse.csc_array:
-    """Groups x words."""
-    return sparse.csc_array((np.ones(len(groups), np.float32), groups, np.arange(len(groups) + 1)))
 
 
 def _beyond_chance(agreement: float, chance: float) -> float:
@@ -289,5 +284,5 @@ def _consistency(votes: Floats) -> float:
 
 def _class_agreement(classes: Ints, votes: Floats) -> float:
     own = normalise_rows(votes)
-    others = (_members(classes) @ own)[classes] - own
+    others = (membership(classes).T @ own)[classes] - own
     return _pair_agreement((own * others).sum(axis=1), others.sum(axis=1).round(), votes)
