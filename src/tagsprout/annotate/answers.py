@@ -336,8 +336,8 @@ class Answers:
     def questions(self) -> tuple[Ints, Bools]:
         """For each token, which of our questions about uses its tag answers, or -1, and whether
         that was a second look."""
-        numbers, count = np.full(len(self.anchors.corpus) + 1, -1), 0  # The last is for `NOWHERE`.
-        again = np.zeros(len(numbers), bool)
+        numbers = np.full(len(self.anchors.corpus) + 1, -1, np.int32)  # The last is for `NOWHERE`.
+        again, count = np.zeros(len(numbers), bool), 0
         for placed in self.marks("answer"):
             if (asked := placed.event.asked) and not placed.event.entries:
                 tokens = placed.tokens[placed.standing]

@@ -252,7 +252,7 @@ def _write_words(
 ) -> None:
     """The lexicon of the tagged text, or those of its words that the model's lexicon has."""
     from tagsprout.commands import outputs
-    from tagsprout.project.building import write_words
+    from tagsprout.project.word_list import write_words
 
     corpora, taggings, from_flex = [], [], []
     for document, tagging in parts:

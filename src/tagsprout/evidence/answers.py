@@ -19,5 +19,7 @@ class AnswerSource(EvidenceSource):
 def answer_evidence(answers: Answers) -> tuple[Evidence, Evidence]:
     """Those about words, and those about tokens."""
     words = Evidence(Source.WORD_ANSWER, words=answers.lexicon())
+    if not answers.placed:
+        return words, Evidence(Source.TOKEN_ANSWER)
     tokens, questions = answers.labels(), answers.questions()[0]
     return words, Evidence(Source.TOKEN_ANSWER, tokens=tokens, questions=questions)

@@ -27,9 +27,9 @@ class InputTagSource(EvidenceSource):
         self.repeated = np.zeros(len(rows), bool) if inputs.repeated is None else inputs.repeated
 
     def evidence(self, analysis: Analysis, progress: Progress) -> Iterator[Evidence]:
-        yield Evidence(Source.INPUT, tokens=self.among(~self.repeated))
-        if (self.labels.rows[self.repeated] >= 0).any():
-            yield Evidence(Source.LEXICON, tokens=self.among(self.repeated))
+        for source, tokens in (Source.INPUT, ~self.repeated), (Source.LEXICON, self.repeated):
+            if (self.labels.rows[tokens] >= 0).any():
+                yield Evidence(source, tokens=self.among(tokens))
 
     def among(self, tokens: Bools) -> Labels:
         return replace(self.labels, rows=np.where(tokens, self.labels.rows, -1))

@@ -65,7 +65,7 @@ class PeopleSaid:
             one for one in evidence if one.tokens is not None and one.source > Source.LEXICON
         ]
         singly = np.isin(sources, [one.source for one in by_token])
-        questions = np.full(len(corpus), -1)
+        questions = np.full(len(corpus), -1, np.int32)
         for one in by_token:
             if one.questions is not None:
                 questions = np.where(sources == one.source, one.questions, questions)

@@ -124,11 +124,16 @@ class Relatives:
         classmates = self.classmates.log_ratios(current, is_known.astype(np.float32))
         ratios = self._log_ratios(current, is_known) + CLASSMATE * classmates
         # With few known words, the relatives mostly repeat what the namer has seen in them.
-        strength = np.interp(is_known.sum(), (0, 50), (UNTAUGHT, 1))
+        strength = float(np.interp(is_known.sum(), (0, 50), (UNTAUGHT, 1)))
         revised = normalise_rows(beliefs**OWN_BELIEF * softmax(strength * ratios))
         answered = np.log(known.sum(axis=0) + 0.5)
-        terms = np.log(unaided + 1e-4), ratios, classmates, answered
-        second = softmax(np.tensordot(SECOND_OPINION, np.broadcast_arrays(*terms), 1))
+        of_own, of_ratios, of_class, of_answers = SECOND_OPINION
+        second = softmax(
+            of_own * np.log(unaided + 1e-4)
+            + of_ratios * ratios
+            + of_class * classmates
+            + of_answers * answered
+        )
         return revised.astype(np.float32), second.astype(np.float32)
 
     def _log_ratios(self, beliefs: Floats, known: Bools) -> Floats:

@@ -1,39 +1,38 @@
 """Runs the pipeline on a project, and writes the four files that it gives its user."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO, get_args
+from typing import get_args
 
 import numpy as np
 
 from tagsprout.annotate.answers import Answers
 from tagsprout.annotate.estimate import FEWEST_CHECKS, Estimate, blind_sample, estimate_accuracy
 from tagsprout.annotate.notes import with_notes, word_notes
-from tagsprout.core.arrays import Bools
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Texts
 from tagsprout.core.errors import FileInUseError, TagsproutError, argument
 from tagsprout.core.files import File, atomic_write, digest_of
 from tagsprout.core.files.cache import Cache
 from tagsprout.core.labels import Source, Tagging
-from tagsprout.core.lexicon import MINOR_TAG, Entry, Lexicon
 from tagsprout.core.progress import Progress, part_of, silent
-from tagsprout.core.vocabulary import word_key
 from tagsprout.evidence.base import Evidence, InputFile, Inputs, by_people, counterparts_in
 from tagsprout.evidence.metalanguages import Metalanguage, language_code, own_tagger, shipped
-from tagsprout.evidence.parallel.counterparts import Counterparts
 from tagsprout.formats.conllu import write_conllu
 from tagsprout.formats.decoding import read_text
-from tagsprout.formats.office.tables import as_cell
-from tagsprout.formats.wordlists.checks import row_check
-from tagsprout.formats.wordlists.lexicon import write_lexicon
 from tagsprout.naming.analysis import Analysis
 from tagsprout.naming.universals.language import Typology
 from tagsprout.naming.universals.parsing import parse_universals
-from tagsprout.pipeline.induction import Beliefs, FittedTagger, fit_tagger, prepare
+from tagsprout.pipeline.induction import (
+    Beliefs,
+    FittedTagger,
+    combine_evidence,
+    fit_tagger,
+    prepare,
+)
 from tagsprout.project.folder import SETTINGS, UNIVERSALS, Project, read_answers, sole_writer
 from tagsprout.project.manifest import Manifest, Role, StoredFile
 from tagsprout.project.mending import mend_texts, mender_of, standing_mends
@@ -44,6 +43,7 @@ from tagsprout.project.reading.summary import describe_formats
 from tagsprout.project.results import LEXICON, MODEL, REPORT, TAGGED
 from tagsprout.project.returns.alignment import align, word_keys
 from tagsprout.project.returns.corrections import read_tagged_result, take_in_edits
+from tagsprout.project.word_list import write_words
 from tagsprout.report.forecast import expected_accuracy, grounds_of
 from tagsprout.report.page import render_report
 from tagsprout.taggers.model import load_model, save_model
@@ -87,9 +87,17 @@ def rebuild(
         texts = mend_texts(texts, standing_mends(project.log))  # One may have come meanwhile.
         inputs = read_inputs(project, texts, threads)
         analysis, evidence = prepare_inputs(project, inputs, part_of(progress, 0.05, 0.6))
+        progress("Weighing the evidence", 0.6)
+        # On a copy, since what an analysis holds on to for the next answer is large.
+        beliefs = combine_evidence(replace(analysis), evidence)
         fitting = part_of(progress, 0.6, 0.85)
         fitted = fit_tagger(
-            analysis, evidence, seed=project.run.seed, threads=threads, progress=fitting
+            analysis,
+            evidence,
+            seed=project.run.seed,
+            threads=threads,
+            progress=fitting,
+            beliefs=beliefs,
         )
         progress("Writing the results", 0.85)
         write_results(folder, project, texts, analysis, evidence, fitted)
@@ -277,77 +285,3 @@ def _with_checks(tagging: Tagging, answers: Answers) -> Tagging:
     tags[tokens], confidence[tokens] = shares.argmax(axis=1), shares.max(axis=1)
     sources[tokens] = Source.TOKEN_ANSWER
     return Tagging(tagging.tagset, tags, confidence, sources)
-
-
-def write_words(
-    file: BinaryIO,
-    corpus: Corpus,
-    tagging: Tagging,
-    notes: Mapping[str, str] | None = None,
-    given: Sequence[tuple[Source, Lexicon]] = (),
-    counterparts: Counterparts | None = None,
-) -> None:
-    """Each word, commonest first, with its entry as it was `given`, or else its tokens' tags."""
-    names, counts = tagging.tagset.names, corpus.counts
-    keys = corpus.word_ids.astype(np.int64) * len(names) + tagging.tags
-
-    def tags_by_word(tokens: Bools | slice) -> dict[int, dict[str, int]]:
-        pairs, uses = np.unique(keys[tokens], return_counts=True)
-        words, tags = np.divmod(pairs, len(names))
-        order = np.lexsort((-uses, words, -counts[words]))
-        found: dict[int, dict[str, int]] = {}
-        for word, tag, used in np.column_stack([words, tags, uses])[order].tolist():
-            found.setdefault(word, {})[names[tag]] = used
-        return found
-
-    found = tags_by_word(slice(None))
-    confidence = np.bincount(corpus.word_ids, tagging.confidence) / counts
-    # A word is a person's work only if all of its tokens are.
-    sources = np.full(len(counts), max(Source), np.int8)
-    np.minimum.at(sources, corpus.word_ids, tagging.authors.astype(np.int8))
-    typed, listed = corpus.vocabulary.typed, list(found)
-    entries = {typed[word]: Entry(tuple(has), tuple(has.values())) for word, has in found.items()}
-    figures = (
-        counts[listed].tolist(),
-        confidence[listed].round(3).tolist(),
-        sources[listed].tolist(),
-    )
-    rows: dict[str, tuple[Any, ...]] = dict(zip(entries, zip(*figures, strict=True), strict=True))
-    of_uses = tags_by_word(tagging.authors >= Source.INPUT) if given else {}
-    for source, lexicon in given:
-        for word, entry in lexicon.entries.items():
-            # An answer is listed even when its text has gone. A lexicon is its own list.
-            if (at := corpus.vocabulary.ids.get(word)) is not None or source == Source.WORD_ANSWER:
-                name = word if at is None else typed[at]
-                entries[name], rows[name] = entry, (*rows.get(name, (0, 1.0))[:2], source)
-                if at in of_uses:
-                    entries[name] = _with_tags_of_uses(entry, of_uses[at], int(counts[at]))
-    columns = {
-        "count": [row[0] for row in rows.values()],
-        "confidence": [row[1] for row in rows.values()],
-        "source": [Source(row[2]).label for row in rows.values()],
-        "check": [
-            row_check(word, " ".join(entry.tags), rows[word][2] == Source.MODEL)
-            for word, entry in entries.items()
-        ],
-    }
-    if notes:
-        columns["note"] = [as_cell(notes.get(word_key(word), "")) for word in entries]
-    if counterparts:
-        ids = corpus.vocabulary.find(map(word_key, entries)).tolist()
-        columns["translations"] = [as_cell(", ".join(counterparts.of_word(at))) for at in ids]
-    write_lexicon(file, Lexicon(entries), columns)
-
-
-def _with_tags_of_uses(entry: Entry, of_uses: Mapping[str, int], count: int) -> Entry:
-    """A lexicon is never overruled, so elsewhere the bare entry would forbid what a person said.
-
-    The weights are counts, in which the entry shares the word's other uses.
-    """
-    further = {tag: used for tag, used in of_uses.items() if tag not in entry.tags}
-    if not further:
-        return entry
-    weights = entry.weights_or(MINOR_TAG)
-    scale = (count - sum(further.values())) / sum(weights)
-    own = [max(1, round(weight * scale)) for weight in weights]
-    return Entry((*entry.tags, *further), (*own, *further.values()))

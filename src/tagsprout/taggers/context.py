@@ -73,8 +73,10 @@ class Choices:
     @cached_property
     def best(self) -> Ints:
         """Each token's likeliest tag, or `len(tagset)` if it has no label."""
-        tags = np.take_along_axis(self.tags, self.shares.argmax(axis=1)[:, None], axis=1)[:, 0]
-        return np.where(self.shares.any(axis=1), tags, len(self.tagset))
+        best, most = np.full(len(self.tags), len(self.tagset), np.int16), np.float32(0)
+        for tags, shares in zip(self.tags.T, self.shares.T, strict=True):
+            best, most = np.where(shares > most, tags, best), np.maximum(shares, most)
+        return best
 
     def take(self, tokens: Ints) -> "Choices":
         return Choices(self.tagset, self.tags.take(tokens, 0), self.shares.take(tokens, 0))
@@ -97,19 +99,19 @@ class Choices:
 
         The uses of a row that have the same likeliest tag share their mean, to save memory.
         """
-        size, said = len(self.tagset), labels.rows >= 0
-        keys = labels.rows[said] * np.int64(size + 1) + self.best[said]
-        used = np.bincount(keys) > 0
-        rows = np.full(len(said), -1, np.int32)
-        rows[said] = new = (np.cumsum(used) - 1)[keys]
-        origins = np.flatnonzero(used) // (size + 1)
-        sums = np.zeros(len(origins) * size)
-        for tags, shares in zip(self.tags.T, self.shares.T, strict=True):
-            sums += np.bincount(new * size + tags[said], shares[said], len(sums))
-        table = normalise_rows(sums.reshape(-1, size).astype(np.float32))
-        return Labels(
-            self.tagset, (1 - _KEPT) * table + _KEPT * labels.table[origins], rows
-        ), origins
+        size = len(self.tagset)
+        used = np.zeros((len(labels.table) + 1, size + 1), bool)  # The last row is for no label.
+        used[labels.rows, self.best] = True
+        used[-1] = False
+        origins = used.nonzero()[0]
+        numbers = np.where(used, np.cumsum(used, dtype=np.int32).reshape(used.shape) - 1, -1)
+        rows, sums = numbers[labels.rows, self.best], np.zeros((len(origins) + 1) * size)
+        for part in (slice(start, start + _PART) for start in range(0, len(rows), _PART)):
+            cells = (rows[part, None] + np.int64(1)) * size + self.tags[part]
+            sums += np.bincount(cells.ravel(), self.shares[part].ravel(), len(sums))
+        table = normalise_rows(sums.reshape(-1, size)[1:].astype(np.float32))
+        table = (1 - _KEPT) * table + _KEPT * labels.table[origins]
+        return Labels(self.tagset, table, rows), origins
 
 
 def as_listed(labels: Labels) -> Labels:
@@ -172,11 +174,9 @@ def contexts_of(
 
     @cache
     def beside(what: str, distance: int) -> Ints:
-        if what == "class":
-            return classes[beside("word", distance)]
         words = corpus.neighbours(distance)
-        if what == "word":
-            return words[tokens]
+        if what != "tag":
+            return words[tokens] if what == "word" else classes[words[tokens]]
         return np.where(words < len(corpus.vocabulary), np.roll(tags, -distance), edge)[tokens]
 
     def context(what: str, distances: tuple[int, ...]) -> Ints:
@@ -185,9 +185,7 @@ def contexts_of(
         both = beside(what, distances[0]) * (edge + 1) + beside(what, distances[1])
         return (np.cumsum(np.bincount(both) > 0, dtype=np.int32) - 1)[both]
 
-    contexts = {kind: context(*KINDS[kind]) for kind in kinds}
-    beside.cache_clear()  # It refers to itself, and so would outlive the call.
-    return contexts
+    return {kind: context(*KINDS[kind]) for kind in kinds}
 
 
 @kernel

@@ -40,7 +40,6 @@ from tagsprout.taggers.tagger import Training
 
 _BATCH = 2000  # Sentences between two reports of progress.
 _DAMPING = 0.1  # Added to AdaGrad's sums, so that a small first gradient makes a small step.
-_MOST_WEIGHTS = 32_000_000  # Past this, the rarest features are left out.
 _MOST_PAIRS = 300_000
 _SLIGHT = 0.05  # A feature with no weight this large is dropped, for a smaller, quicker model.
 _FEW_TAGS = 0.1  # As a share of the tokens that the lexicon covers.
@@ -61,10 +60,16 @@ class CrfOptions:
     word_dropout: float = 1.0  # At w, a word used n times is hidden w / (w + n) of the time.
     pairs: bool = True  # Whether to use pairs of attributes, which only labels of tokens repay.
     emissions: bool = True  # Whether to multiply in the HMM's emission model.
+    most_weights: int = 32_000_000  # Past this, the rarest features are left out.
 
 
 FROM_BELIEFS = CrfOptions(
-    visits=1_200_000, most_epochs=6, dropout=0.3, pairs=False, emissions=False
+    visits=1_200_000,
+    most_epochs=6,
+    dropout=0.3,
+    pairs=False,
+    emissions=False,
+    most_weights=16_000_000,
 )
 FROM_PEOPLE = CrfOptions()
 
@@ -146,7 +151,7 @@ def train_crf(
     reaches = reaches_of(known)
     labelled_tokens = np.repeat(labelled, np.diff(offsets))
     text = TrainingText(offsets, forms.of_token, labelled_tokens, attributes_of(forms, known))
-    index = text.indexed(reaches, _MOST_WEIGHTS // padded(tags), _MOST_PAIRS * options.pairs)
+    index = text.indexed(reaches, options.most_weights // padded(tags), _MOST_PAIRS * options.pairs)
     form_rows, pairs = text.with_hidden_forms(index)
     word_dropout = text.word_dropout(options.word_dropout)
     examples = TrainingSet(

@@ -21,8 +21,6 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from tagsprout.core.arrays import checksum
-from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import atomic_write
 
 Result = TypeVar("Result")
 Arrays = dict[str, NDArray[Any]]
@@ -65,10 +63,12 @@ class Cache:
         return None
 
     def put(self, name: str, result: object) -> Arrays:
-        arrays = self._flatten(result)
-        # A folder that is full or read-only costs only time.
-        with suppress(OSError, TagsproutError), atomic_write(self._path(name)) as file:
-            file.write(safetensors.numpy.save(arrays, {"key": f"{self.key} {checksum(arrays)}"}))
+        arrays, path = self._flatten(result), self._path(name)
+        # A folder that is full or read-only costs only time, and half a file fails its checksum.
+        with suppress(OSError, safetensors.SafetensorError):
+            path.parent.mkdir(exist_ok=True)
+            path.unlink(missing_ok=True)  # Another run may be reading it.
+            safetensors.numpy.save_file(arrays, path, {"key": f"{self.key} {checksum(arrays)}"})
         return arrays
 
     def _path(self, name: str) -> Path:
