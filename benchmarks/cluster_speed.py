@@ -6,6 +6,7 @@ Brown in 168 s, and are scaled here by its time on this one. `threads` needs two
 
 import argparse
 import tempfile
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -44,8 +45,8 @@ def threads(text: Path) -> None:
     print(f"Brown, 45 classes, 1 and 2 threads: {one:.1f} and {two:.1f} s, {one / two:.2f} times")
 
 
-def real_lines(nltk_data: Path) -> list[str]:
-    corpora = (nltk_data / "corpora" / name for name in REAL_TEXT)
+def real_lines(nltk_data: Path, names: Sequence[str] = REAL_TEXT) -> list[str]:
+    corpora = (nltk_data / "corpora" / name for name in names)
     files = (path for corpus in corpora for path in sorted(corpus.rglob("*")) if path.is_file())
     texts = (path.read_text("utf-8", "ignore").replace("\0", "") for path in files)
     return [line for text in texts for line in text.splitlines()]
