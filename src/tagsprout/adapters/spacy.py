@@ -21,6 +21,7 @@ from tagsprout.taggers.model import save_model
 
 _FILE, _CONFIDENCE = "tagger.sprout", "tag_confidence"
 _SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}+")
+_MOST_WORDS = 1 << 16
 
 Token.set_extension(_CONFIDENCE, default=None, force=True)
 
@@ -33,6 +34,7 @@ class SpacyTagger:
 
     def __init__(self, model: str) -> None:
         self.path = model
+        self._words: dict[int, tuple[str, bool]] = {}  # As `_meet` found them, by spaCy's hash.
 
     @cached_property
     def tagger(self) -> Tagger:
@@ -55,8 +57,7 @@ class SpacyTagger:
 
     def _annotate(self, docs: Sequence[Doc]) -> None:
         model, sentences = self.tagger.model, list[list[str]]()
-        ends = model.settings.orthography.sentence_ends
-        found = [_add_sentences(doc, ends, sentences) for doc in docs]
+        found = [self._add_sentences(doc, sentences) for doc in docs]
         corpus = Corpus.from_words(sentences)
         tagging = model.with_columns(corpus, model.tag(corpus, details=True))
         assert tagging.confidence is not None
@@ -76,12 +77,42 @@ class SpacyTagger:
                 elif cell != BLANK:
                     token.tag_ = cell
 
+    def _add_sentences(self, doc: Doc, sentences: list[list[str]]) -> list[Any]:
+        """Adds the pipeline's own sentences if it has set any, or else those up to each final mark.
+        Returns the tokens of their words."""
+        tokens, divided, met = [], doc.has_annotation("SENT_START"), self._words
+        for stretch in doc.sents if divided else [doc]:
+            words: list[str] = []
+            for token in stretch:
+                text, is_final = met.get(token.orth) or self._meet(token)
+                if not text:
+                    token.tag_, token.pos_ = "_SP", "SPACE"
+                    continue
+                tokens.append(token)
+                words.append(text)
+                if is_final and not divided:
+                    sentences.append(words)
+                    words = []
+            sentences.append(words)
+        return tokens
+
+    def _meet(self, token: Token) -> tuple[str, bool]:
+        """Its word, which a space lacks, and whether that is a final mark."""
+        if len(self._words) > _MOST_WORDS:
+            self._words.clear()
+        text, ends = token.text, self.tagger.model.settings.orthography.sentence_ends
+        is_mark = not text.isalnum() and bool(_SENTENCE_END.fullmatch(text))
+        is_final = is_mark or (len(text) == 1 and text in ends)
+        self._words[token.orth] = found = "" if text.isspace() else text, is_final
+        return found
+
     def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
         save_model(self.tagger.model, Path(path, _FILE))
 
     def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> "SpacyTagger":
         self.tagger = load(Path(path, _FILE))
         vars(self).pop("_meanings", None)
+        self._words.clear()
         return self
 
     def to_bytes(self, exclude: Iterable[str] = ()) -> bytes:
@@ -93,31 +124,6 @@ class SpacyTagger:
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, _FILE).write_bytes(data)
             return self.from_disk(folder)
-
-
-def _add_sentences(doc: Doc, ends: str, sentences: list[list[str]]) -> list[Any]:
-    """Adds the pipeline's own sentences if it has set any, or else those up to each final mark.
-    Returns the tokens of their words."""
-    tokens, divided = [], doc.has_annotation("SENT_START")
-    for stretch in doc.sents if divided else [doc]:
-        words: list[str] = []
-        for token in stretch:
-            text = token.text
-            if text.isspace():
-                token.tag_, token.pos_ = "_SP", "SPACE"
-                continue
-            tokens.append(token)
-            words.append(text)
-            if (ends or not text.isalpha()) and not divided and _is_final(text, ends):
-                sentences.append(words)
-                words = []
-        sentences.append(words)
-    return tokens
-
-
-@lru_cache(1 << 10)
-def _is_final(word: str, ends: str) -> bool:
-    return bool(_SENTENCE_END.fullmatch(word)) or word in set(ends)
 
 
 @lru_cache(1 << 12)
