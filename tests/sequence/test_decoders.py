@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tagsprout.core.tagset import UNTAGGED, Tagset
-from tagsprout.sequence.dense import DenseChain
+from tagsprout.sequence.dense import DenseChain, decode_paths
 from tagsprout.sequence.forward_backward import forward_backward
 from tagsprout.sequence.lattice import Chain, Lattice, in_shards
 from tagsprout.sequence.ranking import rank, rank_independent
@@ -90,7 +90,7 @@ def test_dense_decoders_agree_with_the_sparse_ones(tags):
     dense = DenseChain(transitions)
     np.testing.assert_allclose(dense.marginals(OFFSETS, scores), expected, atol=1e-3)
     best, sure = np.empty(len(table), np.int16), np.empty(len(table), np.float32)
-    dense.decode(OFFSETS, scores, best, sure)
+    decode_paths(OFFSETS, scores, dense.packed, best, sure)
     assert best.tolist() == viterbi(lattice, chain).tolist()
     np.testing.assert_allclose(sure, expected[np.arange(len(best)), best], atol=1e-3)
 

@@ -73,11 +73,6 @@ class DenseChain:
         self.beam = float(np.ptp(self.arriving[:, : self.tags], axis=1).max())
         self.packed = self.leaving, self.arriving, self.factors, self.beam
 
-    def decode(self, offsets: Ints, scores: Floats, best: Ints, confidence: Floats) -> None:
-        """Fills in each token's tag on its sentence's best path, and that tag's probability
-        unless `confidence` is empty. `scores` is overwritten."""
-        decode_paths(offsets, scores, self.packed, best, confidence)
-
     def marginals(self, offsets: Ints, scores: Floats) -> Floats:
         """Each token's distribution over tags."""
         return _sum_paths(offsets, scores, self.factors)
@@ -87,7 +82,8 @@ class DenseChain:
 def decode_paths(
     offsets: Ints, scores: Floats, chain: PackedChain, best: Ints, confidence: Floats
 ) -> None:
-    """`DenseChain.decode`, for other kernels."""
+    """Fills in each token's tag on its sentence's best path, and that tag's probability unless
+    `confidence` is empty. `scores` is overwritten."""
     leaving, arriving, factors, beam = chain
     table = _sum_paths(offsets, scores, factors) if len(confidence) else scores
     _search(offsets, scores, leaving, arriving, beam, best)
