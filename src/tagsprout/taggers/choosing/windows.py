@@ -11,7 +11,7 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.core.kernels import kernel
 from tagsprout.core.settings import Orthography
 from tagsprout.taggers.choosing.maxent import commonest, first_key
-from tagsprout.taggers.crf.features import CLASS, KnownWords, list_attributes
+from tagsprout.taggers.crf.features import CLASS, PLACES, WINDOW, KnownWords, list_attributes
 from tagsprout.taggers.hashing import NO_KEY, Keys, mix
 from tagsprout.taggers.spellings import Spellings
 from tagsprout.taggers.tagger import Parts
@@ -21,6 +21,7 @@ OWN = SEEN_SMALL + 1  # Those from here on are a classifier's own, and have a va
 Part: TypeAlias = tuple[int, int]  # An attribute, and the distance of its word from the token.
 NO_VALUES = np.zeros((0, 0), np.uint64)
 _NO_PART, _MOST_PARTS = -1, 4
+_BLOCK = 64
 
 
 def _habits(keys: Keys, classes: Ints) -> KnownWords:
@@ -87,20 +88,31 @@ def list_features(
     `values` has a row for each attribute from `OWN` on. Past a sentence's edge, those are 0.
     """
     keys, sentence = np.empty((len(tokens), len(templates)), np.uint64), 0
-    for question in range(len(tokens)):
-        while offsets[sentence + 1] <= tokens[question]:
-            sentence += 1
+    # A block of tokens goes through each part together, so that no key waits for the one before.
+    column, near = np.empty(_BLOCK, np.uint64), np.empty((2, PLACES, _BLOCK), np.int64)
+    for first in range(0, len(tokens), _BLOCK):
+        count = min(_BLOCK, len(tokens) - first)
+        for at in range(count):
+            while offsets[sentence + 1] <= tokens[first + at]:
+                sentence += 1
+            for place in range(PLACES):
+                token = tokens[first + at] + place - WINDOW
+                inside = offsets[sentence] <= token < offsets[sentence + 1]
+                near[0, place, at] = word_ids[token] if inside else len(attributes) - 1
+                near[1, place, at] = token if inside else -1
         for feature in range(len(templates)):
-            key = first_key(feature)
+            for at in range(count):
+                column[at] = first_key(feature)
             for part in range(_MOST_PARTS):
-                attribute = templates[feature, part, 0]
-                if attribute == _NO_PART:
-                    break
-                at = tokens[question] + templates[feature, part, 1]
-                inside = offsets[sentence] <= at < offsets[sentence + 1]
-                if attribute < OWN:
-                    key = mix(key, attributes[word_ids[at] if inside else -1, attribute])
-                else:
-                    key = mix(key, values[attribute - OWN, at] if inside else NO_KEY)
-            keys[question, feature] = key
+                attribute, place = templates[feature, part, 0], templates[feature, part, 1] + WINDOW
+                if attribute >= OWN:
+                    own, where = values[attribute - OWN], near[1, place]
+                    for at in range(count):
+                        column[at] = mix(column[at], own[where[at]] if where[at] >= 0 else NO_KEY)
+                elif attribute != _NO_PART:
+                    words, which = near[0, place], np.uint64(attribute)
+                    for at in range(count):
+                        column[at] = mix(column[at], attributes[np.uint64(words[at]), which])
+            for at in range(count):
+                keys[first + at, feature] = column[at]
     return keys
