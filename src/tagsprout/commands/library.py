@@ -18,6 +18,7 @@ from tagsprout.core.labels import Source, Tagging
 from tagsprout.core.notebook import html_table
 from tagsprout.core.settings import Orthography
 from tagsprout.formats.passages import PASSAGE_LENGTH
+from tagsprout.formats.xmltree import collector_paused
 from tagsprout.project.reading import read_string
 from tagsprout.segment.inference import infer_orthography
 from tagsprout.segment.sentences import split_text
@@ -65,12 +66,13 @@ class Tagged:
                 *(more or _NO_COLUMNS),
                 strict=False,
             )
-            tokens = list(map(tuple.__new__, _TOKENS, rows))  # As `Token._make`, but in C.
-            self._sentences = (
-                [tokens]
-                if len(self._offsets) == 2
-                else [tokens[start:end] for start, end in pairwise(self._offsets)]
-            )
+            tokens = map(tuple.__new__, _TOKENS, rows)  # As `Token._make`, but in C.
+            if len(self._offsets) == 2:
+                self._sentences = [list(tokens)]
+            else:
+                with collector_paused():
+                    made = list(tokens)
+                    self._sentences = [made[start:end] for start, end in pairwise(self._offsets)]
         return self._sentences
 
     def table(self) -> dict[str, NDArray[Any]]:
