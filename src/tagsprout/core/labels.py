@@ -104,9 +104,8 @@ class Tagging:
         """The sources, but `MODEL` where it chose among several tags that a person gave."""
         if self.sources is None:
             return np.zeros(len(self.tags), np.int8)
-        unsure = (
-            False if self.confidence is None else self.confidence < 0.995
-        )  # 1, but for rounding.
+        # A person's tag has a confidence of 1, but for rounding.
+        unsure = False if self.confidence is None else self.confidence < 0.995
         return np.where(unsure, Source.MODEL, self.sources)
 
 

@@ -37,12 +37,12 @@ from tagsprout.project.folder import SETTINGS, UNIVERSALS, Project, read_answers
 from tagsprout.project.manifest import Manifest, Role, StoredFile
 from tagsprout.project.mending import mend_texts, mender_of, standing_mends
 from tagsprout.project.own_tags import conflicts, own_tags
-from tagsprout.project.reading import ALL_CORES, read_beside, read_translation
+from tagsprout.project.reading import ALL_CORES, read_beside, read_corpus, read_translation
 from tagsprout.project.reading.machines import Machines
 from tagsprout.project.reading.summary import describe_formats
 from tagsprout.project.results import LEXICON, MODEL, REPORT, TAGGED
 from tagsprout.project.returns.alignment import align, word_keys
-from tagsprout.project.returns.corrections import read_tagged_result, take_in_edits
+from tagsprout.project.returns.corrections import as_written, take_in_edits
 from tagsprout.project.word_list import write_words
 from tagsprout.report.forecast import expected_accuracy, grounds_of
 from tagsprout.report.page import render_report
@@ -102,16 +102,20 @@ def rebuild(
         progress("Writing the results", 0.85)
         write_results(folder, project, texts, analysis, evidence, fitted)
         tagging = _with_checks(fitted.tagging, inputs.answers)
-        news = _changes(project, analysis.corpus, tagging) if project.inducing else None
+        news = (
+            _changes(project, analysis.corpus, tagging, Machines(threads))
+            if project.inducing
+            else None
+        )
     if news:
         log.info("%s", news)
 
 
-def _changes(project: Project, corpus: Corpus, tagging: Tagging) -> str:
+def _changes(project: Project, corpus: Corpus, tagging: Tagging, machines: Machines) -> str:
     """How the tags differ from those of the last run."""
     try:
         written = Project.open(project.path)
-        old = read_tagged_result(written, written.tagged_path).corpus
+        old = read_corpus(written.tagged_path, *as_written(written), machines).corpus
     except TagsproutError:
         return f"Tagged {len(corpus):,} words."
     partners = align(word_keys(corpus), word_keys(old))

@@ -5,6 +5,7 @@ A check is made from the row's tags and then its word. It starts with a small le
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal, get_args
 
 from tagsprout.core.labels import Source
@@ -23,8 +24,13 @@ _FIGURES = ("count", "confidence")
 
 def row_check(word: str, tags: str, guess: bool) -> str:
     """The underscore keeps a spreadsheet from seeing a date or a number."""
-    check = f"{check_of(' '.join(re.findall('[^ ,;]+|^[,;]$', tags.upper())))}_{_word_check(word)}"
+    check = f"{_tags_check(tags)}_{_word_check(word)}"
     return check if guess else check[0].upper() + check[1:]
+
+
+@lru_cache(1000)
+def _tags_check(tags: str) -> str:
+    return check_of(" ".join(re.findall("[^ ,;]+|^[,;]$", tags.upper())))
 
 
 def _word_check(word: str) -> str:

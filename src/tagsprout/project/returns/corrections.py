@@ -16,6 +16,7 @@ from tagsprout.core.corpus import Corpus
 from tagsprout.core.document import Document
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import digest_of
+from tagsprout.core.settings import Orthography
 from tagsprout.formats.conllu.checks import has_checks
 from tagsprout.formats.conllu.reader import read_details
 from tagsprout.formats.wordlists.lexicon import read_lexicon
@@ -158,11 +159,14 @@ def _partners(document: Document, old: Corpus) -> Ints:
     return align(word_keys(document.corpus), word_keys(old), document.corpus.offsets)
 
 
+def as_written(project: Project) -> tuple[ReadOptions, Orthography]:
+    """How to read a `tagged.conllu` of this project."""
+    settings = project.settings
+    return ReadOptions("conllu").following(settings), replace(settings.orthography, infer=False)
+
+
 def read_tagged_result(project: Project, path: Path) -> Document:
-    reading = ReadOptions("conllu").following(project.settings)
-    return read_texts(path, reading, replace(project.settings.orthography, infer=False)).documents[
-        0
-    ]
+    return read_texts(path, *as_written(project)).documents[0]
 
 
 def edited_results(project: Project) -> Sequence[str]:
