@@ -1,6 +1,10 @@
-"""The time and memory of the whole `induce` command on one thread, with its kernels compiled."""
+"""The time and memory of the whole `induce` command on one thread.
+
+The first run, on a short text, starts from an empty cache of kernels. The others find it full.
+"""
 
 import argparse
+import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -12,23 +16,31 @@ from benchmarks.raw_text import opening
 from benchmarks.speed import Cost, run
 
 
-def induce(folder: Path, text: Path) -> Cost:
-    shutil.rmtree(folder / "project", ignore_errors=True)
-    return run("induce", text, "-o", folder / "project", "--ignore-tags", "--threads", 1)
+def induce(folder: Path, text: Path, clone: Path | None = None) -> Cost:
+    project = folder / "project"
+    shutil.rmtree(project, ignore_errors=True)
+    return run("induce", text, "-o", project, "--ignore-tags", "--threads", 1, clone=clone)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="leave out Brown")
     parser.add_argument("--nltk-data", type=Path, help="real text, for ten times the size")
+    parser.add_argument("--release", type=Path, help="a checkout of the version to compare with")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         wolof = next(treebank for treebank in treebanks() if "Wolof" in treebank.name)
         lines = (sentence.text for sentence in opening(wolof.sentences(), 30_000))
         (folder / "short.txt").write_text("\n".join(lines), encoding="utf-8")
-        _, short = (induce(folder, folder / "short.txt") for _ in range(2))
-        print(f"30,000 raw words: {short.cpu:.1f} CPU s, {short.megabytes:.0f} MB")
+        versions = {"the release": options.release} if options.release else {}
+        for version, clone in {**versions, "this version": None}.items():
+            os.environ["NUMBA_CACHE_DIR"] = str(folder / version)
+            first, short = (induce(folder, folder / "short.txt", clone) for _ in range(2))
+            print(
+                f"30,000 raw words, {version}: {short.cpu:.1f} CPU s, {short.megabytes:.0f} MB; "
+                f"the first run takes {first.cpu - short.cpu:.1f} CPU s more"
+            )
         if not options.quick:
             cost, peer = induce(folder, BROWN), crfsuite_on_brown()["training_seconds"]
             print(

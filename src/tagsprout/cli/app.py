@@ -65,8 +65,8 @@ class _Messages(logging.Handler):
 def main() -> None:
     # Our own threads do the parallel work, and BLAS's would make sums depend on their number.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    # Importing, compiling and reading make many objects and little garbage to look for.
-    gc.set_threshold(200_000)
+    # Importing, compiling and reading make many objects that last, so old ones are seldom searched.
+    gc.set_threshold(3000, 1000)
     atexit.register(gc.freeze)
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     logger = logging.getLogger("tagsprout")

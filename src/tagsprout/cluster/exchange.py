@@ -154,11 +154,7 @@ def sweep(
     noise: Floats,
     noise_at: Ints,
 ) -> None:
-    """Move each word in turn to its best class, after adding noise.
-
-    This is one function because Numba counts references to every array that a call passes, which
-    would double the time.
-    """
+    """Move each word in turn to its best class, after adding noise."""
     counts, starts, neighbours, pair_counts, repeats, features = words
     pair_prior, feature_prior, feature_weights, context_weights, size_scores = model
     of_word, sizes, table, seen, seen_rows, scores = state

@@ -343,8 +343,8 @@ def put(output: Bytes, at: int, data: Bytes, start: int, end: int) -> int:
 
 @kernel
 def _splice(data: Bytes, places: Ints, edges: Ints, output: Bytes, spans: Ints, ids: Ints) -> int:
-    at: Any = np.int64(0)  # For a constant, the callee would be compiled once more.
+    at = 0
     for row in range(len(ids)):
         at = put(output, at, data, places[spans[row, 0]], places[spans[row, 1]])
         at = put(output, at, data, edges[ids[row]], edges[ids[row] + 1])
-    return int(at)
+    return at

@@ -4,7 +4,7 @@ A CRF scores all tags at once, so these work on whole rows of scores, eight lane
 rows' padding must score far too low to be chosen.
 """
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -170,8 +170,7 @@ def _sum_paths(offsets: Ints, scores: Floats, factors: Floats) -> Floats:
     transitions = Transitions(factors, factors, unused)
     for sentence in range(len(offsets) - 1):
         start, end = offsets[sentence], offsets[sentence + 1]
-        first: Any = np.int64(0)  # For a constant, the callee would be compiled once more.
-        add_expectations(workspace, transitions, scores[start:end], first, end - start, 1.0)
+        add_expectations(workspace, transitions, scores[start:end], 0, end - start, 1.0)
         for at in range(end - start):
             for tag in range(table.shape[1]):
                 share = forward[at, tag]

@@ -8,6 +8,7 @@ The results are those of `numba.njit`. Much of this overrides what Numba does no
 so it is used only with the versions that `tests/core/test_kernels.py` has passed on.
 """
 
+import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -15,10 +16,20 @@ from typing import Any
 
 from llvmlite import binding as llvm
 from numba import types
-from numba.core import caching, cgutils, codegen, compiler, ir, lowering, typed_passes
+from numba.core import (
+    caching,
+    cgutils,
+    codegen,
+    compiler,
+    ir,
+    lowering,
+    typed_passes,
+    untyped_passes,
+)
 from numba.core.compiler_machinery import register_pass
 from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
+from numba.core.typing.templates import _OverloadFunctionTemplate
 
 # The expressions that at most give views of arrays that are already there.
 _BORROWING = {
@@ -53,7 +64,7 @@ class _KernelCache(caching.FunctionCache):  # type: ignore[misc]
 class _WrapperPipeline(compiler.CompilerBase):  # type: ignore[misc]
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         bodies, arguments = _body_of(function, self.state.flags.error_model), self.state.args
-        with _remembering_types():
+        with _short_cuts():
             bodies.compile(arguments)
         body = bodies.overloads[arguments]
         context, described = body.target_context, (body.fndesc, body.environment)
@@ -69,23 +80,27 @@ class _WrapperPipeline(compiler.CompilerBase):  # type: ignore[misc]
 
 
 @contextmanager
-def _remembering_types() -> Iterator[None]:
-    """Numba tries dozens of templates for every `+` and `[]`, several times over.
-
-    Its lock on the compiler keeps other threads from seeing the change.
-    """
-    resolve = types.Function.get_call_type
+def _short_cuts() -> Iterator[None]:
+    """Changes Numba in two places. Its lock on the compiler keeps other threads from seeing it."""
+    resolve, decorator = types.Function.get_call_type, _OverloadFunctionTemplate._get_jit_decorator
 
     def remembered(function: Any, context: Any, arguments: Any, keywords: Any) -> Any:
+        """Numba tries dozens of templates for every `+` and `[]`, several times over."""
         if keywords:
             return resolve(function, context, arguments, keywords)
         return _call_type(resolve, function, context, tuple(arguments))
 
+    def as_body(**options: Any) -> Any:
+        """For its own `min`, `np.empty` and the like, which Python never calls."""
+        return lambda function: _Body(function, {}, options, _BodyPipeline)
+
     types.Function.get_call_type = remembered
+    _OverloadFunctionTemplate._get_jit_decorator = lambda _: as_body
     try:
         yield
     finally:
         types.Function.get_call_type = resolve
+        _OverloadFunctionTemplate._get_jit_decorator = decorator
 
 
 @cache
@@ -93,7 +108,26 @@ def _call_type(resolve: Any, function: Any, context: Any, arguments: tuple[Any, 
     return resolve(function, context, arguments, {})
 
 
+class _UnoptimisedCode(codegen.JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: Any) -> None:
+        pass
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
 class _MachineCode(codegen.JITCodeLibrary):  # type: ignore[misc]
+    def add_ir_module(self, wrapper: Any) -> None:
+        """Python's wrapper is long and has no loop, so it is left as it is."""
+        for function in wrapper.functions:
+            if not function.is_declaration:
+                function.attributes.add("noinline")
+                function.attributes.add("optnone")
+        super().add_ir_module(wrapper)
+
     def _optimize_functions(self, module: Any) -> None:
         pass
 
@@ -108,20 +142,8 @@ class _MachineCode(codegen.JITCodeLibrary):  # type: ignore[misc]
         passes.run(self._final_module, builder)
 
 
-class _UnoptimisedCode(_MachineCode):
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-
 class _Body(CPUDispatcher):  # type: ignore[misc]
     """A function's code for each signature, to be linked into its callers."""
-
-    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
-        # A counter is first typed as the constant that it starts from, and would be compiled so.
-        return super().get_call_template(tuple(map(types.unliteral, arguments)), keywords)
 
     def add_overload(self, compiled: Any) -> None:
         # It has no entry point, so its library stands in as the key that callers look up.
@@ -132,18 +154,27 @@ class _Body(CPUDispatcher):  # type: ignore[misc]
         compiled.environment._memo.pop(compiled.fndesc.env_name, None)
 
 
+class _KernelBody(_Body):
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        # A counter is first typed as the constant that it starts from, and would be compiled so.
+        return super().get_call_template(tuple(map(types.unliteral, arguments)), keywords)
+
+
 @cache
 def _body_of(function: Callable[..., Any], error_model: str) -> _Body:
-    return _Body(function, {}, {"nopython": True, "error_model": error_model}, _BodyPipeline)
+    return _KernelBody(function, {}, {"nopython": True, "error_model": error_model}, _BodyPipeline)
 
 
 class _BodyPipeline(compiler.Compiler):  # type: ignore[misc]
     def define_pipelines(self) -> Any:
         [pipeline] = super().define_pipelines()
+        needless = {typed_passes.NopythonRewrites}  # It fuses array expressions.
+        if not any(map(inspect.iscode, self.state.func_id.code.co_consts)):
+            needless.add(untyped_passes.InlineClosureLikes)
         pipeline.passes = [
             (_BodyLowering if step is typed_passes.NativeLowering else step, description)
             for step, description in pipeline.passes
-            if step is not typed_passes.NopythonRewrites  # It fuses array expressions.
+            if step not in needless
         ]
         return [pipeline]
 
@@ -199,7 +230,8 @@ class _BodyLowering(typed_passes.NativeLowering):  # type: ignore[misc]
 
     def run_pass(self, state: Any) -> bool:
         models, flags = state.targetctx.data_model_manager, state.flags
-        if not any(models[kind].contains_nrt_meminfo() for kind in _made_types(state)):
+        makes = any(models[kind].contains_nrt_meminfo() for kind in _made_types(state))
+        if not makes and not state.func_id.modname.startswith("numba."):
             state.targetctx = state.targetctx.subtarget(enable_nrt=False)
         flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
         state.library = _UnoptimisedCode(state.targetctx.codegen(), state.func_id.func_qualname)

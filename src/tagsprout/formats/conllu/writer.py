@@ -6,7 +6,6 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
-from typing import Any
 
 import numpy as np
 
@@ -270,8 +269,7 @@ def _write_sentences(
     def text(at: int, start: int, end: int) -> int:
         return put(output, at, data, places[np.uint32(start)], places[np.uint32(end)])
 
-    at: Any = np.int64(0)  # For a constant, the callee would be compiled once more.
-    sentence = multiword = 0
+    at = sentence = multiword = 0
     for run in range(len(comments)):
         opening, number = comments[run, 1], comments[run, 2]
         for step in range(comments[run, 0]):
@@ -300,7 +298,7 @@ def _write_sentences(
                 at = string(at, first_id + token - start)
                 at = text(at, forms[token, 0], forms[token, 1])
                 at = string(string(at, lemmas[token]), rest[token])
-    return int(at)
+    return at
 
 
 def _running_text(piece: Piece) -> tuple[Ints, Ints]:

@@ -93,11 +93,10 @@ def sentence_gradient(
         weights[at] = row_weights[rows[at]] if rows[at] != unlabelled else weight / labelled
         for lane in range(0, width, LANES):
             store(gradient, at, lane, broadcast(0.0))
-    # A plain 0 would be a literal type, for which Numba compiles the callee a second time.
-    add_expectations(workspace, transitions, workspace.scores, np.int64(0), length, 1.0)  # type: ignore[arg-type]
+    add_expectations(workspace, transitions, workspace.scores, 0, length, 1.0)
 
     # Take away what the labels expect: a given token at a time, or a run of free ones.
-    start = np.int64(0)
+    start = 0
     while start < length:
         end = start + 1
         if free[rows[start]]:
@@ -117,7 +116,7 @@ def sentence_gradient(
                         free_scores[end - 1, tag] += total(
                             transition * load(probabilities, rows[end], lane)
                         )
-            add_expectations(workspace, transitions, free_scores, start, end, -1.0)  # type: ignore[arg-type]
+            add_expectations(workspace, transitions, free_scores, start, end, -1.0)
         else:
             for lane in range(0, width, LANES):
                 share = load(probabilities, rows[start], lane)
@@ -219,9 +218,10 @@ def descend(
         sentence_gradient(workspace, transitions, targets, rows)
 
         for at in range(end - start):
+            settled = _SETTLED * workspace.weights[at]
             for lane in range(0, width, LANES):
                 error = load(gradient, at, lane)
-                if largest(error * error) < (_SETTLED * workspace.weights[at]) ** 2:
+                if largest(error * error) < settled * settled:
                     continue
                 for feature in range(counts[at]):
                     row = active[at, feature]
