@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -136,6 +136,7 @@ class Recogniser:
 
     paths: Sequence[Path]
     project: Path | None = None
+    _known: dict[object, list[Record]] = field(default_factory=dict, compare=False, repr=False)
 
     @cached_property
     def _ledgers(self) -> list[Ledger]:
@@ -149,6 +150,11 @@ class Recogniser:
 
     def known(self, path: Path, digest: str | None) -> list[Record]:
         """The records of a file that has the bytes, or else the path, of one that we wrote."""
+        if (path, digest) not in self._known:
+            self._known[path, digest] = self._look_up(path, digest)
+        return self._known[path, digest]
+
+    def _look_up(self, path: Path, digest: str | None) -> list[Record]:
         same, placed = [], []
         for ledger in self._ledgers:
             here = ledger.at(path) if path.is_file() else []
