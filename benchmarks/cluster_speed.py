@@ -6,19 +6,16 @@ Brown in 168 s, and are scaled here by its time on this one. `threads` needs two
 
 import argparse
 import tempfile
-from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.corpora import brown
+from benchmarks.corpora import brown, real_lines
 from benchmarks.peers import crfsuite_on_brown
 from benchmarks.speed import Cost, run
 
 PARTS = ("peers", "threads", "scaling", "types")
-# Of NLTK's corpora, those that are plain text.
-REAL_TEXT = ("gutenberg", "reuters", "europarl_raw", "movie_reviews", "abc", "state_union")
 
 
 def cluster(path: Path, classes: int, *options: object, threads: int = 1) -> Cost:
@@ -43,13 +40,6 @@ def peers(text: Path) -> None:
 def threads(text: Path) -> None:
     one, two = (cluster(text, 45, threads=count).wall for count in (1, 2))
     print(f"Brown, 45 classes, 1 and 2 threads: {one:.1f} and {two:.1f} s, {one / two:.2f} times")
-
-
-def real_lines(nltk_data: Path, names: Sequence[str] = REAL_TEXT) -> list[str]:
-    corpora = (nltk_data / "corpora" / name for name in names)
-    files = (path for corpus in corpora for path in sorted(corpus.rglob("*")) if path.is_file())
-    texts = (path.read_text("utf-8", "ignore").replace("\0", "") for path in files)
-    return [line for text in texts for line in text.splitlines()]
 
 
 def real_texts(folder: Path, nltk_data: Path) -> list[Path]:

@@ -1,5 +1,6 @@
 """The shared corpora, read where they lie."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from tagsprout.core.corpus import Corpus
@@ -19,3 +20,14 @@ def treebanks(quick: bool = False) -> list[Treebank]:
 
 def brown() -> Corpus:
     return Corpus.from_tagged(sentence.words() for sentence in read_sentences(BROWN))
+
+
+# Of NLTK's corpora, those that are plain text.
+REAL_TEXT = ("gutenberg", "reuters", "europarl_raw", "movie_reviews", "abc", "state_union")
+
+
+def real_lines(nltk_data: Path, names: Sequence[str] = REAL_TEXT) -> list[str]:
+    corpora = (nltk_data / "corpora" / name for name in names)
+    files = (path for corpus in corpora for path in sorted(corpus.rglob("*")) if path.is_file())
+    texts = (path.read_text("utf-8", "ignore").replace("\0", "") for path in files)
+    return [line for text in texts for line in text.splitlines()]

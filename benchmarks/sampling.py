@@ -11,8 +11,7 @@ from unittest.mock import patch
 import numpy as np
 
 from benchmarks.answers import commonest_words
-from benchmarks.cluster_speed import REAL_TEXT, real_lines
-from benchmarks.corpora import brown, treebanks
+from benchmarks.corpora import REAL_TEXT, brown, real_lines, treebanks
 from benchmarks.no_labels import analysed
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.labels import Source

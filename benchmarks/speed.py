@@ -1,6 +1,7 @@
 """The speed and memory of the whole `tag` command, start-up included, beside CRFsuite's.
 
-The text is Brown, repeated. The figures for threads and workers need two idle cores.
+The text is Brown, repeated, and with `--nltk-data` also real text that has many more distinct
+words. The figures for threads and workers need two idle cores.
 """
 
 import argparse
@@ -12,7 +13,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.corpora import BROWN, ROOT, brown
+from benchmarks.corpora import BROWN, ROOT, brown, real_lines
 from benchmarks.peers import crfsuite_on_brown, split_brown, tag_with_crfsuite
 
 MEMORY_CAP = 4 << 30
@@ -61,8 +62,8 @@ print(time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxr
 
 
 class Bench:
-    def __init__(self, folder: Path, quick: bool) -> None:
-        self.folder, self.corpus = folder, brown()
+    def __init__(self, folder: Path, quick: bool, nltk_data: Path | None = None) -> None:
+        self.folder, self.corpus, self.nltk_data = folder, brown(), nltk_data
         self.scale = 0.25 if quick else 1
         tokens = "".join(" ".join(words) + "\n" for words in self.corpus.sentences())
         raw = re.sub(r" (?=[.,;:?!)]|'')|(?<=``) |(?<=\() ", "", tokens)
@@ -90,11 +91,18 @@ class Bench:
         crfsuite_on_brown()
         peer = tag_with_crfsuite(split_brown(self.corpus)[1])[1]
         print(f"CRFsuite: {peer:,.0f} words a CPU second")
-        for method, kind in (("crf", "tok"), ("crf", "txt"), ("hmm", "tok"), ("brill", "tok")):
-            path, words = self.text(kind, 10 * self.scale)
+        cases = [
+            (method, KINDS[kind], *self.text(kind, 10 * self.scale))
+            for method, kind in (("crf", "tok"), ("crf", "txt"), ("hmm", "tok"), ("brill", "tok"))
+        ]
+        if self.nltk_data:
+            text = re.sub(r'(?=[.,;:!?()"]\s)', " ", "\n".join(real_lines(self.nltk_data)))
+            (path := self.folder / "real.tok").write_text(text, encoding="utf-8")
+            cases.append(("crf", "real tokenised", path, len(text.split())))
+        for method, kind, path, words in cases:
             rate = words / run("tag", self.model(method), path, "--threads", 1).cpu
             print(
-                f"{method}, {words:,} {KINDS[kind]} words: "
+                f"{method}, {words:,} {kind} words: "
                 f"{rate:,.0f} a CPU second, {rate / peer:.1f} times CRFsuite"
             )
 
@@ -158,9 +166,10 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true", help="a quarter of the text")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--keep", type=Path, help="a folder in which to keep models and texts")
+    parser.add_argument("--nltk-data", type=Path, help="the folder of real text for `rates`")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(arguments.keep or Path(folder), arguments.quick)
+        bench = Bench(arguments.keep or Path(folder), arguments.quick, arguments.nltk_data)
         for part in arguments.only:
             getattr(bench, part)()
 

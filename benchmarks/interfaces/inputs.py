@@ -16,8 +16,7 @@ from string import punctuation
 from typing import NamedTuple
 
 import tagsprout
-from benchmarks.cluster_speed import real_lines
-from benchmarks.corpora import SHARED
+from benchmarks.corpora import SHARED, real_lines
 from tagsprout.formats.office.archives import pack
 from tagsprout.formats.office.workbook_writer import write_workbook
 from tagsprout.formats.wordlists.lift_writer import write_lift
