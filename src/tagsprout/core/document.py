@@ -223,9 +223,8 @@ class Document:
         forms = [joined.get(first) or self.text[a:b] for first, (a, b) in tokens]
         lengths = np.fromiter(map(len, forms), np.int32, len(forms))
         ends = np.repeat(np.cumsum(lengths + 1, dtype=np.int32) - 1, np.diff(offsets))
-        placed = np.column_stack(
-            [ends, ends]
-        )  # A multiword token's first word has all its letters.
+        # A multiword token's first word has all its letters.
+        placed = np.column_stack([ends, ends])
         placed[firsts, 0] -= lengths
         spaces = np.zeros(len(placed), bool)
         spaces[offsets[1:] - 1] = self.space_after[offsets[1:] - 1]

@@ -14,6 +14,8 @@ from tagsprout.taggers.hashing import Keys, KeyTable, find_all
 from tagsprout.taggers.tagger import Parts
 
 _AHEAD = 4
+# A table tells keys apart by their high halves, and some of these differ only in their last bit.
+_SPREAD = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +52,7 @@ class Backoff:
         return table
 
     def lacks(self, keys: Keys) -> Bools:
-        return KeyTable(self.packed[0]).find(keys) == 0
+        return KeyTable(self.packed[0]).find(keys * _SPREAD) == 0
 
     @cached_property
     def packed(self) -> tuple[Keys, Ints]:
@@ -64,7 +66,7 @@ class Backoff:
         probabilities = np.insert(self.probabilities, heads, np.append(1, np.maximum(1 - given, 0)))
         places = self.starts[:-1] + np.arange(1, len(self.keys) + 1)
         cells = np.column_stack([counts, probabilities.view(np.int32)])
-        return KeyTable.of(self.keys, places).slots, cells
+        return KeyTable.of(self.keys * _SPREAD, places).slots, cells
 
     def arrays(self, name: str) -> dict[str, NDArray[Any]]:
         parts = {"keys": self.keys, "starts": self.starts, "tags": self.tags}
@@ -83,7 +85,10 @@ class Backoff:
 @kernel
 def refine(slots: Keys, cells: Ints, keys: Keys, table: Floats) -> None:
     places: Ints = np.empty(keys.shape, np.int32)
-    find_all(slots, keys.reshape(keys.size), places.reshape(places.size))
+    spread = np.empty(keys.size, np.uint64)
+    for at, key in enumerate(keys.reshape(keys.size)):
+        spread[at] = key * _SPREAD
+    find_all(slots, spread, places.reshape(places.size))
     probabilities = cells.view(np.float32)
     for row in range(min(_AHEAD, len(places))):
         for column in range(places.shape[1]):
