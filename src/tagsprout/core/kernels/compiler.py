@@ -22,6 +22,7 @@ from numba.core import (
     codegen,
     compiler,
     ir,
+    ir_utils,
     lowering,
     typed_passes,
     untyped_passes,
@@ -116,6 +117,10 @@ class _UnoptimisedCode(codegen.JITCodeLibrary):  # type: ignore[misc]
         pass
 
     def _finalize_final_module(self) -> None:
+        # Numba would make a copy to mark so, for callers to share.
+        for function in self._final_module.functions:
+            if not function.is_declaration and function.linkage == llvm.Linkage.external:
+                function.linkage = llvm.Linkage.linkonce_odr
         self._finalized = True
 
 
@@ -168,7 +173,11 @@ def _body_of(function: Callable[..., Any], error_model: str) -> _Body:
 class _BodyPipeline(compiler.Compiler):  # type: ignore[misc]
     def define_pipelines(self) -> Any:
         [pipeline] = super().define_pipelines()
-        needless = {typed_passes.NopythonRewrites}  # It fuses array expressions.
+        needless = {
+            typed_passes.NopythonRewrites,  # It fuses array expressions.
+            typed_passes.IRLegalization,  # `_BodyLowering` does it where references are counted.
+            typed_passes.AnnotateTypes,
+        }
         if not any(map(inspect.iscode, self.state.func_id.code.co_consts)):
             needless.add(untyped_passes.InlineClosureLikes)
         pipeline.passes = [
@@ -218,10 +227,6 @@ class _ShortLower(lowering.Lower):  # type: ignore[misc]
             offset = at if offset is None else builder.add(builder.mul(offset, size), at)
         return builder.gep(model.get(builder, fields, "data"), [offset])
 
-    def delvar(self, name: str) -> None:
-        if self.context.enable_nrt:
-            super().delvar(name)
-
 
 @register_pass(mutates_CFG=True, analysis_only=False)
 class _BodyLowering(typed_passes.NativeLowering):  # type: ignore[misc]
@@ -231,7 +236,9 @@ class _BodyLowering(typed_passes.NativeLowering):  # type: ignore[misc]
     def run_pass(self, state: Any) -> bool:
         models, flags = state.targetctx.data_model_manager, state.flags
         makes = any(models[kind].contains_nrt_meminfo() for kind in _made_types(state))
-        if not makes and not state.func_id.modname.startswith("numba."):
+        if makes or state.func_id.modname.startswith("numba."):
+            ir_utils.check_and_legalize_ir(state.func_ir, flags)  # It says where to let go of each.
+        else:
             state.targetctx = state.targetctx.subtarget(enable_nrt=False)
         flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
         state.library = _UnoptimisedCode(state.targetctx.codegen(), state.func_id.func_qualname)
