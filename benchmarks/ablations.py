@@ -1,4 +1,9 @@
-"""What each paper's method adds: the same job with and without it, family held out."""
+"""What each paper's method adds: the same job with and without it, family held out.
+
+Nothing is trained again without a part. The line under each table compares a column with the first,
+paired by treebank. "Induced classes" scores the word beliefs of `--namer universals`, and "CPU
+seconds" is the time to find them from the classes.
+"""
 
 import argparse
 import time

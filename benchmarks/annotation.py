@@ -1,4 +1,10 @@
-"""Accuracy from simulated answers, each treebank with a namer that has not seen its family."""
+"""Accuracy from simulated answers, each treebank with a namer that has not seen its family.
+
+The whole corpus is scored. An answer about a word gives its main tag, or else all the tags that
+have a tenth of its uses. An answer about a group of uses gives their commonest tag. Each counts as
+one, as does a second look. The queue is ranked again after every 5 answers at first, and after
+every 100 by the thousandth.
+"""
 
 import argparse
 from collections.abc import Iterator
@@ -178,20 +184,21 @@ def main() -> None:
     parser.add_argument("--field", action="store_true", help="use the field corpora")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
     options = parser.parse_args()
-    tables: dict[str, dict[str, list[list[float]]]] = {part: {} for part in options.only}
+    tables: dict[str, dict[str, dict[str, list[float]]]] = {part: {} for part in options.only}
     field = find_treebanks(SHARED / "corpora" / "field")
     for treebank in field if options.field else treebanks(options.quick):
         gold = treebank.gold()
         bench = Bench(analysed(treebank, gold), gold)
         for part, table in tables.items():
             for label, row in getattr(bench, part)():
-                table.setdefault(label, []).append(row)
-                print(f"| {treebank.name} | {part} | {label} | {_cells(row)} |", flush=True)
+                table.setdefault(label, {})[treebank.name] = row
     for part, table in tables.items():
         header, note = PARTS[part]
-        print(f"\n| {part.title()} | {' | '.join(header)} |\n|---|{'--:|' * len(header)}")
+        print(f"\n## `--only {part}`")
         for label, rows in table.items():
-            print(f"| {label} | {_cells(np.mean(rows, axis=0))} |")
+            print(f"\n| {label} | {' | '.join(header)} |\n|---|{'--:|' * len(header)}")
+            for name, row in (*rows.items(), ("Mean", np.mean(list(rows.values()), axis=0))):
+                print(f"| {name} | {_cells(row)} |")
         if note:
             print(f"\n{note}")
 

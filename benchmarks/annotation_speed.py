@@ -1,6 +1,9 @@
 """How long the annotator makes its user wait: for the next word, and for fresh suggestions.
 
 Also what an answer and an undo cost after few and after many simulated answers.
+
+Enter is pressed forty times in headless Chromium, half a second apart. Each press is timed to the
+frame that shows the next question, with the answer on disk and retraining under way.
 """
 
 import argparse

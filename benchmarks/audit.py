@@ -2,6 +2,9 @@
 
 A swapped token takes the tag that a held-out tagger most often mistakes its tag for ("by tag"), or
 that tagger's best other tag for this very token ("by token").
+
+The corpus's own errors count as misses. The weights of the evidence were chosen on the ten
+treebanks of `--quick`.
 """
 
 import argparse
@@ -36,8 +39,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true")
     quick = parser.parse_args().quick
-    row = "{:36}{:>8}{:>8}{:>10}".format
-    print(row("", "swaps", "by tag", "by token"))
+    row = "| {} | {} | {} | {} |".format
+    print(row("Treebank", "Swaps", "By tag", "By token"), "|---|--:|--:|--:|", sep="\n")
     results = []
     for treebank in treebanks(quick):
         corpus = treebank.gold()

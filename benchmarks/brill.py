@@ -2,6 +2,12 @@
 
 `--quick` scores every fourth treebank, and leaves out Brown. `--nltk` adds NLTK's trainer, which
 takes minutes.
+
+The guessers are scored on unknown words, from spelling alone. Constants were chosen on `dev`, or on
+the last fifth of `train` where there is none. From a lexicon, tags are listed alphabetically at
+equal weights. NLTK's trainer has the same 24 templates and 200 rules, and starts from a unigram
+tagger. Our rules consider only the tags that a word can have, and name only the 2,048 commonest
+words.
 """
 
 import argparse

@@ -1,4 +1,9 @@
-"""How well the classes of `cluster` match gold tags: many-to-one, then V-measure."""
+"""How well the classes of `cluster` match gold tags: many-to-one, then V-measure.
+
+The peers are brown-cluster, ClusterCat and Clark (2003), with reference figures that are not rerun.
+Our constants were tuned on Brown and on these treebanks. Kashefi's test has Brown in place of his
+Wall Street Journal and English-EWT in place of his Brown, so it is not the same experiment.
+"""
 
 import argparse
 import time

@@ -1,4 +1,9 @@
-"""`induce` with a dictionary of each treebank's 1,000 commonest lemmas, against no labels."""
+"""`induce` with a dictionary of each treebank's 1,000 commonest lemmas, against no labels.
+
+A dictionary gives UPOS tags, without counts. "Listed" and "Reached by affixes" are shares of the
+tokens that have letters. The family is held out, but the model of inflection was developed on
+treebanks that include Afrikaans, French, Manx and Welsh.
+"""
 
 import argparse
 

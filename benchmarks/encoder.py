@@ -1,4 +1,10 @@
-"""`induce --encoder` and `--hints` on each treebank's first 10,000 words, family held out."""
+"""`induce --encoder` and `--hints` on each treebank's first 10,000 words, family held out.
+
+The encoder is XLM-R base. "Encoder alone" is its classifier's likeliest tag, and "Trust" is our
+estimate of that accuracy, made without gold tags. Answers are simulated. Unrelated hints come from
+a CRF trained on 10,000 words of a treebank of another family. The combiner's training trials for
+one fold use namers and classifiers that may have seen another, tested, fold.
+"""
 
 import argparse
 import sys

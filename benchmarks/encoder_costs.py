@@ -1,4 +1,8 @@
-"""What `train --encoder` gains from 1,000 tagged words, and what `induce --encoder` costs."""
+"""What `train --encoder` gains from 1,000 tagged words, and what `induce --encoder` costs.
+
+The first has 7,000 raw words too, and is tested on 2,000 others. The encoder runs in half precision
+on a processor with BF16, and is slower on any other.
+"""
 
 import argparse
 import tempfile

@@ -1,4 +1,10 @@
-"""`induce` on field corpora with their translations and glosses, family held out."""
+"""`induce` on field corpora with their translations and glosses, family held out.
+
+The score is exact UPOS on gold words. Answers are simulated, for the commonest words. Under "Other
+languages", each translation that is not English is given alone, and a corpus's scores are averaged.
+Under "Harm", the translations are shuffled among the sentences, or replaced by another corpus's
+text.
+"""
 
 import argparse
 from collections import defaultdict

@@ -1,4 +1,7 @@
-"""Fits the report's forecast, and tests it on each field corpus without its family."""
+"""Fits the report's forecast, and tests it on each field corpus without its family.
+
+The last column is 100 where its range holds the true accuracy.
+"""
 
 import argparse
 import json

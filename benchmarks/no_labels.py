@@ -1,4 +1,10 @@
-"""`induce` with no labels, each treebank scored by a namer that has not seen its family."""
+"""`induce` with no labels, each treebank scored by a namer that has not seen its family.
+
+The score is exact UPOS on gold words. "Shape" is PUNCT, NUM, PROPN for a capital inside a sentence,
+or else NOUN. "Word beliefs" are the namers' own. Calibration error is over ten equal bins, in
+points. The last two columns score the words other than punctuation, in the text as it is and lower-
+cased without punctuation.
+"""
 
 import argparse
 import sys

@@ -1,4 +1,8 @@
-"""A treebank's words, alone and beside a New Testament with its English; and the time it takes."""
+"""A treebank's words, alone and beside a New Testament with its English; and the time it takes.
+
+Only the treebank's words are scored. The translation is the World English Bible, and Manx has only
+the Gospels.
+"""
 
 import tempfile
 from pathlib import Path

@@ -1,4 +1,9 @@
-"""Words and sentences found in the treebanks' `# text`, and CoNLL-U read and written back."""
+"""Words and sentences found in the treebanks' `# text`, and CoNLL-U read and written back.
+
+Sentences are scored without Coptic, Naija, Sindhi and Thai. The rules were developed on these
+treebanks, and none names a language. Many gold sentences are headings with no final mark: a
+splitter that was right at every mark but a comma, and found nothing else, would score 95.4.
+"""
 
 import argparse
 import gzip

@@ -2,6 +2,12 @@
 
 `--quick` scores every fourth treebank on its dev set, and leaves out Brown. The first full run
 also trains CRFsuite on Brown, which takes about three minutes.
+
+The treebanks are those with over 10,000 training words, and the peers' scores on them are reference
+figures. On Brown every tenth sentence is the test set. The CRF's constants were tuned on dev sets,
+on held-out parts of the training sets, and on another tenth of Brown. Our times are of the whole
+command, and CRFsuite's of its training call with feature extraction. The lexicon lists each word's
+tags in all of Brown with equal weights, and the pruned one drops those under 10% of its uses.
 """
 
 import argparse

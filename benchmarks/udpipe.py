@@ -4,6 +4,11 @@ UDPipe takes over an hour to train, so its models are kept in `.cache/udpipe`, a
 times in `results/udpipe.json`. It is trained only on a treebank that the file lacks.
 `--quick` scores a few treebanks on their dev sets, without UDPipe. `--release` times a checkout
 of another version too, with a model of its own.
+
+Both train on `train`, and tag the `# text` lines of `test` joined by spaces. Scores are `udeval`'s
+F1, ours and then UDPipe's, for each column that a third of the words have. Our times are CPU
+seconds of the whole command on one thread, and UDPipe's are of its training or tagging call. Speed
+is the better of two runs on a million words of each treebank's text, repeated.
 """
 
 import argparse

@@ -1,4 +1,10 @@
-"""Naming from universals on the treebanks, with constants tuned on the other families."""
+"""Naming from universals on the treebanks, with constants tuned on the other families.
+
+Gold classes are scored by tokens, and `induce` by exact UPOS. "With facts" states the true word
+order, adposition side and adjective side. The profile is scored against the gold trees, where one
+order is more than twice as common as its opposite. `--ablations` leaves out one part at a time, and
+tunes the rest again.
+"""
 
 import argparse
 import re

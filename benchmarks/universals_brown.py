@@ -1,4 +1,8 @@
-"""Schone and Jurafsky's (2001) experiment on Brown's gold classes, beside their figures."""
+"""Schone and Jurafsky's (2001) experiment on Brown's gold classes, beside their figures.
+
+The shipped models have seen English-EWT, though not Brown, so the second table is the held-out
+result.
+"""
 
 import argparse
 import resource
