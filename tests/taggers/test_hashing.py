@@ -5,7 +5,6 @@ from tagsprout.taggers.hashing import KeyTable
 
 
 def test_keys_that_differ_only_in_their_lowest_bit_are_kept_apart():
-    """The emission model has such keys, for a word inside a sentence and at its start."""
     keys = np.array([7 << 32 | 4, 7 << 32 | 5], np.uint64)
     assert KeyTable.of(keys, np.array([1, 2])).find(keys).tolist() == [1, 2]
 

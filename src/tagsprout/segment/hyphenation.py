@@ -25,7 +25,8 @@ _HYPHENATED = 0.01  # With this share of such words, a text spells with hyphens.
 
 
 def has_broken_words(text: str) -> bool:
-    return "\n" in text and any(f"{hyphen}\n" in text for hyphen in _HYPHENS)
+    may_have = "\n" in text and any(f"{hyphen}\n" in text for hyphen in _HYPHENS)
+    return may_have and bool(_BREAK.search(text))
 
 
 def has_broken_ideographs(tokens: Tokens) -> bool:

@@ -103,6 +103,7 @@ def refine(slots: Keys, cells: Ints, keys: Keys, table: Floats) -> None:
         left = np.float32(1)
         for column in range(places.shape[1] - 1, -1, -1):
             head = places[row, column]
-            for cell in range(head + 1, head + 1 + cells[head, 0]):
+            # Unsigned indices spare the compiler its test for negative ones.
+            for cell in range(np.uint32(head + 1), np.uint32(head + 1 + cells[head, 0])):
                 table[row, np.uint32(cells[cell, 0])] += left * probabilities[cell, 1]
             left *= probabilities[head, 1]

@@ -22,7 +22,7 @@ EDGE = 0  # The form that stands for what lies past a sentence's edge.
 _MOST_BYTES = 48 << 20  # Once the sums would take more, all is forgotten.
 _ONE = np.float32(1)
 _LEAST_SHARE = np.float32(1e-4)  # The emission model alone never rules a tag out.
-_AHEAD = 2
+_AHEAD = 4
 
 # The known words, the attributes' slots and reaches, the weights, and the attributes in pairs.
 _Model: TypeAlias = tuple[Known, Keys, Ints, Floats, Ints]
@@ -124,10 +124,11 @@ def _find_forms(
                 ends, letters, kinds, exact, lower, words
             )
             shares = tag_shares(emissions[0], initials, endings, beginnings, whole)
+            prior, weight = emissions[0][4], emissions[1]
             for form in range(len(shares)):
                 for tag in range(shares.shape[1]):
-                    odds = min(max(shares[form, tag], _LEAST_SHARE), _ONE) / emissions[0][4][tag]
-                    own[form * PLACES + WINDOW, tag] = emissions[1] * np.log(odds)
+                    odds = min(max(shares[form, tag], _LEAST_SHARE), _ONE) / prior[tag]
+                    own[form * PLACES + WINDOW, tag] = weight * np.log(odds)
         _sum_attributes(
             attributes[:count], attribute_slots, reaches, weights, own, word_rows[first:]
         )
@@ -159,10 +160,11 @@ def _sum_attributes(
     for form in range(len(rows)):
         word_rows[form] = rows[form, WORD]
         for attribute in range(len(reaches)):
-            prefetch(weights, rows[min(form + _AHEAD, len(rows) - 1), attribute])
-            reach = reaches[attribute]
+            reach, first = reaches[attribute], rows[form, attribute]
+            later = rows[np.uint64(min(form + _AHEAD, len(rows) - 1)), attribute]
             for place in range(2 * reach + 1):
+                prefetch(weights, later + place)
                 target = form * PLACES + WINDOW - reach + place
                 for lane in range(0, weights.shape[1], LANES):
-                    added = load(weights, rows[form, attribute] + place, lane)
+                    added = load(weights, first + place, lane)
                     store(sums, target, lane, load(sums, target, lane) + added)
