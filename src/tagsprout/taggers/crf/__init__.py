@@ -11,7 +11,7 @@ two are trained apart and make different errors, so their product beats both (Sm
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 
@@ -125,6 +125,12 @@ class CrfTagger(BaseTagger):
     @cached_property
     def _chain(self) -> DenseChain:
         return DenseChain(self.transitions)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle leaves the rows unaligned, so that each would take two reads of memory."""
+        weights = zero_rows(*state["weights"].shape)
+        weights[:] = state["weights"]
+        vars(self).update(state, weights=weights)
 
     def to_parts(self) -> Parts:
         arrays = {
