@@ -16,10 +16,10 @@ from benchmarks.raw_text import opening
 from benchmarks.speed import Cost, run
 
 
-def induce(folder: Path, text: Path, clone: Path | None = None) -> Cost:
+def induce(folder: Path, text: Path, clone: Path | None = None, threads: int = 1) -> Cost:
     project = folder / "project"
     shutil.rmtree(project, ignore_errors=True)
-    return run("induce", text, "-o", project, "--ignore-tags", "--threads", 1, clone=clone)
+    return run("induce", text, "-o", project, "--ignore-tags", "--threads", threads, clone=clone)
 
 
 def main() -> None:
@@ -35,12 +35,14 @@ def main() -> None:
         (folder / "short.txt").write_text("\n".join(lines), encoding="utf-8")
         versions = {"the release": options.release} if options.release else {}
         for version, clone in {**versions, "this version": None}.items():
-            os.environ["NUMBA_CACHE_DIR"] = str(folder / version)
-            first, short = (induce(folder, folder / "short.txt", clone) for _ in range(2))
-            print(
-                f"30,000 raw words, {version}: {short.cpu:.1f} CPU s, {short.megabytes:.0f} MB; "
-                f"the first run takes {first.cpu - short.cpu:.1f} CPU s more"
-            )
+            for threads in (2, 1):
+                os.environ["NUMBA_CACHE_DIR"] = str(folder / f"{version} {threads}")
+                first, short = (induce(folder, folder / "short.txt", clone, threads) for _ in "12")
+                print(
+                    f"30,000 raw words, {version}, `--threads {threads}`: {short.cpu:.1f} CPU s, "
+                    f"{short.megabytes:.0f} MB. The first run is {first.wall - short.wall:.1f} s "
+                    f"longer, or {first.cpu - short.cpu:.1f} CPU s."
+                )
         if not options.quick:
             cost, peer = induce(folder, BROWN), crfsuite_on_brown()["training_seconds"]
             print(

@@ -39,9 +39,11 @@ def test_a_cached_kernel_loads_without_the_compiler(tmp_path):
     assert [run.split() for run in runs] == [[b"0", b"True"], [b"1", b"False"]]
 
 
-def test_a_cached_kernel_follows_a_change_to_one_that_it_imports(tmp_path):
+def test_a_cached_kernel_follows_a_change_to_one_that_it_reaches(tmp_path):
     source = "from tagsprout.core.kernels import kernel\n{}\n@kernel\ndef {}(): return {}\n"
-    (tmp_path / "outer.py").write_text(source.format("from inner import inner", "outer", "inner()"))
+    for name, callee in ("outer", "middle"), ("middle", "inner"):
+        calling = source.format(f"from {callee} import {callee}", name, f"{callee}()")
+        (tmp_path / f"{name}.py").write_text(calling)
     for number in (1, 22):
         (tmp_path / "inner.py").write_text(source.format("", "inner", number))
         program = f"from outer import outer; assert outer() == {number}"
@@ -129,13 +131,6 @@ def test_a_view_from_a_kernel_that_another_calls_outlives_its_arguments():
     assert kept() is not None and view.tolist() == [2, 3, 4]
     del view
     assert kept() is None
-
-
-def test_other_functions_are_compiled_as_before():
-    before = numba.types.Function.get_call_type
-    with pytest.raises(numba.TypingError):
-        kernels.kernel(elements)(1, 2)
-    assert numba.types.Function.get_call_type is before
 
 
 def test_a_newer_numba_compiles_in_its_own_way(monkeypatch):

@@ -10,6 +10,7 @@ import typer
 
 import tagsprout
 from tagsprout.cli import options
+from tagsprout.cli.compiling import compiling_ahead
 from tagsprout.cli.console import (
     announce_project,
     progress_bar,
@@ -25,7 +26,7 @@ Browser = Annotated[bool, typer.Option(help="Open the page in a browser.")]
 
 def demo(output: options.ProjectOutput = Path("demo")) -> None:
     """Build a sample project from Python's own English help text."""
-    with progress_bar() as progress:
+    with compiling_ahead(), progress_bar() as progress:
         project = tagsprout.demo(output, progress)
     announce_project(project.path)
 
@@ -114,7 +115,7 @@ def induce(
     --translation.
     """
     typed = options.typed(context)
-    with progress_bar() as progress:
+    with compiling_ahead(machines.threads), progress_bar() as progress:
         project = tagsprout.induce(
             texts or (),
             output,

@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 from numba.core.dispatcher import Dispatcher
+from numba.extending import _Intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -32,17 +33,27 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+def awaits_compiling(compiled: Any) -> bool:
+    """Whether a kernel has a cache, and is not yet in it."""
+    folder = compiled.stats.cache_path
+    return bool(folder) and not any(Path(folder).glob(f"*.{compiled.__name__}-*.nbi"))
+
+
 @cache
 def _drop_stale(folder: Path, name: str) -> None:
     """Numba unpickles an index before it checks its age, and fails if a class in it was renamed.
-    Nor does it see that a kernel has changed in a module that this one imports it from."""
-    module = vars(sys.modules[name])
-    callees = [each.py_func for each in module.values() if isinstance(each, Dispatcher)]
-    sources = [Path(module["__file__"]), *{Path(each.__code__.co_filename) for each in callees}]
-    for index in folder.glob(f"{sources[0].stem}.*.nbi"):
+    Nor does it see that a kernel has changed in another module, and is called from this one."""
+    for cached in folder.glob(f"{Path(vars(sys.modules[name])['__file__']).stem}.*.nb[ic]"):
         with suppress(OSError):
-            if any(index.stat().st_mtime < source.stat().st_mtime for source in sources):
-                index.unlink()
+            if cached.stat().st_mtime < _last_change(name):
+                cached.unlink()
+
+
+@cache
+def _last_change(name: str) -> float:
+    module = vars(sys.modules[name])
+    homes = {e.__module__ for e in module.values() if isinstance(e, Dispatcher | _Intrinsic)}
+    return max([Path(module["__file__"]).stat().st_mtime, *map(_last_change, homes - {name})])
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

@@ -1,16 +1,16 @@
-"""Numba's compiler, less the work that kernels do not need, which is more than half of it.
+"""Numba's compiler, less the work that kernels do not need, which is about half of it.
 
 A kernel is compiled once, to LLVM's unoptimised code. Only one that Python calls is optimised and
 turned into machine code, together with those that it calls, where Numba does this for each and
 again in every caller. A kernel that makes no array counts no references.
 
-The results are those of `numba.njit`. Much of this overrides what Numba does not promise to keep,
-so it is used only with the versions that `tests/core/test_kernels.py` has passed on.
+The results are those of `numba.njit`. These subclasses change nothing for other users of Numba,
+but they override what it does not promise to keep. So they are used only with the versions that
+`tests/core/test_kernels.py` has passed on.
 """
 
 import inspect
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -30,7 +30,6 @@ from numba.core import (
 from numba.core.compiler_machinery import register_pass
 from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
-from numba.core.typing.templates import _OverloadFunctionTemplate
 
 # The expressions that at most give views of arrays that are already there.
 _BORROWING = {
@@ -65,8 +64,7 @@ class _KernelCache(caching.FunctionCache):  # type: ignore[misc]
 class _WrapperPipeline(compiler.CompilerBase):  # type: ignore[misc]
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         bodies, arguments = _body_of(function, self.state.flags.error_model), self.state.args
-        with _short_cuts():
-            bodies.compile(arguments)
+        bodies.compile(arguments)
         body = bodies.overloads[arguments]
         context, described = body.target_context, (body.fndesc, body.environment)
         library = _MachineCode(context.codegen(), body.library.name)
@@ -78,35 +76,6 @@ class _WrapperPipeline(compiler.CompilerBase):  # type: ignore[misc]
             )
         entry = context.get_executable(library, *described)
         return body._replace(library=library, entry_point=entry, metadata=None)
-
-
-@contextmanager
-def _short_cuts() -> Iterator[None]:
-    """Changes Numba in two places. Its lock on the compiler keeps other threads from seeing it."""
-    resolve, decorator = types.Function.get_call_type, _OverloadFunctionTemplate._get_jit_decorator
-
-    def remembered(function: Any, context: Any, arguments: Any, keywords: Any) -> Any:
-        """Numba tries dozens of templates for every `+` and `[]`, several times over."""
-        if keywords:
-            return resolve(function, context, arguments, keywords)
-        return _call_type(resolve, function, context, tuple(arguments))
-
-    def as_body(**options: Any) -> Any:
-        """For its own `min`, `np.empty` and the like, which Python never calls."""
-        return lambda function: _Body(function, {}, options, _BodyPipeline)
-
-    types.Function.get_call_type = remembered
-    _OverloadFunctionTemplate._get_jit_decorator = lambda _: as_body
-    try:
-        yield
-    finally:
-        types.Function.get_call_type = resolve
-        _OverloadFunctionTemplate._get_jit_decorator = decorator
-
-
-@cache
-def _call_type(resolve: Any, function: Any, context: Any, arguments: tuple[Any, ...]) -> Any:
-    return resolve(function, context, arguments, {})
 
 
 class _UnoptimisedCode(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -150,6 +119,10 @@ class _MachineCode(codegen.JITCodeLibrary):  # type: ignore[misc]
 class _Body(CPUDispatcher):  # type: ignore[misc]
     """A function's code for each signature, to be linked into its callers."""
 
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        # A counter is first typed as the constant that it starts from, and would be compiled so.
+        return super().get_call_template(tuple(map(types.unliteral, arguments)), keywords)
+
     def add_overload(self, compiled: Any) -> None:
         # It has no entry point, so its library stands in as the key that callers look up.
         key = compiled.library
@@ -159,15 +132,9 @@ class _Body(CPUDispatcher):  # type: ignore[misc]
         compiled.environment._memo.pop(compiled.fndesc.env_name, None)
 
 
-class _KernelBody(_Body):
-    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
-        # A counter is first typed as the constant that it starts from, and would be compiled so.
-        return super().get_call_template(tuple(map(types.unliteral, arguments)), keywords)
-
-
 @cache
 def _body_of(function: Callable[..., Any], error_model: str) -> _Body:
-    return _KernelBody(function, {}, {"nopython": True, "error_model": error_model}, _BodyPipeline)
+    return _Body(function, {}, {"nopython": True, "error_model": error_model}, _BodyPipeline)
 
 
 class _BodyPipeline(compiler.Compiler):  # type: ignore[misc]
@@ -236,7 +203,7 @@ class _BodyLowering(typed_passes.NativeLowering):  # type: ignore[misc]
     def run_pass(self, state: Any) -> bool:
         models, flags = state.targetctx.data_model_manager, state.flags
         makes = any(models[kind].contains_nrt_meminfo() for kind in _made_types(state))
-        if makes or state.func_id.modname.startswith("numba."):
+        if makes:
             ir_utils.check_and_legalize_ir(state.func_ir, flags)  # It says where to let go of each.
         else:
             state.targetctx = state.targetctx.subtarget(enable_nrt=False)
