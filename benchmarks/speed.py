@@ -1,7 +1,8 @@
 """The speed and memory of the whole `tag` command, start-up included, beside CRFsuite's.
 
 The text is Brown, repeated, and with `--nltk-data` also real text that has many more distinct
-words. The figures for threads and workers need two idle cores.
+words. The figures for threads and workers are the best of three runs by the
+clock, and need two idle cores.
 """
 
 import argparse
@@ -118,7 +119,8 @@ class Bench:
         short, long = (run("tag", self.model(), path, "--threads", 1).wall for path, _ in texts)
         rate = (texts[1][1] - texts[0][1]) / (long - short)
         path, words = self.text("tok", (texts[1][1] + (SECONDS * self.scale - long) * rate) / 1e6)
-        one, two = (run("tag", self.model(), path, option, count).wall for count in (1, 2))
+        walls = [run("tag", self.model(), path, option, count).wall for count in (1, 2) * 3]
+        one, two = min(walls[::2]), min(walls[1::2])
         print(
             f"{option} 1 and 2, {words:,} words: {one:.1f} s and {two:.1f} s, {one / two:.2f} times"
         )
