@@ -66,6 +66,12 @@ def test_raw_text_is_split_with_the_models_settings(model_path):
         tagger.tag_words(["mi ka"])
 
 
+def test_a_nul_in_raw_text_does_not_shift_the_later_tags(model_path):
+    tagger = tagsprout.load(model_path)
+    assert str(tagger.tag("'olu\0ka\0'olu ka.")) == "'olu/N ka/V 'olu/N ka/V ./STOP"
+    assert str(tagger.tag("ka\0ka ka.")) == str(tagger.tag("ka ka ka."))
+
+
 def test_the_table_has_what_the_tokens_have(model_path):
     tagger, given = tagsprout.load(model_path), [["'olu", "ka"], [], ["ka\u0301", "."]]
     for tagged in (tagger.tag_words(given), tagger.tag("'olu ka. 'olu"), tagger.tag("")):

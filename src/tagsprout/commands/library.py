@@ -138,6 +138,7 @@ class Tagger:
 
     def _split(self, text: str) -> Document:
         orthography, splitter = self._orthography, self.model.splitter
+        text = text.replace("\0", " ")  # No word may have NUL, which parts a pool of spellings.
         if len(text) > PASSAGE_LENGTH or "\r" in text:  # Any other text is a passage as it stands.
             return read_string(text, orthography, reviser=splitter).documents[0]
         orthography = infer_orthography(text, orthography) if orthography.infer else orthography
