@@ -75,6 +75,13 @@ def test_no_damage_to_the_file_changes_a_result(tmp_path):
             assert found is None or found.tolist() == [0, 1, 2]
 
 
+def test_a_file_under_another_results_name_is_made_again(tmp_path):
+    cache = Cache(tmp_path).about()
+    cache.keep("one", lambda: 1)
+    (tmp_path / "one.safetensors").rename(tmp_path / "two.safetensors")
+    assert cache.keep("two", lambda: 2) == 2
+
+
 def test_a_folder_that_cannot_be_written_costs_only_time(tmp_path):
     (tmp_path / "cache").write_text("a file in the folder's place")
     assert Cache(tmp_path / "cache").about().keep("n", lambda: 1) == 1

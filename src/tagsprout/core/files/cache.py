@@ -57,18 +57,19 @@ class Cache:
             safetensors.safe_open(self._path(name), "numpy") as file,
         ):
             key, _, stored = (file.metadata() or {}).get("key", "").partition(" ")
-            if key == self.key:
+            if key == f"{name}:{self.key}":
                 arrays = {each: file.get_tensor(each) for each in file.keys()}  # noqa: SIM118
                 return self._restore(arrays) if stored == str(checksum(arrays)) else None
         return None
 
     def put(self, name: str, result: object) -> Arrays:
         arrays, path = self._flatten(result), self._path(name)
+        label = f"{name}:{self.key} {checksum(arrays)}"
         # A folder that is full or read-only costs only time, and half a file fails its checksum.
         with suppress(OSError, safetensors.SafetensorError):
             path.parent.mkdir(exist_ok=True)
             path.unlink(missing_ok=True)  # Another run may be reading it.
-            safetensors.numpy.save_file(arrays, path, {"key": f"{self.key} {checksum(arrays)}"})
+            safetensors.numpy.save_file(arrays, path, {"key": label})
         return arrays
 
     def _path(self, name: str) -> Path:
