@@ -248,3 +248,12 @@ def test_a_colleagues_undo_of_a_shared_change_of_tagset_stays_theirs(project, tm
         theirs.undo(change.id)
     merge(project.path, [tmp_path / "awa"])
     assert [(row.tags, row.misfit) for row in list_answers(project.path)] == [("P", "")]
+
+
+def test_a_corrected_result_is_announced_once(project, caplog):
+    tagged = project.tagged_path
+    tagged.write_bytes(tagged.read_bytes().replace(b"\tPUNCT\t", b"\tINTJ\t", 1))
+    with Session(project.path):
+        pass
+    assert caplog.text.count("was edited") == caplog.text.count("as answers: 1.") == 1
+    assert [row.tags for row in list_answers(project.path)] == ["INTJ"]

@@ -23,7 +23,7 @@ from tagsprout.formats.wordlists.lexicon import read_lexicon
 from tagsprout.project.folder import Project
 from tagsprout.project.manifest import Manifest
 from tagsprout.project.reading import ReadOptions, read_texts
-from tagsprout.project.results import BACKUPS, LEXICON, TAGGED, keep_aside
+from tagsprout.project.results import BACKUPS, LEXICON, TAGGED, is_changed, keep_aside
 from tagsprout.project.returns.alignment import align, word_keys
 from tagsprout.project.returns.authorship import Authorship, as_colleagues, as_copy_of, authorship
 from tagsprout.project.returns.ledger import Fingerprints, Ledger
@@ -179,6 +179,7 @@ def take_in_edits(project: Project, read_answers: Callable[[], Answers]) -> None
     """Take what was edited in the project's own results as answers, and keep those files aside."""
     for name in edited_results(project):
         path, answers = project.path / name, read_answers()
+        told = not is_changed(project.path, name, Manifest.read(project.path))
         copy = keep_aside(project.path, path)
         corrections = Corrections(project, answers, name, copy.parent.name)
         try:
@@ -194,6 +195,8 @@ def take_in_edits(project: Project, read_answers: Callable[[], Answers]) -> None
                 taken = corrections.of_tokens(found, partners)
                 if strange := strange_tags(found, answers.history):
                     raise TagsproutError(f"The tagset lacks {', '.join(strange[:10])}.", "")
+            if told and not taken:
+                continue
             outcome = f"Tags taken in from it as answers: {taken:,}."
         except TagsproutError as error:
             give = "--lexicon " * (name == LEXICON)
