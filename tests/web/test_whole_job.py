@@ -227,6 +227,20 @@ def test_the_pages_can_be_used_while_a_file_is_being_read(opened, open_tab, monk
     assert "30 sentences" not in tab.text(".facts")
 
 
+def test_a_small_screen_has_room_to_say_what_was_saved(opened, open_tab, tmp_path):
+    make_project(tmp_path, text(40), name="work/mine")
+    tab = open_tab(opened)
+    tab.find(".shelf a").click()
+    Pages(tab).control("Annotate").click()
+    tab.page.get_by_label("Uses of the word").wait_for()
+    tab.keys("Enter")
+    tab.wait_for(".receipt", "Saved")
+    for width in (1024, 1100, 1280):
+        tab.page.set_viewport_size({"width": width, "height": 768})
+        assert tab.find(".receipt").evaluate("e => e.scrollWidth <= e.clientWidth"), width
+        assert not tab.page.evaluate(SIDEWAYS), width
+
+
 def test_download_says_what_work_its_files_would_lack(opened, open_tab, tmp_path):
     project = make_project(tmp_path, text(40), name="work/mine")
     with Session(project.path) as session:
