@@ -39,8 +39,8 @@ SCORED = {
 }
 # These run one at a time, after the others.
 TIMED = {
-    "speed-interfaces": "interfaces --release RELEASE",
-    "speed-tag": "speed",
+    "speed-interfaces": "interfaces --nltk-data NLTK_DATA --release RELEASE",
+    "speed-tag": "speed --nltk-data NLTK_DATA",
     "speed-induce": "induce_speed --nltk-data NLTK_DATA --release RELEASE",
     "speed-cluster": "cluster_speed --nltk-data NLTK_DATA",
     "speed-search": "search_speed",
