@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import tagsprout
-from tagsprout.commands.induce import demo_text
+from tagsprout.commands.demo import demo_text
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -64,6 +64,8 @@ def test_raw_text_is_split_with_the_models_settings(model_path):
     assert [len(sentence) for sentence in tagger.tag_words([[], ["ka"], []])] == [0, 1, 0]
     with pytest.raises(TypeError, match="list of words"):
         tagger.tag_words(["mi ka"])
+    with pytest.raises(TypeError, match="must be a string"):
+        tagger.tag(["mi", "ka"])
 
 
 def test_a_nul_in_raw_text_does_not_shift_the_later_tags(model_path):

@@ -1,10 +1,10 @@
 from .commands.audit import audit as audit
 from .commands.cluster import ClusterOptions as ClusterOptions
 from .commands.cluster import cluster_words as cluster_words
+from .commands.demo import demo as demo
 from .commands.evaluate import cross_validate as cross_validate
 from .commands.evaluate import evaluate_tags as evaluate_tags
 from .commands.export import export as export
-from .commands.induce import demo as demo
 from .commands.induce import induce as induce
 from .commands.inputs import change_input as change_input
 from .commands.inputs import list_inputs as list_inputs

@@ -2,7 +2,8 @@ import re
 
 import pytest
 
-from tagsprout.commands.induce import demo_text, induce
+from tagsprout.commands.demo import demo_text
+from tagsprout.commands.induce import induce
 from tagsprout.core.errors import TagsproutError
 from tagsprout.project import building
 from tagsprout.project.reading.machines import Machines

@@ -1,13 +1,7 @@
-"""The main job: from texts to a project with a tagged corpus, a tagger, a lexicon and a report.
+"""The main job: from texts to a project with a tagged corpus, a tagger, a lexicon and a report."""
 
-`demo` does it on a text that every Python has: the prose of its own help topics.
-"""
-
-import re
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
-from pydoc_data.topics import topics
 from typing import Any
 
 from tagsprout.core.errors import TagsproutError
@@ -22,9 +16,6 @@ from tagsprout.project.own_tagset import with_own_tagset
 from tagsprout.project.preparing import prepare_project
 from tagsprout.project.reading import ALL_CORES, BY_EXTENSION, ReadOptions
 from tagsprout.project.reading.machines import Machines
-
-_PROSE = re.compile(r"[A-Z][a-z ].* .* .* .*[.:]")
-_CODE = re.compile(r">>>|::=|[-=*]{4}|\|")
 
 
 def induce(
@@ -126,22 +117,3 @@ def _named_fields(reading: ReadOptions | Mapping[str, Any] | None) -> Mapping[st
         return reading or {}
     changed = {k: v for k, v in vars(reading).items() if v != getattr(BY_EXTENSION, k)}
     return changed or vars(reading)
-
-
-def demo(output: str | Path = "demo", progress: Progress = silent) -> Project:
-    """Make the project `output` from Python's own help text.
-
-    `progress` is called with the name of each step and the share of the work that is done.
-    """
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "python-help.txt"
-        path.write_text(demo_text(), encoding="utf-8")
-        return induce(path, output, progress=progress)
-
-
-def demo_text() -> str:
-    """The paragraphs that are sentences, once each, without the code and the tables."""
-    blocks = (block for topic in topics.values() for block in re.split(r"\n\s*\n", topic))
-    paragraphs = dict.fromkeys(" ".join(block.split()) for block in blocks)
-    prose = (text for text in paragraphs if _PROSE.fullmatch(text) and not _CODE.search(text))
-    return "\n\n".join(re.sub(r"\*(\w[\w -]*)\*", r"\1", text) for text in prose) + "\n"

@@ -126,6 +126,8 @@ class Tagger:
 
     def tag(self, text: str) -> Tagged:
         """Split raw text into sentences and words as the model has learned to, and tag them."""
+        if not isinstance(text, str):
+            raise TypeError("The text must be a string. For lists of words, use `tag_words`.")
         document = self.model.in_words(self._split(text))
         return self._tagged(document.corpus, document.corpus.offsets.tolist(), document.forms)
 

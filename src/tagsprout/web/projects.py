@@ -12,7 +12,7 @@ from fastapi import APIRouter, Body, Depends, FastAPI, Request, Response
 from fastapi.responses import HTMLResponse
 from starlette.types import Receive, Scope, Send
 
-from tagsprout.commands.induce import demo_text
+from tagsprout.commands.demo import demo_text
 from tagsprout.commands.read import is_dictionary
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.files import is_project

@@ -142,6 +142,12 @@ def test_a_text_may_repeat_itself(tmp_path):
     assert utterances(read_sheet(path)) == ["mi ka", "mi ka"]
 
 
+def test_a_word_that_looks_like_an_escape_comes_back_as_it_was(tmp_path):
+    with (path := tmp_path / "words.xlsx").open("wb") as file:
+        write_workbook(file, "Text", ["word", "pos"], [["k_x0041_a", "n"], ["su", "v"]])
+    assert shown(read_sheet(path)) == ["k_x0041_a/n su/v"]
+
+
 def test_a_cell_cannot_put_nul_in_a_word(tmp_path):
     with (path := tmp_path / "words.xlsx").open("wb") as file:
         write_workbook(file, "Text", ["word", "pos"], [["k\0a", "n"], ["su", "v"]])

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tagsprout.commands.induce import demo_text
+from tagsprout.commands.demo import demo_text
 from tagsprout.core.corpus import Corpus
 from tagsprout.core.tagset import UPOS
 from tagsprout.naming import learned

@@ -14,7 +14,8 @@ from tagsprout.core.errors import TagsproutError
 from tagsprout.formats.office.archives import pack
 
 MAX_ROWS = 1_048_576  # The format's own limit.
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+# What XML cannot hold is written as `_x0001_`, and so is the start of text that looks like it.
+_ESCAPED = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _SCHEMAS = "http://schemas.openxmlformats.org"
 _MAIN = f'xmlns="{_SCHEMAS}/spreadsheetml/2006/main"'
 _LINKS = f"{_SCHEMAS}/officeDocument/2006/relationships"
@@ -101,5 +102,5 @@ def _cell(value: str | float, style: int = _TEXT) -> str:
         return f"><v>{value}</v></c>"
     if not value:
         return f' s="{style}"/>'
-    text = escape(_NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", value))
+    text = escape(_ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", value))
     return f' s="{style}" t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
