@@ -13,7 +13,7 @@ import openpyxl
 from tagsprout.formats.office.archives import open_archive
 from tagsprout.formats.office.workbook_writer import MAX_ROWS
 
-_ESCAPED = re.compile("_x(00[01][0-9A-F]|FFF[EF])_")
+_ESCAPED = re.compile("_x(00[01][0-9A-F]|005F|FFF[EF])_")
 _CONVERSIONS = {"d": "a date", "b": "a truth value", "e": "an error"}
 
 
