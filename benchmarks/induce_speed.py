@@ -1,12 +1,14 @@
-"""The time and memory of the whole `induce` command on one thread.
+"""The time and memory of the whole `induce` command, and of starting the annotator after it.
 
-The first run, on a short text, starts from an empty cache of kernels. The others find it full.
+`induce` has one thread unless more are stated. The longest texts are from NLTK's corpora, in eleven
+languages, and have more different words than one language's would.
 """
 
 import argparse
 import os
 import shutil
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from benchmarks.cluster_speed import real_texts
@@ -20,6 +22,24 @@ def induce(folder: Path, text: Path, clone: Path | None = None, threads: int = 1
     project = folder / "project"
     shutil.rmtree(project, ignore_errors=True)
     return run("induce", text, "-o", project, "--ignore-tags", "--threads", threads, clone=clone)
+
+
+def on_brown(folder: Path, version: str, clone: Path | None) -> None:
+    """The annotator ends by bringing the results up to date. It has every core."""
+    annotate = partial(run, "annotate", folder / "project", "--terminal", clone=clone, quiet=True)
+    induce(folder, treebanks()[0].files()[0], clone)
+    annotate(typed="NOUN\n")  # These compile the kernels.
+    costs = {
+        "`induce`": induce(folder, BROWN, clone),
+        "the annotator's first question": annotate(),
+        "the same, an answer and new results": annotate(typed="NOUN\n"),
+        "`induce` again": run(
+            "induce", BROWN, "--ignore-tags", "-o", folder / "project", clone=clone
+        ),
+    }
+    for job, cost in costs.items():
+        figures = f"{cost.wall:.1f} s, {cost.cpu:.1f} CPU s, {cost.megabytes:.0f} MB"
+        print(f"Brown, {version}, {job}: {figures}")
 
 
 def main() -> None:
@@ -43,12 +63,9 @@ def main() -> None:
                     f"{short.megabytes:.0f} MB. The first run is {first.wall - short.wall:.1f} s "
                     f"longer, or {first.cpu - short.cpu:.1f} CPU s."
                 )
-        if not options.quick:
-            cost, peer = induce(folder, BROWN), crfsuite_on_brown()["training_seconds"]
-            print(
-                f"Brown: {cost.cpu:.1f} CPU s (CRFsuite trains in {peer:.0f}), "
-                f"{cost.megabytes:.0f} MB"
-            )
+            if not options.quick:
+                on_brown(folder, version, clone)
+        print(f"CRFsuite trains on Brown in {crfsuite_on_brown()['training_seconds']:.0f} CPU s.")
         if options.nltk_data:
             tenth, whole = (induce(folder, text) for text in real_texts(folder, options.nltk_data))
             print(

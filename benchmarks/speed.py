@@ -36,7 +36,9 @@ def environment(checkout: Path) -> dict[str, str]:
     return {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, [checkout / "src", ROOT]))}
 
 
-def run(*arguments: object, clone: Path | None = None, quiet: bool = False) -> Cost:
+def run(
+    *arguments: object, clone: Path | None = None, quiet: bool = False, typed: str = ""
+) -> Cost:
     """Runs the command from a small process, since a child inherits its parent's peak memory.
 
     `clone` is a checkout of another version, to run in place of this one.
@@ -45,6 +47,7 @@ def run(*arguments: object, clone: Path | None = None, quiet: bool = False) -> C
     figures = subprocess.check_output(
         [sys.executable, "-S", "-c", _MEASURE, *command],
         text=True,
+        input=typed,
         env=environment(clone or ROOT),
         stderr=subprocess.PIPE if quiet else None,
     )
