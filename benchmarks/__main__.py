@@ -37,7 +37,7 @@ SCORED = {
     "sampling": "sampling NLTK_DATA",
     "kills": "kills",
 }
-# These run one at a time, after the others.
+# These run one at a time, after the others. Any times that the others print are rough.
 TIMED = {
     "speed-interfaces": "interfaces --nltk-data NLTK_DATA --release RELEASE",
     "speed-tag": "speed --nltk-data NLTK_DATA",

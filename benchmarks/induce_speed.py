@@ -1,7 +1,7 @@
 """The time and memory of the whole `induce` command, and of starting the annotator after it.
 
-`induce` has one thread unless more are stated. The longest texts are from NLTK's corpora, in eleven
-languages, and have more different words than one language's would.
+`induce` has one thread unless more are stated, and only a first run has kernels to compile. The
+longest texts are from NLTK's corpora, in eleven languages, so they have very many different words.
 """
 
 import argparse
