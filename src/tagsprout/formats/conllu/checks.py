@@ -5,7 +5,7 @@ guess, and a capital for a person's tag. Names would not do: a search and replac
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
@@ -57,10 +57,18 @@ def check_comments(tagging: Tagging, offsets: Ints, column: TagColumn) -> list[s
     return [f"{opening}{checks[a:b]}\n" for a, b in pairwise((3 * offsets).tolist())]
 
 
-def with_checks(conllu: bytes, comments: list[str]) -> bytes:
-    """With these comments in the place of any earlier ones."""
-    rest, text = iter(comments), _COMMENT.sub("", conllu.decode())
-    return _FIRST_ROW.sub(lambda rows: next(rest, "") + rows[0], text).encode()
+def with_checks(conllu: Iterable[bytes], comments: list[str]) -> Iterator[bytes]:
+    """With these comments in the place of any earlier ones, some sentences at a time."""
+    rest, held = iter(comments), b""
+
+    def checked(sentences: bytes) -> bytes:
+        text = _COMMENT.sub("", sentences.decode())
+        return _FIRST_ROW.sub(lambda rows: next(rest, "") + rows[0], text).encode()
+
+    for part in conllu:
+        sentences, blank, held = (held + part).rpartition(b"\n\n")
+        yield checked(sentences + blank)
+    yield checked(held)
 
 
 def read_checks(document: Document) -> Checked | None:

@@ -63,7 +63,7 @@ def conllu_bytes(document: Document, tagging: Tagging | None, layout: Layout) ->
         parts = (_retagged(piece, layout) for piece in pieces(document, tagging))
         if layout.details or has_checks(document.text):
             checks = check_comments(tagging, document.corpus.offsets, layout.column)
-            yield with_checks(b"".join(parts), checks)
+            yield from with_checks(parts, checks)
         else:
             yield from parts
     else:
