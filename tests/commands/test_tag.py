@@ -259,8 +259,9 @@ def test_a_local_cluster_takes_work_only_from_its_own_client():
                 Client(place, security=security, timeout=1, set_as_default=False)
 
 
-def test_local_workers_give_the_same_bytes_and_leave_no_text_behind(model, text, tmp_path):
-    (temporary := tmp_path / "temporary").mkdir()
+@pytest.mark.parametrize("folder", ["t", "deep" * 30], ids=["short", "deep"])
+def test_local_workers_give_the_same_bytes_and_leave_no_text_behind(model, text, tmp_path, folder):
+    (temporary := tmp_path / folder).mkdir()
     (tmp_path / "distributed.py").write_text("raise SystemExit('The working folder was imported.')")
     command = [sys.executable, "-P", "-m", "tagsprout", "tag", model, text, "--workers", "2"]
     environment = os.environ | {"TMPDIR": str(temporary)}

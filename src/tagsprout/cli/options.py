@@ -5,6 +5,7 @@ import inspect
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -125,10 +126,11 @@ def _import_for_workers() -> None:
     if "forkserver" in get_all_start_methods():
         from multiprocessing import forkserver
 
-        os.environ["DASK_DISTRIBUTED__WORKER__MULTIPROCESSING_METHOD"] = "forkserver"
         os.environ["PYTHONSAFEPATH"] = "1"  # It must import nothing from the working folder.
         forkserver.set_forkserver_preload(["distributed", "tagsprout.commands.tag"])
-        forkserver.ensure_running()
+        with suppress(OSError):  # A deep temporary folder leaves no room for its socket's name.
+            forkserver.ensure_running()
+            os.environ["DASK_DISTRIBUTED__WORKER__MULTIPROCESSING_METHOD"] = "forkserver"
 
 
 # A group is a value, and the function that makes it. That function's parameters are its options.
