@@ -60,6 +60,12 @@ def take(values: Sequence[_Value], ids: Ints) -> list[_Value]:
     return np.fromiter(values, object, len(values))[ids].tolist()
 
 
+def stretches_of(starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
+    """The positions in each stretch in turn, and each stretch's offset among them."""
+    offsets = np.append(0, np.cumsum(lengths))
+    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths), offsets
+
+
 def distinct_rows(*columns: Ints | Bools) -> tuple[Ints, Ints]:
     """A row of each kind, and the kind of each row. The columns' ranges must fit 63 bits in all."""
     keys = np.zeros(len(columns[0]), np.int64)

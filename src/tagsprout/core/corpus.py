@@ -8,7 +8,7 @@ from itertools import accumulate, chain, compress, count, pairwise
 
 import numpy as np
 
-from tagsprout.core.arrays import Ints, record
+from tagsprout.core.arrays import Ints, record, stretches_of
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.tagset import MAX_TAGS, UNTAGGED, Tagset
 from tagsprout.core.vocabulary import Vocabulary
@@ -122,10 +122,7 @@ class Corpus:
 
     def tokens_of(self, sentences: Ints) -> Ints:
         """The positions of those sentences' tokens."""
-        lengths = self.lengths[sentences]
-        shifts = self.offsets[sentences] - (np.cumsum(lengths) - lengths)
-        positions: Ints = np.arange(lengths.sum()) + np.repeat(shifts, lengths)
-        return positions
+        return stretches_of(self.offsets[sentences], self.lengths[sentences])[0]
 
     def select(self, sentences: Ints) -> "Corpus":
         """Those sentences, with a vocabulary of only their words."""

@@ -160,10 +160,8 @@ def paradigm_cells(plain: Sequence[str]) -> tuple[Ints, Ints]:
         kept = (sizes > 1) & (sizes <= _LARGEST_PARADIGM)
         forms, stems = forms[kept].astype(np.int32), stems[kept]
         endings = [plain[word][cut:] for word in forms.tolist()]
-        initials, own = (
-            group_ids(e[:1] for e in endings),
-            np.fromiter(map(ids.__getitem__, endings), int),
-        )
+        initials = group_ids(ending[:1] for ending in endings)
+        own = np.fromiter(map(ids.__getitem__, endings), int)
         has = membership(stems)
         one, other = (has @ has.T).nonzero()
         apart = initials[one] != initials[other]  # Otherwise their stem is a longer one.

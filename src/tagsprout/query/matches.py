@@ -9,7 +9,7 @@ import numpy as np
 import regex
 from numpy.lib.stride_tricks import sliding_window_view
 
-from tagsprout.core.arrays import Ints, take
+from tagsprout.core.arrays import Ints, stretches_of, take
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.notebook import html_table
 from tagsprout.query.automaton import find_spans
@@ -88,9 +88,7 @@ class Matches:
         column = self.index.column("word" if by == "form" else by)
         ends = self.starts + 1 if by == "document" else self.ends
         firsts, counts = _commonest(column.ids, self.starts, ends - self.starts)
-        starts, lengths = self.starts[firsts], (ends - self.starts)[firsts]
-        edges = np.append(0, np.cumsum(lengths))
-        tokens = np.arange(edges[-1]) + np.repeat(starts - edges[:-1], lengths)
+        tokens, edges = stretches_of(self.starts[firsts], (ends - self.starts)[firsts])
         values = take(column.values, column.ids[tokens])
         forms = [" ".join(values[start:end]).strip() for start, end in pairwise(edges.tolist())]
         return list(zip(forms, counts.tolist(), strict=True))

@@ -10,19 +10,18 @@ from numpy.typing import NDArray
 from tagsprout.core.arrays import Bools, Floats, Ints
 from tagsprout.core.kernels import kernel
 from tagsprout.sequence.simd import prefetch
-from tagsprout.taggers.hashing import Keys, KeyTable, find_all
+from tagsprout.taggers.hashing import ODD, Keys, KeyTable, find_all
 from tagsprout.taggers.tagger import Parts
 
 _AHEAD = 4
-# A table tells keys apart by their high halves, and some of these differ only in their last bit.
-_SPREAD = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True, eq=False)
 class Backoff:
     """Key `k` gives `probabilities[starts[k]:starts[k + 1]]` to the same slice of `tags`.
 
-    What they leave of 1 goes to the more general distribution.
+    What they leave of 1 goes to the more general distribution. Keys are looked up times `ODD`,
+    since a table tells them apart by their high halves, and some differ only in their last bit.
     """
 
     keys: Keys
@@ -52,7 +51,7 @@ class Backoff:
         return table
 
     def lacks(self, keys: Keys) -> Bools:
-        return KeyTable(self.packed[0]).find(keys * _SPREAD) == 0
+        return KeyTable(self.packed[0]).find(keys * ODD) == 0
 
     @cached_property
     def packed(self) -> tuple[Keys, Ints]:
@@ -66,7 +65,7 @@ class Backoff:
         probabilities = np.insert(self.probabilities, heads, np.append(1, np.maximum(1 - given, 0)))
         places = self.starts[:-1] + np.arange(1, len(self.keys) + 1)
         cells = np.column_stack([counts, probabilities.view(np.int32)])
-        return KeyTable.of(self.keys * _SPREAD, places).slots, cells
+        return KeyTable.of(self.keys * ODD, places).slots, cells
 
     def arrays(self, name: str) -> dict[str, NDArray[Any]]:
         parts = {"keys": self.keys, "starts": self.starts, "tags": self.tags}
@@ -87,7 +86,7 @@ def refine(slots: Keys, cells: Ints, keys: Keys, table: Floats) -> None:
     places: Ints = np.empty(keys.shape, np.int32)
     spread = np.empty(keys.size, np.uint64)
     for at, key in enumerate(keys.reshape(keys.size)):
-        spread[at] = key * _SPREAD
+        spread[at] = key * ODD
     find_all(slots, spread, places.reshape(places.size))
     probabilities = cells.view(np.float32)
     for row in range(min(_AHEAD, len(places))):

@@ -11,7 +11,7 @@ from tagsprout.sequence.simd import BUCKET, empty_or_matching, first_lane, prefe
 
 Keys: TypeAlias = NDArray[np.uint64]
 NO_KEY = np.uint64(0)
-_ODD = np.uint64(0x9E3779B97F4A7C15)
+ODD = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 _AHEAD = 32
 
@@ -41,7 +41,7 @@ class KeyTable(NamedTuple):
 @kernel
 def mix(key: Any, value: Any) -> Any:
     """The key of a sequence, from the key of its beginning and its next item."""
-    product = (key ^ value) * _ODD + _ODD
+    product = (key ^ value) * ODD + ODD
     return product ^ (product >> _HALF)
 
 

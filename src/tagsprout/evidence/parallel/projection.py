@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from tagsprout.core.arrays import Bools, Floats, Ints, group_ids
+from tagsprout.core.arrays import Bools, Floats, Ints, group_ids, stretches_of
 from tagsprout.core.corpus import Corpus
 from tagsprout.evidence.metalanguages import Metalanguage
 from tagsprout.evidence.parallel.alignment import OurWords, TheirWords, align
@@ -75,8 +75,7 @@ def _likeness(corpus: Corpus) -> Floats:
 def _tokens_in(spans: Ints) -> tuple[Ints, Ints]:
     """The spans' tokens, and each span's offset among them."""
     starts, ends = spans.T
-    offsets = np.append(0, np.cumsum(ends - starts))
-    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], ends - starts), offsets
+    return stretches_of(starts, ends - starts)
 
 
 def project(analysis: Analysis, bitext: Bitext, number: int = 0) -> Projection | None:

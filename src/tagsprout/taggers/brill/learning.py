@@ -12,7 +12,7 @@ from itertools import product
 
 import numpy as np
 
-from tagsprout.core.arrays import Ints
+from tagsprout.core.arrays import Ints, stretches_of
 from tagsprout.core.tagset import Tagset
 from tagsprout.taggers.brill.rules import (
     LEAST_SHARE,
@@ -165,7 +165,7 @@ class SupervisedLearner:
         near = np.unique(places[:, None] + np.arange(-self._text.reach, self._text.reach + 1))
         firsts = np.searchsorted(self._place, near)
         counts = np.searchsorted(self._place, near, side="right") - firsts
-        return np.arange(counts.sum()) + np.repeat(firsts - (np.cumsum(counts) - counts), counts)
+        return stretches_of(firsts, counts)[0]
 
 
 class _Scores:
@@ -211,8 +211,7 @@ def _moves(start: Start, tags: Ints) -> tuple[Ints, Ints, Ints]:
     possible = start.grades >= Grade.CAN
     has_another = possible.sum(axis=1)[start.rows] > possible[start.rows, tags]
     of_token = counts[start.rows] * has_another
-    shifts = (np.cumsum(counts) - counts)[start.rows] - (np.cumsum(of_token) - of_token)
-    moves = np.arange(of_token.sum()) + np.repeat(shifts, of_token)
+    moves, _ = stretches_of((np.cumsum(counts) - counts)[start.rows], of_token)
     return np.repeat(np.arange(len(tags)), of_token), news[moves], levels[moves] + Grade.CAN
 
 
