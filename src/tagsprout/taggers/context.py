@@ -120,8 +120,10 @@ def as_listed(labels: Labels) -> Labels:
 
 
 def choose(corpus: Corpus, listed: Choices, classes: Ints) -> Choices:
-    """With each token's shares moved by its context. `classes` has the class of each word."""
-    shares = listed.shares.copy()
+    """With each token's shares moved by its context. `classes` has the class of each word.
+
+    The shares of `listed` are overwritten, since a copy would raise the peak of memory.
+    """
     for tokens, offsets in in_shards(corpus.offsets, len(corpus) // (len(corpus) // _PART + 1) + 1):
         part = replace(corpus, word_ids=corpus.word_ids[tokens], offsets=offsets)
         # With each word's uses side by side, the kernels read their arrays from end to end.
@@ -134,8 +136,8 @@ def choose(corpus: Corpus, listed: Choices, classes: Ints) -> Choices:
             ratios = _log_ratios(starts, choices, contexts)
             _centre(starts, (prior.tags, prior.shares), np.zeros((2, len(prior.tagset))), ratios)
             choices = prior.reweighed(ratios)
-        shares[tokens][order] = choices.shares
-    return replace(listed, shares=shares)
+        listed.shares[tokens][order] = choices.shares
+    return replace(listed)  # Without the `best` that it may remember.
 
 
 def _log_ratios(starts: Ints, current: Choices, contexts: dict[str, Ints]) -> Floats:

@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -281,20 +281,16 @@ def _entry(tags: Mapping[str, float | None]) -> Entry:
 
 
 def write_lexicon(
-    stream: BinaryIO, lexicon: Lexicon, columns: Mapping[str, Sequence[str | float]] | None = None
+    stream: BinaryIO, lexicon: Lexicon, columns: Mapping[str, Iterable[str | float]] | None = None
 ) -> None:
     """Write unquoted TSV. Each of `columns` has a value for each entry."""
     columns = columns or {}
-    header = ["word", "tags", "weights", *columns]
-    rows: list[list[str | float]] = []
+    stream.write(("\t".join(["word", "tags", "weights", *columns]) + "\n").encode())
     for (word, entry), *more in zip(lexicon.entries.items(), *columns.values(), strict=True):
         weights = entry.weights if entry.weights and len(entry.tags) > 1 else ()
         separator = ", " if any(" " in tag for tag in entry.tags) else " "
-        rows.append(
-            [word, separator.join(entry.tags), " ".join(f"{w:.6g}" for w in weights), *more]
-        )
-    lines = ["\t".join(header), *("\t".join(map(str, row)) for row in rows)]
-    stream.writelines(f"{line}\n".encode() for line in lines)
+        row = word, separator.join(entry.tags), " ".join(f"{w:.6g}" for w in weights), *more
+        stream.write(("\t".join(map(str, row)) + "\n").encode())
 
 
 def write_lexicon_workbook(stream: BinaryIO, table: bytes) -> None:
