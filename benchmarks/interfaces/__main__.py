@@ -3,6 +3,9 @@
 A command is timed whole, with its start-up. With `--release`, a checkout of an earlier version is
 timed beside this one. `speed` has the figures for threads, workers and memory. `annotate` and
 `open` are timed by their pages, and `demo` is `induce` on a fixed text.
+
+The model is a CRF trained on Brown. The rows that name a treebank use one trained on English EWT,
+which also learns to split text.
 """
 
 import argparse
@@ -17,7 +20,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.corpora import BROWN, ROOT
+from benchmarks.corpora import BROWN, ROOT, SHARED
 from benchmarks.interfaces.inputs import FILES, FOLDERS, LISTS, sentences_of, write_inputs
 from benchmarks.peers import BROWN_MODEL, crfsuite_on_brown
 from benchmarks.speed import environment, run
@@ -26,6 +29,7 @@ from tagsprout.project.reading import read_corpus
 SIZES = (10_000, 100_000, 1_000_000)
 _WARM = 1_000  # Each job is first run on this many words, which compiles its kernels.
 _PATIENCE = 60  # The release skips a size that would take it more CPU seconds than this.
+_TREEBANK = SHARED / "corpora/ud/English-EWT/dev.conllu.gz"
 _ONE = "--threads 1"
 _TAG = f"tag {{model}} {_ONE} -o {{out}}"
 _WRITTEN_BACK = {"text.flextext": "flex", "text.eaf": "elan", "glossed.eaf": "elan"}
@@ -40,6 +44,8 @@ JOBS = {
     "NLTK, a sentence at a time": "call nltk text.tok {model}",
     "spaCy, a sentence at a time": "call spacy text.tok {model}",
     "Tagger.tag, a sentence at a time": "call each_raw text.txt {model}",
+    "Tagger.tag, a sentence at a time, treebank": "call each_raw text.txt {treebank}",
+    "tag_words, a sentence at a time, treebank, all columns": "call each_words text.tok {columns}",
     "tag_words, all at once, as tokens": "call all_words text.tok {model}",
     "tag_words, all at once, as a table": "call table_words text.tok {model}",
     "Tagger.tag, all at once, as tokens": "call all_raw text.txt {model}",
@@ -102,8 +108,11 @@ class Version:
             given |= {"merged": [text]}
             return self.made(own / name, "induce", *given.get(name, [inputs / name]))
         brill = "train", inputs / "text.conllu", "--method", "brill"
+        treebank, also = ("train", _TREEBANK), ("--also", "lemma,feats,xpos")
         makers = {
             "{model}": lambda: self.model,
+            "{treebank}": lambda: self.made(self.folder / "treebank.sprout", *treebank),
+            "{columns}": lambda: self.made(self.folder / "columns.sprout", *treebank, *also),
             "{crfsuite}": lambda: crfsuite_on_brown() and BROWN_MODEL,
             "{classes}": lambda: self.made(own / "classes.tsv", "cluster", text),
             "{brill}": lambda: self.made(own / "brill.sprout", *brill),
