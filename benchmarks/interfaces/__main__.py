@@ -21,6 +21,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.corpora import BROWN, ROOT, SHARED
+from benchmarks.interfaces.calls import prepare
 from benchmarks.interfaces.inputs import FILES, FOLDERS, LISTS, sentences_of, write_inputs
 from benchmarks.peers import BROWN_MODEL, crfsuite_on_brown
 from benchmarks.speed import environment, run
@@ -30,6 +31,7 @@ SIZES = (10_000, 100_000, 1_000_000)
 _WARM = 1_000  # Each job is first run on this many words, which compiles its kernels.
 _PATIENCE = 60  # The release skips a size that would take it more CPU seconds than this.
 _TREEBANK = SHARED / "corpora/ud/English-EWT/dev.conllu.gz"
+_TURN = 200  # Sentences.
 _ONE = "--threads 1"
 _TAG = f"tag {{model}} {_ONE} -o {{out}}"
 _WRITTEN_BACK = {"text.flextext": "flex", "text.eaf": "elan", "glossed.eaf": "elan"}
@@ -162,6 +164,33 @@ def cells(
         yield f"{words / seconds:,.0f}{gain}"
 
 
+def in_turns(ours: Version, inputs: Path) -> dict[str, float]:
+    """Each job that takes a sentence at a time, as times CRFsuite's speed.
+
+    They take turns in one process, so that a machine whose speed wanders slows them all alike.
+    """
+    calls = {}
+    for name, job in JOBS.items():
+        if "a sentence at a time" in name:
+            _, kind, file, model = job.split()
+            calls[name] = prepare(kind, inputs / file, str(ours.argument(model, inputs)))
+    seconds = dict.fromkeys(calls, 0.0)
+    for call, sentences in calls.values():
+        call(sentences[:1])
+    for at in range(0, len(sentences), _TURN):
+        for name, (call, sentences) in calls.items():
+            started = time.process_time()
+            call(sentences[at : at + _TURN])
+            seconds[name] += time.process_time() - started
+    peer = seconds.pop("CRFsuite, a sentence at a time")
+    return {name: peer / own for name, own in seconds.items()}
+
+
+def heading(title: str, texts: list[tuple[Path, int]]) -> str:
+    sizes = " | ".join(f"{words:,} words" for _, words in texts)
+    return f"\n| {title} | {sizes} |\n|---|" + "--:|" * len(texts)
+
+
 def pages(texts: list[tuple[Path, int]]) -> None:
     from benchmarks import annotation_speed
 
@@ -174,7 +203,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="only the smallest size")
     parser.add_argument("--sizes", nargs="+", type=int, default=SIZES, help="in words")
-    parser.add_argument("--only", default="", help="a pattern for the jobs' names, or `pages`")
+    parser.add_argument("--only", default="", help="a pattern for jobs, `turns` or `pages`")
     parser.add_argument("--release", type=Path, help="a checkout of the version to compare with")
     parser.add_argument("--nltk-data", type=Path, help="real text, so that none is repeated")
     parser.add_argument("--keep", type=Path, help="a folder in which to keep models and texts")
@@ -191,11 +220,15 @@ def main() -> None:
                 "In brackets is how many times the release's speed that is, where it has the job."
                 f" A dash means that it would take over {_PATIENCE} s, or ran out of memory."
             )
-        print(f"\n| Job | {' | '.join(f'{words:,} words' for _, words in texts[1:])} |")
-        print("|---|" + "--:|" * len(sizes))
+        print(heading("Job", texts[1:]))
         for name, job in JOBS.items():
             if re.search(options.only, name):
                 print(f"| {name} | {' | '.join(cells(job, ours, release, *texts))} |", flush=True)
+        if re.search(options.only, "turns"):
+            ratios = [in_turns(ours, inputs) for inputs, _ in texts[1:]]
+            print(heading("Times CRFsuite's speed, taking turns with it", texts[1:]))
+            for name in ratios[0]:
+                print(f"| {name} | {' | '.join(f'{each[name]:.2f}' for each in ratios)} |")
         if re.search(options.only, "pages"):
             pages(texts[1:])
     print(f"\nThis run took {(time.monotonic() - started) / 60:.0f} minutes.")
