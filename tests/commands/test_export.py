@@ -11,11 +11,13 @@ import pytest
 
 from tagsprout.commands.export import export
 from tagsprout.commands.induce import induce
+from tagsprout.commands.search import search
 from tagsprout.core.errors import TagsproutError
 from tagsprout.core.tagset import UPOS
 from tagsprout.formats.fieldwork.flex import read_flex
 from tagsprout.formats.wordlists.lexicon import read_lexicon
 from tagsprout.project.reading import read_texts
+from tagsprout.session.session import Session
 from tests.fieldwork import eaf, flextext, item, only_adds_lines, shown, words
 
 SOURCES = {
@@ -145,3 +147,17 @@ def test_a_gz_export_reads_back(project, tmp_path):
     export(project, tmp_path / "a.conllu.gz")
     corpus = read_texts([tmp_path / "a.conllu.gz"]).corpus
     assert corpus.words(0, len(corpus)) == WORDS
+
+
+def test_an_input_that_was_edited_since_is_pointed_out_wherever_its_text_is_shown(tmp_path, caplog):
+    (text := tmp_path / "story.txt").write_text("mi tana su.")
+    (words := tmp_path / "words.tsv").write_text("su\tVERB\n")
+    project = induce(text, tmp_path / "project", lexicon=words).path
+    export(project, io.BytesIO(), "conllu")
+    assert "You have changed" not in caplog.text
+
+    text.write_text("mi tana su. ko tana.")
+    export(project, io.BytesIO(), "conllu")
+    search(project, "tana")
+    with Session(project):
+        assert caplog.text.count("You have changed story.txt, but") == 3

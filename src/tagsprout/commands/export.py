@@ -40,6 +40,7 @@ def export(
     format = output_format(to, target)
     # The lexicon that format 1 wrote has no checks.
     opened = open_fresh(project, progress, bool(format.write_lexicon) and not _has_checks(opened))
+    opened.mention_changed_inputs()
     ledger, made_from = Ledger(opened.path, exporting=True), _users_files(opened)
     if format.write_back:
         from tagsprout.commands.stored import write_back_texts

@@ -9,7 +9,7 @@ from typing import Any
 from tagsprout.core.errors import OnlyCopyError, TagsproutError
 from tagsprout.core.files import File
 from tagsprout.core.progress import Progress, silent
-from tagsprout.project.adding import Treatment, delete_copies, original_state
+from tagsprout.project.adding import Treatment, delete_copies
 from tagsprout.project.folder import Project, sole_writer
 from tagsprout.project.manifest import StoredFile
 from tagsprout.project.reading import ALL_CORES, ReadOptions
@@ -38,7 +38,7 @@ def list_inputs(project: File) -> list[Input]:
             *(file.name, file.role, file.reading, file.ignore_tags, file.reviewed),
             copy=file.path_in(path),
             original=(path / file.origin).resolve() if file.origin else None,
-            state=original_state(file, path),
+            state=file.original_state(path),
         )
         for file in opened.manifest.inputs
     ]
@@ -66,7 +66,7 @@ def remove_inputs(
             raise TagsproutError(cause, "Add another text first.", path)
         digests = {file.digest for file in going} - {file.digest for file in staying}
         held = [file for file in going if file.digest in digests and file.path_in(path).exists()]
-        only = [file for file in held if file.given or original_state(file, path) != "same"]
+        only = [file for file in held if file.given or file.original_state(path) != "same"]
         if only and not force:
             raise OnlyCopyError(
                 f"The project may have the only copy of {', '.join(file.name for file in only)}.",

@@ -96,6 +96,7 @@ def search(
 
 def _project_index(path: Path, progress: Progress) -> Index:
     project = open_fresh(path, progress)
+    project.mention_changed_inputs()
     texts = project.read_texts()
     return Index(text_index(project, texts), stored_tagging(project, texts))
 

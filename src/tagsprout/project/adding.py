@@ -15,7 +15,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO
 
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import atomic_write, digest_of
+from tagsprout.core.files import atomic_write
 from tagsprout.formats.decoding import find_encoding, read_blocks
 from tagsprout.formats.office.tables import is_workbook, read_rows
 from tagsprout.project.manifest import Role, StoredFile
@@ -60,16 +60,6 @@ def origin_of(path: Path, project: Path) -> str | None:
         return Path(os.path.relpath(path.resolve(), project.resolve())).as_posix()
     except ValueError:  # On Windows, from one drive to another.
         return path.resolve().as_posix()
-
-
-def original_state(file: StoredFile, project: Path) -> str:
-    """Whether the user's own file is the "same", has "changed", is "gone", or is "unknown"."""
-    if file.origin is None:
-        return "unknown"
-    digest = digest_of(project / file.origin)
-    return (
-        "gone" if digest is None else "same" if digest == (file.given or file.digest) else "changed"
-    )
 
 
 def name_files(
@@ -119,13 +109,13 @@ def find_earlier(
     """Pair each file with the input that it is a version of, and drop mere copies."""
 
     def moved(old: StoredFile, new: StoredFile) -> bool:
-        return (old.given or old.digest) == new.digest and original_state(old, project) != "same"
+        return (old.given or old.digest) == new.digest and old.original_state(project) != "same"
 
     def same_name(old: StoredFile, new: StoredFile) -> bool:
         # Two texts may well share a name, so where we know both places their words decide.
         lost = ("unknown",) if old.role == "text" else ("unknown", "gone")
         piped = old.role == "text" and new.origin is None
-        return old.name == new.name and not piped and original_state(old, project) in lost
+        return old.name == new.name and not piped and old.original_state(project) in lost
 
     def same_place(old: StoredFile, new: StoredFile) -> bool:
         return old.origin is not None and old.origin == new.origin
@@ -134,7 +124,7 @@ def find_earlier(
         return (old.given or old.digest) == new.digest and same_place(old, new)
 
     def moved_and_edited(old: StoredFile, new: StoredFile) -> bool:
-        if old.role == "text" or original_state(old, project) != "gone":
+        if old.role == "text" or old.original_state(project) != "gone":
             return False  # A text is known later, by its words.
         before, now = (_rows(file.path_in(project)) for file in (old, new))
         return 2 * len(before & now) > len(before)
@@ -291,7 +281,7 @@ def announce(project: Path, inputs: Sequence[StoredFile], arrivals: Sequence[Arr
         logger.info("Rebuilding from the same inputs.")
     given = {arrival.file for arrival in arrivals}
     for file in inputs:
-        if file not in given and (notice := _NOTICES.get(original_state(file, project))):
+        if file not in given and (notice := _NOTICES.get(file.original_state(project))):
             news.setdefault(notice, []).append(file.name)
     for message, names in news.items():
         more = f" and {len(names) - _NAMED:,} more" * (len(names) > _NAMED)

@@ -166,12 +166,12 @@ def _pair_versions(project: Path, texts: list[_Text], again: Sequence[StoredFile
     for text in new:
         first = plain.setdefault((text.document.format, text.document.text), text)
         whole = FORMATS[text.document.format].streamed and text.file.reading == first.file.reading
-        if first is not text and whole and adding.original_state(first.file, project) != "gone":
+        if first is not text and whole and first.file.original_state(project) != "gone":
             logger.info("%s is a copy of %s, and is left out.", text.file.name, first.file.name)
             gone.append(text)
     new, names = [t for t in new if t not in gone], {_base(text.file) for text in new}
     old = [t for t in texts if not t.arrival and not t.found.ours and t.file not in again]
-    lost = [t for t in old if adding.original_state(t.file, project) == "gone"]
+    lost = [t for t in old if t.file.original_state(project) == "gone"]
     if new and (old := [text for text in old if text in lost or _base(text.file) in names]):
         which, sure, own = _shares(new, old)
         for at, text in enumerate(new):
@@ -398,7 +398,8 @@ def _log_corrections(
         if file.role == "text":
             keep_aside(project.path, copy)
         guesses = 0 if file.reviewed and file.role == "lexicon" else len(guessed_words(copy))
-        _tell(arrival, "", taken, guesses)
+        news = ", and the rows that people gave serve as a lexicon" * (file.role == "lexicon")
+        _tell(arrival, news, taken, guesses)
     # What the project had goes first, so that what has just come overrides it.
     for text in sorted(returned, key=lambda text: text.arrival is not None):
         file, found = text.file, text.found

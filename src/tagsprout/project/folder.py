@@ -102,6 +102,16 @@ class Project:
             raise TagsproutError(cause, remedy, path)
         return path
 
+    def mention_changed_inputs(self) -> None:
+        """For whoever has edited a file, and may think that the project follows it."""
+        files = (file for file in self.manifest.inputs if file.given or not file.written)
+        if names := [file.name for file in files if file.original_state(self.path) == "changed"]:
+            logger.warning(
+                "You have changed %s, but the project still uses its own copy. To take the changes"
+                " in, give your files to `tagsprout induce` again.",
+                names[0] + f" and {len(names) - 1:,} more" * (len(names) > 1),
+            )
+
     def read_texts(self, machines: Machines = ALL_CORES) -> Texts:
         """The stored texts as people have mended them, with any tags of their own."""
         from tagsprout.project.mending import mend_texts, standing_mends  # These load Numba.

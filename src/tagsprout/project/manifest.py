@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, TypeAdapter
 
 from tagsprout.core.errors import TagsproutError
-from tagsprout.core.files import MANIFEST
+from tagsprout.core.files import MANIFEST, digest_of
 from tagsprout.project.reading import ReadOptions
 
 FORMAT_VERSION = 2
@@ -47,6 +47,14 @@ class StoredFile:
 
     def path_in(self, project: Path) -> Path:
         return project / "inputs" / self.digest / PurePosixPath(self.name).name
+
+    def original_state(self, project: Path) -> str:
+        """Whether the user's own file is the "same", has "changed", is "gone", or is "unknown"."""
+        if self.origin is None:
+            return "unknown"
+        if (digest := digest_of(project / self.origin)) is None:
+            return "gone"
+        return "same" if digest == (self.given or self.digest) else "changed"
 
 
 @dataclass(frozen=True)

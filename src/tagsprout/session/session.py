@@ -89,6 +89,7 @@ class Session:
         self.displaced: dict[str, Displaced] = {}  # By the id of each mend that was made here.
         self._submission = Submission()
         project = Project.open(path)
+        project.mention_changed_inputs()
         progress("Reading", 0)
         self.texts = project.read_texts()
         self._load(project, progress)

@@ -219,7 +219,7 @@ def test_a_lexicon_read_back_gives_only_its_changed_rows(work):
     assert len(peoples(work)) == len(rows(work))
 
 
-def test_a_lexicon_carries_the_tags_of_corrections_to_another_project_and_no_guess(work):
+def test_a_lexicon_carries_the_tags_of_corrections_to_another_project_and_no_guess(work, caplog):
     forms = [row[0] for row in rows(work)]
     tagsprout.export(work, "out.conllu")
     for word in ("ti", "ko"):  # Only the first has an answer.
@@ -239,6 +239,7 @@ def test_a_lexicon_carries_the_tags_of_corrections_to_another_project_and_no_gue
         "ti": ("DET", "INTJ"),
     }
     assert said("Q", "ti") == {("DET", "Lexicon")}
+    assert "the rows that people gave serve as a lexicon" in caplog.text
 
 
 def test_a_workbook_is_read_back_after_sorting_and_one_without_its_marks_is_asked_about(work):
