@@ -106,7 +106,7 @@ function TagHelp({ tag, blind }) {
   return html`<section class="help" aria-live="polite">
     <p><${Tag} name=${tag.name} /> <span dir="auto">${tag.description}</span></p>
     ${words.map(({ line, given }) => html`<div class=${classes({ guessed: !given })}><${Line} line=${line} tag=${tag.name} /></div>`)}
-    ${guessed && html`<p class="muted">A dotted line marks the model's guesses.</p>`}
+    ${guessed && html`<p class="muted">The dotted examples are the model's guesses.</p>`}
   </section>`;
 }
 

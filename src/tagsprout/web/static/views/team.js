@@ -42,8 +42,9 @@ const Pair = ({ pair }) => html`<p>
 
 function View() {
   if (!team.pairs.length && !team.total) {
-    return html`<${Empty} title="No two annotators have answered the same word">
-      <p>Merge a colleague's copy of the project, and your agreements and disagreements show here.</p>
+    return html`<${Empty} title="There are no answers to compare">
+      <p>Merge a colleague's copy of the project, and your agreements and disagreements show here.
+        Within one copy, a later answer replaces an earlier one, whoever gave it.</p>
     <//>`;
   }
   const row = (dispute, at) => html`<li class=${classes({ row: true, cursor: at === team.cursor })}
