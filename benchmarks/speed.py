@@ -1,8 +1,9 @@
 """The speed and memory of the whole `tag` command, start-up included, beside CRFsuite's.
 
 The text is Brown, repeated, and with `--nltk-data` also real text that has many more distinct
-words. The figures for threads and workers are the best of three runs by the
-clock, and need two idle cores.
+words. A shared machine's speed wanders, so the two sides of a ratio take five turns each, and the
+median and the range of the five ratios are given. Threads and workers are timed by the clock, and
+need two idle cores.
 """
 
 import argparse
@@ -11,8 +12,11 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from statistics import median
 
 from benchmarks.corpora import BROWN, ROOT, brown, real_lines
 from benchmarks.peers import crfsuite_on_brown, split_brown, tag_with_crfsuite
@@ -20,7 +24,7 @@ from benchmarks.peers import crfsuite_on_brown, split_brown, tag_with_crfsuite
 MEMORY_CAP = 4 << 30
 PARTS = ("rates", "threads", "workers", "files", "memory", "help")
 KINDS = {"tok": "tokenised", "txt": "raw"}
-SECONDS = 10
+SECONDS, _TURNS = 10, 5
 FILES, _SENTENCES_A_FILE = 1500, 5
 
 
@@ -65,6 +69,14 @@ print(time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxr
 """
 
 
+def in_turns(first: Callable[[], float], second: Callable[[], float]) -> tuple[float, float, str]:
+    """The median of each figure, and the ratio of the first to the second in words."""
+    pairs = [(first(), second()) for _ in range(_TURNS)]
+    ratios = sorted(one / other for one, other in pairs)
+    one, other = map(median, zip(*pairs, strict=True))
+    return one, other, f"{median(ratios):.2f} times ({ratios[0]:.2f} to {ratios[-1]:.2f})"
+
+
 class Bench:
     def __init__(self, folder: Path, quick: bool, nltk_data: Path | None = None) -> None:
         self.folder, self.corpus, self.nltk_data = folder, brown(), nltk_data
@@ -93,8 +105,7 @@ class Bench:
 
     def rates(self) -> None:
         crfsuite_on_brown()
-        peer = tag_with_crfsuite(split_brown(self.corpus)[1])[1]
-        print(f"CRFsuite: {peer:,.0f} words a CPU second")
+        _, test = split_brown(self.corpus)
         cases = [
             (method, KINDS[kind], *self.text(kind, 10 * self.scale))
             for method, kind in (("crf", "tok"), ("crf", "txt"), ("hmm", "tok"), ("brill", "tok"))
@@ -104,11 +115,18 @@ class Bench:
             (path := self.folder / "real.tok").write_text(text, encoding="utf-8")
             cases.append(("crf", "real tokenised", path, len(text.split())))
         for method, kind, path, words in cases:
-            rate = words / run("tag", self.model(method), path, "--threads", 1).cpu
+            ours = partial(self._rate, method, path, words)
+            rate, peer, ratio = in_turns(ours, lambda: tag_with_crfsuite(test)[1])
             print(
                 f"{method}, {words:,} {kind} words: "
-                f"{rate:,.0f} a CPU second, {rate / peer:.1f} times CRFsuite"
+                f"{rate:,.0f} a CPU second to CRFsuite's {peer:,.0f}, {ratio}"
             )
+
+    def _rate(self, method: str, path: Path, words: int) -> float:
+        return words / self._cpu(path, method)
+
+    def _cpu(self, path: Path, method: str = "crf") -> float:
+        return run("tag", self.model(method), path, "--threads", 1).cpu
 
     def threads(self) -> None:
         self._one_against_two("--threads")
@@ -122,11 +140,9 @@ class Bench:
         short, long = (run("tag", self.model(), path, "--threads", 1).wall for path, _ in texts)
         rate = (texts[1][1] - texts[0][1]) / (long - short)
         path, words = self.text("tok", (texts[1][1] + (SECONDS * self.scale - long) * rate) / 1e6)
-        walls = [run("tag", self.model(), path, option, count).wall for count in (1, 2) * 3]
-        one, two = min(walls[::2]), min(walls[1::2])
-        print(
-            f"{option} 1 and 2, {words:,} words: {one:.1f} s and {two:.1f} s, {one / two:.2f} times"
-        )
+        tag = partial(run, "tag", self.model(), path, option)
+        one, two, ratio = in_turns(lambda: tag(1).wall, lambda: tag(2).wall)
+        print(f"{option} 1 and 2, {words:,} words: {one:.1f} s and {two:.1f} s, {ratio}")
 
     def files(self) -> None:
         sentences = self.texts["txt"].splitlines(keepends=True)[: FILES * _SENTENCES_A_FILE]
@@ -140,14 +156,8 @@ class Bench:
                 (folder / f"{at:04}.{kind}").write_text(text, encoding="utf-8")
             whole = self.folder / f"whole.{kind}"
             whole.write_bytes(b"".join(path.read_bytes() for path in sorted(folder.iterdir())))
-            many, one = (
-                min(run("tag", self.model(), path, "--threads", 1).cpu for _ in range(3))
-                for path in (folder, whole)
-            )
-            print(
-                f"{FILES:,} .{kind} files and one: {many:.2f} and {one:.2f} CPU s, "
-                f"{many / one:.2f} times"
-            )
+            many, one, ratio = in_turns(partial(self._cpu, folder), partial(self._cpu, whole))
+            print(f"{FILES:,} .{kind} files and one: {many:.2f} and {one:.2f} CPU s, {ratio}")
 
     def memory(self) -> None:
         for millions in (1, 10 * self.scale, 100 * self.scale):

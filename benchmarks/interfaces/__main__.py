@@ -164,7 +164,7 @@ def cells(
         yield f"{words / seconds:,.0f}{gain}"
 
 
-def in_turns(ours: Version, inputs: Path) -> dict[str, float]:
+def beside_crfsuite(ours: Version, inputs: Path) -> dict[str, float]:
     """Each job that takes a sentence at a time, as times CRFsuite's speed.
 
     They take turns in one process, so that a machine whose speed wanders slows them all alike.
@@ -225,7 +225,7 @@ def main() -> None:
             if re.search(options.only, name):
                 print(f"| {name} | {' | '.join(cells(job, ours, release, *texts))} |", flush=True)
         if re.search(options.only, "turns"):
-            ratios = [in_turns(ours, inputs) for inputs, _ in texts[1:]]
+            ratios = [beside_crfsuite(ours, inputs) for inputs, _ in texts[1:]]
             print(heading("Times CRFsuite's speed, taking turns with it", texts[1:]))
             for name in ratios[0]:
                 print(f"| {name} | {' | '.join(f'{each[name]:.2f}' for each in ratios)} |")
