@@ -3,8 +3,8 @@
 One clustering ends in one of many local optima. Words that most clusterings keep together, coarse
 and fine, belong together more surely than those that any one of them does.
 
-They are found by weighted k-means: Lloyd's algorithm, from several k-means++ starts (Arthur and
-Vassilvitskii 2007).
+The agreed classes are found by weighted k-means: Lloyd's algorithm, from several k-means++ starts
+(Arthur and Vassilvitskii 2007).
 """
 
 from collections.abc import Iterable, Sequence

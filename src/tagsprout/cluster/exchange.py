@@ -9,9 +9,8 @@ in each class, and a prior that favours classes with many words. It departs from
   each;
 - the search is annealed from a random start before it turns greedy.
 
-The compiled inner loop of exchange clustering. `exchange.py` explains the model. Scoring a word
-against every class is a few passes along the rows of one table of counts, which the compiler
-vectorises.
+Scoring a word against every class is a few passes along the rows of one table of counts, which the
+compiler vectorises.
 """
 
 from typing import NamedTuple
