@@ -83,13 +83,16 @@ def write_back(
         for file, tags in zip(files, tagged, strict=True)
     ]
     targets: Sequence[Path | BinaryIO] = paths or [output]
+    theirs = set(made_from)
     for target, file, tags, data in zip(targets, files, tagged, copies, strict=True):
         # A category of the file's own stays as it is, whichever tag was chosen for it.
         corpus, learned = file.document.corpus, file.tagging.sources == Source.INPUT
         own = (corpus.tags >= 0) & (learned if ledger.exporting else True)
         sources = np.where(own, Source.INPUT, file.tagging.authors)
         how = (corpus, sources), file.reading, orthography, tags.read_again(orthography.letters)
-        with ledger.writing(target, format, made_from, *how) as stream:
+        # If every record named every input, together they would grow with the square of those.
+        inputs = made_from if (last := file is files[-1]) else theirs & {file.path}
+        with ledger.writing(target, format, inputs, *how, last=last) as stream:
             stream.writelines(data)
     if paths and paths != [output]:
         log.info("Wrote %d %s file(s) in %s.", len(paths), format.title, output)

@@ -36,6 +36,7 @@ from tagsprout.project.returns.alignment import align, in_runs, word_keys
 from tagsprout.project.returns.authorship import Authorship, Recogniser, by_record, of_input
 from tagsprout.project.returns.corrections import (
     Corrections,
+    TaggedResults,
     against_results,
     from_another_copy,
     strange_tags,
@@ -80,8 +81,9 @@ def take_in(
     texts = tried.read_texts(machines)
     by_name = {one.file.name: one for one in arrivals}
     documents = zip(tried.manifest.texts, (texts.unmended or texts).documents, strict=True)
+    results = TaggedResults(tried)
     all_texts = [
-        _identified(tried, file, document, by_name.get(file.name), recogniser, reviewed)
+        _identified(results, file, document, by_name.get(file.name), recogniser, reviewed)
         for file, document in documents
     ]
     for text, mended in zip(all_texts, texts.documents, strict=True):
@@ -119,13 +121,14 @@ def _as_read(project: Project) -> list[object]:
 
 
 def _identified(
-    project: Project,
+    results: TaggedResults,
     file: StoredFile,
     document: Document,
     arrival: Arrival | None,
     recogniser: Recogniser,
     reviewed: bool | None,
 ) -> _Text:
+    project = results.project
     if arrival is None or file.written:
         return _Text(file, document, of_input(project.path, file, document), arrival)
     # The user's own file does not become ours by being given again.
@@ -134,9 +137,9 @@ def _identified(
     record = None if own else recogniser.recognise(document, arrival.path, file.digest, answer)
     found = by_record(document, record)
     if found.ours or not arrival.earlier:
-        found = against_results(project, document, found, recorded=bool(record))
+        found = against_results(results, document, found, recorded=bool(record))
     if not (found.ours or arrival.earlier or file.ignore_tags):
-        found = from_another_copy(project, document, arrival.path, reviewed) or found
+        found = from_another_copy(results, document, arrival.path, reviewed) or found
     ledger = Ledger(project.path)
     known = [record] if record else recogniser.known(arrival.path, file.digest) * found.ours
     exported = any(one.exported and ledger.named(one.name) for one in known)
@@ -225,10 +228,15 @@ def _settle_returns(project: Project, texts: list[_Text], history: TagHistory) -
     ]
     known = [text for text in texts if text not in returned]
     renewed: list[_Text] = []
+    by_words = {other.keys.tobytes(): at for at, other in reversed([*enumerate(known)])}
     for text in returned:
         corpus = text.document.corpus
         if known and len(corpus):
-            which, sure, _ = _shares([text], known)
+            # Each of many files mostly has the very words of one text, and so needs no search.
+            if (same := by_words.get(text.keys.tobytes())) is not None:
+                which, sure = np.full(len(corpus), same), np.ones(len(corpus), bool)
+            else:
+                which, sure, _ = _shares([text], known)
             counts = np.bincount(which[sure], minlength=len(known))
             sizes = np.array([len(other.keys) for other in known])
             excerpt = counts.sum() >= _NEARLY_ALL * len(corpus)
@@ -383,13 +391,13 @@ def _log_corrections(
 ) -> None:
     if not returned and not lists:
         return
-    answers = read_answers(project, texts)
+    answers, ledger = read_answers(project, texts), Ledger(project.path)
     corpus, firsts = answers.anchors.written, answers.anchors.firsts
     keys, places = word_keys(corpus), {d.name: at for at, d in enumerate(texts.documents)}
 
     def corrections(file: StoredFile, arrival: Arrival | None) -> Corrections:
         path = arrival.path if arrival else project.path / (file.origin or "")
-        return Corrections(project, answers, file.name, file.digest, path)
+        return Corrections(project, ledger, answers, file.name, file.digest, path)
 
     for arrival in lists:
         file = arrival.file

@@ -479,3 +479,24 @@ def test_changes_in_a_format_that_is_not_read_are_never_passed_over(work):
         tagsprout.export(work, out)
     with pytest.raises(TagsproutError, match="Correct a CoNLL-U export instead"):
         add(work, out)
+
+
+def test_many_files_go_out_and_come_back_with_one_list_of_the_inputs(work):
+    for number in range(12):
+        lines = (" ".join(word for word, _ in one[:-1]) for one in sentences(3, seed=20 + number))
+        body = "".join(f"\\ref {at}\n\\tx {line}\n\n" for at, line in enumerate(lines))
+        write(Path(f"field/{number:02}.db"), "\\_sh v3.0\n" + body)
+    add(work, "field")
+    inputs, before = names(work), peoples(work)
+    written = tagsprout.export(work, "out", "toolbox")
+
+    kept_by = ledger.Ledger(work)
+    *others, whole = sorted(len(record.made_from) for record in kept_by.records)
+    assert len(others) == 11 and max(others) <= 3 and whole > 3 * 12
+    for record in kept_by.records:
+        assert set(kept_by.places(Path("field/00.db"))) <= kept_by.inputs_by_run[record.run]
+
+    write(written[5], re.sub(r"[A-Z]+\?", "INTJ", written[5].read_text("utf-8"), count=1))
+    add(work, "out")
+    assert names(work) == inputs
+    assert [row[2:] for row in {*peoples(work)} ^ {*before}] == [("INTJ", "TokenAnswer")]

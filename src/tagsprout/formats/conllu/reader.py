@@ -172,11 +172,12 @@ def read_column(documents: Sequence[Document], name: str) -> list[str]:
     for document in documents:
         if document.format == "conllu":
             cells, ids = read_cells(document, OTHER_COLUMNS[name])
-        else:
-            lemmas = document.lemmas if name == "lemma" else {}
+        elif name == "lemma" and (lemmas := document.lemmas):
             each = (lemmas.get(token, BLANK) for token in range(len(document.corpus)))
             vocabulary, ids = Vocabulary.intern(each)
             cells = vocabulary.words
+        else:
+            cells, ids = (BLANK,), np.zeros(len(document.corpus), np.int32)
         column += Column([" ".join(cell.split()) or BLANK for cell in cells], ids).tolist()
     return column
 

@@ -20,6 +20,7 @@ _LONGEST_GAP = 300
 _RAREST, _MOST_PLACES = 3, 200  # The words by which a sentence is looked up, and the uses of each.
 _FEW_SENTENCES = 10
 _SHORTEST_SURE = 3  # Any two texts may share a shorter sentence.
+_ROUGHLY = np.uint64(44)  # Leaves a hash's highest twenty bits.
 _BASE = 0x9E3779B97F4A7C15  # Odd, so that it has an inverse in 64 bits.
 
 
@@ -60,10 +61,12 @@ def _by_windows(new: Ints, old: Ints) -> Ints:
     partners, free = np.full(len(new), -1), np.ones(len(old), bool)
     shortest = min(len(new), len(old))
     for width in sorted({min(width, shortest) for width in _WIDTHS} - {0}, reverse=True):
-        (here, ours), (there, theirs) = (
-            _windows(new, partners < 0, width),
-            _windows(old, free, width),
-        )
+        here, ours = _windows(new, partners < 0, width)
+        there, theirs = _windows(old, free, width)
+        # Sorting is the slow part, and a short text has few of a long one's windows.
+        likely = np.isin(theirs >> _ROUGHLY, ours >> _ROUGHLY, kind="table")
+        here, ours = _numbered(here, ours)
+        there, theirs = _numbered(there[likely], theirs[likely])
         _, mine, yours = np.intersect1d(ours, theirs, assume_unique=True, return_indices=True)
         opened, shifts = np.full(len(new), -width), np.zeros(len(new), np.int64)
         opened[here[mine]], shifts[here[mine]] = here[mine], there[yours] - here[mine]
@@ -175,14 +178,18 @@ def _blocks(new: list[int], old: list[int]) -> Iterable[tuple[int, int, int]]:
 
 
 def _windows(keys: Ints, free: Bools, width: int) -> tuple[Ints, Ints]:
-    """Where each window of free tokens starts, and a hash of it and of its earlier repeats."""
+    """Where each window of free tokens starts, and its hash."""
     taken = np.append(0, np.cumsum(~free))
     starts = np.flatnonzero(taken[width:] == taken[:-width])
     powers, inverses = (
         np.cumprod(np.full(len(keys), base, np.uint64)) for base in (_BASE, pow(_BASE, -1, 2**64))
     )
     sums = np.append(np.uint64(0), np.cumsum(keys * powers))
-    hashes = (sums[starts + width] - sums[starts]) * inverses[starts]
+    return starts, (sums[starts + width] - sums[starts]) * inverses[starts]
+
+
+def _numbered(starts: Ints, hashes: Ints) -> tuple[Ints, Ints]:
+    """The same windows, with hashes that tell the repeats of one apart."""
     order = np.argsort(hashes, kind="stable")
     ordered = hashes[order]
     repeats = (np.arange(len(order)) - ordered.searchsorted(ordered)).astype(np.uint64)

@@ -159,7 +159,7 @@ class Recogniser:
         for ledger in self._ledgers:
             here = ledger.at(path) if path.is_file() else []
             for record in here + ledger.records:
-                if digest not in record.made_from and record.is_untouched(path, digest):
+                if record.is_untouched(path, digest) and digest not in record.made_from:
                     same.append(record)
             placed += [record for record in here if digest not in record.made_from]
         return same[:1] or placed
@@ -177,12 +177,13 @@ class Recogniser:
         known = [record for record in known if record.format == document.format and record.tokens]
         if known and known[0].is_untouched(path, digest):
             return known[0]
+        keyed = ((ledger, {digest, *ledger.places(path)}) for ledger in self._ledgers)
         others = [
             record
-            for ledger in self._ledgers
+            for ledger, keys in keyed
             for record in ledger.records
             if record.format == document.format
-            and {digest, *ledger.places(path)}.isdisjoint(record.made_from)
+            and ledger.inputs_by_run[record.run].isdisjoint(keys)
         ]
         if not (known or others):
             return None
@@ -240,23 +241,21 @@ def _nearly_all(kept: int, guesses: int) -> bool:
     return kept >= min(SURELY_OURS * guesses, guesses - FEW_CHANGES)
 
 
-def as_copy_of(document: Document, original: Document) -> Authorship | None:
-    """For a file with no record, if it has nearly all the guesses of an `original` of ours."""
-    written = Fingerprints.of(original, authorship(original).sources)
+def as_copy_of(document: Document, written: Fingerprints) -> Authorship | None:
+    """For a file with no record, if it has nearly all the guesses of one that was `written`."""
     kept, guesses = _guesses_kept(Fingerprints.of(document), document.corpus.offsets, written)
     plain = (written.sources == Source.MODEL).any() and guesses > 5 * FEW_CHANGES
     return authorship(document, written) if plain and _nearly_all(kept, guesses) else None
 
 
 def as_colleagues(
-    document: Document, original: Document, path: Path, reviewed: bool | None
+    document: Document, written: Fingerprints, path: Path, reviewed: bool | None
 ) -> Authorship | None:
-    """For a bare file with no record, if it has most of the guesses of our present `original`.
+    """For a bare file with no record, if it has most of the guesses that we have last `written`.
 
     Another copy of the project may have written it. That copy's guesses differ from ours, so no
     difference can be taken for a correction.
     """
-    written = Fingerprints.of(original, authorship(original).sources)
     kept, guesses = _guesses_kept(Fingerprints.of(document), document.corpus.offsets, written)
     if guesses <= 5 * FEW_CHANGES or kept < SURELY_THEIRS * guesses:
         return None

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +37,7 @@ class Corrections:
     """Those of one file. Any that it made before are not made again, over a later answer."""
 
     project: Project
+    ledger: Ledger
     answers: Answers
     name: str
     digest: str
@@ -51,6 +53,8 @@ class Corrections:
         usable = np.array([*map(bool, names), False])[found.corpus.tags] & (partners >= 0)
         wanted = np.flatnonzero(usable & (found.changed | also))
         tags = {int(partners[at]): names[found.corpus.tags[at]] for at in wanted}
+        if not tags:
+            return 0
         standing, checks = answers.labels(), answers.labels("check").rows
         for event in self._earlier():
             placed = answers.anchors.place(event.marks).tolist() if event.marks else []
@@ -86,13 +90,13 @@ class Corrections:
         """What this file has said since we last wrote it, including what was undone."""
         if self.path is None:
             return []
-        written = Ledger(self.project.path).at(self.path)
+        written = self.ledger.at(self.path)
         since, keys = written[0].time if written else 0, set(self._keys())
         events = (event for event in self.answers.events if event.time > since)
         return [event for event in events if keys.intersection(event.details.get("keys", ()))]
 
     def _keys(self) -> list[str]:
-        return [self.digest, *(Ledger(self.project.path).places(self.path) if self.path else ())]
+        return [self.digest, *(self.ledger.places(self.path) if self.path else ())]
 
     def _log(self, event: Event) -> None:
         self.project.log.append([replace(event, details={"file": self.name, "keys": self._keys()})])
@@ -118,24 +122,35 @@ def first_format(project: Project, name: str) -> Path | None:
     return path if path.is_file() else None
 
 
+class TaggedResults:
+    """A project's versions of `tagged.conllu`. Each is read once, for any number of new files."""
+
+    def __init__(self, project: Project) -> None:
+        self.project, self.read = project, cache(self._read)
+
+    def _read(self, path: Path) -> tuple[Document, Fingerprints]:
+        document = read_tagged_result(self.project, path)
+        return document, Fingerprints.of(document, authorship(document).sources)
+
+
 def against_results(
-    project: Project, document: Document, found: Authorship, recorded: bool = False
+    results: TaggedResults, document: Document, found: Authorship, recorded: bool = False
 ) -> Authorship:
     """The changes in a copy of `tagged.conllu` that has no checks, or in an export of format 1."""
-    first = first_format(project, TAGGED)
+    first, latest = first_format(results.project, TAGGED), results.project.tagged_path
     bare = document.format in ("slash", "vertical") and not found.ours
     marked = document.format == "conllu" and found.ours and not has_checks(document.text)
-    paths = [first] * (bare or marked) + [project.tagged_path] * (marked and not recorded)
+    paths = [first] * (bare or marked) + [latest] * (marked and not recorded)
     for path in filter(None, paths):
         with suppress(TagsproutError):
-            old = read_tagged_result(project, path)
+            old, written = results.read(path)
             if bare:
-                return as_copy_of(document, old) or found
+                return as_copy_of(document, written) or found
             # Its confidences tell that version from any other.
             partners = _partners(document, old.corpus)
             same = read_details(document)[1] == read_details(old)[1][partners]
             if np.mean(same & (partners >= 0)) > 0.9:
-                compared = authorship(document, Fingerprints.of(old, authorship(old).sources))
+                compared = authorship(document, written)
                 changed = compared.changed & (same | ~found.guesses)
                 sources = np.where(changed, compared.sources, found.sources)
                 return replace(compared, sources=sources, changed=changed)
@@ -143,16 +158,16 @@ def against_results(
 
 
 def from_another_copy(
-    project: Project, document: Document, path: Path, reviewed: bool | None
+    results: TaggedResults, document: Document, path: Path, reviewed: bool | None
 ) -> Authorship | None:
     """Whose tags a file has, if it may be an export that a copy of this project made."""
     if document.format not in ("slash", "vertical") or not (document.corpus.tags >= 0).any():
         return None
     try:
-        original = read_tagged_result(project, project.tagged_path)
+        _, written = results.read(results.project.tagged_path)
     except TagsproutError:
         return None
-    return as_colleagues(document, original, path, reviewed)
+    return as_colleagues(document, written, path, reviewed)
 
 
 def _partners(document: Document, old: Corpus) -> Ints:
@@ -181,14 +196,14 @@ def take_in_edits(project: Project, read_answers: Callable[[], Answers]) -> None
         path, answers = project.path / name, read_answers()
         told = not is_changed(project.path, name, Manifest.read(project.path))
         copy = keep_aside(project.path, path)
-        corrections = Corrections(project, answers, name, copy.parent.name)
+        corrections = Corrections(project, Ledger(project.path), answers, name, copy.parent.name)
         try:
             if name == LEXICON:
                 _refuse_if_cut(copy)
                 taken = corrections.of_words(copy)
             else:
                 document = read_tagged_result(project, copy)
-                found = against_results(project, document, authorship(document))
+                found = against_results(TaggedResults(project), document, authorship(document))
                 partners = _partners(document, answers.anchors.written)
                 if not found.ours:
                     raise TagsproutError("It has lost its marks of which tags are guesses.", "")

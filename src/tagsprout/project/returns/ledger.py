@@ -11,7 +11,9 @@ import logging
 import os
 import tempfile
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import uuid
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
@@ -79,6 +81,7 @@ class Record:
     time: float
     exported: bool = False  # It has the project's own texts.
     checked: bool = False  # It showed its own changes, until someone deleted its comments.
+    run: str = ""  # Shared by outputs that were written together. The last has all their inputs.
     file: Path = field(default=Path(), compare=False)
 
     @classmethod
@@ -136,8 +139,7 @@ class Record:
 class Ledger:
     project: Path | None = None
     exporting: bool = False
-    # Each of many outputs is made from all the inputs, which are then looked at only once.
-    _known: dict[object, list[str]] = field(default_factory=dict, compare=False, repr=False)
+    run: str = field(default_factory=lambda: uuid.uuid4().hex, compare=False)
 
     @classmethod
     def of_model(cls, model: Path) -> "Ledger":
@@ -147,6 +149,22 @@ class Ledger:
     @cached_property
     def records(self) -> list[Record]:
         return _read_all((self.project / WRITTEN).glob("*.safetensors")) if self.project else []
+
+    @cached_property
+    def inputs_by_run(self) -> Mapping[str, set[str]]:
+        """All that each run's outputs were `made_from`."""
+        inputs = defaultdict(set)
+        for record in self.records:
+            inputs[record.run].update(record.made_from)
+        return inputs
+
+    @cached_property
+    def _by_place(self) -> Mapping[str, list[Record]]:
+        placed = defaultdict(list)
+        for record in self.records:
+            for place in record.places:
+                placed[place].append(record)
+        return placed
 
     def places(self, path: Path) -> list[str]:
         """A file is known by its whole path, and by its path from the project if both move."""
@@ -158,8 +176,8 @@ class Ledger:
     def at(self, path: Path) -> list[Record]:
         """What was written to this path, the latest first."""
         places = self.places(path)
-        own = [record for record in self.records if not {*places}.isdisjoint(record.places)]
-        found = own + _read_all([_users_folder() / f"{places[0]}.safetensors"])
+        own = {record.file: record for place in places for record in self._by_place.get(place, ())}
+        found = [*own.values(), *_read_all([_users_folder() / f"{places[0]}.safetensors"])]
         return sorted(found, key=lambda record: -record.time)
 
     @staticmethod
@@ -212,16 +230,18 @@ class Ledger:
         self,
         output: Path | BinaryIO,
         format: Format,
-        made_from: Iterable[Path] = (),
+        made_from: Collection[Path] = (),
         tagged: tuple[Corpus, Ints] | None = None,
         reading: ReadOptions = BY_EXTENSION,
         orthography: Orthography = NO_SETTINGS,
         as_read: Document | None = None,
+        last: bool = True,
     ) -> Iterator[BinaryIO]:
         """A stream to `output`, of which a record is kept.
 
         `tagged` is the text with the source of each tag. Without it, all the tags are guesses.
         `as_read` is what the format's reader will find, where the writer knows that.
+        Old records are cleared away only after the `last` of several outputs.
         """
         most = None if tagged else MOST_BYTES
         if isinstance(output, Path) and (output.is_file() or not output.exists()):
@@ -245,20 +265,17 @@ class Ledger:
         if not format.write_back:
             column = reading.column if format is CONLLU else None
             reading = ReadOptions(format.name if format.read else None, column=column)
-        sources = self._keys(tuple(made_from), whole)
+        digests = filter(None, map(digest_of, made_from if whole else ()))
+        sources = sorted({*chain(digests, *map(self.places, made_from))})
         facts = digest, stamp, places, sources, asdict(reading), time.time(), self.exporting
-        record = Record(format.name, *facts, format is CONLLU and _has_checks(head))
+        record = Record(format.name, *facts, format is CONLLU and _has_checks(head), self.run)
         if record.checked and not (self.project and whole and len(head) <= _MOST_CHECKED_BYTES):
             self._save(record, None)
         else:
             document = as_read or _read_back(head, format, reading, orthography)
             self._save(record, _fingerprints(document, tagged) if document else None)
-
-    def _keys(self, paths: tuple[Path, ...], by_content: bool) -> list[str]:
-        if (paths, by_content) not in self._known:
-            digests = filter(None, map(digest_of, paths if by_content else ()))
-            self._known[paths, by_content] = sorted({*chain(digests, *map(self.places, paths))})
-        return self._known[paths, by_content]
+        if last:
+            _forget_oldest()
 
     def _save(self, record: Record, tokens: Fingerprints | None) -> None:
         data = record.to_bytes(tokens)
@@ -273,7 +290,6 @@ class Ledger:
                 errors.append(error)
         if tokens and len(errors) == len(paths):
             logger.warning("No record can be kept of which tags are guesses. %s", errors[0])
-        _forget_oldest()
 
 
 def _has_checks(conllu: bytes) -> bool:
