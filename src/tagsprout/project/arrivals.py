@@ -32,7 +32,7 @@ from tagsprout.project.manifest import StoredFile
 from tagsprout.project.reading import ReadOptions, read_texts
 from tagsprout.project.reading.machines import Machines
 from tagsprout.project.results import keep_aside
-from tagsprout.project.returns.alignment import align, in_runs, word_keys
+from tagsprout.project.returns.alignment import WindowIndex, align, in_runs, word_keys
 from tagsprout.project.returns.authorship import Authorship, Recogniser, by_record, of_input
 from tagsprout.project.returns.corrections import (
     Corrections,
@@ -229,9 +229,12 @@ def _settle_returns(project: Project, texts: list[_Text], history: TagHistory) -
     known = [text for text in texts if text not in returned]
     renewed: list[_Text] = []
     by_words = {other.keys.tobytes(): at for at, other in reversed([*enumerate(known)])}
+    windows = WindowIndex(*(text.keys for text in texts)) if len(returned) > 1 else None
     for text in returned:
         corpus = text.document.corpus
-        if known and len(corpus):
+        shortest = min(filter(None, (len(other.keys) for other in known)), default=0)
+        related = not windows or windows.may_share_half(text.keys, corpus.offsets, shortest, True)
+        if known and len(corpus) and related:
             # Each of many files mostly has the very words of one text, and so needs no search.
             if (same := by_words.get(text.keys.tobytes())) is not None:
                 which, sure = np.full(len(corpus), same), np.ones(len(corpus), bool)

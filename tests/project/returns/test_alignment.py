@@ -1,8 +1,9 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tagsprout.project.returns.alignment import align, align_tagged
+from tagsprout.project.returns.alignment import WindowIndex, align, align_tagged, in_runs
 
 keys = st.lists(st.integers(1, 5), max_size=40).map(lambda each: np.array(each, np.uint16))
 
@@ -44,3 +45,21 @@ def test_short_sentences_are_followed_in_any_order_and_through_a_respelling(seed
     assert (align_tagged(new, old, new, old, offsets) == truth).all()
     truth[respelled] = -1
     assert (align(new, old, offsets) == truth).all()
+
+
+@pytest.mark.parametrize("indexed", [False, True])
+def test_the_window_index_rules_out_only_what_an_alignment_would(indexed):
+    random, ruled_out, shared = np.random.default_rng(0), 0, 0
+    for _ in range(300):
+        old = random.integers(1, 30, random.integers(8, 200)).astype(np.uint16)
+        share, parts = random.random(), []
+        for length in random.integers(1, 14, random.integers(1, 12)):
+            start, other = random.integers(len(old)), random.integers(1, 30, length)
+            parts.append(old[start : start + length] if random.random() < share else other)
+        new, offsets = np.concatenate(parts).astype(np.uint16), np.cumsum([0, *map(len, parts)])
+        index = WindowIndex(old, new) if indexed else WindowIndex(old)
+        possible = index.may_share_half(new, offsets, len(old), indexed)
+        found = in_runs(align(new, old, offsets), len(old), offsets).sum()
+        assert possible or 2 * found < min(len(new), len(old))
+        ruled_out, shared = ruled_out + (not possible), shared + (2 * found >= len(new))
+    assert ruled_out > 80 and shared > 80

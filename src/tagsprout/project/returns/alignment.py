@@ -173,6 +173,36 @@ def in_runs(partners: Ints, size: int, offsets: Ints) -> Bools:
     return (partners >= 0) & (long | np.repeat(whole, np.diff(offsets)))
 
 
+class WindowIndex:
+    """The short windows of some texts. It spares each of many unrelated files an alignment."""
+
+    def __init__(self, *texts: Ints) -> None:
+        self._sorted = {
+            width: np.sort(np.concatenate([_hashes(keys, width) for keys in texts]))
+            for width in (_SHORTEST_SURE, _WIDTHS[-1])
+        }
+
+    def may_share_half(self, new: Ints, offsets: Ints, size: int, indexed: bool = False) -> bool:
+        """Whether `in_runs` could hold half of `new`, or half of an old text of that `size`.
+
+        `indexed` says that `new` is one of the texts, so its own windows do not count.
+        """
+        if (shorter := min(len(new), size)) < _WIDTHS[-1]:
+            return True
+        short, long = (self._covered(new, width, indexed) for width in self._sorted)
+        lengths = np.diff(offsets)
+        whole = np.diff(np.append(0, np.cumsum(short))[offsets]) == lengths
+        found = long | np.repeat(whole & (lengths < _WIDTHS[-1]), lengths)
+        return 2 * int(found.sum()) >= shorter
+
+    def _covered(self, new: Ints, width: int, indexed: bool) -> Bools:
+        """Marks the tokens of the windows that another text has."""
+        hashes, known = _hashes(new, width), self._sorted[width]
+        uses = known.searchsorted(hashes, "right") - known.searchsorted(hashes)
+        _, which, own = np.unique(hashes, return_inverse=True, return_counts=True)
+        return np.convolve(uses > indexed * own[which], np.ones(width, bool))
+
+
 def _blocks(new: list[int], old: list[int]) -> Iterable[tuple[int, int, int]]:
     return SequenceMatcher(None, new, old, autojunk=False).get_matching_blocks()
 
@@ -181,11 +211,17 @@ def _windows(keys: Ints, free: Bools, width: int) -> tuple[Ints, Ints]:
     """Where each window of free tokens starts, and its hash."""
     taken = np.append(0, np.cumsum(~free))
     starts = np.flatnonzero(taken[width:] == taken[:-width])
+    return starts, _hashes(keys, width)[starts]
+
+
+def _hashes(keys: Ints, width: int) -> Ints:
+    """That of the window which starts at each token."""
     powers, inverses = (
         np.cumprod(np.full(len(keys), base, np.uint64)) for base in (_BASE, pow(_BASE, -1, 2**64))
     )
     sums = np.append(np.uint64(0), np.cumsum(keys * powers))
-    return starts, (sums[starts + width] - sums[starts]) * inverses[starts]
+    differences = sums[width:] - sums[:-width]
+    return differences * inverses[: len(differences)]
 
 
 def _numbered(starts: Ints, hashes: Ints) -> tuple[Ints, Ints]:

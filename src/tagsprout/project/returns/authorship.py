@@ -35,6 +35,7 @@ logger = logging.getLogger(__name__)
 SURELY_OURS, FEW_CHANGES, SURELY_THEIRS = 0.98, 3, 0.5
 # A treebank of the same text is far commoner than our CoNLL-U without its comments.
 SURELY_A_TREEBANK = 0.9
+_FEW_WORDS = 16  # So few count as shared even if they are in no run.
 
 
 @dataclass(frozen=True, eq=False)
@@ -275,10 +276,12 @@ def as_colleagues(
 
 def _guesses_kept(now: Fingerprints, offsets: Ints, written: Fingerprints) -> tuple[int, int]:
     """How many of the guesses in the text that both have are unchanged, and how many there are."""
+    size, shorter = len(written.words), min(len(now.words), len(written.words))
+    if shorter >= 2 * _FEW_WORDS and not written.windows.may_share_half(now.words, offsets, size):
+        return 0, 0
     partners = align(now.words, written.words, offsets)
-    shared = np.flatnonzero(partners >= 0)
-    overlap = int(in_runs(partners, len(written.words), offsets).sum())
-    if 2 * max(overlap, len(shared) * (len(shared) < 16)) < min(len(partners), len(written.words)):
+    shared, overlap = np.flatnonzero(partners >= 0), int(in_runs(partners, size, offsets).sum())
+    if 2 * max(overlap, len(shared) * (len(shared) < _FEW_WORDS)) < shorter:
         return 0, 0
     then = _both(written)[partners[shared]]
     guessed = (written.sources[partners[shared]] == Source.MODEL) & (then != 0)

@@ -37,7 +37,13 @@ from tagsprout.formats.decoding import read_blocks, write_file
 from tagsprout.formats.table import CONLLU, FORMATS, Format
 from tagsprout.project.reading import BY_EXTENSION, NO_SETTINGS, ReadOptions, read_texts
 from tagsprout.project.reading.machines import Machines
-from tagsprout.project.returns.alignment import align, fingerprints, tag_keys, word_keys
+from tagsprout.project.returns.alignment import (
+    WindowIndex,
+    align,
+    fingerprints,
+    tag_keys,
+    word_keys,
+)
 
 WRITTEN = "written"
 # Of a longer stream of guesses, only the start is read back, so that tagging stays quick.
@@ -49,13 +55,19 @@ _MOST_RECORDS, _MOST_KEPT_BYTES = 500, 100 << 20
 logger = logging.getLogger(__name__)
 
 
-class Fingerprints(NamedTuple):
-    """A file's tokens, as fingerprints."""
-
+class _TokenColumns(NamedTuple):
     words: Ints
     tags: Ints
     our_tags: Ints  # Those in a tier or line of our own, with any mark of a guess.
     sources: Ints
+
+
+class Fingerprints(_TokenColumns):
+    """A file's tokens, as fingerprints."""
+
+    @cached_property
+    def windows(self) -> WindowIndex:
+        return WindowIndex(self.words)
 
     @classmethod
     def of(cls, document: Document, sources: Ints | None = None) -> "Fingerprints":
