@@ -68,7 +68,7 @@ def record(name: str, folders: dict[str, str]) -> None:
     blocks = [f"# {name}", ast.get_docstring(ast.parse(source.read_bytes())) or ""]
     blocks.append(f"This is what `python -m benchmarks.{command}` printed.")
     # Each line is a paragraph, unless it goes on with a table.
-    blocks.append(re.sub(r"\n+(?!\|)|\n+(?=.*\n\|---)", "\n\n", done.stdout.strip()))
+    blocks.append(re.sub(r"\n++(?:(?!\|)|(?=.*\n\|---))", "\n\n", done.stdout.strip()))
     text = "\n\n".join(blocks)
     (HERE / "results" / f"{name}.md").write_text(text + "\n", encoding="utf-8")
     print("Wrote", name, flush=True)

@@ -49,7 +49,8 @@ def cpu_seconds(work: Callable[[], object]) -> float:
 
 
 def supervised(quick: bool) -> None:
-    print(f"{'':22}{'stage 0':>9}{'Brill':>7}{'rules':>7}  unknown words: one guess, all guesses")
+    print("| Treebank | Stage 0 | With rules | Rules | Winner takes all | All are winners |")
+    print("|---|--:|--:|--:|--:|--:|")
     rows = []
     large = [(t, train) for t in treebanks() if len(train := t.gold("train")) > 10_000]
     for treebank, train in large[:: 4 if quick else 1]:
@@ -68,7 +69,7 @@ def supervised(quick: bool) -> None:
 
 
 def print_row(name: str, row: tuple[float, ...]) -> None:
-    print("{:22}{:9.1f}{:7.1f}{:7.0f}{:26.1f}{:13.1f}".format(name, *row))
+    print("| {} | {:.1f} | {:.1f} | {:.0f} | {:.1f} | {:.1f} |".format(name, *row))
 
 
 def from_lexicon(corpus: Corpus, train: Corpus, test: Corpus) -> None:
