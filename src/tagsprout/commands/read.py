@@ -138,7 +138,7 @@ def convert_files(
     documents = read_texts(paths, reading, orthography).documents
     column: TagColumn = "xpos" if (reading.column or "").lower() == "xpos" else "upos"
     # The other formats have no room for the marks of our guesses, so a record is kept of them.
-    sources = [one.sources for one in authorships(documents, paths, reviewed=False)]
+    sources = [one.sources for one in authorships(documents, paths, None, ask=False)]
     tagged = Corpus.join([document.corpus for document in documents]), np.concatenate(sources)
     writing: AbstractContextManager[BinaryIO]
     if (tagged[1] == Source.INPUT).all():

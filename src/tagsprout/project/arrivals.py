@@ -39,6 +39,7 @@ from tagsprout.project.returns.corrections import (
     TaggedResults,
     against_results,
     from_another_copy,
+    partners_by_place,
     strange_tags,
 )
 from tagsprout.project.returns.ledger import Ledger, Record
@@ -66,15 +67,27 @@ class _Text:
     def keys(self) -> Ints:
         return word_keys((self.mended or self.document).corpus)
 
+    @cached_property
+    def wording(self) -> bytes | tuple[str, str]:
+        """What our output keeps of it. A tier of tags may divide a text into other words."""
+        format = self.document.format
+        return (format, self.document.text) if FORMATS[format].write_back else self.keys.tobytes()
+
 
 def take_in(
-    project: Project, arrivals: Sequence[Arrival], machines: Machines, reviewed: bool | None = None
+    project: Project,
+    arrivals: Sequence[Arrival],
+    machines: Machines,
+    reviewed: bool | None = None,
+    ask: bool = True,
 ) -> tuple[Project, Texts]:
     """The project with the arrivals among its inputs, and its texts.
 
-    `reviewed` is `None` where the user has not said whether the tags in them are checked.
+    `reviewed` is `None` where the user has not said whether the tags in them are checked. Unless
+    we may `ask`, a file that could be our output then counts as that.
     """
-    recogniser = Recogniser([arrival.path for arrival in arrivals], project.path)
+    recogniser = Recogniser([arrival.path for arrival in arrivals], project.path, reviewed is False)
+    reviewed = reviewed if ask else bool(reviewed)
     arrivals, lists = sort_out(project, arrivals, recogniser)
     again = [one.file for one in arrivals if one.file == one.earlier]
     tried, arrivals = _with(project, [one for one in arrivals if one.file != one.earlier])
@@ -228,18 +241,19 @@ def _settle_returns(project: Project, texts: list[_Text], history: TagHistory) -
     ]
     known = [text for text in texts if text not in returned]
     renewed: list[_Text] = []
-    by_words = {other.keys.tobytes(): at for at, other in reversed([*enumerate(known)])}
+    by_words = {other.wording: at for at, other in reversed([*enumerate(known)])}
     windows = WindowIndex(*(text.keys for text in texts)) if len(returned) > 1 else None
     for text in returned:
         corpus = text.document.corpus
         shortest = min(filter(None, (len(other.keys) for other in known)), default=0)
+        # Each of many files mostly has the very words of one text, and so needs no search.
+        same = by_words.get(text.wording)
         related = not windows or windows.may_share_half(text.keys, corpus.offsets, shortest, True)
-        if known and len(corpus) and related:
-            # Each of many files mostly has the very words of one text, and so needs no search.
-            if (same := by_words.get(text.keys.tobytes())) is not None:
-                which, sure = np.full(len(corpus), same), np.ones(len(corpus), bool)
-            else:
+        if known and len(corpus) and (related or same is not None):
+            if same is None:
                 which, sure, _ = _shares([text], known)
+            else:
+                which, sure = np.full(len(corpus), same), np.ones(len(corpus), bool)
             counts = np.bincount(which[sure], minlength=len(known))
             sizes = np.array([len(other.keys) for other in known])
             excerpt = counts.sum() >= _NEARLY_ALL * len(corpus)
@@ -422,6 +436,11 @@ def _log_corrections(
         spans = [np.arange(firsts[at], firsts[at + 1]) for at in numbers if at is not None]
         tokens = np.concatenate(spans) if len(spans) == len(numbers) else np.arange(len(keys))
         partners = align(word_keys(found.corpus), keys[tokens], found.corpus.offsets)
+        apart = partners < 0
+        originals = [texts.documents[at] for at in numbers if at is not None]
+        if [(one.format, one.text) for one in originals] == [text.wording]:
+            partners = np.where(apart, partners_by_place(text.document, *originals), partners)
+            apart = (partners < 0) & found.changed
         partners = np.append(tokens, -1)[partners]
         # The review of a new text stays with that text, as its own tags do.
         also = found.guesses & (file.reviewed and bool(text.repeats))
@@ -434,9 +453,9 @@ def _log_corrections(
             _tell(text.arrival, news, taken, 0 if file.reviewed else int(found.guesses.sum()))
             if strange := strange_tags(found, answers.history):
                 logger.info("Its corrections to %s are kept as categories.", ", ".join(strange))
-            if text.repeats and (apart := int((partners < 0).sum())):
+            if text.repeats and apart.any():
                 logger.info(
-                    f"{apart:,} of its words are not in those texts. Whole new sentences are"
+                    f"{apart.sum():,} of its words are not in those texts. Whole new sentences are"
                     " added, but a word must be changed in your own file, or in the annotator."
                 )
 

@@ -121,8 +121,7 @@ class PendingInputs:
             if not project.manifest.texts:
                 raise TagsproutError("The project has no text.", "Add one under Files.")
             project = replace(project, manifest=replace(project.manifest, inputs=staying))
-            # The page cannot ask, so a file that may be our output counts as that.
-            project, _ = take_in(project, arrivals, ALL_CORES, reviewed=False)
+            project, _ = take_in(project, arrivals, ALL_CORES, ask=False)
             rebuild(with_own_tagset(project) if own_tagset else project, ALL_CORES, progress)
             self._save({})
             self._delete_unused([built[name] for name, new in changes.items() if new is None])

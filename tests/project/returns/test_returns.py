@@ -500,3 +500,30 @@ def test_many_files_go_out_and_come_back_with_one_list_of_the_inputs(work):
     add(work, "out")
     assert names(work) == inputs
     assert [row[2:] for row in {*peoples(work)} ^ {*before}] == [("INTJ", "TokenAnswer")]
+
+
+def test_a_word_that_its_line_of_tags_keeps_whole_is_still_corrected(work, caplog):
+    add(work, write(Path("s.db"), "\\_sh v3.0\n\\ref 1\n\\tx zabo -kamba na, varkis -ko na.\n"))
+    inputs, before, forms = names(work), peoples(work), [row[0] for row in rows(work)]
+    assert forms[-10:] == ["zabo", "-", "kamba", "na", ",", "varkis", "-", "ko", "na", "."]
+    (out,) = tagsprout.export(work, "out.db", "toolbox")
+    write(out, re.sub(r"(\\tsp \S+ +)\S+", r"\1INTJ", out.read_text("utf-8")))
+    add(work, out)
+    assert names(work) == inputs and [row[0] for row in rows(work)] == forms
+    assert {*peoples(work)} ^ {*before} == {(len(forms) - 8, "kamba", "INTJ", "TokenAnswer")}
+    assert "not in those texts" not in caplog.text
+
+
+def test_a_lone_models_output_that_was_edited_and_moved_is_found_if_said_to_be_unreviewed(work):
+    Path("far").mkdir()
+    model = shutil.copy(Project.open(work).model_path, "far/lone.sprout")
+    tagsprout.tag_files(model, write(Path("b.txt"), text(6, seed=3)), "far/b.pos")
+    retag(moved := shutil.move("far/b.pos", "filed.pos"), 0, "INTJ")
+    assert kept(moved, reviewed=False) == {0: "INTJ"}
+    # Nobody has said so to `read`, and a person's own file may be as like that output.
+    tagsprout.convert_files(moved, "converted.vrt")
+    assert len(kept("converted.vrt")) == len(read_texts(moved).corpus)
+    before = peoples(work)
+    add(work, moved, reviewed=False)
+    new = [row[2:] for row in {*peoples(work)} - {*before}]
+    assert [row for row in new if row[1] in ("Input", "TokenAnswer")] == [("INTJ", "TokenAnswer")]

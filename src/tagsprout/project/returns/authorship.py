@@ -137,6 +137,8 @@ class Recogniser:
 
     paths: Sequence[Path]
     project: Path | None = None
+    # They are said to hold our guesses, so they may be like any output that the user has had.
+    unreviewed: bool = False
     _known: dict[object, list[Record]] = field(default_factory=dict, compare=False, repr=False)
 
     @cached_property
@@ -186,6 +188,9 @@ class Recogniser:
             if record.format == document.format
             and ledger.inputs_by_run[record.run].isdisjoint(keys)
         ]
+        if self.unreviewed:
+            kind = (record for record in self._users if record.format == document.format)
+            others += [record for record in kind if digest not in record.made_from]
         if not (known or others):
             return None
         now, offsets, best = Fingerprints.of(document), document.corpus.offsets, None
@@ -308,10 +313,11 @@ def of_input(project: Path, file: StoredFile, document: Document) -> Authorship:
 
 
 def authorships(
-    documents: Sequence[Document], files: Sequence[Path], reviewed: bool | None
+    documents: Sequence[Document], files: Sequence[Path], reviewed: bool | None, ask: bool = True
 ) -> Iterator[Authorship]:
-    """For files that are read outside a project."""
-    recogniser = Recogniser(files)
+    """For files that are read outside a project. Unless we may `ask`, a doubtful one is ours."""
+    recogniser = Recogniser(files, unreviewed=reviewed is False)
+    reviewed = reviewed if ask else bool(reviewed)
     for path, document in zip(files, documents, strict=True):
         yield by_record(document, recogniser.recognise(document, path, digest_of(path), reviewed))
 

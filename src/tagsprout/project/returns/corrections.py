@@ -21,6 +21,7 @@ from tagsprout.core.settings import Orthography
 from tagsprout.formats.conllu.checks import has_checks
 from tagsprout.formats.conllu.reader import read_details
 from tagsprout.formats.wordlists.lexicon import read_lexicon
+from tagsprout.formats.words import has_letters
 from tagsprout.project.folder import Project
 from tagsprout.project.manifest import Manifest
 from tagsprout.project.reading import ReadOptions, read_texts
@@ -172,6 +173,20 @@ def from_another_copy(
 
 def _partners(document: Document, old: Corpus) -> Ints:
     return align(word_keys(document.corpus), word_keys(old), document.corpus.offsets)
+
+
+def partners_by_place(document: Document, original: Document) -> Ints:
+    """For two readings of one running text: the one word of `original` under each token, or -1.
+
+    A line of tags makes a word of `-tre`, where the same line without tags had `-` and `tre`.
+    """
+    corpus = original.corpus
+    lettered = np.fromiter(map(has_letters, corpus.vocabulary.words), bool)
+    words = np.flatnonzero(lettered[corpus.word_ids])
+    starts, ends = original.spans[words].T
+    first = ends.searchsorted(document.spans[:, 0], side="right")
+    alone = starts.searchsorted(document.spans[:, 1]) == first + 1
+    return np.where(alone, np.append(words, -1)[first], -1)
 
 
 def as_written(project: Project) -> tuple[ReadOptions, Orthography]:
