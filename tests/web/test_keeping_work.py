@@ -147,13 +147,20 @@ def test_undo_takes_the_typing_and_the_similar_screen_first(tab, project):
 
 
 def test_an_answer_whose_reply_is_cut_off_counts_once(tab, project):
-    def cut_off(route):
-        route.fetch()
-        route.abort()
+    # In the page, since a route that the browser has only just been given can miss a request.
+    cut_off = """() => {
+      const real = fetch;
+      window.fetch = async (url, options) => {
+        const reply = await real(url, options);
+        if (!url.startsWith("api/answer/")) return reply;
+        window.fetch = real;
+        throw new TypeError("Failed to fetch");
+      };
+    }"""
 
     for then in (lambda: tab.button("Try again"), lambda: None):
         before = len(project.log)
-        tab.page.route("**/api/answer/**", cut_off, times=1)
+        tab.page.evaluate(cut_off)
         tab.keys("=sym", "Enter")
         assert tab.text(".failure").startswith("Not confirmed.")
         then()
