@@ -1,4 +1,8 @@
-"""The universals, tuned again for each fold without its families."""
+"""The universals, tuned again for each fold without its families.
+
+pyAgrum's probabilities vary in their last bit between processes, so tuning twice can round a weight
+differently. That can move one treebank's score by a tenth of a point or so.
+"""
 
 import hashlib
 import re
